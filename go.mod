@@ -1,0 +1,9 @@
+module github.com/weft/weft
+
+go 1.26.0
+
+require (
+	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
+	github.com/maypok86/otter/v2 v2.4.0 // indirect
+	golang.org/x/tools v0.53.0 // indirect
+)
