@@ -1,0 +1,90 @@
+package weft
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// An App holds what woven values share: stores and other resources, advisors,
+// a logger and a life cycle. Two Apps share nothing. An App is safe for
+// concurrent use.
+type App struct {
+	name     string
+	id       string // tells this App from every other, in any process
+	logger   *slog.Logger
+	advisors []Advisor
+	plain    bool
+
+	life lifecycle
+
+	mu        sync.RWMutex
+	resources map[resourceKey]any
+	instances map[string]*instances // by qualified type name
+	methods   map[string]Info       // by full name
+}
+
+// An Option sets up an App. Stores and other extensions supply their own.
+type Option func(*App) error
+
+// New returns an App. Its name namespaces every key that it puts in a shared
+// store, so all nodes of one service use the same name. A name consists of
+// letters, digits, '-', '_' and '.'.
+func New(name string, options ...Option) (*App, error) {
+	if name == "" || strings.ContainsFunc(name, notNameRune) {
+		return nil, fmt.Errorf("weft: %q cannot name an app; use letters, digits, '-', '_' and '.'", name)
+	}
+	app := &App{
+		name:      name,
+		id:        rand.Text()[:12],
+		logger:    slog.Default(),
+		life:      lifecycle{turn: make(chan struct{}, 1)},
+		resources: map[resourceKey]any{},
+		instances: map[string]*instances{},
+		methods:   map[string]Info{},
+	}
+	var errs []error
+	for _, option := range options {
+		errs = append(errs, option(app))
+	}
+	if err := errors.Join(errs...); err != nil {
+		// Earlier options may have opened connections.
+		return nil, errors.Join(err, app.Stop(context.Background()))
+	}
+	return app, nil
+}
+
+func notNameRune(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+}
+
+// Name returns the name given to [New].
+func (a *App) Name() string { return a.name }
+
+// Logger returns the App's logger.
+func (a *App) Logger() *slog.Logger { return a.logger }
+
+// WithLogger sets the App's logger. The default is [slog.Default].
+func WithLogger(logger *slog.Logger) Option {
+	return func(a *App) error {
+		if logger == nil {
+			return errors.New("weft: the logger is nil; pass slog.New(slog.DiscardHandler) for silence")
+		}
+		a.logger = logger
+		return nil
+	}
+}
+
+// WithoutAdvice makes woven methods run their bare bodies, guards included, so
+// it is for unit tests only. Launchers stay, as they shape a method's result.
+func WithoutAdvice() Option {
+	return func(a *App) error {
+		a.plain = true
+		return nil
+	}
+}

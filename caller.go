@@ -1,0 +1,45 @@
+package weft
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+	"slices"
+)
+
+// A Caller is who a call is made for. weft does no login: the application puts
+// the caller in the context, and guards refuse a call that has none.
+type Caller struct {
+	User   string // the user's id; empty if nobody is logged in
+	Name   string // the user's name, for people to read
+	Tenant string // part of the [Partition], so tenants never share a result
+	Roles  []string
+	Perms  []string
+
+	Addr      netip.Addr // the client's address
+	RequestID string
+}
+
+// WithCaller returns a context whose caller is c. If c has no Addr or
+// RequestID, it keeps that of the present caller, since these are known at the
+// edge, before anyone logs in.
+func WithCaller(ctx context.Context, c Caller) context.Context {
+	s := stateOf(ctx)
+	c.Roles, c.Perms = slices.Clone(c.Roles), slices.Clone(c.Perms)
+	if s.caller != nil {
+		c.Addr = cmp.Or(c.Addr, s.caller.Addr)
+		c.RequestID = cmp.Or(c.RequestID, s.caller.RequestID)
+	}
+	s.caller = &c
+	s.partition = s.partition.with("tenant", c.Tenant)
+	return withState(ctx, s)
+}
+
+// CallerFrom returns the context's caller, or the zero Caller. Its slices must
+// not be changed.
+func CallerFrom(ctx context.Context) Caller {
+	if c := stateOf(ctx).caller; c != nil {
+		return *c
+	}
+	return Caller{}
+}

@@ -1,0 +1,86 @@
+package weft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// ErrNotWoven is returned, with the method's name, by a value whose weave method
+// has not succeeded, and by a copy of a woven value. The body does not run. A
+// launched method has no error to return, and panics with it.
+var ErrNotWoven = errors.New("the value is not woven, or is a copy; call its weave method once, and pass it by pointer")
+
+func notWoven(method string) error { return fmt.Errorf("weft: %s: %w", method, ErrNotWoven) }
+
+// A slot holds a woven function. It knows its own address, because a copy's
+// chain would run the body on the original.
+type slot[F any] struct {
+	_    noCopy
+	self *slot[F]
+	fn   F
+}
+
+func (s *slot[F]) bind(w *Weaver, info Info, fn F) {
+	if s.self == s {
+		w.errs = append(w.errs, fmt.Errorf("weft: %v is woven already; call weave once for each value", info))
+	}
+	w.binds = append(w.binds, func() { s.self, s.fn = s, fn })
+}
+
+// noCopy makes go vet report copies.
+type noCopy struct{}
+
+func (*noCopy) Lock()   {}
+func (*noCopy) Unlock() {}
+
+// A Chain holds one method's body inside its advice. It is for generated code.
+type Chain[A, R any] struct{ slot slot[Func[A, R]] }
+
+// Bind builds m's chain, which takes effect at [Weaver.Finish].
+func (c *Chain[A, R]) Bind(m *Method[A, R]) {
+	if m.App() != nil {
+		c.slot.bind(m.weaver, m.info, m.build())
+	}
+}
+
+// Func returns the function to call.
+func (c *Chain[A, R]) Func(method string) Func[A, R] {
+	if c.slot.self == &c.slot {
+		return c.slot.fn
+	}
+	return func(context.Context, A) (none R, _ error) { return none, notWoven(method) }
+}
+
+// A Launch is a [Chain] inside a [Launcher]. It is for generated code.
+type Launch[A, L any] struct {
+	slot slot[func(context.Context, A) L]
+}
+
+// BindLauncher runs a launcher's aspect on m and builds the chain, which takes
+// effect at [Weaver.Finish]. It is for generated code.
+func BindLauncher[A, R, L, O any](
+	l *Launch[A, L], m *Method[A, R], d Directive,
+	aspect func(*Method[A, R], O) (Launcher[A, R, L], error), options O,
+) {
+	if m.App() == nil {
+		return
+	}
+	m.apply(d, func() error {
+		launcher, err := aspect(m, options)
+		if err != nil {
+			return err
+		}
+		m.info.Chain = []Step{{Name: d.Name, Args: d.Args, Stage: StageLaunch}}
+		l.slot.bind(m.weaver, m.info, launcher(m.build()))
+		return nil
+	})
+}
+
+// Func returns the function to call.
+func (l *Launch[A, L]) Func(method string) func(context.Context, A) L {
+	if l.slot.self != &l.slot {
+		panic(notWoven(method))
+	}
+	return l.slot.fn
+}

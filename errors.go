@@ -1,0 +1,86 @@
+package weft
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// A Code classifies an error by what its receiver should do about it. A Code
+// is itself an error, so errors.Is(err, weft.NotFound) tests for one.
+type Code string
+
+// The codes. Each transport maps them to its own statuses in one place.
+const (
+	Internal        Code = "internal"        // a fault; its detail is for the log only
+	Invalid         Code = "invalid"         // the input is wrong
+	Unauthenticated Code = "unauthenticated" // nobody is logged in
+	Forbidden       Code = "forbidden"       // the caller may not do this
+	NotFound        Code = "not_found"       // no such thing exists
+	Conflict        Code = "conflict"        // it clashes with other work or with the present state
+	TooLarge        Code = "too_large"       // the input is past a limit of size
+	RateLimited     Code = "rate_limited"    // too many calls; try later
+	Unavailable     Code = "unavailable"     // something that the call needs is down; try later
+	Timeout         Code = "timeout"         // the deadline passed
+	Canceled        Code = "canceled"        // the caller gave up
+)
+
+func (c Code) Error() string { return string(c) }
+
+// An Error is an error with a code and a message that is fit for clients.
+type Error struct {
+	Code Code
+	// Message may be shown to the client, unless the code is [Internal].
+	Message string
+	// Cause, if any, is for logs and errors.Is only.
+	Cause error
+}
+
+// Errorf returns an [*Error] with the formatted message, which clients may see.
+// To keep a cause from them, use [Wrap] rather than %w.
+func Errorf(code Code, format string, args ...any) error {
+	formatted := fmt.Errorf(format, args...)
+	return &Error{Code: code, Message: formatted.Error(), Cause: formatted}
+}
+
+// Wrap returns an [*Error] whose message is for clients and whose cause is not.
+func Wrap(code Code, message string, cause error) error {
+	return &Error{Code: code, Message: message, Cause: cause}
+}
+
+func (e *Error) Error() string {
+	message := e.Message
+	if message == "" {
+		message = string(e.Code)
+	}
+	if e.Cause == nil || e.Cause.Error() == message {
+		return message
+	}
+	return message + ": " + e.Cause.Error()
+}
+
+// Unwrap returns the code and the cause, so that errors.Is finds both.
+func (e *Error) Unwrap() []error {
+	if e.Cause == nil {
+		return []error{e.Code}
+	}
+	return []error{e.Code, e.Cause}
+}
+
+// CodeOf returns the outermost code in err's tree. Without one, the context's
+// errors are [Timeout] and [Canceled], nil is "", and the rest is [Internal].
+func CodeOf(err error) Code {
+	if code, ok := errors.AsType[Code](err); ok {
+		return code
+	}
+	switch {
+	case err == nil:
+		return ""
+	case errors.Is(err, context.DeadlineExceeded):
+		return Timeout
+	case errors.Is(err, context.Canceled):
+		return Canceled
+	default:
+		return Internal
+	}
+}

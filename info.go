@@ -1,0 +1,65 @@
+package weft
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Info describes a woven method.
+type Info struct {
+	Package string // import path
+	Type    string // with its type arguments, if it is generic
+	Name    string // the generated method's, as "Get"
+	// Directives are those that apply to the method. While it is being woven,
+	// they are those up to the one whose aspect is running.
+	Directives []Directive
+	// Chain is the advice in run order. Only [App.Methods] fills it in.
+	Chain []Step
+
+	instance instance
+}
+
+// A Directive is one //weft: line.
+type Directive struct {
+	Name  string // as "cache.evict"
+	Args  string // as written
+	Stage Stage  // what its aspect declares
+}
+
+// String returns the directive as written, without the prefix.
+func (d Directive) String() string { return strings.TrimSpace(d.Name + " " + d.Args) }
+
+// A Step is one piece of advice in a chain.
+type Step struct {
+	Name    string // the directive's or the advisor's
+	Args    string // the directive's
+	Stage   Stage
+	Advisor bool
+}
+
+// String returns the short name, as "Users.Get".
+func (i Info) String() string { return i.Type + "." + i.Name }
+
+// FullName returns the name that no other method has, as
+// "example.com/shop/users.Users.Get".
+func (i Info) FullName() string { return i.Package + "." + i.String() }
+
+// Instance tells apart values of one type, which may stand for different data.
+// It is the name given by [Instance]; or "" while the App has woven only one
+// unnamed value of the type; or else a label that no other value has, in any
+// process. So it changes for the first value when a second is woven.
+func (i Info) Instance() string { return i.instance.label() }
+
+// Methods describes the methods woven so far, sorted by full name.
+func (a *App) Methods() []Info {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	var methods []Info
+	for _, name := range slices.Sorted(maps.Keys(a.methods)) {
+		info := a.methods[name]
+		info.Directives, info.Chain = slices.Clone(info.Directives), slices.Clone(info.Chain)
+		methods = append(methods, info)
+	}
+	return methods
+}

@@ -1,0 +1,54 @@
+// Package reflectx holds what packages that walk users' values need beyond
+// package reflect.
+package reflectx
+
+import (
+	"reflect"
+	"strconv"
+	"time"
+)
+
+// Field returns field i of the addressable struct v, readable and settable even
+// if it is unexported.
+func Field(v reflect.Value, i int) reflect.Value {
+	field := v.Field(i)
+	if field.CanSet() {
+		return field
+	}
+	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
+}
+
+// Addressable returns a shallow copy of v that is addressable.
+func Addressable(v reflect.Value) reflect.Value {
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	return copied
+}
+
+// IsTime reports whether typ is time.Time or is defined as it.
+func IsTime(typ reflect.Type) bool {
+	return typ.Kind() == reflect.Struct && typ.ConvertibleTo(reflect.TypeFor[time.Time]())
+}
+
+// Time returns a pointer to the addressable v, whose type satisfies [IsTime].
+func Time(v reflect.Value) *time.Time { return (*time.Time)(v.Addr().UnsafePointer()) }
+
+// Name returns the name of typ with whole import paths, so that two packages of
+// one name are told apart.
+func Name(typ reflect.Type) string {
+	if typ.PkgPath() != "" {
+		return typ.PkgPath() + "." + typ.Name()
+	}
+	switch typ.Kind() {
+	case reflect.Pointer:
+		return "*" + Name(typ.Elem())
+	case reflect.Slice:
+		return "[]" + Name(typ.Elem())
+	case reflect.Array:
+		return "[" + strconv.Itoa(typ.Len()) + "]" + Name(typ.Elem())
+	case reflect.Map:
+		return "map[" + Name(typ.Key()) + "]" + Name(typ.Elem())
+	default:
+		return typ.String()
+	}
+}

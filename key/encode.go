@@ -1,0 +1,141 @@
+package key
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/weft/weft/internal/reflectx"
+)
+
+// maxDepth is how a cycle is noticed.
+const maxDepth = 100
+
+// appendValue writes v, which must be addressable. It writes no bare ':', and
+// no ',' or '=' outside brackets, so what follows a value is never part of it.
+func appendValue(buf []byte, v reflect.Value, depth int) ([]byte, error) {
+	if depth > maxDepth {
+		return nil, fmt.Errorf("it is cyclic, or nested more than %d deep", maxDepth)
+	}
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map:
+		if v.IsNil() {
+			return append(buf, "%nil"...), nil
+		}
+	}
+	switch kind := v.Kind(); {
+	case kind == reflect.Bool:
+		return strconv.AppendBool(buf, v.Bool()), nil
+	case kind == reflect.String:
+		return appendEscaped(buf, v.String()), nil
+	case v.CanInt():
+		return strconv.AppendInt(buf, v.Int(), 10), nil
+	case v.CanUint():
+		return strconv.AppendUint(buf, v.Uint(), 10), nil
+	case v.CanFloat():
+		return strconv.AppendFloat(buf, v.Float(), 'g', -1, v.Type().Bits()), nil
+	case v.CanComplex():
+		return append(buf, strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits())...), nil
+	case kind == reflect.Pointer:
+		return appendPointer(buf, v, depth)
+	case kind == reflect.Interface:
+		buf = append(appendEscaped(buf, reflectx.Name(v.Elem().Type())), '(')
+		buf, err := appendValue(buf, reflectx.Addressable(v.Elem()), depth+1)
+		return append(buf, ')'), err
+	case kind == reflect.Slice, kind == reflect.Array:
+		return appendList(buf, v, depth)
+	case kind == reflect.Map:
+		return appendMap(buf, v, depth)
+	case kind == reflect.Struct:
+		return appendStruct(buf, v, depth)
+	default:
+		return nil, notData(v.Type())
+	}
+}
+
+func appendEscaped(buf []byte, s string) []byte {
+	const digits = "0123456789ABCDEF"
+	for i := range len(s) {
+		switch c := s[i]; c {
+		default:
+			if c > ' ' {
+				buf = append(buf, c)
+				continue
+			}
+			fallthrough
+		case '%', ':', ',', '=', '(', ')', '[', ']', '{', '}', 0x7f:
+			buf = append(buf, '%', digits[c>>4], digits[c&15])
+		}
+	}
+	return buf
+}
+
+func appendPointer(buf []byte, v reflect.Value, depth int) ([]byte, error) {
+	if zone, ok := reflect.TypeAssert[*time.Location](v); ok {
+		return appendEscaped(buf, zone.String()), nil // its fields are a cache that changes
+	}
+	switch elem := v.Elem(); elem.Kind() {
+	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map:
+		if elem.IsNil() {
+			buf = append(buf, "%&"...) // a pointer to nil is not a nil pointer
+		} else if elem.Kind() == reflect.Pointer {
+			buf = append(buf, "%*"...)
+		}
+	}
+	return appendValue(buf, v.Elem(), depth+1)
+}
+
+// appendList starts with the length, which tells no elements from one empty string.
+func appendList(buf []byte, v reflect.Value, depth int) (_ []byte, err error) {
+	if v.Type().Elem().Kind() == reflect.Uint8 {
+		return hex.AppendEncode(buf, v.Bytes()), nil
+	}
+	buf = append(strconv.AppendInt(buf, int64(v.Len()), 10), '[')
+	for i := range v.Len() {
+		if i > 0 {
+			buf = append(buf, ',')
+		}
+		if buf, err = appendValue(buf, v.Index(i), depth+1); err != nil {
+			return nil, err
+		}
+	}
+	return append(buf, ']'), nil
+}
+
+func appendMap(buf []byte, v reflect.Value, depth int) ([]byte, error) {
+	pairs := make([][]byte, 0, v.Len())
+	for k, elem := range v.Seq2() {
+		pair, err := appendValue(nil, reflectx.Addressable(k), depth+1)
+		if err != nil {
+			return nil, err
+		}
+		if pair, err = appendValue(append(pair, '='), reflectx.Addressable(elem), depth+1); err != nil {
+			return nil, err
+		}
+		pairs = append(pairs, pair)
+	}
+	slices.SortFunc(pairs, bytes.Compare)
+	return append(append(append(buf, '['), bytes.Join(pairs, []byte{','})...), ']'), nil
+}
+
+func appendStruct(buf []byte, v reflect.Value, depth int) (_ []byte, err error) {
+	if reflectx.IsTime(v.Type()) {
+		// The zone counts: one instant falls on different days in two of them.
+		t := reflectx.Time(v)
+		return appendEscaped(buf, t.Format("20060102T150405.999999999Z070000")+"@"+t.Location().String()), nil
+	}
+	buf = append(buf, '(')
+	for i := range v.NumField() {
+		if i > 0 {
+			buf = append(buf, ',')
+		}
+		if buf, err = appendValue(buf, reflectx.Field(v, i), depth+1); err != nil {
+			return nil, err
+		}
+	}
+	return append(buf, ')'), nil
+}
