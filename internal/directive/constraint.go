@@ -69,6 +69,11 @@ func Compatible(a, b constraint.Expr) bool {
 	return false
 }
 
+// implies reports whether every build that satisfies a satisfies b.
+func implies(a, b constraint.Expr) bool {
+	return b == nil || a != nil && !Compatible(a, &constraint.NotExpr{X: b})
+}
+
 // buildLine returns the file's //go:build comment, or nil.
 func buildLine(f *ast.File) *ast.Comment {
 	for _, group := range f.Comments {
@@ -86,7 +91,7 @@ func buildLine(f *ast.File) *ast.Comment {
 
 // ignored reports whether the constraint needs the tag "ignore".
 func ignored(x constraint.Expr) bool {
-	return strings.Contains(x.String(), "ignore") && !Compatible(x, &constraint.NotExpr{X: &constraint.TagExpr{Tag: "ignore"}})
+	return strings.Contains(x.String(), "ignore") && implies(x, &constraint.TagExpr{Tag: "ignore"})
 }
 
 // impliedConstraint returns what the file's name and import "C" require.
@@ -105,5 +110,3 @@ func impliedConstraint(name string, f *ast.File) constraint.Expr {
 	}
 	return x
 }
-
-func importPath(s *ast.ImportSpec) string { return strings.Trim(s.Path.Value, "\"`") }

@@ -14,6 +14,8 @@ type Kind int
 const (
 	// Invalid is any error that needs a person.
 	Invalid Kind = iota
+	// Syntax is a file that is not valid Go. No types are scanned beside one.
+	Syntax
 	// NeedsBody is an ordinary exported method that directives apply to: it must
 	// be renamed to doX. The error's position is that of the method's name.
 	NeedsBody

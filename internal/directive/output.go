@@ -2,6 +2,8 @@ package directive
 
 import (
 	"bytes"
+	"go/parser"
+	"go/token"
 	"strings"
 )
 
@@ -19,13 +21,15 @@ const (
 	hashPrefix   = "// weft source hash: "
 )
 
+var bom = []byte("\ufeff")
+
 // HashLine returns the comment line, without a newline, by which an output
 // file records the [Package.Hash] it was generated from. Every output file but
 // [TestFile] must have it.
 func HashLine(hash string) string { return hashPrefix + hash }
 
-// An Output is an existing file that weft may replace or remove: [OutputFile],
-// or any weft_gen*.go that has the [Header].
+// An Output is an existing file of weft's: [OutputFile], [TestFile], or any
+// other weft_gen*.go that is empty or has the [Header].
 type Output struct {
 	Path string // absolute
 	Src  []byte
@@ -43,17 +47,27 @@ func (o Output) Hashes() []string {
 	return hashes
 }
 
+// Handwritten reports whether the file has weft's name but is sound Go that
+// shows no trace of weft, so that replacing it could lose somebody's work.
+func (o Output) Handwritten() bool {
+	if hasHeader(o.Src) || len(o.Hashes()) > 0 {
+		return false
+	}
+	f, err := parser.ParseFile(token.NewFileSet(), "", o.Src, parser.SkipObjectResolution)
+	return err == nil && len(f.Decls) > 0
+}
+
 // IsOutput reports whether the file with this base name and content is weft's.
 func IsOutput(name string, src []byte) bool {
 	if !strings.HasPrefix(name, outputPrefix) || !strings.HasSuffix(name, ".go") {
 		return false
 	}
-	return name == OutputFile || hasHeader(src)
+	return name == OutputFile || name == TestFile || len(bytes.TrimSpace(src)) == 0 || hasHeader(src)
 }
 
 // hasHeader looks at every line, since merge markers can push the header down.
 func hasHeader(src []byte) bool {
-	for line := range bytes.Lines(bytes.TrimPrefix(src, []byte("\ufeff"))) {
+	for line := range bytes.Lines(bytes.TrimPrefix(src, bom)) {
 		if string(bytes.TrimSpace(line)) == Header {
 			return true
 		}

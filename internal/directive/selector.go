@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A selector is a parsed on= value.
@@ -18,7 +19,8 @@ func parseSelector(value string) (*selector, error) {
 	s := new(selector)
 	for pattern := range strings.SplitSeq(value, "|") {
 		pattern, negated := strings.CutPrefix(strings.TrimSpace(pattern), "!")
-		if pattern == "" || strings.ContainsFunc(pattern, func(r rune) bool { return !isWordRune(r) && r != '*' && r != '?' }) {
+		first, _ := utf8.DecodeRuneInString(pattern)
+		if pattern == "" || unicode.IsLower(first) || strings.ContainsFunc(pattern, func(r rune) bool { return !isWordRune(r) && r != '*' && r != '?' }) {
 			return nil, fmt.Errorf("%q is not a pattern of method names", pattern)
 		}
 		if negated {
@@ -42,5 +44,3 @@ func matchPattern(pattern, method string) bool {
 	ok, _ := path.Match(pattern, method) // parseSelector admits no malformed pattern
 	return ok
 }
-
-func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
