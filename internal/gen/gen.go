@@ -4,7 +4,19 @@ package gen
 
 import (
 	"context"
+	"errors"
 	"go/token"
+	"slices"
+
+	"github.com/weft/weft/internal/directive"
+	"github.com/weft/weft/internal/load"
+)
+
+// The packages that generated code calls.
+const (
+	weftPath     = "github.com/weft/weft"
+	keyPath      = weftPath + "/key"
+	wefttestPath = weftPath + "/wefttest"
 )
 
 // Config says what to generate.
@@ -54,7 +66,83 @@ type Advice struct {
 
 // Run generates the packages that cfg names and returns, ordered by directory,
 // those that have files to write or remove. A package with a fault in its
-// source is left out, and the error then lists every fault of the run.
+// source is left out, and the error is then a [directive.Errors] that lists
+// every fault of the run.
 func Run(ctx context.Context, cfg Config) ([]Package, error) {
-	panic("under construction")
+	dirs, err := load.Dirs(ctx, cfg.Dir, cfg.Patterns)
+	if err != nil {
+		return nil, err
+	}
+	fset := token.NewFileSet()
+	var generators []*generator
+	for _, dir := range dirs {
+		g, err := scan(fset, &cfg, dir)
+		if err != nil {
+			return nil, err
+		}
+		generators = append(generators, g)
+	}
+	importers, err := listImports(ctx, fset, generators)
+	if err != nil {
+		return nil, err
+	}
+	var pkgs []Package
+	var faults directive.Errors
+	for _, g := range generators {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		pkg := g.generate(importers)
+		faults = append(faults, g.faults...)
+		if len(g.faults) == 0 && len(pkg.Files)+len(pkg.Obsolete) > 0 {
+			pkgs = append(pkgs, pkg)
+		}
+	}
+	return pkgs, faults.Err()
+}
+
+// scan reads a directory's syntax and plans its output.
+func scan(fset *token.FileSet, cfg *Config, dir string) (*generator, error) {
+	g := &generator{cfg: cfg, fset: fset}
+	var err error
+	if g.src, err = directive.Scan(fset, dir, cfg.Overlay); err != nil && !errors.As(err, &g.faults) {
+		return nil, err
+	}
+	if len(g.src.Types) == 0 {
+		return g, nil
+	}
+	if g.module, g.path, err = load.Locate(dir); err != nil {
+		return nil, err
+	}
+	if err := g.reserveNames(); err != nil {
+		return nil, err
+	}
+	g.plan()
+	return g, nil
+}
+
+// A build is a module under one target. One run of the go command serves all
+// of its packages.
+type build struct {
+	module string
+	target load.Target
+}
+
+func listImports(ctx context.Context, fset *token.FileSet, generators []*generator) (map[build]*load.Importer, error) {
+	wanted := map[build][]string{}
+	for _, g := range generators {
+		for _, v := range g.views {
+			b := build{g.module, v.target}
+			wanted[b] = append(wanted[b], v.imports()...)
+		}
+	}
+	importers := map[build]*load.Importer{}
+	for b := range wanted {
+		paths := slices.Compact(slices.Sorted(slices.Values(wanted[b])))
+		var err error
+		if importers[b], err = load.NewImporter(ctx, fset, b.module, b.target, paths); err != nil {
+			return nil, err
+		}
+	}
+	return importers, nil
 }

@@ -1,0 +1,210 @@
+package gen
+
+import (
+	"cmp"
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/directive"
+)
+
+// defaultFunc is the function that a directive without a dot names.
+const defaultFunc = "Aspect"
+
+// An aspect is a function that a directive can name. Its types are in terms of
+// its own type parameters.
+type aspect struct {
+	fn       *types.Func
+	name     string     // canonical: "cache" or "cache.evict"
+	a, r     types.Type // the type arguments of its weft.Method
+	options  types.Type
+	launched types.Type // a launcher's result type, or nil
+
+	stage      weft.Stage
+	stageConst *types.Const // nil for a launcher
+	arguments  []*argument
+	repeatable bool
+}
+
+// An aspectRef is a directive's name in the file that gives it a meaning.
+type aspectRef struct {
+	source *directive.File
+	name   string
+}
+
+// aspect returns the aspect that a directive in the source file names.
+func (v *view) aspect(source *directive.File, d *directive.Directive) (*aspect, error) {
+	ref := aspectRef{source, d.Name()}
+	if a := v.aspects[ref]; a != nil {
+		return a, nil
+	}
+	a, err := v.findAspect(source, d)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(a.readStage(), a.readOptions()); err != nil {
+		return nil, err
+	}
+	v.aspects[ref] = a
+	return a, nil
+}
+
+func (v *view) findAspect(source *directive.File, d *directive.Directive) (*aspect, error) {
+	var imported, builtin []string
+	for _, spec := range source.AST.Imports {
+		if v.importedAs(spec) == d.Pkg && !slices.Contains(imported, importPath(spec)) {
+			imported = append(imported, importPath(spec))
+		}
+	}
+	for _, p := range v.g.cfg.Builtins {
+		if path.Base(p) == d.Pkg {
+			builtin = append(builtin, p)
+		}
+	}
+	var searched []*types.Package
+	for _, paths := range [][]string{imported, builtin} {
+		var found []*aspect
+		for _, p := range paths {
+			pkg, err := v.importer.Import(p)
+			if err != nil {
+				return nil, loadFault(p, err)
+			}
+			searched = append(searched, pkg)
+			if a := newAspect(lookupFunc(pkg, d)); a != nil {
+				found = append(found, a)
+			}
+		}
+		if len(found) > 1 {
+			return nil, faultf("//weft:%s could be from %s or %s", d.Name(), found[0].fn.Pkg().Path(), found[1].fn.Pkg().Path()).
+				mendf("import one of them under another name")
+		}
+		if len(found) == 1 {
+			return found[0], nil
+		}
+	}
+	return nil, v.unknownAspect(source, d, searched)
+}
+
+// importedAs returns the name by which directives refer to an import.
+func (v *view) importedAs(spec *ast.ImportSpec) string {
+	if spec.Name != nil && spec.Name.Name != "_" && spec.Name.Name != "." {
+		return spec.Name.Name
+	}
+	if pkg, err := v.importer.Import(importPath(spec)); err == nil {
+		return pkg.Name()
+	}
+	return path.Base(importPath(spec))
+}
+
+// lookupFunc returns the function that d names in pkg, in any letter case, or nil.
+func lookupFunc(pkg *types.Package, d *directive.Directive) *types.Func {
+	want := cmp.Or(d.Func, defaultFunc)
+	for _, name := range append([]string{exported(want)}, pkg.Scope().Names()...) {
+		if fn, ok := pkg.Scope().Lookup(name).(*types.Func); ok && fn.Exported() && strings.EqualFold(name, want) {
+			return fn
+		}
+	}
+	return nil
+}
+
+// newAspect returns nil unless fn has one of the two shapes of an aspect.
+func newAspect(fn *types.Func) *aspect {
+	if fn == nil {
+		return nil
+	}
+	params, results := fn.Signature().Params(), fn.Signature().Results()
+	if params.Len() != 2 || results.Len() == 0 || results.Len() > 2 || !isError(results.At(results.Len()-1).Type()) {
+		return nil
+	}
+	pointer, ok := types.Unalias(params.At(0).Type()).(*types.Pointer)
+	if !ok {
+		return nil
+	}
+	method := typeArgs(pointer.Elem(), weftPath+".Method")
+	if _, ok := params.At(1).Type().Underlying().(*types.Struct); !ok || method == nil {
+		return nil
+	}
+	a := &aspect{fn: fn, name: directiveName(fn.Pkg().Name(), fn), a: method.At(0), r: method.At(1), options: params.At(1).Type()}
+	if results.Len() == 2 {
+		launcher := typeArgs(results.At(0).Type(), weftPath+".Launcher")
+		if launcher == nil {
+			return nil
+		}
+		a.launched = launcher.At(2)
+	}
+	return a
+}
+
+func directiveName(pkgName string, fn *types.Func) string {
+	if fn.Name() == defaultFunc {
+		return pkgName
+	}
+	return pkgName + "." + unexported(fn.Name())
+}
+
+func (a *aspect) readStage() error {
+	if a.launched != nil {
+		a.stage = weft.StageLaunch
+		return nil
+	}
+	pkg := a.fn.Pkg()
+	c, ok := cmp.Or(pkg.Scope().Lookup(a.fn.Name()+"Stage"), pkg.Scope().Lookup("Stage")).(*types.Const)
+	if !ok || qualifiedName(c.Type()) != weftPath+".Stage" {
+		return faultf("%s has no stage, so its place in the chain is unknown", a.name).
+			mendf("declare a constant Stage or %sStage of type weft.Stage in %s", a.fn.Name(), pkg.Path())
+	}
+	stage, _ := constant.Int64Val(c.Val())
+	a.stage, a.stageConst = weft.Stage(stage), c
+	return nil
+}
+
+// unknownAspect explains why none of the searched packages has what d names.
+func (v *view) unknownAspect(source *directive.File, d *directive.Directive, searched []*types.Package) error {
+	var choices []string
+	for _, pkg := range searched {
+		if fn := lookupFunc(pkg, d); fn != nil {
+			return faultf("%s.%s is not an aspect", pkg.Path(), fn.Name()).
+				mendf("give it the form func %s[A, R any](m *weft.Method[A, R], o Options) error, where Options is a struct", fn.Name())
+		}
+		choices = append(choices, aspectNames(d.Pkg, pkg)...)
+	}
+	unknown := faultf("unknown directive //weft:%s", d.Name())
+	if len(choices) > 0 {
+		return unknown.mendf("%s", suggest(d.Name(), choices))
+	}
+	if len(searched) > 0 {
+		return unknown.mendf("declare func %s in %s", exported(cmp.Or(d.Func, defaultFunc)), searched[0].Path())
+	}
+	for _, p := range v.g.cfg.Builtins {
+		choices = append(choices, path.Base(p))
+	}
+	for _, spec := range source.AST.Imports {
+		if pkg, err := v.importer.Import(importPath(spec)); err == nil && len(aspectNames("", pkg)) > 0 {
+			choices = append(choices, v.importedAs(spec))
+		}
+	}
+	if near := nearest(d.Pkg, choices); near != "" {
+		return unknown.mendf("did you mean //weft:%s?", near+strings.TrimPrefix(d.Name(), d.Pkg))
+	}
+	mend := "import its package in this file (a blank import will do)"
+	if len(choices) > 0 {
+		mend += ", or " + oneOf(choices)
+	}
+	return unknown.mendf("%s", mend)
+}
+
+// aspectNames returns the directives that pkg offers under the given name.
+func aspectNames(pkgName string, pkg *types.Package) []string {
+	var names []string
+	for _, name := range pkg.Scope().Names() {
+		if fn, ok := pkg.Scope().Lookup(name).(*types.Func); ok && fn.Exported() && newAspect(fn) != nil {
+			names = append(names, directiveName(pkgName, fn))
+		}
+	}
+	return names
+}

@@ -1,0 +1,121 @@
+package gen
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/format"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft/internal/directive"
+	"github.com/weft/weft/internal/load"
+)
+
+// A generator generates one directory, in four steps: plan the files, resolve
+// each method against the user's types, emit source, and type-check it.
+type generator struct {
+	cfg    *Config
+	fset   *token.FileSet
+	src    *directive.Package
+	module string // the module's root directory
+	path   string // the package's import path
+
+	names     *scope          // package-level names
+	testNames map[string]bool // package-level names in the tests
+	members   *scope          // names of fields and methods
+	files     []*file
+	views     []*view
+	faults    directive.Errors
+}
+
+func (g *generator) generate(importers map[build]*load.Importer) Package {
+	for _, v := range g.views {
+		v.load(importers[build{g.module, v.target}])
+	}
+	for _, f := range g.files {
+		for _, p := range f.parts {
+			p.resolve()
+		}
+		f.emit()
+	}
+	pkg := Package{Dir: g.src.Dir, Files: g.finish(), Methods: g.methods()}
+	for _, old := range g.src.Outputs {
+		if name := filepath.Base(old.Path); pkg.Files[name] == nil {
+			pkg.Obsolete = append(pkg.Obsolete, name)
+		}
+	}
+	return pkg
+}
+
+// finish type-checks and formats the emitted files, side by side because each
+// takes about as long as the other.
+func (g *generator) finish() map[string][]byte {
+	if len(g.files) == 0 {
+		return nil
+	}
+	files := map[string][]byte{directive.TestFile: g.emitTest()}
+	var formatErr error
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		for _, f := range g.files {
+			src, err := format.Source(f.src)
+			files[f.name], formatErr = src, cmp.Or(formatErr, err)
+		}
+	})
+	for _, v := range g.views {
+		v.verify()
+	}
+	wg.Wait()
+	if formatErr != nil && len(g.faults) == 0 {
+		g.report(g.src.Types[0].Spec.Pos(), formatErr)
+	}
+	return files
+}
+
+func (g *generator) methods() []Method {
+	var methods []Method
+	for _, f := range g.files {
+		for _, p := range f.parts {
+			for _, m := range p.methods {
+				methods = append(methods, m.describe())
+			}
+		}
+	}
+	slices.SortStableFunc(methods, func(a, b Method) int {
+		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.Name, b.Name))
+	})
+	return methods
+}
+
+// A fault is an error in the user's source. One without a position takes that
+// of whatever was being resolved.
+type fault struct {
+	pos       token.Pos
+	msg, mend string
+}
+
+func (f *fault) Error() string { return f.msg + "; " + f.mend }
+
+func faultf(format string, args ...any) *fault { return &fault{msg: fmt.Sprintf(format, args...)} }
+
+func (f *fault) mendf(format string, args ...any) *fault {
+	f.mend = fmt.Sprintf(format, args...)
+	return f
+}
+
+func (f *fault) at(pos token.Pos) *fault {
+	f.pos = pos
+	return f
+}
+
+// report records err, at pos unless it has a position of its own.
+func (g *generator) report(pos token.Pos, err error) {
+	f, ok := errors.AsType[*fault](err)
+	if !ok {
+		f = faultf("the generated code does not compile: %v", err).mendf("mend that if it is in your code, or else report a bug in weft")
+	}
+	g.faults = append(g.faults, &directive.Error{Pos: g.fset.Position(cmp.Or(f.pos, pos)), Msg: f.msg, Mend: f.mend})
+}

@@ -1,0 +1,169 @@
+package gen
+
+import (
+	"errors"
+	"go/constant"
+	"go/types"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// literal returns plain text as a value of type t.
+func (v *value) literal(t types.Type, text string) (string, error) {
+	if validate := v.file().g.cfg.Validators[qualifiedName(t)]; validate != nil {
+		if err := validate(text); err != nil {
+			problem, mend, ok := strings.Cut(err.Error(), "; ")
+			if !ok {
+				mend = "correct the value"
+			}
+			return "", faultf("%s is invalid: %s", v.label(), problem).mendf("%s", mend)
+		}
+	}
+	if choices := v.enum(t); len(choices) > 0 {
+		return v.choose(choices, text)
+	}
+	if isDuration(t) {
+		d, err := parseDuration(text)
+		if err != nil {
+			return "", faultf("%s is %q, %v", v.label(), text, err).mendf("write a duration such as 30s, 10m, 1d12h or PT30S")
+		}
+		return durationCode(v.file().pkg("time"), d), nil
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Slice:
+		return v.list(t, u.Elem(), text)
+	case *types.Basic:
+		code, err := basicCode(u, text)
+		if err != nil {
+			return "", faultf("%s is %q, %v", v.label(), text, err).mendf("write a value such as %s", example(t))
+		}
+		return code, nil
+	}
+	return "", faultf("%s needs %s, which plain text cannot give", v.label(), v.file().view.display(t)).mendf("write an {expression}")
+}
+
+func (v *value) list(t, elem types.Type, text string) (string, error) {
+	var items []string
+	if text != "" {
+		for item := range strings.SplitSeq(strings.ReplaceAll(text, "，", ","), ",") {
+			if item = strings.TrimSpace(item); item == "" {
+				return "", faultf("%s has an empty item", v.label()).mendf("remove the extra comma, and quote a list that has spaces")
+			}
+			code, err := v.literal(elem, item)
+			if err != nil {
+				return "", err
+			}
+			items = append(items, code)
+		}
+	}
+	typ, err := v.advice.spell(t)
+	return typ + "{" + commas(items) + "}", err
+}
+
+func basicCode(t *types.Basic, text string) (string, error) {
+	// The size of int is that of the widest target; the final type check has the real one.
+	bits := 8 * int(types.SizesFor("gc", "amd64").Sizeof(t))
+	var code string
+	var err error
+	switch info := t.Info(); {
+	case info&types.IsString != 0:
+		return strconv.Quote(text), nil
+	case info&types.IsBoolean != 0:
+		if code = strings.ToLower(text); code != "true" && code != "false" {
+			return "", errors.New("which is neither true nor false")
+		}
+	case info&types.IsUnsigned != 0:
+		var n uint64
+		n, err = strconv.ParseUint(text, 10, bits)
+		code = strconv.FormatUint(n, 10)
+	case info&types.IsInteger != 0:
+		var n int64
+		n, err = strconv.ParseInt(text, 10, bits)
+		code = strconv.FormatInt(n, 10)
+	default:
+		var x float64
+		if x, err = strconv.ParseFloat(text, bits); math.IsNaN(x) || math.IsInf(x, 0) {
+			err = strconv.ErrRange
+		}
+		code = strconv.FormatFloat(x, 'g', -1, min(bits, 64))
+	}
+	if err != nil {
+		return "", errors.New("which is not a number that fits " + t.Name())
+	}
+	return code, nil
+}
+
+// enum returns the constants that t's package declares with type t. A duration,
+// and a type that has a validator, are not limited to theirs.
+func (v *value) enum(t types.Type) []*types.Const {
+	name := qualifiedName(t)
+	if name == "" || isDuration(t) || !isBasic(t, types.IsConstType) || v.file().g.cfg.Validators[name] != nil {
+		return nil
+	}
+	// Importing completes a package that is so far known only through others.
+	pkg, err := v.file().view.importer.Import(types.Unalias(t).(*types.Named).Obj().Pkg().Path())
+	if err != nil {
+		return nil
+	}
+	var choices []*types.Const
+	for _, name := range pkg.Scope().Names() {
+		if c, ok := pkg.Scope().Lookup(name).(*types.Const); ok && c.Exported() && types.Identical(c.Type(), t) {
+			choices = append(choices, c)
+		}
+	}
+	return choices
+}
+
+func (v *value) choose(choices []*types.Const, text string) (string, error) {
+	fold := strings.NewReplacer("_", "", "-", "", " ", "").Replace
+	for _, matches := range []func(string) bool{
+		func(spelling string) bool { return spelling == text },
+		func(spelling string) bool { return strings.EqualFold(fold(spelling), fold(text)) },
+	} {
+		for _, c := range choices {
+			if slices.ContainsFunc(spellings(c), matches) {
+				return v.file().qualified(c), nil
+			}
+		}
+	}
+	var names []string
+	for _, c := range choices {
+		names = append(names, spellings(c)[0])
+	}
+	return "", faultf("%s cannot be %q", v.label(), text).mendf("%s", oneOf(names))
+}
+
+// spellings returns the ways to write an enum's constant, the preferred one first.
+func spellings(c *types.Const) []string {
+	var all []string
+	if c.Val().Kind() == constant.String && constant.StringVal(c.Val()) != "" {
+		all = append(all, constant.StringVal(c.Val()))
+	}
+	if short := strings.TrimPrefix(c.Name(), types.Unalias(c.Type()).(*types.Named).Obj().Name()); short != "" {
+		all = append(all, strings.ToLower(short))
+	}
+	return append(all, c.Name())
+}
+
+// example returns a value that a field of type t would take, for messages.
+func example(t types.Type) string {
+	switch u := t.Underlying().(type) {
+	case *types.Pointer:
+		return example(u.Elem())
+	case *types.Signature:
+		if u.Results().Len() == 1 {
+			return example(u.Results().At(0).Type())
+		}
+	}
+	switch {
+	case isDuration(t):
+		return "10m"
+	case isBasic(t, types.IsBoolean):
+		return "true"
+	case isBasic(t, types.IsNumeric) && qualifiedName(t) == "":
+		return "10"
+	}
+	return "…"
+}

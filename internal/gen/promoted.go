@@ -1,0 +1,57 @@
+package gen
+
+import (
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft/internal/directive"
+)
+
+// checkPromoted reports the methods of embedded fields that a directive on the
+// type matches, since they would silently run without its advice.
+func (p *part) checkPromoted(t types.Type) {
+	fields, ok := t.Underlying().(*types.Struct)
+	if !ok || len(p.decl.Directives) == 0 {
+		return
+	}
+	methods := types.NewMethodSet(types.NewPointer(t))
+	for selection := range methods.Methods() {
+		fn := selection.Obj().(*types.Func)
+		if len(selection.Index()) == 1 || !isAdvisable(fn.Signature()) {
+			continue
+		}
+		name := publicName(fn)
+		if own := methods.Lookup(nil, name); name == "" || own != nil && len(own.Index()) == 1 ||
+			slices.ContainsFunc(p.decl.Bodies, func(b *directive.Body) bool { return b.Name == name }) {
+			continue
+		}
+		if i := slices.IndexFunc(p.decl.Directives, func(d *directive.Directive) bool { return d.Matches(name) }); i >= 0 {
+			field := fields.Field(selection.Index()[0])
+			p.file.g.report(field.Pos(), faultf("//weft:%s on %s matches %s, which is promoted from %s and would run without it",
+				p.decl.Directives[i].Name(), p.decl.Name, name, field.Name()).
+				mendf("write a one-line do%s that calls it, or narrow the directive with on=", name))
+		}
+	}
+}
+
+// publicName returns the name by which callers reach fn, or "" if they cannot.
+// The body of a woven type stands for a method that may not be generated yet.
+func publicName(fn *types.Func) string {
+	if fn.Exported() {
+		return fn.Name()
+	}
+	name, isBody := strings.CutPrefix(fn.Name(), "do")
+	field, _, _ := types.LookupFieldOrMethod(fn.Signature().Recv().Type(), true, fn.Pkg(), directive.FieldName)
+	if isBody && token.IsExported(name) && field != nil {
+		return name
+	}
+	return ""
+}
+
+func isAdvisable(sig *types.Signature) bool {
+	params, results := sig.Params(), sig.Results()
+	return params.Len() > 0 && isContext(params.At(0).Type()) &&
+		results.Len() > 0 && isError(results.At(results.Len()-1).Type())
+}

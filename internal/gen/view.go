@@ -1,0 +1,109 @@
+package gen
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path"
+	"slices"
+	"strconv"
+
+	"github.com/weft/weft/internal/directive"
+	"github.com/weft/weft/internal/load"
+)
+
+// A view is the user's package as one target builds it, without any old output
+// and without the bodies of its functions.
+type view struct {
+	g        *generator
+	target   load.Target
+	sources  []*directive.File
+	importer *load.Importer
+
+	pkg     *types.Package
+	info    types.Info
+	errs    []types.Error // most are harmless: the generated code is missing
+	aspects map[aspectRef]*aspect
+}
+
+func newView(g *generator, target load.Target) *view {
+	v := &view{g: g, target: target, aspects: map[aspectRef]*aspect{}}
+	for _, f := range g.src.Files {
+		if target.Builds(f.Constraint) {
+			v.sources = append(v.sources, f)
+		}
+	}
+	return v
+}
+
+// imports returns the paths that the package and its generated code may import.
+func (v *view) imports() []string {
+	paths := []string{"context", "fmt", "time", weftPath, keyPath}
+	for _, f := range v.sources {
+		for _, spec := range f.AST.Imports {
+			if p := importPath(spec); p != "C" && p != "" {
+				paths = append(paths, p)
+			}
+		}
+	}
+	used := map[string]bool{}
+	for _, t := range v.g.src.Types {
+		for _, b := range t.Bodies {
+			for _, d := range b.Directives {
+				used[d.Pkg] = true
+			}
+		}
+	}
+	for _, builtin := range v.g.cfg.Builtins {
+		if used[path.Base(builtin)] {
+			paths = append(paths, builtin)
+		}
+	}
+	return paths
+}
+
+func importPath(spec *ast.ImportSpec) string {
+	p, _ := strconv.Unquote(spec.Path.Value)
+	return p
+}
+
+func (v *view) load(importer *load.Importer) {
+	v.importer = importer
+	v.info = types.Info{Defs: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}}
+	var files []*ast.File
+	for _, f := range v.sources {
+		files = append(files, f.AST)
+	}
+	v.pkg, v.errs = v.check(types.Config{IgnoreFuncBodies: true}, files, &v.info)
+}
+
+func (v *view) check(conf types.Config, files []*ast.File, info *types.Info) (*types.Package, []types.Error) {
+	var errs []types.Error
+	conf.Importer, conf.FakeImportC = v.importer, true
+	conf.Sizes = types.SizesFor("gc", v.target.GOARCH)
+	conf.Error = func(err error) { errs = append(errs, err.(types.Error)) } //nolint:errorlint // documented type
+	pkg, _ := conf.Check(v.g.path, v.g.fset, files, info)
+	return pkg, errs
+}
+
+// whyInvalid explains an invalid type in a declaration of the source file.
+func (v *view) whyInvalid(source *directive.File, decl ast.Node) error {
+	if i := slices.IndexFunc(v.errs, func(e types.Error) bool { return contains(decl, e.Pos) }); i >= 0 {
+		return faultf("%s", v.errs[i].Msg).mendf("mend this type, which the generated code must repeat").at(v.errs[i].Pos)
+	}
+	mend := "mend the compiler's errors in the declarations that it uses"
+	for _, spec := range source.AST.Imports {
+		if importPath(spec) == "C" {
+			mend = "if it is a C type, give it a Go name, as in type handle C.int"
+		} else if _, err := v.importer.Import(importPath(spec)); err != nil {
+			return loadFault(importPath(spec), err).at(spec.Pos())
+		}
+	}
+	return faultf("a type in this declaration is unknown").mendf("%s", mend).at(decl.Pos())
+}
+
+func loadFault(path string, err error) *fault {
+	return faultf("cannot load %s (%v)", path, err).mendf("check the import path, and run go get or go mod tidy")
+}
+
+func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }
