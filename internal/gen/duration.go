@@ -1,6 +1,7 @@
 package gen
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -12,7 +13,7 @@ import (
 
 var (
 	isoDuration = regexp.MustCompile(`^p(\d+d)?(?:t((?:[\d.]+h)?(?:[\d.]+m)?(?:[\d.]+s)?))?$`)
-	leadingDays = regexp.MustCompile(`^([\d.]+)d(.*)$`)
+	leadingDays = regexp.MustCompile(`^([\d.]+)d(\d.*)?$`)
 )
 
 // parseDuration reads Go's spelling, with days (1d12h), or ISO 8601's (PT30S).
@@ -28,7 +29,7 @@ func parseDuration(text string) (time.Duration, error) {
 	}
 	if iso := isoDuration.FindStringSubmatch(spelling); iso != nil {
 		spelling = iso[1] + iso[2]
-	} else if strings.HasSuffix(text, "M") {
+	} else if strings.Contains(strings.ReplaceAll(text, "MS", "ms"), "M") {
 		return 0, errors.New("where M could be minutes or months")
 	}
 	const hoursPerDay = 24
@@ -38,10 +39,7 @@ func parseDuration(text string) (time.Duration, error) {
 		if err != nil || hours > math.MaxInt64/hoursPerDay {
 			return 0, errInvalid
 		}
-		days, spelling = hours*hoursPerDay, match[2]+"0s"
-		if strings.TrimRight(match[2], "0123456789.") != match[2] { // as in 1d12
-			return 0, errInvalid
-		}
+		days, spelling = hours*hoursPerDay, cmp.Or(match[2], "0s")
 	}
 	rest, err := time.ParseDuration(spelling)
 	if err != nil || rest > math.MaxInt64-days {

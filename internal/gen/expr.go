@@ -66,6 +66,9 @@ func (m *method) exprFault(e *expr, err types.Error) error {
 			obj, isVar := m.fn.Scope().Lookup(name).(*types.Var)
 			return !isVar || obj == m.errResult()
 		}))
+		if strings.Contains(e.Text, name+".") && !strings.HasSuffix(f.mend, "?") {
+			f.mend += ", or if it is a package, import it in this file (a blank import will do)"
+		}
 	}
 	return f
 }
@@ -180,7 +183,7 @@ func (v *value) variable(obj types.Object, in env) (string, *fault) {
 		return base + field, nil
 	}
 	if in == (env{}) {
-		return "", faultf("%s is set once, when the type is woven, so it cannot use %s", v.label(), obj.Name()).
+		return "", faultf("%s is the same for every call, so it cannot use %s", v.label(), obj.Name()).
 			mendf("use only the receiver and package-level names")
 	}
 	var reach []string

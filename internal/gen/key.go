@@ -15,6 +15,9 @@ func (v *value) key(in types.Type) (string, error) {
 	if len(v.exprs) == 0 {
 		return "", faultf("%s is empty", v.label()).mendf(`write a key such as "{id}", or remove the argument`)
 	}
+	if err := v.missingBraces(); err != nil {
+		return "", err
+	}
 	f := v.file()
 	var parts []string
 	for i, e := range v.exprs {
@@ -35,6 +38,19 @@ func (v *value) key(in types.Type) (string, error) {
 		parts = append(parts, v.keyValue(inText, typ, code))
 	}
 	return call(f.pkg(keyPath)+".New", parts), nil
+}
+
+// missingBraces catches key=id and Spring's key="#id", which would give every
+// call the same key.
+func (v *value) missingBraces() error {
+	text, ok := v.arg.Literal()
+	for _, param := range v.advice.method.params {
+		if ok && (text == param.tag || strings.HasPrefix(text, param.tag+".") || strings.Contains(text, "#"+param.tag)) {
+			return faultf("%s is the fixed text %q, not the parameter %s", v.label(), text, param.tag).
+				mendf(`write "{%s}" for the parameter, or choose other text`, param.tag)
+		}
+	}
+	return nil
 }
 
 // paramsKey returns the key.Template[in] that is made of all the parameters.

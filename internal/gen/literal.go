@@ -37,7 +37,7 @@ func (v *value) literal(t types.Type, text string) (string, error) {
 	case *types.Basic:
 		code, err := basicCode(u, text)
 		if err != nil {
-			return "", faultf("%s is %q, %v", v.label(), text, err).mendf("write a value such as %s", example(t))
+			return "", faultf("%s is %q, %v", v.label(), text, err).mendf("write a value such as %s, or an {expression}", example(t))
 		}
 		return code, nil
 	}

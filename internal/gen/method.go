@@ -125,6 +125,10 @@ func (p *part) instance(name string) string { return name + bracketed(p.typePara
 
 func (p *part) addMethod(b *directive.Body, fn *types.Func) {
 	g, sig := p.file.g, fn.Signature()
+	if b.Decl.Body == nil {
+		g.report(b.Decl.Name.Pos(), faultf("%s has no body", fn.Name()).mendf("write one"))
+		return
+	}
 	params, results := slices.Collect(sig.Params().Variables()), slices.Collect(sig.Results().Variables())
 	s := p.speller()
 	m := &method{

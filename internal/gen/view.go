@@ -75,6 +75,22 @@ func (v *view) load(importer *load.Importer) {
 		files = append(files, f.AST)
 	}
 	v.pkg, v.errs = v.check(types.Config{IgnoreFuncBodies: true}, files, &v.info)
+	for _, f := range files {
+		v.nameBlankImports(f)
+	}
+}
+
+// nameBlankImports lets expressions use a package that the file imports blank,
+// as it must when nothing but a directive uses it.
+func (v *view) nameBlankImports(f *ast.File) {
+	for _, spec := range f.Imports {
+		if spec.Name == nil || spec.Name.Name != "_" {
+			continue
+		}
+		if pkg, err := v.importer.Import(importPath(spec)); err == nil && v.pkg.Scope().Lookup(pkg.Name()) == nil {
+			v.info.Scopes[f].Insert(types.NewPkgName(spec.Pos(), v.pkg, pkg.Name(), pkg))
+		}
+	}
 }
 
 func (v *view) check(conf types.Config, files []*ast.File, info *types.Info) (*types.Package, []types.Error) {
