@@ -18,8 +18,10 @@ type writer struct {
 	marks []mark
 }
 
+func (w *writer) printf(format string, args ...any) { fmt.Fprintf(&w.Buffer, format, args...) }
+
 func (w *writer) linef(format string, args ...any) {
-	fmt.Fprintf(w, format, args...)
+	w.printf(format, args...)
 	w.WriteByte('\n')
 }
 

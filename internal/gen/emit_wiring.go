@@ -153,12 +153,12 @@ func (a *advice) emit(w *writer, start string) {
 		fields = append(fields, "Stage: "+weft+".StageLaunch")
 	}
 	w.from(a.directive.Pos, a.misfit)
-	fmt.Fprintf(w, "%s, %s.Directive{%s}, %s, %s{", start, weft, commas(fields), f.qualified(a.aspect.fn), a.options)
+	w.printf("%s, %s.Directive{%s}, %s, %s{", start, weft, commas(fields), f.qualified(a.aspect.fn), a.options)
 	for _, s := range a.settings {
 		w.from(s.pos, func(msg string) *fault {
 			return faultf("%s of %s does not fit %s: %s", s.arg, a.aspect.name, a.method.bodyName(), msg).mendf("correct the value")
 		})
-		fmt.Fprintf(w, "\n%s: %s,", s.field, s.code)
+		w.printf("\n%s: %s,", s.field, s.code)
 	}
 	if len(a.settings) > 0 {
 		w.linef("")

@@ -1,17 +1,17 @@
 package load
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"go/ast"
+	"go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"os"
 
-	"golang.org/x/tools/go/gcexportdata"
 	"golang.org/x/tools/go/packages"
 )
 
@@ -20,10 +20,11 @@ import (
 // when its own generated code is missing or stale, is read from source with its
 // errors ignored. An Importer is not safe for concurrent use.
 type Importer struct {
-	fset    *token.FileSet
-	listed  map[string]*packages.Package
-	loaded  map[string]*types.Package
-	loading map[string]bool
+	fset     *token.FileSet
+	listed   map[string]*packages.Package
+	compiled types.Importer
+	loaded   map[string]*types.Package // from source
+	loading  map[string]bool
 }
 
 // NewImporter lists the packages with the given import paths, as the module at
@@ -57,6 +58,7 @@ func NewImporter(ctx context.Context, fset *token.FileSet, root string, target T
 		loaded:  map[string]*types.Package{"unsafe": types.Unsafe},
 		loading: map[string]bool{},
 	}
+	im.compiled = importer.ForCompiler(fset, "gc", im.openExportData)
 	for p := range packages.Postorder(roots) {
 		im.listed[p.ID] = p
 	}
@@ -65,14 +67,14 @@ func NewImporter(ctx context.Context, fset *token.FileSet, root string, target T
 
 // Import implements [types.Importer].
 func (im *Importer) Import(path string) (*types.Package, error) {
-	if pkg := im.loaded[path]; pkg != nil && pkg.Complete() {
+	if pkg := im.loaded[path]; pkg != nil {
 		return pkg, nil
 	}
 	switch p := im.listed[path]; {
 	case p == nil:
 		return nil, errors.New("the go command did not list it")
 	case p.ExportFile != "":
-		return im.fromExportData(p)
+		return im.compiled.Import(path)
 	case len(p.GoFiles) == 0:
 		return nil, listError(p)
 	case im.loading[path]:
@@ -82,17 +84,8 @@ func (im *Importer) Import(path string) (*types.Package, error) {
 	}
 }
 
-func (im *Importer) fromExportData(p *packages.Package) (*types.Package, error) {
-	f, err := os.Open(p.ExportFile)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	r, err := gcexportdata.NewReader(bufio.NewReader(f))
-	if err != nil {
-		return nil, err
-	}
-	return gcexportdata.Read(r, im.fset, im.loaded, p.ID)
+func (im *Importer) openExportData(path string) (io.ReadCloser, error) {
+	return os.Open(im.listed[path].ExportFile)
 }
 
 func (im *Importer) fromSource(p *packages.Package) *types.Package {
