@@ -35,7 +35,7 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 		}
 		return "", false
 	}
-	for _, m := range byName["weave"] {
+	for _, m := range byName[WeaveMethod] {
 		s.report(m.decl.Name.Pos(), "weft generates the method weave of "+t.Name, "give this one another name")
 	}
 

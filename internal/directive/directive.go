@@ -17,6 +17,9 @@ import (
 // FieldName is the name of the struct field that marks a type as woven.
 const FieldName = "weft"
 
+// WeaveMethod is the name of the generated method that builds a value's chains.
+const WeaveMethod = "weave"
+
 // A Package is what [Scan] found in one directory.
 type Package struct {
 	Dir     string   // absolute

@@ -59,10 +59,12 @@ func (o Output) Handwritten() bool {
 
 // IsOutput reports whether the file with this base name and content is weft's.
 func IsOutput(name string, src []byte) bool {
-	if !strings.HasPrefix(name, outputPrefix) || !strings.HasSuffix(name, ".go") {
-		return false
-	}
-	return name == OutputFile || name == TestFile || len(bytes.TrimSpace(src)) == 0 || hasHeader(src)
+	return IsOutputName(name) && (name == OutputFile || name == TestFile || len(bytes.TrimSpace(src)) == 0 || hasHeader(src))
+}
+
+// IsOutputName reports whether weft may give a file this base name.
+func IsOutputName(name string) bool {
+	return strings.HasPrefix(name, outputPrefix) && strings.HasSuffix(name, ".go")
 }
 
 // hasHeader looks at every line, since merge markers can push the header down.

@@ -1,0 +1,15 @@
+package main
+
+// Generated code and its users import these packages. Importing them here as
+// well lets the tool line of a go.mod keep their dependencies in go.sum and
+// vendor/ before anything has been generated.
+import (
+	_ "github.com/weft/weft/wefttest"
+)
+
+// builtins returns the aspect packages that a directive can name without an import.
+func builtins() []string {
+	return []string{
+		"github.com/weft/weft/cache",
+	}
+}

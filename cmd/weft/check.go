@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"go/token"
+	"path/filepath"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/weft/weft/internal/directive"
+)
+
+func checkCommand() command {
+	return command{
+		name:    "check",
+		args:    "[packages]",
+		summary: "fail, with a diff, if gen would change anything",
+		help: `Check prints what gen would change as a unified diff, and fails if a generated
+file is stale, missing or obsolete. It writes nothing. Line endings do not count.`,
+		setup: noFlags(runCheck),
+	}
+}
+
+func runCheck(ctx context.Context, env *env, patterns []string) error {
+	changes, err := pendingChanges(ctx, env, patterns)
+	if err != nil {
+		return err
+	}
+	mend := "run `go tool weft " + strings.Join(append([]string{"gen"}, patterns...), " ") + "`"
+	var faults directive.Errors
+	for _, c := range changes {
+		name := filepath.ToSlash(env.rel(c.path))
+		state, from, to := "stale", "a/"+name, "b/"+name
+		switch {
+		case c.before == nil:
+			state, from = "missing", "/dev/null"
+		case c.after == nil:
+			state, to = "obsolete", "/dev/null"
+		}
+		fmt.Fprint(env.stdout, udiff.Unified(from, to, string(plain(c.before)), string(c.after)))
+		faults = append(faults, &directive.Error{Pos: token.Position{Filename: c.path}, Msg: "the generated file is " + state, Mend: mend})
+	}
+	return faults.Err()
+}

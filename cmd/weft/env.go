@@ -1,0 +1,51 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/weft/weft/internal/directive"
+	"github.com/weft/weft/internal/gen"
+)
+
+// An env is where a command runs.
+type env struct {
+	dir            string // absolute
+	stdout, stderr io.Writer
+}
+
+func (e *env) genConfig(patterns []string) gen.Config {
+	return gen.Config{Dir: e.dir, Patterns: patterns, Builtins: builtins()}
+}
+
+// rel returns the path as seen from the working directory.
+func (e *env) rel(path string) string {
+	if rel, err := filepath.Rel(e.dir, path); err == nil {
+		return rel
+	}
+	return path
+}
+
+// print writes one "file:line:col: text" line for each item.
+func (e *env) print(w io.Writer, items directive.Errors) {
+	for _, item := range items {
+		local := *item
+		local.Pos.Filename = e.rel(item.Pos.Filename)
+		fmt.Fprintln(w, local.Error())
+	}
+}
+
+// report writes an error, or each of several that are joined.
+func (e *env) report(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			e.report(err)
+		}
+	} else if faults, ok := errors.AsType[directive.Errors](err); ok {
+		e.print(e.stderr, faults)
+	} else {
+		fmt.Fprintln(e.stderr, "weft:", err)
+	}
+}

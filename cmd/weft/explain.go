@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/weft/weft/internal/directive"
+	"github.com/weft/weft/internal/gen"
+)
+
+func explainCommand() command {
+	return command{
+		name:    "explain",
+		args:    "[Type | Type.Method] [packages]",
+		summary: "show the advice of methods in run order",
+		help: `Explain lists each method's advice, outermost first, with its stage and the line
+it comes from. It reads the directives, not the generated code.`,
+		setup: noFlags(runExplain),
+	}
+}
+
+func runExplain(ctx context.Context, env *env, args []string) error {
+	var selectors, patterns []string
+	for _, arg := range args {
+		if isSelector(arg) {
+			selectors = append(selectors, arg)
+		} else {
+			patterns = append(patterns, arg)
+		}
+	}
+	pkgs, err := gen.Run(ctx, env.genConfig(patterns))
+	if err != nil {
+		return err
+	}
+	var methods []gen.Method
+	for _, pkg := range pkgs {
+		methods = append(methods, pkg.Methods...)
+	}
+	if len(methods) == 0 {
+		return errors.New("found no advised method; name the packages that have them, as in `go tool weft explain ./...`")
+	}
+	for _, selector := range selectors {
+		if !slices.ContainsFunc(methods, func(m gen.Method) bool { return selects(selector, m) }) {
+			return fmt.Errorf("no advised method matches %s; run `go tool weft explain ./...` to see them all", selector)
+		}
+	}
+
+	w := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', 0)
+	line := func(pos token.Position) string { return fmt.Sprintf("%s:%d", env.rel(pos.Filename), pos.Line) }
+	for _, m := range methods {
+		if len(selectors) > 0 && !slices.ContainsFunc(selectors, func(s string) bool { return selects(s, m) }) {
+			continue
+		}
+		fmt.Fprintf(w, "%s.%s\n", m.Type, m.Name)
+		for i, a := range m.Chain {
+			origin := directive.FromMethod
+			if a.FromType {
+				origin = directive.FromType
+			}
+			fmt.Fprintf(w, "  %d.\t%s\t%s (%s)\t%s\n", i+1, a.Stage, line(a.Pos), origin, strings.TrimSpace(a.Name+" "+a.Args))
+		}
+		fmt.Fprintf(w, "  %d.\tbody\t%s\t%s\n\n", len(m.Chain)+1, line(m.Pos), directive.BodyPrefix+m.Name)
+	}
+	fmt.Fprintln(w, "Advisors that are registered on the App join these chains at run time.")
+	return w.Flush()
+}
+
+// isSelector tells Type and Type.Method from a package pattern.
+func isSelector(arg string) bool {
+	typeName, method, dotted := strings.Cut(arg, ".")
+	return token.IsIdentifier(typeName) && (!dotted || token.IsIdentifier(method)) && arg != "all" && arg != "work"
+}
+
+func selects(selector string, m gen.Method) bool {
+	return slices.ContainsFunc([]string{m.Type, m.Type + "." + m.Name, m.Type + "." + directive.BodyPrefix + m.Name}, func(name string) bool {
+		return strings.EqualFold(name, selector)
+	})
+}

@@ -1,0 +1,119 @@
+// Weft generates the methods that //weft: directives call for, and checks how
+// they are used.
+//
+// Add it to a module with
+//
+//	go get -tool github.com/weft/weft/cmd/weft
+//
+// and run "go tool weft -h" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+)
+
+// A command is one row of the table in commands.
+type command struct {
+	name    string
+	args    string // for the usage line
+	summary string
+	help    string
+	// setup declares the command's flags, and returns what runs it.
+	setup func(*flag.FlagSet) runFunc
+}
+
+type runFunc func(ctx context.Context, env *env, args []string) error
+
+func commands() []command {
+	return []command{genCommand(), checkCommand(), explainCommand(), fixCommand(), vetCommand(), versionCommand()}
+}
+
+func noFlags(run runFunc) func(*flag.FlagSet) runFunc {
+	return func(*flag.FlagSet) runFunc { return run }
+}
+
+// The exit statuses.
+const (
+	exitOK     = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+func main() {
+	dir, err := os.Getwd()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "weft:", err)
+		os.Exit(exitFailed)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	status := run(ctx, &env{dir: dir, stdout: os.Stdout, stderr: os.Stderr}, os.Args[1:])
+	stop()
+	os.Exit(status)
+}
+
+func run(ctx context.Context, env *env, args []string) int {
+	switch {
+	case len(args) == 0:
+		usage(env.stderr)
+		return exitUsage
+	case args[0] == "help" && len(args) > 1:
+		args = []string{args[1], "-h"}
+	}
+	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
+		usage(env.stdout)
+		return exitOK
+	}
+	table := commands()
+	i := slices.IndexFunc(table, func(c command) bool { return strings.EqualFold(c.name, args[0]) })
+	if i < 0 {
+		fmt.Fprintf(env.stderr, "weft: there is no command %q; run `go tool weft -h` for the list\n", args[0])
+		return exitUsage
+	}
+	cmd := table[i]
+
+	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	runCommand := cmd.setup(flags)
+	operands, err := parseFlags(flags, args[1:])
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Fprintf(env.stdout, "Usage: go tool weft %s\n\n%s\n", strings.TrimSpace(cmd.name+" "+cmd.args), cmd.help)
+		flags.SetOutput(env.stdout)
+		flags.PrintDefaults()
+		return exitOK
+	case err != nil:
+		fmt.Fprintf(env.stderr, "weft: %v; run `go tool weft %s -h`\n", err, cmd.name)
+		return exitUsage
+	}
+	if err := runCommand(ctx, env, operands); err != nil {
+		env.report(err)
+		return exitFailed
+	}
+	return exitOK
+}
+
+// parseFlags lets flags stand after operands too.
+func parseFlags(flags *flag.FlagSet, args []string) (operands []string, err error) {
+	for {
+		if err := flags.Parse(args); err != nil || flags.NArg() == 0 {
+			return operands, err
+		}
+		operands, args = append(operands, flags.Arg(0)), flags.Args()[1:]
+	}
+}
+
+func usage(w io.Writer) {
+	fmt.Fprint(w, "Weft generates the methods that //weft: directives call for.\n\nUsage: go tool weft <command> [arguments]\n\n")
+	for _, c := range commands() {
+		fmt.Fprintf(w, "  %-8s %s\n", c.name, c.summary)
+	}
+	fmt.Fprint(w, "\nPackages are named as for the go command; the default is the one in the current\ndirectory. Run `go tool weft <command> -h` for more.\n")
+}

@@ -1,0 +1,57 @@
+package vet
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/weft/weft/internal/directive"
+)
+
+// Unwoven returns the analyzer that reports a woven type whose weave method is
+// never called, and a call of weave whose error is dropped.
+func Unwoven() *analysis.Analyzer {
+	return &analysis.Analyzer{
+		Name: "weftweave",
+		Doc:  "report a type that is never woven, and a weave error that is dropped",
+		Run:  runUnwoven,
+	}
+}
+
+func runUnwoven(pass *analysis.Pass) (any, error) {
+	woven := make(map[*types.Named]bool)
+	for n, stack := range userNodes(pass) {
+		fn := usedFunc(pass, n)
+		if fn == nil || fn.Name() != directive.WeaveMethod || !isGenerated(pass, fn.Pos()) {
+			continue
+		}
+		woven[receiver(fn)] = true
+		// The stack ends with the statement, the call and the selector.
+		if call, ok := stack[len(stack)-2].(*ast.CallExpr); ok && call.Fun == stack[len(stack)-1] && discards(stack[len(stack)-3], call) {
+			pass.ReportRangef(call, "the error of weave is dropped, so a missing store would show only when a method is called; return or handle it")
+		}
+	}
+	for t := range wovenTypes(pass, pass.Pkg) {
+		if !woven[t] {
+			pass.Reportf(t.Obj().Pos(), "%s is never woven, so its advised methods only fail; call its weave method with the App where the value is constructed", t.Obj().Name())
+		}
+	}
+	return nil, nil
+}
+
+// discards reports whether the parent of a call throws its one result away.
+func discards(parent ast.Node, call ast.Expr) bool {
+	switch parent := parent.(type) {
+	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
+		return true
+	case *ast.AssignStmt:
+		i := slices.Index(parent.Rhs, call)
+		return i >= 0 && types.ExprString(parent.Lhs[i]) == "_"
+	case *ast.ValueSpec:
+		i := slices.Index(parent.Values, call)
+		return i >= 0 && parent.Names[i].Name == "_"
+	}
+	return false
+}

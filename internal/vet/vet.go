@@ -1,0 +1,102 @@
+// Package vet finds code that compiles but bypasses or starves advice.
+package vet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"os"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/weft/weft/internal/directive"
+)
+
+// A Finding is one diagnostic.
+type Finding struct {
+	Pos     token.Position
+	Message string       // "what is wrong; how to mend it"
+	Edits   []udiff.Edit // the suggested fix to the file at Pos, if there is one
+}
+
+// Run applies every analyzer to the packages that the patterns name within dir.
+func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) {
+	// No analyzer uses facts, so export data is enough for the dependencies.
+	pkgs, err := packages.Load(&packages.Config{Context: ctx, Dir: dir, Mode: packages.LoadSyntax}, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	if len(pkgs) == 0 {
+		return nil, fmt.Errorf("%s matches no package; name one, or all with `./...`", strings.Join(patterns, " "))
+	}
+	if err := loadError(pkgs); err != nil {
+		return nil, errors.Join(err, errors.New("vet needs packages that compile; if generated code is stale or missing, run `go tool weft gen ./...`"))
+	}
+	graph, err := checker.Analyze([]*analysis.Analyzer{DirectBody(), Unwoven(), GinContext()}, pkgs, nil)
+	if err != nil {
+		return nil, err
+	}
+	var findings []Finding
+	for _, action := range graph.Roots {
+		if action.Err != nil {
+			return nil, action.Err
+		}
+		for _, d := range action.Diagnostics {
+			findings = append(findings, newFinding(action.Package.Fset, d))
+		}
+	}
+	return findings, nil
+}
+
+func loadError(pkgs []*packages.Package) error {
+	var (
+		faults directive.Errors
+		others []error
+	)
+	for pkg := range packages.Postorder(pkgs) {
+		for _, e := range pkg.TypeErrors {
+			faults = append(faults, &directive.Error{Pos: e.Fset.Position(e.Pos), Msg: e.Msg})
+		}
+		if len(pkg.TypeErrors) == 0 && len(pkg.Errors) > 0 {
+			others = append(others, errors.New(pkg.Errors[0].Msg))
+		}
+	}
+	return errors.Join(append(others, faults.Err())...)
+}
+
+func newFinding(fset *token.FileSet, d analysis.Diagnostic) Finding {
+	f := Finding{Pos: fset.Position(d.Pos), Message: d.Message}
+	// Offsets in a file that cgo has rewritten are not those of the user's file.
+	if file := fset.File(d.Pos); len(d.SuggestedFixes) > 0 && file.Name() == f.Pos.Filename {
+		for _, e := range d.SuggestedFixes[0].TextEdits {
+			f.Edits = append(f.Edits, udiff.Edit{Start: file.Offset(e.Pos), End: file.Offset(e.End), New: string(e.NewText)})
+		}
+	}
+	return f
+}
+
+// Fixed returns, by path, the contents that the findings' edits give.
+func Fixed(findings []Finding) (map[string][]byte, error) {
+	edits := make(map[string][]udiff.Edit)
+	for _, f := range findings {
+		if len(f.Edits) > 0 {
+			edits[f.Pos.Filename] = append(edits[f.Pos.Filename], f.Edits...)
+		}
+	}
+	sources := make(map[string][]byte)
+	for path := range edits {
+		src, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		if sources[path], err = udiff.ApplyBytes(src, edits[path]); err != nil {
+			return nil, fmt.Errorf("fixing %s: %w", path, err)
+		}
+	}
+	return sources, nil
+}
