@@ -119,7 +119,8 @@ func (s *scanner) parseFile(path string, src []byte) (*File, *Error) {
 		f.Constraint = x
 	}
 	if list, ok := errors.AsType[goscanner.ErrorList](parseErr); ok {
-		return nil, &Error{Pos: list[0].Pos, Msg: list[0].Msg, Mend: "correct the Go syntax", Kind: Syntax}
+		pos := s.position(syntax.FileStart + token.Pos(list[0].Pos.Offset))
+		return nil, &Error{Pos: pos, Msg: list[0].Msg, Mend: "correct the Go syntax", Kind: Syntax}
 	}
 	f.Constraint = And(f.Constraint, impliedConstraint(filepath.Base(path), syntax))
 	return f, nil

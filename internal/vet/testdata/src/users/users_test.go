@@ -1,0 +1,3 @@
+package users
+
+var _ = (*Users).doGet

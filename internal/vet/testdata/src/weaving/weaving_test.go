@@ -1,0 +1,3 @@
+package weaving
+
+var _ = new(Forgotten).weave()

@@ -1,0 +1,7 @@
+package weaving
+
+func (*Checked[T]) weave() error { return nil }
+
+func (*Dropped) weave() error { return nil }
+
+func (*Forgotten) weave() error { return nil }
