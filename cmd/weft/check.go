@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"go/token"
 	"path/filepath"
 	"strings"
@@ -39,7 +38,7 @@ func runCheck(ctx context.Context, env *env, patterns []string) error {
 		case c.after == nil:
 			state, to = "obsolete", "/dev/null"
 		}
-		fmt.Fprint(env.stdout, udiff.Unified(from, to, string(plain(c.before)), string(c.after)))
+		env.printf("%s", udiff.Unified(from, to, string(plain(c.before)), string(c.after)))
 		faults = append(faults, &directive.Error{Pos: token.Position{Filename: c.path}, Msg: "the generated file is " + state, Mend: mend})
 	}
 	return faults.Err()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/weft/weft/internal/directive"
 	"github.com/weft/weft/internal/gen"
@@ -28,13 +29,20 @@ func (e *env) rel(path string) string {
 	return path
 }
 
-// print writes one "file:line:col: text" line for each item.
-func (e *env) print(w io.Writer, items directive.Errors) {
+// printf writes to standard output, and errorf to standard error. A failure to
+// write has nowhere to be reported.
+func (e *env) printf(format string, args ...any) { _, _ = fmt.Fprintf(e.stdout, format, args...) }
+func (e *env) errorf(format string, args ...any) { _, _ = fmt.Fprintf(e.stderr, format, args...) }
+
+// lines returns one "file:line:col: text" line for each item.
+func (e *env) lines(items directive.Errors) string {
+	var b strings.Builder
 	for _, item := range items {
 		local := *item
 		local.Pos.Filename = e.rel(item.Pos.Filename)
-		fmt.Fprintln(w, local.Error())
+		b.WriteString(local.Error() + "\n")
 	}
+	return b.String()
 }
 
 // report writes an error, or each of several that are joined.
@@ -44,8 +52,8 @@ func (e *env) report(err error) {
 			e.report(err)
 		}
 	} else if faults, ok := errors.AsType[directive.Errors](err); ok {
-		e.print(e.stderr, faults)
+		e.errorf("%s", e.lines(faults))
 	} else {
-		fmt.Fprintln(e.stderr, "weft:", err)
+		e.errorf("weft: %v\n", err)
 	}
 }

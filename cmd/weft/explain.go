@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -50,24 +51,26 @@ func runExplain(ctx context.Context, env *env, args []string) error {
 		}
 	}
 
-	w := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', 0)
+	var table strings.Builder
 	line := func(pos token.Position) string { return fmt.Sprintf("%s:%d", env.rel(pos.Filename), pos.Line) }
 	for _, m := range methods {
 		if len(selectors) > 0 && !slices.ContainsFunc(selectors, func(s string) bool { return selects(s, m) }) {
 			continue
 		}
-		fmt.Fprintf(w, "%s.%s\n", m.Type, m.Name)
+		fmt.Fprintf(&table, "%s.%s\n", m.Type, m.Name)
 		for i, a := range m.Chain {
 			origin := directive.FromMethod
 			if a.FromType {
 				origin = directive.FromType
 			}
-			fmt.Fprintf(w, "  %d.\t%s\t%s (%s)\t%s\n", i+1, a.Stage, line(a.Pos), origin, strings.TrimSpace(a.Name+" "+a.Args))
+			fmt.Fprintf(&table, "  %d.\t%s\t%s (%s)\t%s\n", i+1, a.Stage, line(a.Pos), origin, strings.TrimSpace(a.Name+" "+a.Args))
 		}
-		fmt.Fprintf(w, "  %d.\tbody\t%s\t%s\n\n", len(m.Chain)+1, line(m.Pos), directive.BodyPrefix+m.Name)
+		fmt.Fprintf(&table, "  %d.\tbody\t%s\t%s\n\n", len(m.Chain)+1, line(m.Pos), directive.BodyPrefix+m.Name)
 	}
-	fmt.Fprintln(w, "Advisors that are registered on the App join these chains at run time.")
-	return w.Flush()
+	table.WriteString("Advisors that are registered on the App join these chains at run time.\n")
+	w := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', 0)
+	_, err = io.WriteString(w, table.String())
+	return errors.Join(err, w.Flush())
 }
 
 // isSelector tells Type and Type.Method from a package pattern.

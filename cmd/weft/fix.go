@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/weft/weft/internal/fix"
 )
@@ -36,21 +35,20 @@ func runFix(ctx context.Context, env *env, patterns []string) error {
 	}
 
 	for _, edit := range plan.Edits {
-		fmt.Fprintf(env.stdout, "%s: %s\n", env.rel(edit.Path), edit.What)
+		env.printf("%s: %s\n", env.rel(edit.Path), edit.What)
 	}
 	for _, c := range output {
 		what := "generated"
 		if c.after == nil {
 			what = "removed"
 		}
-		fmt.Fprintf(env.stdout, "%s: %s\n", env.rel(c.path), what)
+		env.printf("%s: %s\n", env.rel(c.path), what)
 	}
 	if len(changes) == 0 {
-		fmt.Fprintln(env.stdout, "Nothing to change.")
+		env.printf("Nothing to change.\n")
 	}
 	if len(plan.Todo) > 0 {
-		fmt.Fprintln(env.stdout, "\nLeft for you:")
-		env.print(env.stdout, plan.Todo)
+		env.printf("\nLeft for you:\n%s", env.lines(plan.Todo))
 	}
 	return nil
 }

@@ -62,19 +62,19 @@ func main() {
 func run(ctx context.Context, env *env, args []string) int {
 	switch {
 	case len(args) == 0:
-		usage(env.stderr)
+		env.errorf("%s", usage())
 		return exitUsage
 	case args[0] == "help" && len(args) > 1:
 		args = []string{args[1], "-h"}
 	}
 	if slices.Contains([]string{"help", "-h", "-help", "--help"}, args[0]) {
-		usage(env.stdout)
+		env.printf("%s", usage())
 		return exitOK
 	}
 	table := commands()
 	i := slices.IndexFunc(table, func(c command) bool { return strings.EqualFold(c.name, args[0]) })
 	if i < 0 {
-		fmt.Fprintf(env.stderr, "weft: there is no command %q; run `go tool weft -h` for the list\n", args[0])
+		env.errorf("weft: there is no command %q; run `go tool weft -h` for the list\n", args[0])
 		return exitUsage
 	}
 	cmd := table[i]
@@ -85,12 +85,12 @@ func run(ctx context.Context, env *env, args []string) int {
 	operands, err := parseFlags(flags, args[1:])
 	switch {
 	case errors.Is(err, flag.ErrHelp):
-		fmt.Fprintf(env.stdout, "Usage: go tool weft %s\n\n%s\n", strings.TrimSpace(cmd.name+" "+cmd.args), cmd.help)
+		env.printf("Usage: go tool weft %s\n\n%s\n", strings.TrimSpace(cmd.name+" "+cmd.args), cmd.help)
 		flags.SetOutput(env.stdout)
 		flags.PrintDefaults()
 		return exitOK
 	case err != nil:
-		fmt.Fprintf(env.stderr, "weft: %v; run `go tool weft %s -h`\n", err, cmd.name)
+		env.errorf("weft: %v; run `go tool weft %s -h`\n", err, cmd.name)
 		return exitUsage
 	}
 	if err := runCommand(ctx, env, operands); err != nil {
@@ -110,10 +110,12 @@ func parseFlags(flags *flag.FlagSet, args []string) (operands []string, err erro
 	}
 }
 
-func usage(w io.Writer) {
-	fmt.Fprint(w, "Weft generates the methods that //weft: directives call for.\n\nUsage: go tool weft <command> [arguments]\n\n")
+func usage() string {
+	var b strings.Builder
+	b.WriteString("Weft generates the methods that //weft: directives call for.\n\nUsage: go tool weft <command> [arguments]\n\n")
 	for _, c := range commands() {
-		fmt.Fprintf(w, "  %-8s %s\n", c.name, c.summary)
+		fmt.Fprintf(&b, "  %-8s %s\n", c.name, c.summary)
 	}
-	fmt.Fprint(w, "\nPackages are named as for the go command; the default is the one in the current\ndirectory. Run `go tool weft <command> -h` for more.\n")
+	b.WriteString("\nPackages are named as for the go command; the default is the one in the current\ndirectory. Run `go tool weft <command> -h` for more.\n")
+	return b.String()
 }

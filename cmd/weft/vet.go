@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"flag"
-	"fmt"
 
 	"github.com/weft/weft/internal/directive"
 	"github.com/weft/weft/internal/vet"
@@ -48,7 +47,7 @@ func runVet(ctx context.Context, env *env, patterns []string, mend bool) error {
 			return err
 		}
 		for _, c := range changes {
-			fmt.Fprintf(env.stdout, "%s: fixed\n", env.rel(c.path))
+			env.printf("%s: fixed\n", env.rel(c.path))
 		}
 	}
 	return left.Err()
