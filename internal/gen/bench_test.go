@@ -17,7 +17,7 @@ func BenchmarkAgainstLoading(b *testing.B) {
 			m := newModule(b)
 			const perType = 20
 			for i := range methods / perType {
-				m.write(fmt.Sprintf("p/service%d.go", i), cachedService(i, perType))
+				m.write(fmt.Sprintf("p/service%d.go", i), keyedService(i, perType))
 			}
 			generate := func() { m.generate(m.config("./p")) }
 			load := func() {
@@ -47,14 +47,14 @@ func timed(work func()) time.Duration {
 	return time.Since(start)
 }
 
-func cachedService(n, methods int) string {
+func keyedService(n, methods int) string {
 	var src strings.Builder
 	fmt.Fprintf(&src, "package p\n\nimport \"context\"\n\ntype Service%d struct{ weft service%[1]dWeft }\n", n)
 	for i := range methods {
 		fmt.Fprintf(&src, `
 // Get%d returns a name.
 //
-//weft:cache key="user:{id}" ttl=10m
+//weft:trace.key key="user:{id}"
 func (s *Service%d) doGet%[1]d(ctx context.Context, id int64, name string) (string, error) {
 	return name, ctx.Err()
 }
