@@ -43,7 +43,7 @@ func New(name string, options ...Option) (*App, error) {
 		name:      name,
 		id:        rand.Text()[:12],
 		logger:    slog.Default(),
-		life:      lifecycle{turn: make(chan struct{}, 1)},
+		life:      lifecycle{turn: make(chan struct{}, 1), checks: map[string]func() error{}},
 		resources: map[resourceKey]any{},
 		instances: map[string]*instances{},
 		methods:   map[string]Info{},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -46,7 +47,7 @@ type lifecycle struct {
 	phase   phase
 	hooks   []Hook
 	started int // hooks[:started] have started
-	checks  []func() error
+	checks  map[string]func() error
 }
 
 // AddHook adds a component to the life cycle. If the App is running already,
@@ -89,10 +90,11 @@ func (l *lifecycle) join(ctx context.Context, hook Hook) error {
 
 // AddCheck adds a check that can be judged only when everything is woven, such
 // as whether an eviction names a cache that exists. The next [App.Start] runs it.
-func (a *App) AddCheck(check func() error) {
+// It replaces a pending check of the same name.
+func (a *App) AddCheck(name string, check func() error) {
 	a.life.mu.Lock()
 	defer a.life.mu.Unlock()
-	a.life.checks = append(a.life.checks, check)
+	a.life.checks[name] = check
 }
 
 // Start runs the pending checks, reporting all that fail, then starts the hooks
@@ -108,14 +110,14 @@ func (a *App) Start(ctx context.Context) error {
 
 	l.mu.Lock()
 	current, checks := l.phase, l.checks
-	l.checks = nil
+	l.checks = map[string]func() error{}
 	l.mu.Unlock()
 	if current == stopped {
 		return ErrStopped
 	}
 	var err error
-	for _, check := range checks {
-		err = errors.Join(err, check())
+	for _, name := range slices.Sorted(maps.Keys(checks)) {
+		err = errors.Join(err, checks[name]())
 	}
 	if current == running {
 		return err

@@ -23,8 +23,8 @@ type Sharer interface {
 	DependsOn(d Dimension, value string)
 }
 
-// WithSharer returns the context in which to compute a shared result. When that
-// is done, s must pass on what it learned to the Sharer of ctx, if there is one.
+// WithSharer returns the context in which to compute a shared result. s must
+// pass on what it learns to the Sharer of ctx, if there is one.
 func WithSharer(ctx context.Context, s Sharer) context.Context {
 	st := stateOf(ctx)
 	st.sharer = s

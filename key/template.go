@@ -38,7 +38,7 @@ type Part[In any] struct {
 	typ   reflect.Type // nil for text
 	err   error
 	write writer[In]
-	first writer[In] // of a slice: writes only its first element
+	slice func(context.Context, In) reflect.Value // set if the value is one
 }
 
 type writer[In any] func(buf []byte, ctx context.Context, in In) ([]byte, error)
@@ -103,20 +103,6 @@ func (t Template[In]) Shape() string {
 		}
 	}
 	return shape.String()
-}
-
-// Elementwise returns a template in which each value of the given slice type
-// stands for its first element, and reports whether there is such a value. It
-// makes the key of one id from a call that takes many.
-func (t Template[In]) Elementwise(slice reflect.Type) (Template[In], bool) {
-	t.parts = slices.Clone(t.parts)
-	found := false
-	for i, part := range t.parts {
-		if part.typ == slice && part.first != nil {
-			t.parts[i], found = Part[In]{typ: slice.Elem(), err: part.err, write: part.first}, true
-		}
-	}
-	return t, found
 }
 
 // Append appends the key for in to buf. It fails only for a value that is

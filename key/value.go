@@ -13,10 +13,7 @@ func Value[In, T any](get func(context.Context, In) T) Part[In] {
 	typ := reflect.TypeFor[T]()
 	part := Part[In]{typ: typ, err: check(typ, map[reflect.Type]bool{}), write: writerOf(typ, get)}
 	if typ.Kind() == reflect.Slice {
-		part.first = func(buf []byte, ctx context.Context, in In) ([]byte, error) {
-			slice := get(ctx, in)
-			return appendValue(buf, reflect.ValueOf(&slice).Elem().Index(0), 0)
-		}
+		part.slice = func(ctx context.Context, in In) reflect.Value { return reflect.ValueOf(get(ctx, in)) }
 	}
 	return part
 }

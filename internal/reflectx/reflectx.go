@@ -27,7 +27,8 @@ func Addressable(v reflect.Value) reflect.Value {
 
 // IsTime reports whether typ is time.Time or is defined as it.
 func IsTime(typ reflect.Type) bool {
-	return typ.Kind() == reflect.Struct && typ.ConvertibleTo(reflect.TypeFor[time.Time]())
+	timeType := reflect.TypeFor[time.Time]()
+	return typ == timeType || typ.Size() == timeType.Size() && typ.Kind() == reflect.Struct && typ.ConvertibleTo(timeType)
 }
 
 // Time returns a pointer to the addressable v, whose type satisfies [IsTime].

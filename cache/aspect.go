@@ -1,0 +1,62 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/key"
+)
+
+// Options are the arguments of //weft:cache.
+type Options[A, R any] struct {
+	// Name is what cache.put, cache.evict and cache.batch refer to. Default: the
+	// method's, as "Users.Get".
+	Name string
+	// Key tells calls apart. Default: all parameters.
+	Key key.Template[A] `weft:",params"`
+	// TTL is the longest that an entry is served.
+	TTL time.Duration `weft:",required"`
+	// When, if false, makes a call pass the cache by.
+	When func(context.Context, A) bool
+	// Unless, if true, keeps a result from being stored.
+	Unless func(context.Context, A, R) bool
+	// Missing is how long "not found" is remembered. That is an error with the
+	// code [weft.NotFound], sql.ErrNoRows or NotFound, or a nil pointer. Default:
+	// the errors are not remembered, and nil is a value like any other.
+	Missing time.Duration
+	// NotFound is one more error that means "not found", such as GORM's.
+	NotFound error
+	// Refresh is the age from which a hit also reloads the entry, in the
+	// background. It is less than TTL. Default: never.
+	Refresh time.Duration
+	// Shared gives all callers one value, which none may change, in place of a
+	// copy each.
+	Shared bool
+}
+
+// Aspect is //weft:cache. It serves a method's result from the cache, and runs
+// the method on a miss. Errors are not cached. If the method panics, all who
+// wait for it get a [*weft.PanicError].
+func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
+	t, err := newTable[R](m.App(), readerSpec{
+		cache: cmp.Or(o.Name, m.Info().String()), method: m.Info(), role: singleRole,
+		shape: o.Key.Shape(), life: lifetime{o.TTL, o.Missing, o.Refresh}, shared: o.Shared,
+	}, o.Key.Err())
+	if err != nil {
+		return err
+	}
+	s := newSingle(t, o.Key, o.NotFound)
+	s.unless = o.Unless
+	when := o.When
+	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
+		return func(ctx context.Context, args A) (R, error) {
+			if when != nil && !when(ctx, args) {
+				return next(ctx, args)
+			}
+			return s.get(ctx, args, next)
+		}
+	})
+	return nil
+}

@@ -1,0 +1,133 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/weft/weft"
+)
+
+// dimensions are what a reader's results have been seen to depend on, beyond
+// the partition: see [weft.Dimension].
+type dimensions struct {
+	mu    sync.Mutex
+	known atomic.Pointer[[]weft.Dimension] // sorted by name
+}
+
+// partition returns the caller's partition, extended by its value in each known
+// dimension. If the caller is itself computing a shared result, that depends on
+// them too.
+func (d *dimensions) partition(ctx context.Context) (string, error) {
+	if d.known.Load() == nil {
+		return weft.Partition(ctx), nil
+	}
+	return d.extend(ctx, nil, weft.SharerFrom(ctx))
+}
+
+// extend takes values from seen where it has them, and else from ctx.
+func (d *dimensions) extend(ctx context.Context, seen map[string]sighting, outer weft.Sharer) (string, error) {
+	partition := weft.Partition(ctx)
+	for _, dimension := range d.all() {
+		s, ok := seen[dimension.Name]
+		if !ok {
+			var err error
+			if s.value, err = dimension.Of(ctx); err != nil {
+				return "", err
+			}
+		}
+		if outer != nil {
+			outer.DependsOn(dimension, s.value)
+		}
+		partition += "|" + url.QueryEscape(dimension.Name) + "=" + url.QueryEscape(s.value)
+	}
+	return partition, nil
+}
+
+func (d *dimensions) all() []weft.Dimension {
+	if known := d.known.Load(); known != nil {
+		return *known
+	}
+	return nil
+}
+
+// learn adds what a load has seen, and returns the partition that its result
+// belongs in, or why it belongs to its own caller alone.
+func (d *dimensions) learn(ctx context.Context, w *watcher) (string, error) {
+	seen := w.close()
+	var errs []error
+	for _, s := range seen {
+		if s.Of == nil || s.mixed {
+			errs = append(errs, fmt.Errorf("it depends on %s, which a method that it calls chooses; "+
+				"choose that on the cached method, or cache the inner one", s.Name))
+		} else {
+			d.add(s.Dimension)
+		}
+	}
+	if len(errs) > 0 {
+		return "", errors.Join(errs...)
+	}
+	return d.extend(ctx, seen, nil)
+}
+
+func (d *dimensions) add(dimension weft.Dimension) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	known := d.all()
+	at, found := slices.BinarySearchFunc(known, dimension.Name, func(k weft.Dimension, name string) int { return cmp.Compare(k.Name, name) })
+	if !found {
+		d.known.Store(new(slices.Insert(slices.Clone(known), at, dimension)))
+	}
+}
+
+// A watcher is the [weft.Sharer] of one load or put.
+type watcher struct {
+	outer weft.Sharer
+
+	mu     sync.Mutex
+	closed bool
+	seen   map[string]sighting
+}
+
+type sighting struct {
+	weft.Dimension
+	value string
+	mixed bool // it had several values
+}
+
+func (w *watcher) DependsOn(d weft.Dimension, value string) {
+	if w.outer != nil {
+		w.outer.DependsOn(d, value)
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return
+	}
+	if w.seen == nil {
+		w.seen = map[string]sighting{}
+	}
+	old, again := w.seen[d.Name]
+	w.seen[d.Name] = sighting{d, value, again && (old.mixed || old.value != value)}
+}
+
+func (w *watcher) close() map[string]sighting {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closed = true
+	return w.seen
+}
+
+// encloses reports whether ctx is that of w's own load, or of one that it began.
+func (w *watcher) encloses(ctx context.Context) bool {
+	inner, _ := weft.SharerFrom(ctx).(*watcher)
+	for inner != nil && inner != w {
+		inner, _ = inner.outer.(*watcher)
+	}
+	return inner != nil
+}

@@ -1,0 +1,90 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/localcache"
+	"github.com/weft/weft/internal/tasks"
+)
+
+const (
+	defaultMaxBytes = 256 << 20
+	// maxRefreshes bounds an App's background refreshes. A hit that finds no room
+	// leaves the refresh to a later hit.
+	maxRefreshes = 64
+)
+
+// Storage says where an App's caches keep their entries. It is for authors of
+// stores; applications call the store's own Use.
+type Storage struct {
+	// MaxBytes bounds the memory that all caches take together. Default: 256 MiB.
+	MaxBytes int64
+}
+
+// Use gives the App's caches their storage.
+func Use(storage Storage) weft.Option {
+	return func(app *weft.App) error {
+		if storage.MaxBytes < 0 {
+			return fmt.Errorf("cache: the bound of %d bytes is negative; give a size, or 0 for the default", storage.MaxBytes)
+		}
+		local, err := localcache.New(cmp.Or(storage.MaxBytes, defaultMaxBytes))
+		if err != nil {
+			return fmt.Errorf("cache: %w", err)
+		}
+		e := &engine{
+			app: app, local: local,
+			refreshSlots: make(chan struct{}, maxRefreshes),
+			spaces:       map[string]*space{},
+		}
+		if weft.Provide(app, "", e) != nil {
+			local.Close()
+			return errors.New("cache: the app has two stores; pass only one to weft.New")
+		}
+		return app.AddHook(context.Background(), weft.Hook{Name: "cache", Stop: e.stop})
+	}
+}
+
+// An engine is what all caches of one App have in common.
+type engine struct {
+	app          *weft.App
+	local        *localcache.Tier
+	loads        tasks.Group
+	refreshes    tasks.Group
+	refreshSlots chan struct{}
+
+	mu     sync.Mutex
+	spaces map[string]*space
+}
+
+// stop lets loads finish, since callers wait for them. Nobody waits for a refresh.
+func (e *engine) stop(ctx context.Context) error {
+	defer e.local.Close()
+	return errors.Join(e.refreshes.Stop(ctx), e.loads.Drain(ctx))
+}
+
+func (e *engine) logger() *slog.Logger { return e.app.Logger() }
+
+// openSpace returns the App's cache of the given name.
+func openSpace(app *weft.App, name string) (*space, error) {
+	e, ok := weft.Lookup[*engine](app, "")
+	if !ok {
+		return nil, errors.New("the app has no store for caches; pass memstore.Use() to weft.New")
+	}
+	if name == "" {
+		return nil, errors.New("the cache's name is empty; give it one")
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	s := e.spaces[name]
+	if s == nil {
+		s = &space{engine: e, name: name, local: e.local.NewSpace(), flights: map[flightKey]seat{}}
+		e.spaces[name] = s
+	}
+	return s, nil
+}

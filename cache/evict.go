@@ -1,0 +1,96 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/key"
+)
+
+// EvictOptions are the arguments of //weft:cache.evict. Expressions are
+// evaluated after the method has returned, and may use its result.
+type EvictOptions[A, R any] struct {
+	_ struct{} `weft:",repeatable"`
+	// Name is the cache's.
+	Name string `weft:",required"`
+	// Key is that of the entry to evict. If it holds a slice where the cache's
+	// key holds one value, each element is evicted. Default: all parameters.
+	Key key.Template[weft.Return[A, R]] `weft:",params"`
+	// All evicts every key.
+	All bool
+	// When, if false, leaves the cache alone.
+	When func(context.Context, A, R) bool
+	// Unless, if true, leaves the cache alone.
+	Unless func(context.Context, A, R) bool
+}
+
+// Evict is //weft:cache.evict. When the method has succeeded and its transaction
+// has committed, it drops the key's entries in every partition.
+func Evict[A, R any](m *weft.Method[A, R], o EvictOptions[A, R]) error {
+	s, err := openSpace(m.App(), o.Name)
+	switch {
+	case o.All && o.Key.Given():
+		err = errors.Join(err, errors.New("all=true evicts every key; leave out either it or key"))
+	case !o.All:
+		err = errors.Join(err, o.Key.Err())
+	}
+	if err != nil {
+		return err
+	}
+	fit := checkFit(m.App(), s, m.Info(), "cache.evict", func() (eviction[weft.Return[A, R]], error) {
+		return planEviction(s, o.Key, o.All)
+	})
+	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
+		return func(ctx context.Context, args A) (result R, err error) {
+			evict, err := fit()
+			if err != nil {
+				return result, err
+			}
+			result, err = next(ctx, args)
+			if err == nil && (o.When == nil || o.When(ctx, args, result)) && (o.Unless == nil || !o.Unless(ctx, args, result)) {
+				evict(ctx, weft.Return[A, R]{Args: args, Result: result})
+			}
+			return result, err
+		}
+	})
+	return nil
+}
+
+type eviction[In any] func(context.Context, In)
+
+// planEviction works out which of the cache's keys a template stands for.
+func planEviction[In any](s *space, template key.Template[In], all bool) (eviction[In], error) {
+	if all {
+		_, err := s.roster.readsAny()
+		return func(ctx context.Context, _ In) { s.clear(ctx) }, err
+	}
+	shapes := []string{template.Shape()}
+	each, hasSlice := template.Each(nil)
+	if hasSlice {
+		shapes = append(shapes, each.Shape())
+	}
+	read, err := s.roster.readsAny(shapes...)
+	whole, elements := slices.Contains(read, shapes[0]), hasSlice && slices.Contains(read, shapes[1])
+	return func(ctx context.Context, in In) {
+		var keys []string
+		weft.Guard(func() (err error) {
+			if elements {
+				_, keys, err = each.Keys(ctx, in)
+			}
+			if whole && err == nil {
+				var key []byte
+				key, err = template.Append(ctx, nil, in)
+				keys = append(keys, string(key))
+			}
+			return err
+		}, func(err error) {
+			if err != nil {
+				s.clearInstead(ctx, err)
+			} else {
+				s.evict(ctx, keys)
+			}
+		})
+	}, err
+}

@@ -1,0 +1,135 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/localcache"
+)
+
+// orphanPatience is how long a load takes on new callers once the caller that
+// began it has left. Without a limit, a steady stream of callers would keep a
+// hung load alive for ever.
+const orphanPatience = 5 * time.Second
+
+// A loader reads some keys from the source, and answers for each in order. With
+// an error it may give answers too, which reach only its own caller.
+type loader[V any] func(context.Context) ([]answer[V], error)
+
+// A flight is one run of a loader, which any number of callers wait for. It
+// has a goroutine of its own, so that each of them can leave when it likes, and
+// it is cancelled when the last one has.
+type flight[V any] struct {
+	watcher watcher
+	slot    localcache.Slot
+	claims  []*localcache.Claim
+	began   time.Time
+	cancel  context.CancelFunc
+	done    chan struct{}
+
+	// Guarded by space.mu.
+	waiters  int
+	orphaned bool
+
+	// Fixed once done is closed.
+	answers   []answer[V]  // for the caller that began it
+	records   []*record[V] // for the others; nil where there is nothing to share
+	err       error
+	partition string // whose result this is
+	private   bool   // nobody else's at all
+}
+
+// A flightKey holds the claim rather than the key: a caller that comes after an
+// eviction must not be given what was being loaded before it.
+type flightKey struct {
+	claim *localcache.Claim
+	slot  localcache.Slot
+}
+
+// A seat is one key's place in a flight.
+type seat struct {
+	flight any // a *flight[V], for the V of the slot's variant
+	index  int
+}
+
+// acceptsLocked refuses the flight's own loader, which would wait for itself: a
+// batch's body may well call the method for a single id.
+func (f *flight[V]) acceptsLocked(ctx context.Context) bool {
+	return f.waiters > 0 && (!f.orphaned || time.Since(f.began) < orphanPatience) && !f.watcher.encloses(ctx)
+}
+
+// launch runs the flight: in the background or, once the App has stopped, here.
+func (t *table[V]) launch(ctx context.Context, f *flight[V], load loader[V]) {
+	run := func(loadCtx context.Context) {
+		weft.Guard(func() error {
+			var err error
+			f.answers, err = load(weft.WithSharer(loadCtx, &f.watcher))
+			t.settle(loadCtx, f, err)
+			return err
+		}, func(err error) { t.land(loadCtx, f, err) })
+	}
+	loadCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	f.cancel = cancel // the caller is a waiter until after this, so nobody can have needed it yet
+	if !t.space.engine.loads.Go(loadCtx, run) {
+		run(ctx)
+	}
+}
+
+// settle works out whose result the flight has, and stores it.
+func (t *table[V]) settle(ctx context.Context, f *flight[V], loadErr error) {
+	partition, err := t.dimensions.learn(ctx, &f.watcher)
+	if err != nil {
+		f.private = true
+		t.space.warn(ctx, "a result is returned but not cached", err)
+		return
+	}
+	f.partition = partition
+	if loadErr != nil {
+		return
+	}
+	f.records = make([]*record[V], len(f.claims))
+	for i, claim := range f.claims {
+		f.records[i] = keep(ctx, t.space, &t.copier, &f.answers[i])
+		store(claim, localcache.Slot{Variant: f.slot.Variant, Partition: partition}, f.records[i], t.life)
+	}
+}
+
+// land comes after the store, so a caller always finds the flight or its result.
+func (t *table[V]) land(ctx context.Context, f *flight[V], err error) {
+	s := t.space
+	if p, ok := errors.AsType[*weft.PanicError](err); ok && f.answers == nil {
+		s.engine.logger().LogAttrs(ctx, slog.LevelError, "weft: a cached method did not return",
+			slog.String("cache", s.name), slog.Any("error", p), slog.String("stack", string(p.Stack)))
+	}
+	f.err = err
+	s.mu.Lock()
+	for _, claim := range f.claims {
+		if key := (flightKey{claim, f.slot}); s.flights[key].flight == f {
+			delete(s.flights, key)
+		}
+	}
+	s.mu.Unlock()
+	for _, claim := range f.claims {
+		claim.Release()
+	}
+	close(f.done)
+}
+
+func (f *flight[V]) wait(ctx context.Context) error {
+	select {
+	case <-f.done:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (f *flight[V]) leaveLocked(originator bool) {
+	f.orphaned = f.orphaned || originator
+	if f.waiters--; f.waiters == 0 {
+		f.cancel()
+	}
+}

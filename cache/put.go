@@ -1,0 +1,95 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/localcache"
+	"github.com/weft/weft/key"
+)
+
+// PutOptions are the arguments of //weft:cache.put. Expressions are evaluated
+// after the method has returned, and may use its result.
+type PutOptions[A, R any] struct {
+	_ struct{} `weft:",repeatable"`
+	// Name is the cache's.
+	Name string `weft:",required"`
+	// Key is that of the entry to replace. Default: all parameters.
+	Key key.Template[weft.Return[A, R]] `weft:",params"`
+	// TTL defaults to that of the method whose entry this is.
+	TTL time.Duration
+	// When, if false, leaves the cache alone.
+	When func(context.Context, A, R) bool
+	// Unless, if true, evicts the entry in place of replacing it.
+	Unless func(context.Context, A, R) bool
+	// Shared is as in [Options].
+	Shared bool
+}
+
+// Put is //weft:cache.put. It always runs the method. When that has succeeded
+// and its transaction has committed, it evicts the key and stores the result for
+// the caller's partition. Of two puts of one key that overlap, it is unknown
+// which wrote last, so they leave the key evicted.
+func Put[A, R any](m *weft.Method[A, R], o PutOptions[A, R]) error {
+	s, spaceErr := openSpace(m.App(), o.Name)
+	copier, typeErr := newCopier[R](o.Shared)
+	if err := errors.Join(spaceErr, typeErr, o.Key.Err()); err != nil {
+		return err
+	}
+	if o.TTL < 0 {
+		return lifetime{ttl: o.TTL}.validate()
+	}
+	info, k := m.Info(), kin{o.Key.Shape(), reflect.TypeFor[R]()}
+	fit := checkFit(m.App(), s, info, "cache.put", func() (putTarget, error) {
+		owner, life, err := s.roster.target(k)
+		if life.ttl = cmp.Or(o.TTL, life.ttl); life.refresh >= life.ttl {
+			life.refresh = 0
+		}
+		return putTarget{s.variant(k, owner, info.Instance()), life}, err
+	})
+	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
+		return func(ctx context.Context, args A) (result R, err error) {
+			target, err := fit()
+			if err != nil {
+				return result, err
+			}
+			inner, w := beginWrite(ctx, s, &copier)
+			if result, err = next(inner, args); err == nil {
+				o.apply(ctx, w, target, weft.Return[A, R]{Args: args, Result: result})
+			}
+			return result, err
+		}
+	})
+	return nil
+}
+
+type putTarget struct {
+	variant localcache.Variant
+	life    lifetime
+}
+
+func (o *PutOptions[A, R]) apply(ctx context.Context, w *write[R], target putTarget, call weft.Return[A, R]) {
+	if o.When != nil && !o.When(ctx, call.Args, call.Result) {
+		return
+	}
+	unfit := o.Unless != nil && o.Unless(ctx, call.Args, call.Result)
+	var key []byte
+	weft.Guard(func() (err error) {
+		key, err = o.Key.Append(ctx, nil, call)
+		return err
+	}, func(err error) {
+		switch {
+		case err != nil && unfit: // as with key="{result.ID}" unless="{result == nil}"
+		case err != nil:
+			w.space.clearInstead(ctx, err)
+		case unfit:
+			w.space.evict(ctx, []string{string(key)})
+		default:
+			w.finish(ctx, string(key), call.Result, target.variant, target.life)
+		}
+	})
+}

@@ -1,0 +1,48 @@
+// Package wefttest helps to test woven code.
+package wefttest
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"testing"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/store/memstore"
+)
+
+// New returns a running App that keeps its state in memory, logs to the test and
+// stops with it. The test fails if what it wove would not pass [weft.App.Start].
+func New(t testing.TB, options ...weft.Option) *weft.App {
+	t.Helper()
+	return NewOn(t, memstore.Use(), options...)
+}
+
+// NewPlain is [New] with advice off: woven methods run their bare bodies.
+func NewPlain(t testing.TB, options ...weft.Option) *weft.App {
+	t.Helper()
+	return New(t, append([]weft.Option{weft.WithoutAdvice()}, options...)...)
+}
+
+// NewOn is [New] with a store of the test's choosing.
+func NewOn(t testing.TB, store weft.Option, options ...weft.Option) *weft.App {
+	t.Helper()
+	logger := weft.WithLogger(slog.New(slog.NewTextHandler(t.Output(), nil)))
+	app, err := weft.New("test", append([]weft.Option{logger, store}, options...)...)
+	if err == nil {
+		err = app.Start(t.Context())
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		ctx := context.Background() // the test's own has ended
+		if err := app.Start(ctx); err != nil && !errors.Is(err, weft.ErrStopped) {
+			t.Error(err)
+		}
+		if err := app.Stop(ctx); err != nil {
+			t.Error(err)
+		}
+	})
+	return app
+}
