@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	rediscache "github.com/go-redis/cache/v9"
+	"github.com/maypok86/otter/v2"
+	"github.com/viccon/sturdyc"
+
+	"github.com/weft/weft/store/memstore"
+)
+
+const (
+	cacheTTL  = 10 * time.Minute
+	cacheKeys = 1024 // each side goes round this many ids
+	firstID   = 100_000
+)
+
+func cacheCases() []benchCase {
+	return []benchCase{
+		{name: "cache-flat", peer: "sturdyc", goal: 2, setUp: againstUsers(sturdycUsers)},
+		{name: "cache-flat-otter", peer: "otter", goal: 1.3, setUp: againstUsers(otterUsers)},
+		{name: "cache-slice", peer: "go-redis/cache TinyLFU", goal: 10, setUp: setUpSlice},
+	}
+}
+
+type user struct {
+	ID, Dept    int64
+	Name, Email string
+	Active      bool
+}
+
+type province struct {
+	Code, Country       int64
+	Name, English, Kind string
+}
+
+func loadUser(id int64) user { return user{id, 7, "Ann", "ann@example.com", true} }
+
+func loadProvinces(country int64) []province {
+	provinces := make([]province, 34)
+	for i := range provinces {
+		provinces[i] = province{110000 + 10000*int64(i), country, "黑龙江省", "Heilongjiang", "province"}
+	}
+	return provinces
+}
+
+type cached struct{ weft cachedWeft }
+
+//weft:cache ttl="{cacheTTL}"
+func (*cached) doUser(_ context.Context, id int64) (user, error) { return loadUser(id), nil }
+
+//weft:cache ttl="{cacheTTL}"
+func (*cached) doProvinces(_ context.Context, country int64) ([]province, error) {
+	return loadProvinces(country), nil
+}
+
+type (
+	userGetter      func(context.Context, int64) (user, error)
+	provincesGetter func(context.Context, int64) ([]province, error)
+)
+
+func (get userGetter) work(ctx context.Context, n int) error {
+	for i := range int64(n) {
+		id := firstID + i%cacheKeys
+		if u, err := get(ctx, id); u.ID != id {
+			return wrongResult(id, err)
+		}
+	}
+	return nil
+}
+
+func (get provincesGetter) work(ctx context.Context, n int) error {
+	for i := range int64(n) {
+		id := firstID + i%cacheKeys
+		if list, err := get(ctx, id); len(list) != 34 || list[33].Country != id {
+			return wrongResult(id, err)
+		}
+	}
+	return nil
+}
+
+func againstUsers(peer func(*rig) userGetter) func(*rig) (work, work, error) {
+	return func(r *rig) (work, work, error) {
+		c := &cached{}
+		_, err := r.start(memstore.Use(), c.weave)
+		return userGetter(c.User).work, peer(r).work, err
+	}
+}
+
+func sturdycUsers(*rig) userGetter {
+	client := sturdyc.New[user](100_000, 10, cacheTTL, 10, sturdyc.WithNoContinuousEvictions())
+	return func(ctx context.Context, id int64) (user, error) {
+		return client.GetOrFetch(ctx, fmt.Sprintf("user:%d", id), func(context.Context) (user, error) { return loadUser(id), nil })
+	}
+}
+
+func otterUsers(r *rig) userGetter {
+	c := otter.Must(&otter.Options[string, user]{MaximumSize: 100_000, ExpiryCalculator: otter.ExpiryWriting[string, user](cacheTTL)})
+	r.onClose(func() error { c.StopAllGoroutines(); return nil })
+	return func(ctx context.Context, id int64) (user, error) {
+		return c.Get(ctx, fmt.Sprintf("user:%d", id), otter.LoaderFunc[string, user](func(context.Context, string) (user, error) {
+			return loadUser(id), nil
+		}))
+	}
+}
+
+func setUpSlice(r *rig) (work, work, error) {
+	c := &cached{}
+	_, err := r.start(memstore.Use(), c.weave)
+	peer := rediscache.New(&rediscache.Options{LocalCache: rediscache.NewTinyLFU(100_000, cacheTTL)})
+	return provincesGetter(c.Provinces).work, goRedisProvinces(peer).work, err
+}
+
+func goRedisProvinces(c *rediscache.Cache) provincesGetter {
+	return func(ctx context.Context, country int64) (list []province, err error) {
+		err = c.Once(&rediscache.Item{
+			Ctx: ctx, Key: fmt.Sprintf("provinces:%d", country), Value: &list, TTL: cacheTTL,
+			Do: func(*rediscache.Item) (any, error) { return loadProvinces(country), nil },
+		})
+		return list, err
+	}
+}

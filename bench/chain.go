@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+
+	_ "github.com/weft/weft/bench/pass"
+	"github.com/weft/weft/store/memstore"
+)
+
+func chainCases() []benchCase {
+	return []benchCase{{name: "chain-5", peer: "hand-written decorators", goal: 0.7, setUp: setUpChain}}
+}
+
+type advised struct{ weft advisedWeft }
+
+//weft:pass n=1
+//weft:pass n=2
+//weft:pass n=3
+//weft:pass n=4
+//weft:pass n=5
+func (*advised) doNext(_ context.Context, id int64) (int64, error) { return id + 1, nil }
+
+type nexter interface {
+	Next(ctx context.Context, id int64) (int64, error)
+}
+
+type bare struct{}
+
+func (*bare) Next(_ context.Context, id int64) (int64, error) { return id + 1, nil }
+
+type decorator struct{ inner nexter }
+
+func (d *decorator) Next(ctx context.Context, id int64) (int64, error) { return d.inner.Next(ctx, id) }
+
+func setUpChain(r *rig) (work, work, error) {
+	woven := &advised{}
+	_, err := r.start(memstore.Use(), woven.weave)
+	var decorated nexter = &bare{}
+	for range 5 {
+		decorated = &decorator{decorated}
+	}
+	return func(ctx context.Context, n int) error {
+			for id := range int64(n) {
+				if next, err := woven.Next(ctx, id); next != id+1 {
+					return wrongResult(id, err)
+				}
+			}
+			return nil
+		}, func(ctx context.Context, n int) error {
+			for id := range int64(n) {
+				if next, err := decorated.Next(ctx, id); next != id+1 {
+					return wrongResult(id, err)
+				}
+			}
+			return nil
+		}, err
+}

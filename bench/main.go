@@ -1,0 +1,80 @@
+// Command bench measures weft against the libraries that a Go team would
+// otherwise pick. With no arguments it runs every case.
+//
+//	go -C bench run . [-tsv] [-rounds N] [-time D] [-cpuprofile FILE] [case ...]
+package main
+
+//go:generate go tool weft gen
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"runtime/pprof"
+	"slices"
+	"time"
+)
+
+// cases returns all cases, in the order of the table.
+func cases() []benchCase {
+	return slices.Concat(chainCases(), cacheCases())
+}
+
+func main() {
+	tsv := flag.Bool("tsv", false, "print tab-separated values")
+	rounds := flag.Int("rounds", 9, "how often each side is timed")
+	span := flag.Duration("time", 200*time.Millisecond, "how long one timing takes")
+	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
+	flag.Parse()
+	if err := run(flag.Args(), plan{max(*rounds, 1), *span}, *tsv, *profile); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(names []string, p plan, tsv bool, profile string) (err error) {
+	chosen, err := choose(names)
+	if err != nil {
+		return err
+	}
+	if profile != "" {
+		file, createErr := os.Create(profile)
+		if createErr != nil {
+			return createErr
+		}
+		defer func() { pprof.StopCPUProfile(); err = errors.Join(err, file.Close()) }()
+		if err := pprof.StartCPUProfile(file); err != nil {
+			return err
+		}
+	}
+	printHeader(tsv)
+	for _, c := range chosen {
+		r, err := c.measure(p)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
+		}
+		printRow(c, r, tsv)
+	}
+	return nil
+}
+
+func choose(names []string) ([]benchCase, error) {
+	all := cases()
+	if len(names) == 0 {
+		return all, nil
+	}
+	var known []string
+	for _, c := range all {
+		known = append(known, c.name)
+	}
+	var chosen []benchCase
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no case %q; choose from %v", name, known)
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
+}
