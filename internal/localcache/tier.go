@@ -9,6 +9,7 @@ package localcache
 import (
 	"hash/maphash"
 	"math"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +31,7 @@ type Tier struct {
 
 type entry struct {
 	dead    atomic.Bool // evicted, though otter may still have it
+	hits    atomic.Int32
 	key     string
 	slot    Slot
 	payload any
@@ -61,11 +63,26 @@ func (t *Tier) Close() { t.entries.StopAllGoroutines() }
 
 // Get returns what is stored for the key in the slot, or nil.
 func (t *Tier) Get(key []byte, slot Slot) any {
-	e, ok := t.entries.GetIfPresent(t.hash(maphash.Bytes(t.seed, key), slot))
+	found, ok := t.entries.GetEntryQuietly(t.hash(maphash.Bytes(t.seed, key), slot))
+	e := found.Value
 	if !ok || e.dead.Load() || e.slot != slot || e.key != string(key) {
 		return nil
 	}
+	if e.worthCounting() {
+		t.entries.GetIfPresent(e.hash)
+	}
 	return e.payload
+}
+
+// worthCounting reports whether otter should hear of a hit, which costs as much
+// as the rest of it. otter counts no higher than 15, so from then on a sample is
+// enough to keep the entry recent.
+func (e *entry) worthCounting() bool {
+	if e.hits.Load() < 15 {
+		e.hits.Add(1)
+		return true
+	}
+	return rand.Uint32()%16 == 0
 }
 
 func (t *Tier) hash(ofKey uint64, slot Slot) uint64 {
