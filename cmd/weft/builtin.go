@@ -4,6 +4,8 @@ package main
 // well lets the tool line of a go.mod keep their dependencies in go.sum and
 // vendor/ before anything has been generated.
 import (
+	_ "github.com/weft/weft/cache"
+	_ "github.com/weft/weft/store/memstore"
 	_ "github.com/weft/weft/wefttest"
 )
 
