@@ -56,8 +56,12 @@ type seat struct {
 }
 
 // acceptsLocked refuses the flight's own loader, which would wait for itself: a
-// batch's body may well call the method for a single id.
+// batch's body may well call the method for a single id. A flight for several
+// keys refuses every loader, as two such may each need a key of the other.
 func (f *flight[V]) acceptsLocked(ctx context.Context) bool {
+	if len(f.claims) > 1 && weft.SharerFrom(ctx) != nil {
+		return false
+	}
 	return f.waiters > 0 && (!f.orphaned || time.Since(f.began) < orphanPatience) && !f.watcher.encloses(ctx)
 }
 
