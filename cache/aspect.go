@@ -43,7 +43,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
 	t, err := newTable[R](m.App(), readerSpec{
 		cache: cmp.Or(o.Name, m.Info().String()), method: m.Info(), role: singleRole,
 		shape: o.Key.Shape(), life: lifetime{o.TTL, o.Missing, o.Refresh}, shared: o.Shared,
-	}, o.Key.Err())
+	}, checkKey[A](o.Key))
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func Evict[A, R any](m *weft.Method[A, R], o EvictOptions[A, R]) error {
 	case o.All && o.Key.Given():
 		err = errors.Join(err, errors.New("all=true evicts every key; leave out either it or key"))
 	case !o.All:
-		err = errors.Join(err, o.Key.Err())
+		err = errors.Join(err, checkKey[A](o.Key))
 	}
 	if err != nil {
 		return err

@@ -37,7 +37,7 @@ type PutOptions[A, R any] struct {
 func Put[A, R any](m *weft.Method[A, R], o PutOptions[A, R]) error {
 	s, spaceErr := openSpace(m.App(), o.Name)
 	copier, typeErr := newCopier[R](o.Shared)
-	if err := errors.Join(spaceErr, typeErr, o.Key.Err()); err != nil {
+	if err := errors.Join(spaceErr, typeErr, checkKey[A](o.Key)); err != nil {
 		return err
 	}
 	if o.TTL < 0 {

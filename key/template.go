@@ -78,6 +78,17 @@ func (p Part[In]) isValue() bool { return p.typ != nil }
 // Given reports whether somebody wrote the template, rather than leaving it out.
 func (t Template[In]) Given() bool { return len(t.parts) > 0 && !t.byDefault }
 
+// Constant returns the template's text, if it holds no value.
+func (t Template[In]) Constant() (text string, ok bool) {
+	for _, part := range t.parts {
+		if part.isValue() {
+			return "", false
+		}
+		text += part.text
+	}
+	return text, true
+}
+
 // Err reports the values whose types cannot be part of a key. A template that
 // has any must not be used.
 func (t Template[In]) Err() error {
