@@ -76,7 +76,8 @@ func appendEscaped(buf []byte, s string) []byte {
 
 func appendPointer(buf []byte, v reflect.Value, depth int) ([]byte, error) {
 	if zone, ok := reflect.TypeAssert[*time.Location](v); ok {
-		return appendEscaped(buf, zone.String()), nil // its fields are a cache that changes
+		// Its fields are a cache that changes, and its name alone may be empty.
+		return appendEscaped(buf, time.Unix(0, 0).In(zone).Format("Z070000")+"@"+zone.String()), nil
 	}
 	switch elem := v.Elem(); elem.Kind() {
 	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map:
