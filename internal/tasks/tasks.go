@@ -46,10 +46,15 @@ func (g *Group) finish(cancel *context.CancelFunc) {
 // Drain refuses new tasks and waits for those that run. When ctx ends it
 // cancels them, and returns ctx's error.
 func (g *Group) Drain(ctx context.Context) error {
+	idle := g.close()
 	select {
-	case <-g.close():
-		return nil
+	case <-idle:
 	case <-ctx.Done():
+	}
+	select {
+	case <-idle: // even if ctx has ended too
+		return nil
+	default:
 		g.cancelAll()
 		return ctx.Err()
 	}
