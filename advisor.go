@@ -93,6 +93,10 @@ func typedAdvice[A, R any](advisor Advisor, info *Info) func(Func[A, R]) Func[A,
 				err = fmt.Errorf("weft: %v: advisor %s returned neither a result nor an error; "+
 					"return the error of Proceed, or call SetResult", info, advisor.Name)
 			}
+			if err != nil && c.answered { // the advisor has overruled the result
+				var none R
+				return none, err
+			}
 			return c.result, err
 		}
 	}
