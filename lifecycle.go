@@ -158,6 +158,8 @@ func (a *App) Stop(ctx context.Context) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		ctx = context.WithoutCancel(ctx)
 	}
+	ctx, cancel := withStopDeadline(ctx)
+	defer cancel()
 	l := &a.life
 	if err := l.takeTurn(ctx); err != nil {
 		return err
@@ -194,12 +196,16 @@ func (l *lifecycle) end() []Hook {
 	return live
 }
 
-func stopAll(ctx context.Context, hooks []Hook) error {
-	if _, ok := ctx.Deadline(); !ok {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, defaultStopTimeout)
-		defer cancel()
+func withStopDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	if _, ok := ctx.Deadline(); ok {
+		return ctx, func() {}
 	}
+	return context.WithTimeout(ctx, defaultStopTimeout)
+}
+
+func stopAll(ctx context.Context, hooks []Hook) error {
+	ctx, cancel := withStopDeadline(ctx)
+	defer cancel()
 	var errs []error
 	for _, hook := range slices.Backward(hooks) {
 		if err := hook.stop(ctx); err != nil {
