@@ -1,0 +1,85 @@
+package cache_test
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/cache"
+	"github.com/weft/weft/cache/internal/fixture"
+	"github.com/weft/weft/key"
+	"github.com/weft/weft/store/memstore"
+	"github.com/weft/weft/wefttest"
+)
+
+type (
+	args struct{ ID int }
+	call = weft.Return[args, int]
+)
+
+func echo(_ context.Context, a args) (int, error) { return a.ID, nil }
+
+func TestWritesThatFitNoCacheFailInStartAndAtTheCall(t *testing.T) {
+	id := key.Value(func(_ context.Context, c call) int { return c.Args.ID })
+	for _, c := range []struct {
+		name string
+		key  key.Template[call]
+		want string
+	}{
+		{"typo", key.New(id), "nothing is cached under that name"},
+		{"c", key.New(key.Text[call]("id:"), id), `match what is: key "{int}"`},
+	} {
+		app := must(weft.New("test", memstore.Use()))
+		body := func(context.Context, args) (int, error) { t.Error("the body ran"); return 0, nil }
+		put := must(weave(app, "Put", cache.Put, cache.PutOptions[args, int]{Name: c.name, Key: c.key}, body))
+		evict := must(weave(app, "Evict", cache.Evict, cache.EvictOptions[args, int]{Name: c.name, Key: c.key}, body))
+		must(cache.New[int, int](app, refreshing))
+		wantError(t, second(put(t.Context(), args{})), c.want)
+		wantError(t, second(evict(t.Context(), args{})), c.want)
+		err := app.Start(t.Context())
+		wantError(t, err, "database.Put")
+		wantError(t, err, "database.Evict")
+	}
+}
+
+func TestWeaveRefusesWhatCannotWork(t *testing.T) {
+	app := wefttest.New(t)
+	config := func(c cache.Config) error { return second(cache.New[int, int](app, c)) }
+	type locked struct{ Mu sync.Mutex }
+	for want, err := range map[string]error{
+		"pass memstore.Use()":      second(fixture.NewWords(must(weft.New("bare")))),
+		"two stores":               second(weft.New("twice", memstore.Use(), memstore.Use())),
+		"is negative; give a size": second(weft.New("small", memstore.Use(memstore.CacheBytes(-1)))),
+		"name is empty":            config(hour),
+		"ttl is 0s":                config(cache.Config{Name: "c"}),
+		"refresh is negative":      config(cache.Config{Name: "c", TTL: 1, Missing: -1}),
+		"less than ttl":            config(cache.Config{Name: "c", TTL: 1, Refresh: 1}),
+		"is an interface":          second(cache.New[int, map[string]any](app, refreshing)),
+		"func() is not data":       second(cache.New[int, []func()](app, refreshing)),
+		"field Mu":                 second(cache.New[int, *locked](app, refreshing)),
+		"part of a key":            second(cache.New[chan int, int](app, refreshing)),
+		"either it or key": second(weave(app, "Evict", cache.Evict,
+			cache.EvictOptions[args, int]{Name: "c", All: true, Key: key.Of[call]()}, echo)),
+		"exactly one, the ids": second(weave(app, "Batch", cache.Batch[args, int, int], cache.BatchOptions[args, map[int]int]{TTL: 1}, nil)),
+	} {
+		wantError(t, err, want)
+	}
+}
+
+func TestKeyOfDoubledBracesIsRefusedOnAMethodWithParameters(t *testing.T) {
+	app, slip := wefttest.New(t), key.New(key.Text[call]("{id}"))
+	get := func(parts ...key.Part[args]) error {
+		return second(weave(app, "Get", cache.Aspect, cache.Options[args, int]{TTL: 1, Key: key.New(parts...)}, echo))
+	}
+	for _, err := range []error{
+		get(key.Text[args]("user:{id}")),
+		second(weave(app, "Put", cache.Put, cache.PutOptions[args, int]{Name: "c", Key: slip}, echo)),
+		second(weave(app, "Evict", cache.Evict, cache.EvictOptions[args, int]{Name: "c", Key: slip}, echo)),
+	} {
+		wantError(t, err, "doubled braces")
+	}
+	equal(t, get(key.Text[args]("all")), nil)
+	equal(t, get(key.Text[args]("{tag}"), key.Value(func(_ context.Context, a args) int { return a.ID })), nil)
+	equal(t, second(weave(app, "All", cache.Aspect, cache.Options[struct{}, int]{TTL: 1, Key: key.New(key.Text[struct{}]("{all}"))}, nil)), nil)
+}
