@@ -1,0 +1,105 @@
+package integration
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/module"
+	"golang.org/x/mod/zip"
+)
+
+func TestModuleGetsWeftFromGitAsTheReadmeSays(t *testing.T) {
+	t.Parallel()
+	repo := copyCheckout(t)
+	// A fixed date gives the same files the same version, which the build cache knows.
+	repo.setenv("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_AUTHOR_DATE=2026-01-01T00:00:00Z", "GIT_COMMITTER_DATE=2026-01-01T00:00:00Z")
+	repo.run("git", "init", "--initial-branch=main")
+	repo.run("git", "add", ".")
+	repo.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Snapshot")
+
+	script := regexp.MustCompile("(?s)<!-- script: depend -->\n```sh\n(.*?)```").FindStringSubmatch(read(t, checkout, "README.md"))
+	if script == nil {
+		t.Fatal("README.md has no shell block under <!-- script: depend -->")
+	}
+	w := newConsumer(t)
+	w.setenv("WEFT_REPO=file://"+repo.dir, "GIT_CONFIG_GLOBAL="+filepath.Join(w.dir, "gitconfig"))
+	// A git older than 2.32 fails here, before the script could change the user's own settings.
+	w.write("gitconfig", "[test]\nisolated = true\n")
+	w.run("git", "config", "--global", "test.isolated")
+	w.run("sh", "-ec", script[1])
+	w.followGettingStarted()
+}
+
+func TestModuleGetsWeftFromAZip(t *testing.T) {
+	t.Parallel()
+	version := module.Version{Path: weftModule, Version: "v0.0.1"}
+	var archive bytes.Buffer
+	must(t, zip.CreateFromDir(&archive, version, copyCheckout(t).dir))
+	proxy, prefix := newWorkspace(t), weftModule+"/@v/"+version.Version
+	proxy.write(prefix+".zip", archive.String())
+	proxy.write(prefix+".mod", read(t, checkout, "go.mod"))
+	proxy.write(prefix+".info", `{"Version":"`+version.Version+`"}`)
+
+	w := newConsumer(t)
+	w.setenv("GOPROXY=file://"+proxy.dir+","+w.run("go", "env", "GOPROXY"), "GONOSUMDB="+weftModule, "GONOPROXY=none")
+	w.run("go", "mod", "edit", "-require", version.String(), "-tool", weftModule+"/cmd/weft")
+	w.run("go", "mod", "tidy")
+	if got := w.run("go", "tool", "weft", "version"); !strings.Contains(got, version.Version) {
+		t.Errorf("weft version prints %q, want %s", got, version.Version)
+	}
+	w.followGettingStarted()
+}
+
+func copyCheckout(t *testing.T) *workspace {
+	w := newWorkspace(t)
+	for _, name := range checkoutFiles(t) {
+		w.write(name, read(t, checkout, name))
+	}
+	return w
+}
+
+// newConsumer returns an empty module with a module cache of its own, so that no
+// made-up version of weft outlives the test. The user's cache is its first proxy,
+// and -trimpath lets the build cache serve it wherever it is.
+func newConsumer(t *testing.T) *workspace {
+	w := newWorkspace(t)
+	goEnv := func(name string) string { return w.run("go", "env", name) }
+	w.setenv(
+		"GOPROXY=file://"+goEnv("GOMODCACHE")+"/cache/download,"+goEnv("GOPROXY"),
+		"GOFLAGS="+goEnv("GOFLAGS")+" -modcacherw -trimpath",
+		"GOMODCACHE="+t.TempDir(),
+		"GIT_ALLOW_PROTOCOL=file",
+	)
+	w.run("go", "mod", "init", shopModule)
+	return w
+}
+
+// followGettingStarted checks that the guide's program is advised however it is built.
+func (w *workspace) followGettingStarted() {
+	t := w.t
+	const page = "docs/getting-started.md"
+	w.writePages(page)
+	w.run("go", "generate", "./...")
+
+	built, installed := t.TempDir(), t.TempDir()
+	w.setenv("GOBIN=" + installed)
+	w.run("go", "build", "-o", built, ".")
+	w.run("go", "install", ".")
+	for _, dir := range []string{built, installed} {
+		out := w.run(filepath.Join(dir, "shop"))
+		if !strings.Contains(read(t, checkout, page), "$ go run .\n"+out+"\n```") {
+			t.Errorf("the program's output is not what %s shows:\n%s", page, out)
+		}
+	}
+	w.run("go", "test", "-race", "-cover", "./prices")
+
+	const file = "prices/prices.go"
+	w.write(file, strings.Replace(read(t, w.dir, file), "ttl=10m", "ttl=5m", 1))
+	if out, err := w.try("go", "test", "-race", "-cover", "./prices"); err == nil || !strings.Contains(out, "stale") {
+		t.Errorf("after a directive was edited, go test gives %v, want it to fail as stale:\n%s", err, out)
+	}
+}

@@ -1,0 +1,22 @@
+// Package integration tests weft from outside: as a dependency of another
+// module, and through the code in its manual.
+//
+// The tests read the whole checkout, which go test's cache does not see. Run
+// them with -count=1, as scripts/test does.
+//
+// # Code in the manual
+//
+// Each Go block of a Markdown page in the root or under docs/ follows a comment
+// that names its file in the module example.com/shop:
+//
+//	<!-- file: users/users.go -->
+//
+// All pages make up that one module, which is generated, vetted and tested. It
+// may use what this module's go.mod requires. A block that has no package clause
+// gets its directory's, and imports of weft's packages and the standard library.
+// Code that readers need not see goes inside the comment, in place of a block:
+//
+//	<!-- file: users/types.go
+//	type User struct{ Name string }
+//	-->
+package integration

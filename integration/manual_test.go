@@ -1,0 +1,44 @@
+package integration
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func pages(t *testing.T) []string {
+	return slices.DeleteFunc(checkoutFiles(t), func(name string) bool {
+		return path.Ext(name) != ".md" || strings.Contains(name, "/") && !strings.HasPrefix(name, "docs/")
+	})
+}
+
+func TestManualsCodeCompilesAndPasses(t *testing.T) {
+	t.Parallel()
+	root, err := filepath.Abs(checkout)
+	must(t, err)
+	w := newWorkspace(t)
+	w.write("go.mod", read(t, "go.mod"))
+	w.write("go.sum", read(t, "go.sum"))
+	w.run("go", "mod", "edit", "-module", shopModule, "-replace", weftModule+"="+root)
+	w.writePages(pages(t)...)
+
+	w.run("go", "tool", "weft", "gen", "./...")
+	w.run("go", "vet", "./...")
+	w.run("go", "tool", "weft", "vet", "./...")
+	t.Log(w.run("go", "test", "./..."))
+}
+
+func TestManualsLinksLeadToFiles(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([\w./-]+\.md|[\w.]+/[\w./-]*)(?:#[^)]*)?\)`)
+	for _, page := range pages(t) {
+		for _, match := range link.FindAllStringSubmatch(read(t, checkout, page), -1) {
+			if _, err := os.Stat(filepath.Join(checkout, path.Dir(page), match[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
