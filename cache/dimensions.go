@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -32,7 +33,7 @@ func (d *dimensions) partition(ctx context.Context) (string, error) {
 
 // extend takes values from seen where it has them, and else from ctx.
 func (d *dimensions) extend(ctx context.Context, seen map[string]sighting, outer weft.Sharer) (string, error) {
-	partition := weft.Partition(ctx)
+	parts := []string{weft.Partition(ctx)}
 	for _, dimension := range d.all() {
 		s, ok := seen[dimension.Name]
 		if !ok {
@@ -44,9 +45,9 @@ func (d *dimensions) extend(ctx context.Context, seen map[string]sighting, outer
 		if outer != nil {
 			outer.DependsOn(dimension, s.value)
 		}
-		partition += "|" + url.QueryEscape(dimension.Name) + "=" + url.QueryEscape(s.value)
+		parts = append(parts, url.QueryEscape(dimension.Name)+"="+url.QueryEscape(s.value))
 	}
-	return partition, nil
+	return strings.Join(parts, "|"), nil
 }
 
 func (d *dimensions) all() []weft.Dimension {

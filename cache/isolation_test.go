@@ -96,7 +96,7 @@ func TestResultsThatDependOnADimensionAreKeptApart(t *testing.T) {
 			c, load := newCache[string](t, hour), whoAsks(determined, &loads)
 			for range 2 {
 				var wg sync.WaitGroup
-				for _, name := range strings.Fields("a b c a b c") {
+				for name := range strings.FieldsSeq("a b c a b c") {
 					wg.Go(func() { equal(t, must(c.Get(as(t.Context(), name), 1, load)), name) })
 				}
 				wg.Wait()

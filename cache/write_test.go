@@ -130,17 +130,17 @@ func TestNoReadIsOlderThanAFinishedWrite(t *testing.T) {
 				random := rand.New(rand.NewPCG(seed, worker))
 				for range 400 {
 					ctx, id := tenant(t.Context(), fmt.Sprint(random.IntN(2))), random.IntN(keys)
-					write := func(context.Context) (int64, error) { defer runtime.Gosched(); return source[id].Add(1), nil }
+					write := func() int64 { defer runtime.Gosched(); return source[id].Add(1) }
 					least, op := finished[id].Load(), random.IntN(12)
 					var got int64
 					switch op {
 					case 0:
-						got = must(c.Put(ctx, id, write))
+						got = must(c.Put(ctx, id, func(context.Context) (int64, error) { return write(), nil }))
 					case 1:
-						got = must(write(ctx))
+						got = write()
 						c.Evict(ctx, id)
 					case 2:
-						got = must(write(ctx))
+						got = write()
 						c.Clear(ctx)
 					case 3, 4, 5:
 						got = must(c.GetMany(ctx, []int{random.IntN(keys), id}, loadMany))[id]

@@ -68,7 +68,7 @@ func (s *scale) add(v reflect.Value, depth int) {
 		}
 	case reflect.Struct:
 		if !reflectx.IsTime(v.Type()) {
-			for i := range v.NumField() {
+			for i := range v.NumField() { //nolint:modernize // Fields also builds each field's description
 				s.add(v.Field(i), depth+1)
 			}
 		}
