@@ -122,7 +122,7 @@ func TestNoReadIsOlderThanAFinishedWrite(t *testing.T) {
 			for _, id := range ids {
 				found[id] = must(load(ctx, id))
 			}
-			return found, nil
+			return found, ctx.Err()
 		}
 		var wg sync.WaitGroup
 		for worker := range uint64(workers) {
