@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -27,34 +28,40 @@ func newSingle[A, V any](t *table[V], k key.Template[A], notFound error) *single
 	}
 }
 
-func (s *single[A, V]) get(ctx context.Context, args A, load weft.Func[A, V]) (v V, err error) {
+func (s *single[A, V]) get(ctx context.Context, args A, load weft.Func[A, V]) (V, error) {
+	v, stored, err := s.find(ctx, args, load)
+	if !stored || s.table.copier.assign {
+		return *v, err
+	}
+	copied, copyErr := s.table.copier.copy(v)
+	return copied, cmp.Or(copyErr, err)
+}
+
+// find returns a pointer, since each frame that a struct passes through costs
+// about as much as looking it up. If stored is true, it points into the cache.
+func (s *single[A, V]) find(ctx context.Context, args A, load weft.Func[A, V]) (_ *V, stored bool, err error) {
 	t := s.table
 	slot, ok := t.slot(ctx)
 	if !ok {
-		return load(ctx, args)
+		v, err := load(ctx, args)
+		return &v, false, err
 	}
 	buf, _ := s.buffers.Get().(*[]byte)
 	if *buf, err = s.key.Append(ctx, (*buf)[:0], args); err != nil {
-		return v, err
+		return new(V), false, err
 	}
 	r := t.lookup(*buf, slot)
 	if r == nil || r.absent {
 		key := string(*buf)
 		s.buffers.Put(buf)
 		answers, err := t.resolve(ctx, s.query(key, args, load))
-		if err == nil {
-			err = answers[0].err
-		}
-		return answers[0].value, err
+		return &answers[0].value, false, cmp.Or(err, answers[0].err)
 	}
 	if r.due() {
 		t.refresh(ctx, s.query(string(*buf), s.snapshot(args), load), []*record[V]{r})
 	}
 	s.buffers.Put(buf)
-	if v, err = t.copier.copy(&r.value); err != nil {
-		return v, err
-	}
-	return v, r.err
+	return &r.value, true, r.err
 }
 
 func (s *single[A, V]) query(key string, args A, load weft.Func[A, V]) query[V] {

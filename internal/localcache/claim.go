@@ -2,6 +2,7 @@ package localcache
 
 import (
 	"hash/maphash"
+	"math"
 	"time"
 )
 
@@ -22,9 +23,10 @@ type Claim struct {
 // Store keeps payload, which takes size bytes, unless the claim is void.
 func (c *Claim) Store(slot Slot, payload any, size int, ttl time.Duration) {
 	e := &entry{
-		key: c.key, slot: slot, payload: payload, claim: c, ttl: ttl,
-		hash:   c.hash(slot),
-		weight: uint32(overhead + len(c.key) + len(slot.Partition) + size),
+		key: c.key, slot: slot, payload: payload, claim: c,
+		expires: time.Since(c.tier.epoch) + min(ttl, math.MaxInt64/2),
+		hash:    c.hash(slot),
+		weight:  uint32(overhead + len(c.key) + len(slot.Partition) + size),
 	}
 	if !c.list(e) {
 		return

@@ -20,6 +20,15 @@ import (
 // value: otter's node and table, the entry, its claim and their index.
 const overhead = 480
 
+// otter's bookkeeping is half the cost of a hit, and tells it nothing new once
+// an entry's count has reached its ceiling. Such entries are served from a plain
+// table, and only a sample of their hits goes through otter, to keep them recent.
+const (
+	hotSlots  = 1 << 14
+	hotAfter  = 15
+	hotSample = 32
+)
+
 // A Tier is the memory of one App.
 type Tier struct {
 	// Keyed by hash, so that a look-up needs no string. Entries are compared in
@@ -27,6 +36,8 @@ type Tier struct {
 	entries  *otter.Cache[uint64, *entry]
 	seed     maphash.Seed
 	maxValue int
+	epoch    time.Time
+	hot      [hotSlots]atomic.Pointer[entry]
 }
 
 type entry struct {
@@ -36,23 +47,27 @@ type entry struct {
 	slot    Slot
 	payload any
 
-	claim  *Claim
-	hash   uint64
-	weight uint32
-	ttl    time.Duration
+	claim   *Claim
+	hash    uint64
+	weight  uint32
+	expires time.Duration // since the tier's epoch
 }
 
 // New returns a Tier that holds about maxBytes at most.
 func New(maxBytes int64) (*Tier, error) {
-	entries, err := otter.New(&otter.Options[uint64, *entry]{
-		MaximumWeight:    uint64(maxBytes),
-		Weigher:          func(_ uint64, e *entry) uint32 { return e.weight },
-		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[uint64, *entry]) time.Duration { return e.Value.ttl }),
-		OnAtomicDeletion: func(e otter.DeletionEvent[uint64, *entry]) { e.Value.claim.forget(e.Value) },
+	t := &Tier{seed: maphash.MakeSeed(), maxValue: int(min(maxBytes/4, math.MaxInt32/2)), epoch: time.Now()}
+	var err error
+	t.entries, err = otter.New(&otter.Options[uint64, *entry]{
+		MaximumWeight: uint64(maxBytes),
+		Weigher:       func(_ uint64, e *entry) uint32 { return e.weight },
+		ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[uint64, *entry]) time.Duration {
+			return max(e.Value.expires-time.Since(t.epoch), 1) // otter reads 0 as no change
+		}),
+		OnAtomicDeletion: t.deleted,
 		// Upkeep runs on the callers, so it keeps pace with them and needs no owner.
 		Executor: func(upkeep func()) { upkeep() },
 	})
-	return &Tier{entries: entries, seed: maphash.MakeSeed(), maxValue: int(min(maxBytes/4, math.MaxInt32/2))}, err
+	return t, err
 }
 
 // MaxValue returns the size in bytes of the largest value that is worth storing.
@@ -63,26 +78,40 @@ func (t *Tier) Close() { t.entries.StopAllGoroutines() }
 
 // Get returns what is stored for the key in the slot, or nil.
 func (t *Tier) Get(key []byte, slot Slot) any {
-	found, ok := t.entries.GetEntryQuietly(t.hash(maphash.Bytes(t.seed, key), slot))
-	e := found.Value
-	if !ok || e.dead.Load() || e.slot != slot || e.key != string(key) {
-		return nil
+	hash := t.hash(maphash.Bytes(t.seed, key), slot)
+	e := t.hot[hash%hotSlots].Load()
+	if e == nil || e.hash != hash || rand.Uint32()%hotSample == 0 || time.Since(t.epoch) >= e.expires {
+		e = t.find(hash)
 	}
-	if e.worthCounting() {
-		t.entries.GetIfPresent(e.hash)
+	if e == nil || e.dead.Load() || e.slot != slot || e.key != string(key) {
+		return nil
 	}
 	return e.payload
 }
 
-// worthCounting reports whether otter should hear of a hit, which costs as much
-// as the rest of it. otter counts no higher than 15, so from then on a sample is
-// enough to keep the entry recent.
-func (e *entry) worthCounting() bool {
-	if e.hits.Load() < 15 {
+// find asks otter, which counts the hit.
+func (t *Tier) find(hash uint64) *entry {
+	e, ok := t.entries.GetIfPresent(hash)
+	switch {
+	case !ok:
+		return nil
+	case e.hits.Load() < hotAfter:
 		e.hits.Add(1)
-		return true
+	case rand.Uint32()%hotSample == 0: // or else two entries would fight over a slot on every hit
+		t.hot[hash%hotSlots].Store(e)
+		if e.dead.Load() {
+			t.cool(e)
+		}
 	}
-	return rand.Uint32()%16 == 0
+	return e
+}
+
+func (t *Tier) cool(e *entry) { t.hot[e.hash%hotSlots].CompareAndSwap(e, nil) }
+
+func (t *Tier) deleted(event otter.DeletionEvent[uint64, *entry]) {
+	e := event.Value
+	e.claim.forget(e) // which leaves it dead
+	t.cool(e)
 }
 
 func (t *Tier) hash(ofKey uint64, slot Slot) uint64 {
