@@ -15,6 +15,9 @@ type Caller struct {
 	Tenant string // part of the [Partition], so tenants never share a result
 	Roles  []string
 	Perms  []string
+	// System marks the service itself, which passes every permission check and
+	// sees all rows. See [AsSystem].
+	System bool
 
 	Addr      netip.Addr // the client's address
 	RequestID string
@@ -42,4 +45,10 @@ func CallerFrom(ctx context.Context) Caller {
 		return *c
 	}
 	return Caller{}
+}
+
+// AsSystem returns a context whose caller is the service itself, for jobs and
+// other work that no user asked for. The tenant is kept.
+func AsSystem(ctx context.Context) context.Context {
+	return WithCaller(ctx, Caller{Name: "system", Tenant: CallerFrom(ctx).Tenant, System: true})
 }

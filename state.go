@@ -10,6 +10,7 @@ type state struct {
 	carried   *carried
 	outcome   *Outcome
 	sharer    Sharer
+	writes    *Writes
 }
 
 type stateKey struct{}

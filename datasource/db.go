@@ -1,0 +1,139 @@
+// Package datasource routes SQL to one of several named databases.
+//
+//	//weft:datasource name=replica
+//	func (u *Users) doList(ctx context.Context) ([]User, error) {
+//		rows, err := u.db.QueryContext(ctx, "SELECT …")
+//
+// The route and the transaction travel in the context, and a [DB] follows them.
+// It has the methods of [sql.DB] that sqlc's DBTX and GORM's ConnPool ask for.
+// A route never depends on the text of a statement.
+package datasource
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/sqlfacade"
+	"github.com/weft/weft/internal/tasks"
+)
+
+// A DB runs each statement on the source and in the transaction that its context
+// names. It is safe for concurrent use.
+type DB struct {
+	logger   *slog.Logger
+	fallback *source  // the default
+	sources  sync.Map // name to *source
+	changing sync.Mutex
+	monitors tasks.Group
+	facade   *sql.DB
+}
+
+// New returns the App's DB. The first source is the default. The caller still
+// owns each sql.DB, and closes it after the App has stopped.
+func New(app *weft.App, sources ...Source) (*DB, error) {
+	if len(sources) == 0 {
+		return nil, errors.New("datasource: there is no source; pass at least the default one")
+	}
+	if sources[0].ReplicaOf != "" {
+		return nil, fmt.Errorf("datasource: the first source is the default, and %q is a replica; put its primary first", sources[0].Name)
+	}
+	db := &DB{logger: app.Logger()}
+	db.facade = sqlfacade.Open(routed{db})
+	var errs []error
+	for _, replicas := range []bool{false, true} { // a replica may be listed before its primary
+		for _, s := range sources {
+			if (s.ReplicaOf != "") == replicas {
+				errs = append(errs, db.Add(s))
+			}
+		}
+	}
+	db.fallback = db.lookup(sources[0].Name)
+	err := errors.Join(errs...)
+	if err == nil && weft.Provide(app, "", db) != nil {
+		err = errors.New("datasource: the app has a DB already; give all sources to one New, or use Add")
+	}
+	if err == nil {
+		err = app.AddHook(context.Background(), weft.Hook{Name: "datasource", Stop: db.stop})
+	}
+	if err != nil {
+		return nil, errors.Join(err, db.stop(context.Background()))
+	}
+	return db, nil
+}
+
+// Of returns the DB that [New] made for the App.
+func Of(app *weft.App) (*DB, error) {
+	db, ok := weft.Lookup[*DB](app, "")
+	if !ok {
+		return nil, errors.New("the app has no datasource; call datasource.New before weave")
+	}
+	return db, nil
+}
+
+func (db *DB) stop(ctx context.Context) error {
+	return errors.Join(db.monitors.Stop(ctx), db.facade.Close())
+}
+
+// ExecContext is [sql.DB.ExecContext] on the context's route.
+func (db *DB) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	return statement(ctx, db, func(on executor) (sql.Result, error) { return on.ExecContext(ctx, query, args...) })
+}
+
+// QueryContext is [sql.DB.QueryContext] on the context's route.
+func (db *DB) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	return statement(ctx, db, func(on executor) (*sql.Rows, error) { return on.QueryContext(ctx, query, args...) })
+}
+
+// QueryRowContext is [sql.DB.QueryRowContext] on the context's route.
+func (db *DB) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	row, err := statement(ctx, db, func(on executor) (*sql.Row, error) {
+		row := on.QueryRowContext(ctx, query, args...)
+		return row, row.Err()
+	})
+	if row == nil {
+		return sqlfacade.FailedRow(err)
+	}
+	return row
+}
+
+// PrepareContext returns a statement that follows the route and the transaction
+// of the context that it is run with, since sqlc and GORM keep statements and
+// use them for every request. The server sees the text only then; whether it
+// stays prepared there is up to the driver's own cache.
+func (db *DB) PrepareContext(ctx context.Context, query string) (*sql.Stmt, error) {
+	return db.facade.PrepareContext(ctx, query)
+}
+
+// BeginTx is for libraries that run transactions of their own, as GORM does for
+// Create and Transaction. It begins one on the context's route or, inside a
+// transaction, a savepoint. Only statements that are run on the result belong to
+// it; to span calls of other methods, use package tx.
+func (db *DB) BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error) {
+	return db.facade.BeginTx(ctx, options)
+}
+
+// An executor is a *sql.DB or a *sql.Tx.
+type executor interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+	QueryRowContext(context.Context, string, ...any) *sql.Row
+}
+
+func statement[T any](ctx context.Context, db *DB, run func(executor) (T, error)) (none T, _ error) {
+	to, err := db.destination(ctx)
+	if err != nil {
+		return none, err
+	}
+	if tx := to.transaction(ctx, false); tx != nil {
+		return statementIn(ctx, tx, run)
+	}
+	if !to.source.isReplica() {
+		weft.NoteWrite(ctx, nil)
+	}
+	return onPool(ctx, to, func(p *pool) (T, error) { return run(p.db) })
+}

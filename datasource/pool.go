@@ -1,0 +1,104 @@
+package datasource
+
+import (
+	"context"
+	"database/sql"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+const (
+	probeEvery   = time.Second
+	probeTimeout = 2 * time.Second
+)
+
+// A pool is one sql.DB and what is known of its health. Only replicas are
+// probed, since nothing can stand in for a primary.
+type pool struct {
+	db     *sql.DB
+	logger *slog.Logger
+	down   atomic.Bool
+	retire context.CancelFunc // ends the probing
+}
+
+func (db *DB) newPool(s Source) *pool {
+	ctx, cancel := context.WithCancel(context.Background())
+	p := &pool{db: s.DB, logger: db.logger.With("datasource", s.Name), retire: cancel}
+	if s.ReplicaOf != "" {
+		db.monitors.Go(ctx, p.monitor)
+	}
+	return p
+}
+
+func (p *pool) monitor(ctx context.Context) {
+	ticker := time.NewTicker(probeEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			p.probe(ctx)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// probe reports whether the replica is down, and notes it.
+func (p *pool) probe(ctx context.Context) bool {
+	limited, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	err := p.db.PingContext(limited)
+	if ctx.Err() != nil {
+		return false
+	}
+	switch wasDown := p.down.Swap(err != nil); {
+	case err != nil && !wasDown:
+		p.logger.WarnContext(ctx, "weft: a replica is down, and is passed over", "error", err)
+	case err == nil && wasDown:
+		p.logger.InfoContext(ctx, "weft: a replica is up again")
+	}
+	return err != nil
+}
+
+// primaryPool returns the pool of s's primary.
+func (s *source) primaryPool() *pool { return (*s.primary.pools.Load())[0] }
+
+// onPool runs an operation on the destination's replica, on the next if that
+// turns out to be down, and on the primary if none is left.
+//
+// A result that others will be given comes from the primary: a lagging replica
+// would bring back into a cache the very row that was just evicted from it.
+func onPool[T any](ctx context.Context, to destination, run func(*pool) (T, error)) (T, error) {
+	if to.source.isReplica() && (to.forCache || weft.SharerFrom(ctx) == nil) {
+		pools := *to.source.pools.Load()
+		for range pools {
+			p := pick(pools, to.turn)
+			if p == nil {
+				break
+			}
+			// Drivers spell "down" in many ways, so ask the replica itself.
+			if result, err := run(p); err == nil || !p.probe(ctx) {
+				return result, err
+			}
+		}
+	}
+	return run(to.source.primaryPool())
+}
+
+// pick returns the replica whose turn it is among those that are up, or nil.
+func pick(pools []*pool, turn uint32) *pool {
+	var few [8]*pool
+	up := few[:0]
+	for _, p := range pools {
+		if !p.down.Load() {
+			up = append(up, p)
+		}
+	}
+	if len(up) == 0 {
+		return nil
+	}
+	return up[turn%uint32(len(up))]
+}

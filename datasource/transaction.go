@@ -1,0 +1,192 @@
+package datasource
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/weft/weft"
+)
+
+// ErrRolledBack is returned, with the cause, when a transaction cannot commit
+// because work inside it failed and the failure was ignored.
+var ErrRolledBack = errors.New("datasource: the transaction is rolled back, since work inside it failed")
+
+// A Tx is a transaction, or a savepoint in one. It is the mechanism under
+// package tx, which is what applications use.
+type Tx struct {
+	*session
+	parent    *Tx    // of a savepoint
+	savepoint string // its name
+	outcome   *weft.Outcome
+	doom      atomic.Pointer[error]
+}
+
+// Current returns the transaction that work with the given options would join
+// on the context's route, or nil.
+func (db *DB) Current(ctx context.Context, options sql.TxOptions) (*Tx, error) {
+	to, err := db.destination(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return to.transaction(ctx, !options.ReadOnly), nil
+}
+
+// Transact calls fn in a new transaction on the context's route, or on its
+// primary if it may write. It commits unless fn fails or panics.
+func (db *DB) Transact(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) error {
+	inner, tx, err := db.begin(ctx, options)
+	if err != nil {
+		return err
+	}
+	return tx.run(inner, fn)
+}
+
+func (db *DB) begin(ctx context.Context, options sql.TxOptions) (context.Context, *Tx, error) {
+	to, err := db.destination(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := openSession(ctx, to, options)
+	if err != nil {
+		return nil, nil, fmt.Errorf("datasource %q: begin: %w", to.source.name, err)
+	}
+	tx := &Tx{session: s}
+	ctx, tx.outcome = weft.WithTransaction(ctx, tx)
+	return ctx, tx, nil
+}
+
+// Join calls fn as part of t, which can no longer commit if fn fails or panics.
+func (t *Tx) Join(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) (err error) {
+	if err := t.admits(options); err != nil {
+		return err
+	}
+	for innermost := range weft.Transactions[*Tx](ctx) {
+		if innermost != t { // another database's lies between, and fn's hooks belong to t
+			var outcome *weft.Outcome
+			ctx, outcome = weft.WithTransaction(ctx, t)
+			outcome.Merge(t.outcome)
+		}
+		break
+	}
+	err = weft.ErrPanicking
+	defer func() {
+		if err != nil {
+			t.doom.CompareAndSwap(nil, new(err))
+		}
+	}()
+	return fn(ctx)
+}
+
+// Nest calls fn in a savepoint of t, so that its failure undoes only its own work.
+func (t *Tx) Nest(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) error {
+	inner, nested, err := t.nest(ctx, options)
+	if err != nil {
+		return err
+	}
+	return nested.run(inner, fn)
+}
+
+func (t *Tx) nest(ctx context.Context, options sql.TxOptions) (context.Context, *Tx, error) {
+	if err := errors.Join(t.admits(options), ctx.Err()); err != nil {
+		return nil, nil, err
+	}
+	nested := &Tx{session: t.session, parent: t, savepoint: "weft_" + strconv.FormatInt(t.savepoints.Add(1), 10)}
+	if err := t.control(ctx, "SAVEPOINT "+nested.savepoint); err != nil {
+		return nil, nil, fmt.Errorf("datasource %q: savepoint: %w", t.source.name, err)
+	}
+	ctx, nested.outcome = weft.WithTransaction(ctx, nested)
+	return ctx, nested, nil
+}
+
+// admits refuses work that asks for more than t gives.
+func (t *Tx) admits(options sql.TxOptions) error {
+	switch {
+	case t.options.ReadOnly && !options.ReadOnly:
+		return errors.New("datasource: a writing transaction cannot join a read-only one; mark it readonly, or use propagation=new")
+	case options.Isolation > t.options.Isolation && (t.options.Isolation != sql.LevelDefault || options.Isolation > sql.LevelReadCommitted):
+		return fmt.Errorf("datasource: isolation %v cannot join a transaction at %v; raise the outer one's, or use propagation=new",
+			options.Isolation, t.options.Isolation)
+	}
+	return nil
+}
+
+func (t *Tx) run(ctx context.Context, fn func(context.Context) error) (err error) {
+	err = weft.ErrPanicking
+	defer func() { err = t.finish(ctx, err) }()
+	return fn(ctx)
+}
+
+// finish commits, unless there is a cause not to, and returns what the caller
+// should hear.
+func (t *Tx) finish(ctx context.Context, cause error) error {
+	if doom := t.doom.Load(); cause == nil && doom != nil {
+		// Only the text is kept: an ignored "not found" must not become the caller's 404.
+		cause = fmt.Errorf("%w: %s", ErrRolledBack, (*doom).Error())
+	}
+	if cause == nil {
+		cause = errors.Join(t.usable(), ctx.Err())
+	}
+	if cause == nil {
+		return t.commit(ctx)
+	}
+	t.rollBack(ctx)
+	return cause
+}
+
+func (t *Tx) commit(ctx context.Context) error {
+	if t.parent != nil {
+		if err := t.control(ctx, "RELEASE SAVEPOINT "+t.savepoint); err != nil {
+			t.rollBack(ctx)
+			return fmt.Errorf("datasource %q: release savepoint: %w", t.source.name, err)
+		}
+		t.outcome.Merge(t.parent.outcome)
+		return nil
+	}
+	if err := t.end(true); err != nil {
+		t.report(ctx, t.outcome.SettleInDoubt())
+		return fmt.Errorf("datasource %q: commit: %w", t.source.name, err)
+	}
+	t.report(ctx, t.outcome.Settle(true))
+	return nil
+}
+
+func (t *Tx) rollBack(ctx context.Context) {
+	if t.parent == nil {
+		// A rollback that fails has lost its connection, which rolls back too.
+		_ = t.end(false)
+	} else {
+		err := t.control(ctx, "ROLLBACK TO SAVEPOINT "+t.savepoint)
+		if err == nil {
+			err = t.control(ctx, "RELEASE SAVEPOINT "+t.savepoint)
+		}
+		if err != nil {
+			t.broken.CompareAndSwap(nil, &err)
+		}
+	}
+	t.report(ctx, t.outcome.Settle(false))
+}
+
+// report logs the panics of hooks. The transaction has ended, so they cannot fail it.
+func (t *Tx) report(ctx context.Context, err error) {
+	if p, ok := errors.AsType[*weft.PanicError](err); ok {
+		t.pool.logger.ErrorContext(ctx, "weft: work after a transaction panicked", "error", err, "stack", string(p.Stack))
+	}
+}
+
+func statementIn[T any](ctx context.Context, t *Tx, run func(executor) (T, error)) (none T, _ error) {
+	if err := errors.Join(t.usable(), ctx.Err()); err != nil {
+		return none, err
+	}
+	if !t.options.ReadOnly {
+		weft.NoteWrite(ctx, t.outcome)
+	}
+	result, err := run(t.tx)
+	if err != nil {
+		t.inspect(ctx, err)
+	}
+	return result, err
+}

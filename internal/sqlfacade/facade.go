@@ -1,0 +1,71 @@
+// Package sqlfacade makes a *sql.DB that holds no connections, and hands each
+// statement to a Backend.
+//
+// sql.Stmt, sql.Tx and sql.Row are structs that only database/sql can fill in.
+// A driver is the one way to get such values with behaviour of one's own.
+package sqlfacade
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+)
+
+// A Runner runs statements.
+type Runner interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// A Backend does the work of a facade.
+type Backend interface {
+	Runner
+	Begin(context.Context, sql.TxOptions) (Tx, error)
+}
+
+// A Tx is a Backend's transaction.
+type Tx interface {
+	Runner
+	driver.Tx
+}
+
+// Open returns the facade of a Backend.
+func Open(backend Backend) *sql.DB {
+	db := sql.OpenDB(connector{backend: backend})
+	db.SetMaxIdleConns(64) // they cost next to nothing, and keep their statements
+	return db
+}
+
+// FailedRow returns a Row whose Scan and Err return err.
+func FailedRow(err error) *sql.Row {
+	db := sql.OpenDB(connector{err: err})
+	row := db.QueryRowContext(context.Background(), "")
+	_ = db.Close() // there is no connection to close
+	return row
+}
+
+type connector struct {
+	backend Backend
+	err     error
+}
+
+func (c connector) Connect(context.Context) (driver.Conn, error) {
+	if c.err != nil {
+		return nil, c.err
+	}
+	return &conn{backend: c.backend}, nil
+}
+
+func (c connector) Driver() driver.Driver { return c }
+
+func (c connector) Open(string) (driver.Conn, error) { return c.Connect(context.Background()) }
+
+// final keeps database/sql from running a statement again on the facade: the
+// real pool has retried already, or was right not to.
+func final(err error) error {
+	if errors.Is(err, driver.ErrBadConn) {
+		return errors.New(err.Error())
+	}
+	return err
+}

@@ -1,0 +1,129 @@
+// Package tx runs methods in database transactions.
+//
+//	//weft:tx
+//	func (a *Accounts) doTransfer(ctx context.Context, from, to, cents int64) error
+//
+// The transaction is on the context's datasource, and every statement that a
+// [datasource.DB] runs for that database with that context is part of it. An
+// error or a panic rolls it back. [weft.AfterCommit] and [weft.AfterRollback]
+// add work that waits for its end.
+package tx
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/datasource"
+)
+
+// Stage is where a transaction begins: innermost.
+const Stage = weft.StageTx
+
+var (
+	// ErrNoTransaction is returned by [Mandatory] work outside a transaction.
+	ErrNoTransaction = errors.New("tx: propagation=mandatory, and no transaction is open on this database; call it from one")
+	// ErrInTransaction is returned by [Never] work inside a transaction.
+	ErrInTransaction = errors.New("tx: propagation=never, and a transaction is open; call it before or after")
+)
+
+// Propagation says what to do about a transaction that is open on the same database.
+type Propagation int
+
+// The propagations.
+const (
+	// Required joins it, or begins one. If joined work fails, the transaction
+	// rolls back even if the failure is ignored.
+	Required Propagation = iota
+	// New begins another, which ends by itself, on a second connection.
+	New
+	// Nested sets a savepoint in it, or begins one. A failure undoes only the
+	// work since the savepoint.
+	Nested
+	// Mandatory joins it, or fails.
+	Mandatory
+	// Never fails if one is open on any database, and begins none.
+	Never
+)
+
+// Isolation is a transaction's isolation level.
+type Isolation sql.IsolationLevel
+
+// The isolation levels.
+const (
+	Default         = Isolation(sql.LevelDefault) // the database's
+	ReadUncommitted = Isolation(sql.LevelReadUncommitted)
+	ReadCommitted   = Isolation(sql.LevelReadCommitted)
+	RepeatableRead  = Isolation(sql.LevelRepeatableRead)
+	Serializable    = Isolation(sql.LevelSerializable)
+)
+
+// Options are the arguments of //weft:tx and of [Run].
+type Options struct {
+	Propagation Propagation
+	// Isolation cannot be raised by work that joins a transaction.
+	Isolation Isolation
+	// ReadOnly makes the database refuse writes, and lets a replica serve.
+	ReadOnly bool
+}
+
+func (o Options) validate() error {
+	switch {
+	case o.Propagation < Required || o.Propagation > Never:
+		return fmt.Errorf("propagation %d is unknown; use one of package tx's constants", o.Propagation)
+	case o.Propagation == Never && o != Options{Propagation: Never}:
+		return errors.New("propagation=never begins no transaction; leave out isolation and readonly")
+	}
+	return nil
+}
+
+// Run calls fn in a transaction. It is what //weft:tx does.
+func Run(ctx context.Context, db *datasource.DB, o Options, fn func(context.Context) error) error {
+	if err := o.validate(); err != nil {
+		return fmt.Errorf("tx: %w", err)
+	}
+	options := sql.TxOptions{Isolation: sql.IsolationLevel(o.Isolation), ReadOnly: o.ReadOnly}
+	current, err := db.Current(ctx, options)
+	switch {
+	case err != nil:
+		return err
+	case o.Propagation == Never && weft.InTransaction(ctx):
+		return ErrInTransaction
+	case o.Propagation == Never:
+		return fn(ctx)
+	case o.Propagation == Mandatory && current == nil:
+		return ErrNoTransaction
+	case o.Propagation == New || current == nil:
+		return db.Transact(ctx, options, fn)
+	case o.Propagation == Nested:
+		return current.Nest(ctx, options, fn)
+	default:
+		return current.Join(ctx, options, fn)
+	}
+}
+
+// Aspect is //weft:tx. If the commit fails, the method's result is dropped.
+func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
+	db, err := datasource.Of(m.App())
+	if err := errors.Join(err, o.validate()); err != nil {
+		return err
+	}
+	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
+		return func(ctx context.Context, args A) (result R, err error) {
+			succeeded := false
+			err = Run(ctx, db, o, func(ctx context.Context) (err error) {
+				result, err = next(ctx, args)
+				succeeded = err == nil
+				return err
+			})
+			if succeeded && err != nil {
+				var none R
+				return none, err
+			}
+			return result, err
+		}
+	})
+	return nil
+}
