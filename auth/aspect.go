@@ -1,0 +1,59 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft"
+)
+
+// Stage is outside the cache, so a hit has passed the check.
+const Stage = weft.StageAuth
+
+// Options are the arguments of //weft:auth. With both, the caller needs both;
+// with neither, only to be logged in. To ask for several permissions at once,
+// repeat the directive.
+type Options struct {
+	_ struct{} `weft:",repeatable"`
+	// Perm lists permissions, of which the caller needs any one.
+	Perm []string
+	// Role lists roles, of which the caller needs any one.
+	Role []string
+}
+
+// Aspect is //weft:auth. It refuses a call with [ErrUnauthenticated] or
+// [ErrForbidden].
+func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
+	perms, permErr := names("perm", o.Perm)
+	roles, roleErr := names("role", o.Role)
+	if err := errors.Join(permErr, roleErr); err != nil {
+		return err
+	}
+	dimension := verdictDimension(perms, roles)
+	m.Before(Stage, func(ctx context.Context, _ A) error {
+		c := weft.CallerFrom(ctx)
+		err := check(&c, perms, roles)
+		if sharer := weft.SharerFrom(ctx); sharer != nil {
+			sharer.DependsOn(dimension, verdict(err))
+		}
+		return err
+	})
+	return nil
+}
+
+// names returns nil only if the argument was left out.
+func names(argument string, list []string) ([]string, error) {
+	if list == nil {
+		return nil, nil
+	}
+	var trimmed []string
+	for _, name := range list {
+		trimmed = append(trimmed, strings.TrimSpace(name))
+	}
+	if trimmed = sorted(trimmed); len(trimmed) == 0 || trimmed[0] == "" {
+		return nil, fmt.Errorf("%s has an empty name; list them as %[1]s=a,b or leave the argument out", argument)
+	}
+	return trimmed, nil
+}

@@ -1,0 +1,79 @@
+// Package auth checks a caller's permissions and roles.
+//
+//	//weft:auth perm=user:edit
+//	func (u *Users) doRename(ctx context.Context, id int64, name string) error { … }
+//
+// It does no login: the application puts the caller in the context with
+// [weft.WithCaller]. The system caller passes every check. A check inside a
+// cached method keeps that method's result from callers who would fare otherwise.
+package auth
+
+import (
+	"context"
+	"slices"
+
+	"github.com/weft/weft"
+)
+
+// AllPerms, among a caller's permissions, stands for every permission. It is no
+// role, and there is no other wildcard.
+const AllPerms = "*:*:*"
+
+// The refusals. Neither says what was asked for.
+var (
+	ErrUnauthenticated error = &weft.Error{Code: weft.Unauthenticated, Message: "you are not logged in"}
+	ErrForbidden       error = &weft.Error{Code: weft.Forbidden, Message: "you may not do this"}
+)
+
+// RequireLogin returns nil if somebody is logged in.
+func RequireLogin(ctx context.Context) error { return require(ctx, nil, nil) }
+
+// RequirePerm returns nil if the caller has any of the permissions. If none is
+// given, only the system passes.
+func RequirePerm(ctx context.Context, anyOf ...string) error {
+	return require(ctx, given(anyOf), nil)
+}
+
+// RequireRole returns nil if the caller has any of the roles. If none is given,
+// only the system passes.
+func RequireRole(ctx context.Context, anyOf ...string) error {
+	return require(ctx, nil, given(anyOf))
+}
+
+// given keeps an empty list from meaning "nothing is asked for".
+func given(names []string) []string {
+	if names == nil {
+		return []string{}
+	}
+	return names
+}
+
+func require(ctx context.Context, perms, roles []string) error {
+	c := weft.CallerFrom(ctx)
+	if sharer := weft.SharerFrom(ctx); sharer != nil {
+		sharer.DependsOn(grantsDimension(), grants(&c))
+	}
+	return check(&c, perms, roles)
+}
+
+// check takes a nil list as not asked for.
+func check(c *weft.Caller, perms, roles []string) error {
+	switch {
+	case c.System:
+		return nil
+	case c.User == "":
+		return ErrUnauthenticated
+	case perms != nil && !holdsPerm(c, perms), roles != nil && !holdsAny(c.Roles, roles):
+		return ErrForbidden
+	default:
+		return nil
+	}
+}
+
+func holdsPerm(c *weft.Caller, anyOf []string) bool {
+	return holdsAny(c.Perms, anyOf) || len(anyOf) > 0 && slices.Contains(c.Perms, AllPerms)
+}
+
+func holdsAny(held, anyOf []string) bool {
+	return slices.ContainsFunc(anyOf, func(name string) bool { return name != "" && slices.Contains(held, name) })
+}
