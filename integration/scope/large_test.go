@@ -1,0 +1,67 @@
+package scope
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/weft/weft/integration/servers"
+)
+
+// grow puts n departments, each with an order, below department 10, and as many
+// orders elsewhere. The user below also gets their own rows if withOwnRows.
+func (s *shop) grow(n int, withOwnRows bool) {
+	s.exec("CREATE TABLE digits (d bigint)", "INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
+		fmt.Sprintf(`INSERT INTO sys_dept (dept_id, ancestors) SELECT 1000000 + i, '0,1,10' FROM
+			(SELECT a.d + 10*b.d + 100*c.d + 1000*e.d + 10000*f.d AS i FROM digits a, digits b, digits c, digits e, digits f) AS numbers WHERE i < %d`, n),
+		"INSERT INTO orders (id, dept_id) SELECT dept_id, dept_id FROM sys_dept WHERE dept_id >= 1000000",
+		"INSERT INTO orders (id, dept_id) SELECT 2*dept_id, 2*dept_id FROM sys_dept WHERE dept_id >= 1000000")
+	if withOwnRows {
+		s.exec("INSERT INTO sys_user_role VALUES (6, 5)")
+	}
+}
+
+func TestScopeMayExceedTheLimitOnParameters(t *testing.T) {
+	eachShop(t, func(t *testing.T, s *shop) {
+		const n = 100_000
+		s.grow(n, true)
+		ctx := s.as(below)
+		for _, list := range []lister{s.List, s.ListGorm} {
+			if got, err := list(ctx); len(got) != n+3 || err != nil || got[n+2] != 1000000+n-1 {
+				t.Errorf("got %d rows, %v", len(got), err)
+			}
+		}
+		for _, id := range []int64{1000005, 2000010} {
+			_, err := s.Rename(ctx, id)
+			must(t, err)
+		}
+		s.expect(ctx, s.renamed, []int64{1000005})
+	})
+}
+
+// BenchmarkCount counts the rows in scope, which are half the table.
+func BenchmarkCount(b *testing.B) {
+	for _, kind := range servers.Kinds() {
+		for _, n := range []int{10_000, 100_000} {
+			for _, withOwnRows := range []bool{false, true} {
+				b.Run(fmt.Sprintf("%s/depts=%d/own=%t", kind, n, withOwnRows), func(b *testing.B) {
+					s := newShop(b, shared.Server(b, kind))
+					s.grow(n, withOwnRows)
+					count := func(b *testing.B) {
+						for b.Loop() {
+							if got, err := s.Count(s.as(below)); got != n+3 || err != nil {
+								b.Fatal(got, err)
+							}
+						}
+					}
+					b.Run("bare", count)
+					analyze := "ANALYZE orders"
+					if kind == servers.MariaDB {
+						analyze = "ANALYZE TABLE orders"
+					}
+					s.exec("CREATE INDEX orders_dept ON orders (dept_id)", analyze)
+					b.Run("indexed", count)
+				})
+			}
+		}
+	}
+}
