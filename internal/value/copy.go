@@ -17,12 +17,12 @@ func (t Type[T]) Copy(v *T) (T, error) {
 		return *v, nil
 	}
 	copied := *v
-	err := t.root.unshare(reflect.ValueOf(&copied).Elem())
+	err := t.root.unshare(reflect.ValueOf(&copied).Elem(), reflect.ValueOf(v).Elem())
 	return copied, err
 }
 
-// unshare turns the addressable v from a shallow copy into a deep one.
-func (p *plan) unshare(v reflect.Value) error {
+// unshare turns v from a shallow copy of original into a deep one. Both are addressable.
+func (p *plan) unshare(v, original reflect.Value) error {
 	if !p.deep {
 		return nil
 	}
@@ -37,38 +37,49 @@ func (p *plan) unshare(v reflect.Value) error {
 	case structure:
 		for _, f := range p.fields {
 			if f.deep {
-				if err := f.unshare(reflectx.Field(v, f.index)); err != nil {
+				if err := f.unshare(reflectx.Field(v, f.index), reflectx.Field(original, f.index)); err != nil {
 					return err
 				}
 			}
 		}
 		return nil
 	case array:
-		return p.unshareElements(v)
+		return p.unshareElements(v, original)
 	}
 	if v.IsNil() {
 		return nil
 	}
 	switch p.form {
 	case pointer:
-		v.Set(reflectx.Addressable(v.Elem()).Addr())
-		return p.elem.unshare(v.Elem())
+		v.Set(reflectx.Addressable(original.Elem()).Addr())
+		return p.elem.unshare(v.Elem(), original.Elem())
 	case slice:
-		copied := reflect.MakeSlice(p.typ, v.Len(), v.Len())
-		reflect.Copy(copied, v)
-		v.Set(copied)
-		return p.unshareElements(v)
+		p.allocate(v, original.Len())
+		reflect.Copy(v, original)
+		return p.unshareElements(v, original)
 	default:
 		return p.unshareMap(v)
 	}
 }
 
-func (p *plan) unshareElements(v reflect.Value) error {
+// allocate sets v to a new slice of length n, with one allocation fewer than
+// reflect.MakeSlice.
+func (p *plan) allocate(v reflect.Value, n int) {
+	if n == 0 {
+		v.Set(reflect.MakeSlice(p.typ, 0, 0))
+		return
+	}
+	v.SetZero()
+	v.Grow(n)
+	v.SetLen(n)
+}
+
+func (p *plan) unshareElements(v, original reflect.Value) error {
 	if !p.elem.deep {
 		return nil
 	}
 	for i := range v.Len() {
-		if err := p.elem.unshare(v.Index(i)); err != nil {
+		if err := p.elem.unshare(v.Index(i), original.Index(i)); err != nil {
 			return err
 		}
 	}
@@ -77,11 +88,12 @@ func (p *plan) unshareElements(v reflect.Value) error {
 
 func (p *plan) unshareMap(v reflect.Value) error {
 	copied := reflect.MakeMapWithSize(p.typ, v.Len())
-	key, elem := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
+	key, elem, original := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem(), reflect.New(p.elem.typ).Elem()
 	for entry := v.MapRange(); entry.Next(); {
 		key.SetIterKey(entry)
-		elem.SetIterValue(entry)
-		if err := p.elem.unshare(elem); err != nil {
+		original.SetIterValue(entry)
+		elem.Set(original)
+		if err := p.elem.unshare(elem, original); err != nil {
 			return err
 		}
 		copied.SetMapIndex(key, elem)

@@ -1,4 +1,4 @@
-// Package value copies and weighs values of users' types, whole: unexported
+// Package value copies, weighs and encodes values of users' types, whole: unexported
 // fields included and struct tags ignored. A type is examined once, so one that
 // cannot be kept whole is refused before any value of it exists.
 package value
@@ -8,17 +8,21 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/weft/weft/internal/reflectx"
 )
 
 // A Type handles values of type T.
-type Type[T any] struct{ root *plan }
+type Type[T any] struct {
+	root  *plan
+	zones *zones
+}
 
 // For examines T, and says why if its values cannot be kept whole.
 func For[T any]() (Type[T], error) {
 	root, err := planner{}.plan(reflect.TypeFor[T]())
-	return Type[T]{root}, err
+	return Type[T]{root, &zones{known: map[string]*time.Location{}}}, err
 }
 
 type form uint8

@@ -1,0 +1,156 @@
+package value
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"reflect"
+	"unsafe"
+
+	"github.com/weft/weft/internal/reflectx"
+)
+
+var errMalformed = errors.New("the content is cut short or malformed")
+
+// Decode sets *v, which must be zero, from what [Type.Append] wrote. The
+// strings in it share data's memory.
+func (t Type[T]) Decode(data string, v *T) error {
+	d := decoder{data: data, zones: t.zones}
+	d.decode(t.root, reflect.ValueOf(v).Elem(), 0)
+	if d.err == nil && d.data != "" {
+		return errMalformed
+	}
+	return d.err
+}
+
+// After its first error a decoder has no data left, and reads zeros.
+type decoder struct {
+	data  string
+	zones *zones
+	err   error
+}
+
+func (d *decoder) fail(err error) {
+	if d.data = ""; d.err == nil {
+		d.err = err
+	}
+}
+
+func (d *decoder) take(n uint64) string {
+	if n > uint64(len(d.data)) {
+		d.fail(errMalformed)
+		return ""
+	}
+	taken := d.data[:n]
+	d.data = d.data[n:]
+	return taken
+}
+
+func (d *decoder) uint() uint64 {
+	n, size := binary.Uvarint(unsafe.Slice(unsafe.StringData(d.data), len(d.data)))
+	if size <= 0 {
+		d.fail(errMalformed)
+		return 0
+	}
+	d.data = d.data[size:]
+	return n
+}
+
+func (d *decoder) int() int64 {
+	n := d.uint()
+	return int64(n>>1) ^ -int64(n&1)
+}
+
+func (d *decoder) float() float64 {
+	var bits [8]byte
+	copy(bits[:], d.take(8))
+	return math.Float64frombits(binary.LittleEndian.Uint64(bits[:]))
+}
+
+func (d *decoder) string() string { return d.take(d.uint()) }
+
+func (d *decoder) decode(p *plan, v reflect.Value, depth int) {
+	if depth > maxDepth {
+		d.fail(errMalformed)
+		return
+	}
+	switch p.form {
+	case scalar:
+		d.scalar(v)
+	case instant:
+		*reflectx.Time(v) = d.time()
+	case marshaled:
+		if err := codecOf(v).UnmarshalBinary([]byte(d.string())); err != nil {
+			d.fail(err)
+		}
+	case structure, array:
+		left := len(d.data)
+		d.parts(p, v, depth)
+		if len(d.data) == left {
+			d.uint()
+		}
+	default:
+		d.reference(p, v, depth)
+	}
+}
+
+func (d *decoder) scalar(v reflect.Value) {
+	switch {
+	case v.Kind() == reflect.String:
+		v.SetString(d.string())
+	case v.CanInt():
+		v.SetInt(d.int())
+	case v.CanUint():
+		v.SetUint(d.uint())
+	case v.CanFloat():
+		v.SetFloat(d.float())
+	case v.CanComplex():
+		v.SetComplex(complex(d.float(), d.float()))
+	default:
+		v.SetBool(d.uint() != 0)
+	}
+}
+
+func (d *decoder) parts(p *plan, v reflect.Value, depth int) {
+	switch {
+	case p.form == structure:
+		for _, f := range p.fields {
+			d.decode(f.plan, reflectx.Field(v, f.index), depth+1)
+		}
+	case p.holdsBytes():
+		copy(v.Bytes(), d.take(uint64(v.Len())))
+	default:
+		for i := 0; i < v.Len() && d.err == nil; i++ {
+			d.decode(p.elem, v.Index(i), depth+1)
+		}
+	}
+}
+
+func (d *decoder) reference(p *plan, v reflect.Value, depth int) {
+	n := d.uint()
+	if n == 0 {
+		return
+	}
+	if n--; n > uint64(len(d.data)) {
+		d.fail(errMalformed)
+		return
+	}
+	switch p.form {
+	case pointer:
+		v.Set(reflect.New(p.elem.typ))
+		d.decode(p.elem, v.Elem(), depth+1)
+	case slice:
+		p.allocate(v, int(n))
+		d.parts(p, v, depth)
+	default:
+		v.Set(reflect.MakeMapWithSize(p.typ, int(n)))
+		key, elem := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
+		for ; n > 0 && d.err == nil; n-- {
+			key.SetZero()
+			elem.SetZero()
+			d.decode(p.key, key, depth+1)
+			d.decode(p.elem, elem, depth+1)
+			v.SetMapIndex(key, elem)
+		}
+	}
+}

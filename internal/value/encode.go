@@ -1,0 +1,119 @@
+package value
+
+import (
+	"encoding/binary"
+	"math"
+	"reflect"
+
+	"github.com/weft/weft/internal/reflectx"
+)
+
+// The encoding holds no names or types, which is what [Type.Fingerprint] is for.
+// Integers are varints and floats eight bytes. A string is its length and its
+// bytes. A pointer, slice or map starts with 0 for nil, or else its length plus
+// one. A struct or array is its parts in order, or one byte if it has none, so
+// that no length can promise more than the input holds.
+
+// Append appends the encoding of *v, which must not be cyclic, to buf.
+func (t Type[T]) Append(buf []byte, v *T) ([]byte, error) {
+	e := encoder{buf: buf}
+	e.encode(t.root, reflect.ValueOf(v).Elem())
+	return e.buf, e.err
+}
+
+type encoder struct {
+	buf []byte
+	err error
+}
+
+func (e *encoder) uint(n uint64) { e.buf = binary.AppendUvarint(e.buf, n) }
+func (e *encoder) int(n int64)   { e.buf = binary.AppendVarint(e.buf, n) }
+func (e *encoder) float(f float64) {
+	e.buf = binary.LittleEndian.AppendUint64(e.buf, math.Float64bits(f))
+}
+
+func (e *encoder) string(s string) {
+	e.uint(uint64(len(s)))
+	e.buf = append(e.buf, s...)
+}
+
+func (e *encoder) encode(p *plan, v reflect.Value) {
+	switch p.form {
+	case scalar:
+		e.scalar(v)
+	case instant:
+		e.time(*reflectx.Time(v))
+	case marshaled:
+		data, err := codecOf(v).MarshalBinary()
+		if e.string(string(data)); err != nil {
+			e.err = err
+		}
+	case structure, array:
+		start := len(e.buf)
+		e.parts(p, v)
+		if len(e.buf) == start {
+			e.uint(0)
+		}
+	default:
+		e.reference(p, v)
+	}
+}
+
+func (e *encoder) scalar(v reflect.Value) {
+	switch {
+	case v.Kind() == reflect.String:
+		e.string(v.String())
+	case v.CanInt():
+		e.int(v.Int())
+	case v.CanUint():
+		e.uint(v.Uint())
+	case v.CanFloat():
+		e.float(v.Float())
+	case v.CanComplex():
+		e.float(real(v.Complex()))
+		e.float(imag(v.Complex()))
+	case v.Bool():
+		e.uint(1)
+	default:
+		e.uint(0)
+	}
+}
+
+func (e *encoder) parts(p *plan, v reflect.Value) {
+	switch {
+	case p.form == structure:
+		for _, f := range p.fields {
+			e.encode(f.plan, reflectx.Field(v, f.index))
+		}
+	case p.holdsBytes():
+		e.buf = append(e.buf, v.Bytes()...)
+	default:
+		for i := range v.Len() {
+			e.encode(p.elem, v.Index(i))
+		}
+	}
+}
+
+func (e *encoder) reference(p *plan, v reflect.Value) {
+	switch {
+	case v.IsNil():
+		e.uint(0)
+	case p.form == pointer:
+		e.uint(2)
+		e.encode(p.elem, v.Elem())
+	case p.form == slice:
+		e.uint(uint64(v.Len()) + 1)
+		e.parts(p, v)
+	default:
+		e.uint(uint64(v.Len()) + 1)
+		key, elem := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
+		for entry := v.MapRange(); entry.Next(); {
+			key.SetIterKey(entry)
+			elem.SetIterValue(entry)
+			e.encode(p.key, key)
+			e.encode(p.elem, elem)
+		}
+	}
+}
+
+func (p *plan) holdsBytes() bool { return p.elem.form == scalar && p.elem.typ.Kind() == reflect.Uint8 }

@@ -1,0 +1,39 @@
+package value
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+
+	"github.com/weft/weft/internal/reflectx"
+)
+
+// Fingerprint returns eight bytes that change with the name, kind or order of
+// anything in the type, and are the same in every build that has the same type.
+func (t Type[T]) Fingerprint() string {
+	hash := sha256.New()
+	t.root.describe(hash, map[*plan]int{})
+	return string(hash.Sum(nil)[:8])
+}
+
+func (p *plan) describe(w io.Writer, seen map[*plan]int) {
+	if n, ok := seen[p]; ok {
+		_, _ = fmt.Fprintf(w, "#%d", n) // a hash cannot fail
+		return
+	}
+	seen[p] = len(seen)
+	_, _ = fmt.Fprintf(w, "(%s %v %d", reflectx.Name(p.typ), p.typ.Kind(), p.form)
+	for _, inner := range []*plan{p.key, p.elem} {
+		if inner != nil {
+			inner.describe(w, seen)
+		}
+	}
+	if p.form == array {
+		_, _ = fmt.Fprint(w, p.typ.Len())
+	}
+	for _, f := range p.fields {
+		_, _ = fmt.Fprint(w, " ", p.typ.Field(f.index).Name)
+		f.describe(w, seen)
+	}
+	_, _ = fmt.Fprint(w, ")")
+}
