@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 )
 
 // An Advisor applies advice to every woven method that its pointcut selects,
@@ -72,32 +73,51 @@ func AfterFailing(advice func(context.Context, Call, error)) Advice {
 	}
 }
 
-func advisorLayers[A, R any](app *App, info Info) []layer[A, R] {
-	var layers []layer[A, R]
-	for _, advisor := range app.advisors {
-		if !app.plain && advisor.Pointcut(info) {
+func (a *App) advisorLayers(info Info) []layer {
+	var layers []layer
+	for _, advisor := range a.advisors {
+		if !a.plain && advisor.Pointcut(info) {
 			step := Step{Name: advisor.Name, Stage: advisor.Stage, Advisor: true}
-			layers = append(layers, layer[A, R]{step, typedAdvice[A, R](advisor, &info)})
+			layers = append(layers, layer{Step: step, advisor: &advisor})
 		}
 	}
 	return layers
 }
 
-func typedAdvice[A, R any](advisor Advisor, info *Info) func(Func[A, R]) Func[A, R] {
+// warnOfIdleAdvisors is a check that never fails: programs and tests that share
+// their options may each weave only some types, and more may be woven later.
+func (a *App) warnOfIdleAdvisors() error {
+	if a.plain || len(a.advisors) == 0 {
+		return nil
+	}
+	methods := a.Methods()
+	for _, advisor := range a.advisors {
+		if !slices.ContainsFunc(methods, advisor.Pointcut) {
+			a.logger.Warn("weft: an advisor selects no woven method; correct its pointcut, or remove it", "advisor", advisor.Name)
+		}
+	}
+	return nil
+}
+
+// advise puts the advisor's advice around next.
+//
+//go:noinline
+func advise[A, R any](advisor *Advisor, info *Info, next Func[A, R]) Func[A, R] {
 	_, noResult := any((*R)(nil)).(*struct{})
-	return func(next Func[A, R]) Func[A, R] {
-		return func(ctx context.Context, args A) (R, error) {
-			c := &call[A, R]{info: info, next: next, args: args}
-			err := advisor.Advice(ctx, c)
-			if err == nil && !c.answered && !noResult {
-				err = fmt.Errorf("weft: %v: advisor %s returned neither a result nor an error; "+
-					"return the error of Proceed, or call SetResult", info, advisor.Name)
-			}
-			if err != nil && c.answered { // the advisor has overruled the result
-				var none R
-				return none, err
-			}
+	return func(ctx context.Context, args A) (none R, _ error) {
+		c := &call[A, R]{info: info, next: next, args: args}
+		switch err := advisor.Advice(ctx, c); {
+		case err == nil && !c.answered && !noResult:
+			return c.result, advisor.unanswered(info)
+		case err != nil && c.answered: // the advisor has overruled the result
+			return none, err
+		default:
 			return c.result, err
 		}
 	}
+}
+
+func (a *Advisor) unanswered(info *Info) error {
+	return fmt.Errorf("weft: %v: advisor %s returned neither a result nor an error; "+
+		"return the error of Proceed, or call SetResult", info, a.Name)
 }

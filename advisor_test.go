@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -46,4 +47,27 @@ func TestPointcutsSelectAndCompose(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestPointcutPatternsTakeExclusionsAndPackageTrees(t *testing.T) {
+	for pattern, want := range map[string]bool{
+		"x/shop/...": true, "x/...": true, "...": true, "x/sh?p": true, "!x/mall": true, "x/*|!x/mall": true,
+		"x/sho/...": false, "x/shop/*": false, "x/shop?": false, "!x/shop": false, "x/*|!*p": false, "": false,
+	} {
+		if weft.InPackage(pattern)(weft.Info{Package: "x/shop"}) != want {
+			t.Errorf("%q does not give %v", pattern, want)
+		}
+	}
+}
+
+func TestStartWarnsOfAnAdvisorThatSelectsNothing(t *testing.T) {
+	var log strings.Builder
+	proceed := func(ctx context.Context, c weft.Call) error { return c.Proceed(ctx) }
+	app := newApp(weft.WithLogger(slog.New(slog.NewTextHandler(&log, nil))), everywhere(proceed),
+		weft.WithAdvisors(weft.Advisor{Name: "typo", Pointcut: weft.OnMethod("Gerte"), Advice: proceed}))
+	check(new(shop).weave(app))
+	check(app.Start(t.Context()))
+	check(app.Stop(t.Context()))
+	equal(t, strings.Count(log.String(), "selects no woven method"), 1)
+	equal(t, strings.Contains(log.String(), "advisor=typo"), true)
 }

@@ -13,7 +13,7 @@ type Call interface {
 	// Proceed runs the rest of the chain. It may be called again, to retry.
 	Proceed(context.Context) error
 
-	argument(name string) any
+	arguments() any // a pointer to A
 	resultValue() (result any, ok bool)
 	setResult(result any) bool
 }
@@ -21,8 +21,19 @@ type Call interface {
 // Arg returns the argument for the parameter of the given name, if the method
 // has one and it is a T.
 func Arg[T any](c Call, name string) (T, bool) {
-	arg, ok := c.argument(name).(T)
+	arg, ok := argument(c, name).(T)
 	return arg, ok
+}
+
+func argument(c Call, name string) any {
+	if args := reflect.ValueOf(c.arguments()).Elem(); args.Kind() == reflect.Struct {
+		for field, value := range args.Fields() {
+			if field.Tag.Get("weft") == name && field.IsExported() {
+				return value.Interface()
+			}
+		}
+	}
+	return nil
 }
 
 // Result returns the call's result, if it has succeeded and the result is a T.
@@ -52,16 +63,7 @@ func (c *call[A, R]) Proceed(ctx context.Context) (err error) {
 	return err
 }
 
-func (c *call[A, R]) argument(name string) any {
-	if args := reflect.ValueOf(&c.args).Elem(); args.Kind() == reflect.Struct {
-		for field, value := range args.Fields() {
-			if field.Tag.Get("weft") == name && field.IsExported() {
-				return value.Interface()
-			}
-		}
-	}
-	return nil
-}
+func (c *call[A, R]) arguments() any { return &c.args }
 
 func (c *call[A, R]) resultValue() (any, bool) { return c.result, c.answered }
 

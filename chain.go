@@ -13,19 +13,23 @@ var ErrNotWoven = errors.New("the value is not woven, or is a copy; call its wea
 
 func notWoven(method string) error { return fmt.Errorf("weft: %s: %w", method, ErrNotWoven) }
 
-// A slot holds a woven function. It knows its own address, because a copy's
+// A seal marks a function as woven. It knows its own address, because a copy's
 // chain would run the body on the original.
-type slot[F any] struct {
+type seal struct {
 	_    noCopy
-	self *slot[F]
-	fn   F
+	self *seal
 }
 
-func (s *slot[F]) bind(w *Weaver, info Info, fn F) {
+// claim reports whether the function beside s may be set. If so, [Weaver.Finish]
+// seals it.
+func (s *seal) claim(d *draft) bool {
+	w := d.weaver
 	if s.self == s {
-		w.errs = append(w.errs, fmt.Errorf("weft: %v is woven already; call weave once for each value", info))
+		w.errs = append(w.errs, fmt.Errorf("weft: %v is woven already; call weave once for each value", d.info))
+		return false
 	}
-	w.binds = append(w.binds, func() { s.self, s.fn = s, fn })
+	w.seals = append(w.seals, s)
+	return true
 }
 
 // noCopy makes go vet report copies.
@@ -35,26 +39,32 @@ func (*noCopy) Lock()   {}
 func (*noCopy) Unlock() {}
 
 // A Chain holds one method's body inside its advice. It is for generated code.
-type Chain[A, R any] struct{ slot slot[Func[A, R]] }
+type Chain[A, R any] struct {
+	seal seal
+	fn   Func[A, R]
+}
 
 // Bind builds m's chain, which takes effect at [Weaver.Finish].
+//
+//go:noinline
 func (c *Chain[A, R]) Bind(m *Method[A, R]) {
-	if m.App() != nil {
-		c.slot.bind(m.weaver, m.info, m.build())
+	if m.App() != nil && c.seal.claim(m.draft) {
+		c.fn = m.build()
 	}
 }
 
 // Func returns the function to call.
 func (c *Chain[A, R]) Func(method string) Func[A, R] {
-	if c.slot.self == &c.slot {
-		return c.slot.fn
+	if c.seal.self == &c.seal {
+		return c.fn
 	}
 	return func(context.Context, A) (none R, _ error) { return none, notWoven(method) }
 }
 
 // A Launch is a [Chain] inside a [Launcher]. It is for generated code.
 type Launch[A, L any] struct {
-	slot slot[func(context.Context, A) L]
+	seal seal
+	fn   func(context.Context, A) L
 }
 
 // BindLauncher runs a launcher's aspect on m and builds the chain, which takes
@@ -66,21 +76,16 @@ func BindLauncher[A, R, L, O any](
 	if m.App() == nil {
 		return
 	}
-	m.apply(d, func() error {
-		launcher, err := aspect(m, options)
-		if err != nil {
-			return err
-		}
-		m.info.Chain = []Step{{Name: d.Name, Args: d.Args, Stage: StageLaunch}}
-		l.slot.bind(m.weaver, m.info, launcher(m.build()))
-		return nil
-	})
+	m.draft.begin(d)
+	if launcher, err := aspect(m, options); m.draft.endLaunch(err) && l.seal.claim(m.draft) {
+		l.fn = launcher(m.build())
+	}
 }
 
 // Func returns the function to call.
 func (l *Launch[A, L]) Func(method string) func(context.Context, A) L {
-	if l.slot.self != &l.slot {
+	if l.seal.self != &l.seal {
 		panic(notWoven(method))
 	}
-	return l.slot.fn
+	return l.fn
 }

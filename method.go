@@ -1,10 +1,8 @@
 package weft
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 )
 
 // A Func is a method in the form that advice sees. A is a generated struct with
@@ -25,31 +23,32 @@ type Launcher[A, R, L any] func(chain Func[A, R]) func(context.Context, A) L
 // A Method is a method that is being woven. An aspect adds advice to it, and
 // must not use it after returning.
 type Method[A, R any] struct {
-	weaver *Weaver
-	info   Info
+	draft  *draft
 	body   Func[A, R]
-	layers []layer[A, R]
-	source Directive // whose aspect is running
+	advice []func(next Func[A, R]) Func[A, R]
 }
 
-type layer[A, R any] struct {
-	Step
-	advice func(next Func[A, R]) Func[A, R]
-}
+// What is marked go:noinline in this package runs once, in weave. Inlined, it
+// would be copied, with its closures, into the code of every woven method.
 
 // App returns the App that the method is woven into.
-func (m *Method[A, R]) App() *App { return m.weaver.app }
+func (m *Method[A, R]) App() *App { return m.draft.weaver.app }
 
 // Info describes the method.
-func (m *Method[A, R]) Info() Info { return m.info }
+func (m *Method[A, R]) Info() Info { return m.draft.info }
 
 // Around adds advice that decides whether, how and how often the rest of the
 // chain runs. The function is called once, when the chain is built.
+//
+//go:noinline
 func (m *Method[A, R]) Around(stage Stage, advice func(next Func[A, R]) Func[A, R]) {
-	m.layers = append(m.layers, layer[A, R]{Step{Name: m.source.Name, Args: m.source.Args, Stage: stage}, advice})
+	m.draft.add(stage)
+	m.advice = append(m.advice, advice)
 }
 
 // Before adds advice that runs first, and ends the call if it returns an error.
+//
+//go:noinline
 func (m *Method[A, R]) Before(stage Stage, advice func(context.Context, A) error) {
 	m.Around(stage, func(next Func[A, R]) Func[A, R] {
 		return func(ctx context.Context, args A) (R, error) {
@@ -63,6 +62,8 @@ func (m *Method[A, R]) Before(stage Stage, advice func(context.Context, A) error
 }
 
 // AfterReturning adds advice that runs when the rest of the chain has succeeded.
+//
+//go:noinline
 func (m *Method[A, R]) AfterReturning(stage Stage, advice func(context.Context, A, R)) {
 	m.Around(stage, func(next Func[A, R]) Func[A, R] {
 		return func(ctx context.Context, args A) (R, error) {
@@ -81,6 +82,8 @@ var ErrPanicking = errors.New("the call panicked")
 
 // AfterFailing adds advice that runs when the rest of the chain has returned an
 // error, or is panicking: see [ErrPanicking].
+//
+//go:noinline
 func (m *Method[A, R]) AfterFailing(stage Stage, advice func(context.Context, A, error)) {
 	m.Around(stage, func(next Func[A, R]) Func[A, R] {
 		return func(ctx context.Context, args A) (result R, err error) {
@@ -95,20 +98,17 @@ func (m *Method[A, R]) AfterFailing(stage Stage, advice func(context.Context, A,
 	})
 }
 
-// build adds the advisors' advice and composes the chain. Within a stage,
-// advisors run outside directives, and both keep their own order.
+// build composes the chain.
+//
+//go:noinline
 func (m *Method[A, R]) build() Func[A, R] {
-	layers := append(advisorLayers[A, R](m.App(), m.info), m.layers...)
-	slices.SortStableFunc(layers, func(a, b layer[A, R]) int { return cmp.Compare(a.Stage, b.Stage) })
-	info := m.info
-	for _, l := range layers {
-		info.Chain = append(info.Chain, l.Step)
-	}
-	m.weaver.methods = append(m.weaver.methods, info)
-
 	chain := m.body
-	for _, l := range slices.Backward(layers) {
-		chain = l.advice(chain)
+	for _, l := range m.draft.arrange() {
+		if l.advisor != nil {
+			chain = advise(l.advisor, &m.draft.info, chain)
+		} else {
+			chain = m.advice[l.index](chain)
+		}
 	}
 	return chain
 }

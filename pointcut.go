@@ -8,11 +8,13 @@ import (
 
 // A Pointcut selects methods. It is asked once for each, in weave.
 //
-// In the patterns of [InPackage], [OnType], [OnMethod] and [WithDirective], '*'
-// stands for any text and '|' separates alternatives, as in "Get*|List*".
+// The patterns of [InPackage], [OnType], [OnMethod] and [WithDirective] are those
+// of a directive's on=: '*' stands for any text and '?' for one character, '|'
+// separates alternatives, and a leading '!' excludes, as in "Get*|List*|!GetLive".
 type Pointcut func(Info) bool
 
-// InPackage selects by import path, as in "example.com/shop/*".
+// InPackage selects by import path. As for the go command, "example.com/shop/..."
+// is that package and all below it.
 func InPackage(pattern string) Pointcut {
 	match := compilePattern(pattern)
 	return func(m Info) bool { return match(m.Package) }
@@ -51,9 +53,19 @@ func (p Pointcut) And(q Pointcut) Pointcut { return func(m Info) bool { return p
 func Not(p Pointcut) Pointcut { return func(m Info) bool { return !p(m) } }
 
 func compilePattern(pattern string) func(string) bool {
-	alternatives := strings.Split(strings.ToValidUTF8(pattern, "\uFFFD"), "|")
-	for i, alternative := range alternatives {
-		alternatives[i] = strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(alternative)), `\*`, ".*")
+	wildcards := strings.NewReplacer(`/\.\.\.`, "(?:/.*)?", `\.\.\.`, ".*", `\*`, ".*", `\?`, ".")
+	var include, exclude []*regexp.Regexp
+	for alternative := range strings.SplitSeq(strings.ToValidUTF8(pattern, "\uFFFD"), "|") {
+		text, negated := strings.CutPrefix(strings.TrimSpace(alternative), "!")
+		re := regexp.MustCompile("^" + wildcards.Replace(regexp.QuoteMeta(text)) + "$")
+		if negated {
+			exclude = append(exclude, re)
+		} else {
+			include = append(include, re)
+		}
 	}
-	return regexp.MustCompile("^(?:" + strings.Join(alternatives, "|") + ")$").MatchString
+	return func(name string) bool {
+		matches := func(re *regexp.Regexp) bool { return re.MatchString(name) }
+		return (include == nil || slices.ContainsFunc(include, matches)) && !slices.ContainsFunc(exclude, matches)
+	}
 }

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
+	"runtime/debug"
 )
 
 // A Weaver weaves one value: all its methods, or none. It is for generated code.
@@ -12,14 +12,17 @@ type Weaver struct {
 	app     *App
 	info    Info
 	methods []Info
-	binds   []func()
+	seals   []*seal
 	errs    []error
 }
 
 // NewWeaver begins to weave a value of type T.
 func NewWeaver[T any](app *App, options ...WeaveOption) *Weaver {
-	typ := reflect.TypeFor[T]()
-	w := &Weaver{app: app, info: Info{Package: typ.PkgPath(), Type: typ.Name()}}
+	return newWeaver(app, reflect.TypeFor[T](), options)
+}
+
+func newWeaver(app *App, typ reflect.Type, options []WeaveOption) *Weaver {
+	w := &Weaver{app: app, info: Info{Package: importPath(typ), Type: typ.Name()}}
 	for _, option := range options {
 		option(w)
 	}
@@ -27,6 +30,17 @@ func NewWeaver[T any](app *App, options ...WeaveOption) *Weaver {
 		w.info.instance = app.nextInstance(w.info.Package + "." + w.info.Type)
 	}
 	return w
+}
+
+// importPath gives a command's package the path that it has under test, so that
+// a pointcut selects the same methods in both.
+func importPath(typ reflect.Type) string {
+	if typ.PkgPath() == "main" {
+		if build, ok := debug.ReadBuildInfo(); ok && build.Path != "" {
+			return build.Path
+		}
+	}
+	return typ.PkgPath()
 }
 
 // Finish puts every chain in place, or reports all that is wrong and leaves the
@@ -38,9 +52,10 @@ func (w *Weaver) Finish() error {
 	if len(w.errs) > 0 {
 		return errors.Join(w.errs...)
 	}
-	for _, bind := range w.binds {
-		bind()
+	for _, s := range w.seals {
+		s.self = s
 	}
+	w.app.AddCheck("advisors", w.app.warnOfIdleAdvisors)
 	w.app.mu.Lock()
 	defer w.app.mu.Unlock()
 	for _, info := range w.methods {
@@ -49,36 +64,25 @@ func (w *Weaver) Finish() error {
 	return nil
 }
 
+func (w *Weaver) newDraft(name string) *draft {
+	d := &draft{weaver: w, info: w.info}
+	d.info.Name = name
+	return d
+}
+
 // NewMethod begins to weave the method of the given name. It is for generated code.
+//
+//go:noinline
 func NewMethod[A, R any](w *Weaver, name string, body Func[A, R]) *Method[A, R] {
-	m := &Method[A, R]{weaver: w, info: w.info, body: body}
-	m.info.Name = name
-	return m
+	return &Method[A, R]{draft: w.newDraft(name), body: body}
 }
 
 // Apply runs a directive's aspect on m. It is for generated code.
+//
+//go:noinline
 func Apply[A, R, O any](m *Method[A, R], d Directive, aspect func(*Method[A, R], O) error, options O) {
-	if m.App() == nil || m.App().plain {
-		return
-	}
-	before := len(m.layers)
-	m.apply(d, func() error {
-		if err := aspect(m, options); err != nil {
-			return err
-		}
-		// The generated documentation and "weft explain" trust the declared stage.
-		added := m.layers[before:]
-		if len(added) > 0 && !slices.ContainsFunc(added, func(l layer[A, R]) bool { return l.Stage == d.Stage }) {
-			return fmt.Errorf("the aspect declares stage %v but advises at %v; use its Stage constant for both", d.Stage, added[0].Stage)
-		}
-		return nil
-	})
-}
-
-func (m *Method[A, R]) apply(d Directive, aspect func() error) {
-	m.source = d
-	m.info.Directives = append(m.info.Directives, d)
-	if err := aspect(); err != nil {
-		m.weaver.errs = append(m.weaver.errs, fmt.Errorf("weft: %v: %s: %w", m.info, d.Name, err))
+	if app := m.App(); app != nil && !app.plain {
+		m.draft.begin(d)
+		m.draft.end(aspect(m, options))
 	}
 }

@@ -3,7 +3,6 @@ package key
 import (
 	"context"
 	"reflect"
-	"slices"
 )
 
 // Each makes one key for each element of a slice, as if a call that takes many
@@ -16,26 +15,28 @@ type Each[In any] struct {
 // Each returns the form of t in which its one slice stands for each element in
 // turn. If elem is not nil, only slices of it count. It reports false unless
 // there is exactly one such slice.
+//
+//go:noinline
 func (t Template[In]) Each(elem reflect.Type) (Each[In], bool) {
-	fits := func(p Part[In]) bool { return p.slice != nil && (elem == nil || p.typ.Elem() == elem) }
-	index := slices.IndexFunc(t.parts, fits)
-	if index < 0 || slices.ContainsFunc(t.parts[index+1:], fits) {
+	layout, index := t.layout.each(elem)
+	if index < 0 {
 		return Each[In]{}, false
 	}
-	t.parts = slices.Clone(t.parts)
-	t.parts[index].typ = t.parts[index].typ.Elem()
-	return Each[In]{t, index}, true
+	return Each[In]{Template[In]{layout, t.values}, index}, true
 }
 
 // Shape is the [Template.Shape] of one element's key.
 func (e Each[In]) Shape() string { return e.template.Shape() }
 
 // Keys returns the slice that in gives, and the key of each of its elements.
+//
+//go:noinline
 func (e Each[In]) Keys(ctx context.Context, in In) (slice reflect.Value, keys []string, err error) {
-	slice = e.template.parts[e.index].slice(ctx, in)
+	slice = e.template.values[e.index].slice(ctx, in)
 	keys = make([]string, 0, slice.Len())
-	one := Template[In]{parts: slices.Clone(e.template.parts)}
-	one.parts[e.index].write = func(buf []byte, _ context.Context, _ In) ([]byte, error) {
+	one := e.template
+	one.values = append([]Part[In](nil), one.values...)
+	one.values[e.index].write = func(buf []byte, _ context.Context, _ In) ([]byte, error) {
 		return appendValue(buf, slice.Index(len(keys)), 0)
 	}
 	var buf []byte

@@ -59,6 +59,8 @@ func TestTextIsPinned(t *testing.T) {
 		{render(key.New(key.Text[pair]("u:"), half(0), key.Text[pair]("-"), half(1)), pair{"a", "b"}), "u:a:-b"},
 		{key.New(key.Text[pair]("{u}:"), half(0)).Shape(), "{{u}}:{string}"},
 		{key.Of[*id]().Shape(), "{int}"},
+		{text(int32(-1)) + text(uint32(2)) + text(uint(3)) + text(uint64(1<<63)) + text(-4), "-1239223372036854775808-4"},
+		{render(key.New(half(0), key.Text[pair]("-end")), pair{"a"}), "a-end"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("case %d: got %q, want %q", i, c[0], c[1])
@@ -110,5 +112,22 @@ func TestDifferentValuesNeverGiveOneKey(t *testing.T) {
 		v, p := value(3), pair{word(), word()}
 		distinct(values, text(v), v)
 		distinct(pairs, render(dashed, p), p)
+	}
+}
+
+func TestTheZeroTemplateGivesTheEmptyKey(t *testing.T) {
+	var zero key.Template[pair]
+	constant, ok := zero.Constant()
+	if _, each := zero.Each(nil); each || !ok || zero.Given() || zero.Err() != nil || constant+zero.Shape()+render(zero, pair{"a"}) != "" {
+		t.Error("the zero Template is not empty")
+	}
+}
+
+func TestAContextIsNotPartOfAKey(t *testing.T) {
+	type request struct{ Ctx context.Context }
+	for _, err := range []error{key.Of[context.Context]().Err(), key.Of[*request]().Err()} {
+		if err == nil || !strings.Contains(err.Error(), "context.Context is not data") {
+			t.Errorf("got %v, want a refusal", err)
+		}
 	}
 }

@@ -10,51 +10,41 @@ package key
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/base64"
-	"errors"
-	"fmt"
 	"reflect"
-	"slices"
-	"strings"
-)
-
-const (
-	maxLength  = 256
-	keptLength = 128 // of text that is too long
 )
 
 // A Template makes keys from an input of type In: a method's arguments, or its
 // arguments and result. The generator writes one for a key="…" argument. The
 // zero Template gives the empty key.
 type Template[In any] struct {
-	parts     []Part[In]
-	byDefault bool
+	layout *layout    // nil in the zero Template
+	values []Part[In] // the parts that are not text
 }
 
 // A Part is a piece of a [Template]: fixed [Text], or a [Value].
 type Part[In any] struct {
 	text  string
 	typ   reflect.Type // nil for text
-	err   error
-	write writer[In]
+	write func(buf []byte, ctx context.Context, in In) ([]byte, error)
 	slice func(context.Context, In) reflect.Value // set if the value is one
 }
 
-type writer[In any] func(buf []byte, ctx context.Context, in In) ([]byte, error)
+// What is marked go:noinline would otherwise be copied into the code of every
+// woven method.
 
 // Text returns a part that is always the same.
 func Text[In any](text string) Part[In] { return Part[In]{text: text} }
 
 // New returns the template with the given parts. If one value is followed by
 // another and no ':' comes directly after it, one is put there.
+//
+//go:noinline
 func New[In any](parts ...Part[In]) Template[In] {
-	var t Template[In]
-	for i, part := range parts {
-		t.parts = append(t.parts, part)
-		rest := parts[i+1:]
-		if part.isValue() && slices.ContainsFunc(rest, Part[In].isValue) && !strings.HasPrefix(rest[0].text, ":") {
-			t.parts = append(t.parts, Text[In](":"))
+	t := Template[In]{layout: new(layout)}
+	for _, part := range parts {
+		t.layout.add(part.text, part.typ)
+		if part.typ != nil {
+			t.values = append(t.values, part)
 		}
 	}
 	return t
@@ -62,9 +52,11 @@ func New[In any](parts ...Part[In]) Template[In] {
 
 // Params returns the template for a directive that names no key: all the
 // method's parameters, joined by ':'.
+//
+//go:noinline
 func Params[In any](values ...Part[In]) Template[In] {
 	t := New(values...)
-	t.byDefault = true
+	t.layout.given = false
 	return t
 }
 
@@ -73,68 +65,44 @@ func Of[In any]() Template[In] {
 	return New(Value(func(_ context.Context, in In) In { return in }))
 }
 
-func (p Part[In]) isValue() bool { return p.typ != nil }
-
 // Given reports whether somebody wrote the template, rather than leaving it out.
-func (t Template[In]) Given() bool { return len(t.parts) > 0 && !t.byDefault }
+func (t Template[In]) Given() bool { return t.layout != nil && t.layout.given }
 
 // Constant returns the template's text, if it holds no value.
-func (t Template[In]) Constant() (text string, ok bool) {
-	for _, part := range t.parts {
-		if part.isValue() {
-			return "", false
-		}
-		text += part.text
-	}
-	return text, true
-}
+func (t Template[In]) Constant() (text string, ok bool) { return t.layout.constant() }
 
 // Err reports the values whose types cannot be part of a key. A template that
 // has any must not be used.
-func (t Template[In]) Err() error {
-	var errs []error
-	for _, part := range t.parts {
-		if part.err != nil {
-			errs = append(errs, fmt.Errorf(`%v cannot be part of a key: %w; name what identifies the call, as in key="{req.ID}"`, part.typ, part.err))
-		}
-	}
-	return errors.Join(errs...)
-}
+func (t Template[In]) Err() error { return t.layout.err() }
 
 // Shape returns the template with each value's type in its place, as in
 // "user:{int}". Templates of one shape give the same key for equal values.
 // All integer types count as int, and all string types as string.
-func (t Template[In]) Shape() string {
-	var shape strings.Builder
-	for _, part := range t.parts {
-		if part.isValue() {
-			shape.WriteString("{" + shapeOf(part.typ) + "}")
-		} else {
-			shape.WriteString(strings.NewReplacer("{", "{{", "}", "}}").Replace(part.text))
-		}
-	}
-	return shape.String()
-}
+func (t Template[In]) Shape() string { return t.layout.shape() }
 
 // Append appends the key for in to buf. It fails only for a value that is
 // cyclic, or that holds in an interface what cannot be part of a key.
-func (t Template[In]) Append(ctx context.Context, buf []byte, in In) ([]byte, error) {
+//
+//go:noinline
+func (t Template[In]) Append(ctx context.Context, buf []byte, in In) (_ []byte, err error) {
+	if t.layout == nil {
+		return buf, nil
+	}
 	start := len(buf)
-	for i := range t.parts {
-		part := &t.parts[i]
-		if part.write == nil {
-			buf = append(buf, part.text...)
-			continue
+	for i := range t.values {
+		slot := &t.layout.slots[i]
+		if slot.before != "" {
+			buf = append(buf, slot.before...)
 		}
-		var err error
-		if buf, err = part.write(buf, ctx, in); err != nil {
-			return nil, fmt.Errorf("%v cannot be part of a key: %w", part.typ, err)
+		if buf, err = t.values[i].write(buf, ctx, in); err != nil {
+			return nil, slot.failed(err)
 		}
 	}
+	if t.layout.tail != "" {
+		buf = append(buf, t.layout.tail...)
+	}
 	if len(buf)-start > maxLength {
-		sum := sha256.Sum256(buf[start:])
-		// Escaping never gives "%#", so no short key can end the same way.
-		buf = base64.RawURLEncoding.AppendEncode(append(buf[:start+keptLength], "%#"...), sum[:])
+		buf = shorten(buf, start)
 	}
 	return buf, nil
 }

@@ -1,6 +1,7 @@
 package key
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 
@@ -13,6 +14,9 @@ func check(typ reflect.Type, seen map[reflect.Type]bool) error {
 		return nil
 	}
 	seen[typ] = true
+	if typ.Implements(reflect.TypeFor[context.Context]()) {
+		return notData(typ) // other goroutines write to what it holds
+	}
 	switch typ.Kind() {
 	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
 		return notData(typ)

@@ -9,57 +9,59 @@ import (
 
 // Value returns a part that is the value of an expression. It may be of any type
 // that is made of data: pointers are followed, and unexported fields count.
+//
+//go:noinline
 func Value[In, T any](get func(context.Context, In) T) Part[In] {
-	typ := reflect.TypeFor[T]()
-	part := Part[In]{typ: typ, err: check(typ, map[reflect.Type]bool{}), write: writerOf(typ, get)}
-	if typ.Kind() == reflect.Slice {
+	part := Part[In]{typ: reflect.TypeFor[T]()}
+	kind := part.typ.Kind()
+	if isScalar(kind) {
+		part.write = func(buf []byte, ctx context.Context, in In) ([]byte, error) {
+			value := get(ctx, in)
+			return appendScalar(buf, kind, unsafe.Pointer(&value)), nil
+		}
+		return part
+	}
+	part.write = func(buf []byte, ctx context.Context, in In) ([]byte, error) {
+		return appendPointee(buf, new(get(ctx, in)))
+	}
+	if kind == reflect.Slice {
 		part.slice = func(ctx context.Context, in In) reflect.Value { return reflect.ValueOf(get(ctx, in)) }
 	}
 	return part
 }
 
-// writerOf spares the usual kinds, named or not, the allocation that reflection needs.
-func writerOf[In, T any](typ reflect.Type, get func(context.Context, In) T) writer[In] {
-	switch typ.Kind() {
+func appendPointee(buf []byte, pointer any) ([]byte, error) {
+	return appendValue(buf, reflect.ValueOf(pointer).Elem(), 0)
+}
+
+// isScalar reports whether appendScalar takes the kind.
+func isScalar(kind reflect.Kind) bool {
+	switch kind {
+	case reflect.Int, reflect.Int32, reflect.Int64, reflect.Uint, reflect.Uint32, reflect.Uint64, reflect.Bool, reflect.String:
+		return true
+	}
+	return false
+}
+
+// appendScalar spares the usual kinds, named or not, the allocation that
+// reflection needs.
+func appendScalar(buf []byte, kind reflect.Kind, value unsafe.Pointer) []byte {
+	switch kind {
 	case reflect.Int:
-		return signed[int](get)
+		return strconv.AppendInt(buf, int64(*(*int)(value)), 10)
 	case reflect.Int32:
-		return signed[int32](get)
+		return strconv.AppendInt(buf, int64(*(*int32)(value)), 10)
 	case reflect.Int64:
-		return signed[int64](get)
+		return strconv.AppendInt(buf, *(*int64)(value), 10)
 	case reflect.Uint:
-		return unsigned[uint](get)
+		return strconv.AppendUint(buf, uint64(*(*uint)(value)), 10)
 	case reflect.Uint32:
-		return unsigned[uint32](get)
+		return strconv.AppendUint(buf, uint64(*(*uint32)(value)), 10)
 	case reflect.Uint64:
-		return unsigned[uint64](get)
+		return strconv.AppendUint(buf, *(*uint64)(value), 10)
 	case reflect.Bool:
-		return func(buf []byte, ctx context.Context, in In) ([]byte, error) {
-			return strconv.AppendBool(buf, underlying[bool](get(ctx, in))), nil
-		}
-	case reflect.String:
-		return func(buf []byte, ctx context.Context, in In) ([]byte, error) {
-			return appendEscaped(buf, underlying[string](get(ctx, in))), nil
-		}
+		return strconv.AppendBool(buf, *(*bool)(value))
 	default:
-		return func(buf []byte, ctx context.Context, in In) ([]byte, error) {
-			value := get(ctx, in)
-			return appendValue(buf, reflect.ValueOf(&value).Elem(), 0)
-		}
+		return appendEscaped(buf, *(*string)(value))
 	}
 }
-
-func signed[U int | int32 | int64, In, T any](get func(context.Context, In) T) writer[In] {
-	return func(buf []byte, ctx context.Context, in In) ([]byte, error) {
-		return strconv.AppendInt(buf, int64(underlying[U](get(ctx, in))), 10), nil
-	}
-}
-
-func unsigned[U uint | uint32 | uint64, In, T any](get func(context.Context, In) T) writer[In] {
-	return func(buf []byte, ctx context.Context, in In) ([]byte, error) {
-		return strconv.AppendUint(buf, uint64(underlying[U](get(ctx, in))), 10), nil
-	}
-}
-
-// underlying converts v to U, which the caller knows to be its underlying type.
-func underlying[U, T any](v T) U { return *(*U)(unsafe.Pointer(&v)) }
