@@ -164,7 +164,7 @@ func TestDeptsCannotBeChanged(t *testing.T) {
 
 // BenchmarkResolve merges two sets, takes the fingerprint and builds the condition.
 func BenchmarkResolve(b *testing.B) {
-	for _, n := range []int64{100, 100_000} {
+	for _, n := range []int64{1000, 100_000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			roles := []Role{{Kind: OwnDeptBelow}, {Kind: ChosenDepts, Depts: span(n/2, n)}}
 			rule, ctx := ruleOver(b, &fixed{member: Member{1, roles}, subtree: span(1, n)}, anyRole)

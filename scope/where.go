@@ -16,9 +16,9 @@ const (
 	SQLite
 )
 
-// maxListed is the most departments that get a parameter each, which gives the
-// planner exact figures. More travel as one JSON array.
-const maxListed = 64
+// maxListed is the most departments that get a parameter each, which lets the
+// planner weigh them and use an index. More travel as one JSON array.
+const maxListed = 500
 
 // Where returns the scope as a parenthesised condition with ? placeholders, and
 // its arguments, none of which is a slice. That suits MySQL's and SQLite's
@@ -34,7 +34,7 @@ func (s Scope) WhereFrom(first int) (condition string, args []any) {
 }
 
 func (s Scope) where(d Dialect, placeholder func(i int) string) (string, []any) {
-	rowsOfArray := d.rowsOfArray()
+	inArray := d.inArray()
 	s.use()
 	if s.all {
 		return "(1 = 1)", nil
@@ -46,7 +46,7 @@ func (s Scope) where(d Dialect, placeholder func(i int) string) (string, []any) 
 		return placeholder(len(args) - 1)
 	}
 	if s.depts.Len() > maxListed {
-		terms = append(terms, s.columns.dept.in(d)+" IN ("+fmt.Sprintf(rowsOfArray, bind(s.depts.json))+")")
+		terms = append(terms, fmt.Sprintf(inArray, s.columns.dept.in(d), bind(s.depts.json)))
 	} else if s.depts.Len() > 0 {
 		list := make([]string, s.depts.Len())
 		for i, id := range s.depts.ids {
@@ -63,18 +63,19 @@ func (s Scope) where(d Dialect, placeholder func(i int) string) (string, []any) 
 	return "(" + strings.Join(terms, " OR ") + ")", args
 }
 
-// rowsOfArray returns a query for the elements of the JSON array %s, in a form
-// that the database reads once and looks up by hash or index.
-func (d Dialect) rowsOfArray() string {
+// inArray returns the format of a test that a column is in a JSON array, such
+// that the database reads the array once and looks rows up by hash or index.
+func (d Dialect) inArray() string {
 	switch d {
 	case Postgres:
-		// "= ANY($1)" searches the array for each row once the plan is generic.
-		return "SELECT CAST(value AS bigint) FROM json_array_elements_text(CAST(CAST(%s AS text) AS json))"
+		// IS TRUE keeps it a hashed subplan. As a join it would scan the array for
+		// each row whenever the planner expects few rows.
+		return "(%s IN (SELECT CAST(value AS bigint) FROM json_array_elements_text(CAST(CAST(%s AS text) AS json)))) IS TRUE"
 	case MySQL:
 		// DISTINCT makes it a temporary table with a key.
-		return "SELECT id FROM (SELECT DISTINCT id FROM JSON_TABLE(%s, '$[*]' COLUMNS (id BIGINT PATH '$')) AS weft_ids) AS weft_depts"
+		return "%s IN (SELECT id FROM (SELECT DISTINCT id FROM JSON_TABLE(%s, '$[*]' COLUMNS (id BIGINT PATH '$')) AS weft_ids) AS weft_depts)"
 	case SQLite:
-		return "SELECT value FROM json_each(%s)"
+		return "%s IN (SELECT value FROM json_each(%s))"
 	default:
 		panic(fmt.Sprintf("scope: %d is no dialect; pass scope.Postgres, scope.MySQL or scope.SQLite", d))
 	}

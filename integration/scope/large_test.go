@@ -1,7 +1,9 @@
 package scope
 
 import (
+	"context"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/weft/weft/integration/servers"
@@ -38,30 +40,59 @@ func TestScopeMayExceedTheLimitOnParameters(t *testing.T) {
 	})
 }
 
-// BenchmarkCount counts the rows in scope, which are half the table.
-func BenchmarkCount(b *testing.B) {
+func TestPostgresHashesALargeScopeEvenWhenItExpectsOneRow(t *testing.T) {
+	s := newShop(t, shared.Server(t, servers.Postgres))
+	s.grow(1000, false)
+	must(t, s.Scoped(s.as(below), func(ctx context.Context) error {
+		_, where, args, err := s.where(ctx, 0)
+		must(t, err)
+		var plan string
+		err = s.db.QueryRowContext(ctx, "EXPLAIN (FORMAT JSON) SELECT id FROM orders o WHERE id + 0 = id AND id * 1 = id AND id > $1 AND "+where, args...).Scan(&plan)
+		if !strings.Contains(plan, "hashed SubPlan") {
+			t.Errorf("the plan is %s", plan)
+		}
+		return err
+	}))
+}
+
+// BenchmarkLargeScope runs statements on the rows in scope, which are half the
+// table. Ten times the departments and rows should take about ten times as long.
+func BenchmarkLargeScope(b *testing.B) {
 	for _, kind := range servers.Kinds() {
 		for _, n := range []int{10_000, 100_000} {
 			for _, withOwnRows := range []bool{false, true} {
 				b.Run(fmt.Sprintf("%s/depts=%d/own=%t", kind, n, withOwnRows), func(b *testing.B) {
 					s := newShop(b, shared.Server(b, kind))
 					s.grow(n, withOwnRows)
-					count := func(b *testing.B) {
-						for b.Loop() {
-							if got, err := s.Count(s.as(below)); got != n+3 || err != nil {
-								b.Fatal(got, err)
-							}
-						}
-					}
-					b.Run("bare", count)
+					b.Run("bare", s.benchmarkStatements)
 					analyze := "ANALYZE orders"
 					if kind == servers.MariaDB {
 						analyze = "ANALYZE TABLE orders"
 					}
 					s.exec("CREATE INDEX orders_dept ON orders (dept_id)", analyze)
-					b.Run("indexed", count)
+					b.Run("indexed", s.benchmarkStatements)
 				})
 			}
 		}
+	}
+}
+
+func (s *shop) benchmarkStatements(b *testing.B) {
+	for _, c := range []struct{ name, statement string }{
+		{"count", "SELECT COUNT(*) FROM orders o WHERE"},
+		// The planner expects one row to pass these filters, and all do.
+		{"misjudged", "SELECT COUNT(*) FROM orders o WHERE id + 0 = id AND id * 1 = id AND LOWER(title) = title AND"},
+		{"update", "UPDATE orders AS o SET title = 'new' WHERE"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				must(b, s.Scoped(s.as(below), func(ctx context.Context) error {
+					p, where, args, err := s.where(ctx, 0)
+					must(b, err)
+					_, err = s.db.ExecContext(ctx, c.statement+" id > "+p+" AND "+where, args...)
+					return err
+				}))
+			}
+		})
 	}
 }

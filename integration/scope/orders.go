@@ -84,7 +84,7 @@ func (o *Orders) doListFixed(ctx context.Context) ([]int64, error) {
 	v := s.Values()
 	return o.ids(ctx, "SELECT id FROM orders WHERE "+map[scope.Dialect]string{
 		scope.Postgres: "($1 OR dept_id IN (SELECT value::bigint FROM json_array_elements_text($2::text::json)) OR user_id = $3)",
-		scope.MySQL:    "(? OR dept_id IN (SELECT id FROM JSON_TABLE(?, '$[*]' COLUMNS (id BIGINT PATH '$')) AS j) OR user_id = ?)",
+		scope.MySQL:    "(? OR dept_id IN (SELECT id FROM (SELECT DISTINCT id FROM JSON_TABLE(?, '$[*]' COLUMNS (id BIGINT PATH '$')) AS j) AS d) OR user_id = ?)",
 		scope.SQLite:   "(? OR dept_id IN (SELECT value FROM json_each(?)) OR user_id = ?)",
 	}[o.dialect]+" ORDER BY id", v.All, v.Depts.JSON(), v.User)
 }
