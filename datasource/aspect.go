@@ -1,6 +1,7 @@
 package datasource
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/weft/weft"
@@ -34,15 +35,20 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 		return err
 	}
 	name, dependsOn := o.chooser("the datasource of " + m.Info().FullName())
-	if name != nil {
+	switch {
+	case name != nil:
 		m.Around(weft.StageCache-10, func(next weft.Func[A, R]) weft.Func[A, R] {
-			return func(ctx context.Context, args A) (R, error) {
-				return next(db.announce(ctx, name(ctx, args), dependsOn), args)
+			return func(ctx context.Context, args A) (none R, _ error) {
+				ctx, err := db.announce(ctx, name(ctx, args), dependsOn)
+				if err != nil {
+					return none, err
+				}
+				return next(ctx, args)
 			}
 		})
-	} else if db.lookup(o.Name) == nil {
+	case db.lookup(o.Name) == nil:
 		return unknown(o.Name)
-	} else {
+	default:
 		name = func(context.Context, A) string { return o.Name }
 	}
 	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
@@ -76,13 +82,14 @@ func (o Options[A]) chooser(dimension string) (func(context.Context, A) string, 
 
 // announce tells the caches that run outside a route which database it will
 // choose: the method's own by the partition, and its callers' by the dimension.
-func (db *DB) announce(ctx context.Context, name string, dimension *weft.Dimension) context.Context {
+func (db *DB) announce(ctx context.Context, name string, dimension *weft.Dimension) (context.Context, error) {
 	if sharer := weft.SharerFrom(ctx); sharer != nil && dimension != nil {
 		sharer.DependsOn(*dimension, name)
 	}
-	if s := db.lookup(name); s != nil {
-		return db.partition(ctx, s)
+	outer, _ := weft.Carried[*route](ctx)
+	s := cmp.Or(outer.running(db, name).source, db.lookup(name))
+	if s == nil {
+		return nil, unknown(name)
 	}
-	// Nothing is cached in this partition, so the call goes on to the route's error.
-	return weft.WithPartition(ctx, partitionDimension, "unknown "+name)
+	return db.partition(ctx, s), nil
 }

@@ -117,7 +117,7 @@ func (db *DB) BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, err
 	return db.facade.BeginTx(ctx, options)
 }
 
-// An executor is a *sql.DB or a *sql.Tx.
+// An executor is a *sql.DB, a *sql.Conn or a *sql.Tx.
 type executor interface {
 	ExecContext(context.Context, string, ...any) (sql.Result, error)
 	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
@@ -135,5 +135,5 @@ func statement[T any](ctx context.Context, db *DB, run func(executor) (T, error)
 	if !to.source.isReplica() {
 		weft.NoteWrite(ctx, nil)
 	}
-	return onPool(ctx, to, func(p *pool) (T, error) { return run(p.db) })
+	return onPool(ctx, to, func(p *pool) (T, error) { return statementOn(ctx, p, run) })
 }

@@ -8,26 +8,15 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft"
 )
 
-const (
-	// secondConnectionWait is how long a call that holds one of a pool's
-	// connections waits for another. If all holders do so, they wait for ever.
-	secondConnectionWait = time.Second
-	// endTimeout bounds a commit or rollback, which the caller cannot cancel.
-	endTimeout = 30 * time.Second
-)
-
-// ErrPoolExhausted is returned for a new transaction inside another, when the
-// pool has no second connection for it.
-var ErrPoolExhausted error = &weft.Error{
-	Code: weft.Unavailable, Message: "the database is busy",
-	Cause: errors.New("datasource: a transaction inside another found the pool exhausted; raise SetMaxOpenConns, or run it after the commit"),
-}
+// endTimeout bounds a commit or rollback, which the caller cannot cancel.
+const endTimeout = 30 * time.Second
 
 // A session is a transaction on the database, which its savepoints share.
 type session struct {
@@ -39,10 +28,15 @@ type session struct {
 	conn      *sql.Conn // if it had to be taken beforehand
 	queryOnly bool      // conn has been made so
 
-	cancel     context.CancelFunc // of the context that tx was begun with
-	unlink     func() bool        // that context from the caller's
-	savepoints atomic.Int64
-	broken     atomic.Pointer[error] // why the database may have ended it by itself
+	cancel context.CancelFunc    // of the context that tx was begun with
+	unlink func() bool           // that context from the caller's
+	broken atomic.Pointer[error] // why it must not go on
+	closed atomic.Bool
+
+	savepoints   atomic.Int64
+	begun, ended atomic.Int64 // statements, in any savepoint or none
+	mu           sync.Mutex
+	undone       []*weft.Outcome // of savepoints that were rolled back
 }
 
 func openSession(ctx context.Context, to destination, options sql.TxOptions) (*session, error) {
@@ -83,33 +77,6 @@ func (s *session) begin(ctx, own context.Context) (err error) {
 		s.tx, err = s.pool.db.BeginTx(own, &s.options)
 	}
 	return err
-}
-
-// second returns a connection if the call holds one of the pool's already and
-// might wait for ever. Otherwise it returns nil.
-func (p *pool) second(ctx context.Context) (*sql.Conn, error) {
-	held := 0
-	for tx := range weft.Transactions[*Tx](ctx) {
-		if tx.pool == p && tx.parent == nil {
-			held++
-		}
-	}
-	if held == 0 {
-		return nil, nil
-	}
-	switch limit := p.db.Stats().MaxOpenConnections; {
-	case limit == 0:
-		return nil, nil
-	case held >= limit:
-		return nil, ErrPoolExhausted
-	}
-	limited, cancel := context.WithTimeout(ctx, secondConnectionWait)
-	defer cancel()
-	conn, err := p.db.Conn(limited)
-	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		return nil, ErrPoolExhausted
-	}
-	return conn, err
 }
 
 // ignoresReadOnly is true of SQLite's drivers, which accept the option and
@@ -158,6 +125,7 @@ func (s *session) close() {
 	if s.conn != nil {
 		_ = s.conn.Close() // fails only if it is closed already
 	}
+	s.closed.Store(true)
 	s.source.release()
 }
 

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/weft/weft"
@@ -19,10 +18,15 @@ var ErrRolledBack = errors.New("datasource: the transaction is rolled back, sinc
 // package tx, which is what applications use.
 type Tx struct {
 	*session
-	parent    *Tx    // of a savepoint
-	savepoint string // its name
-	outcome   *weft.Outcome
-	doom      atomic.Pointer[error]
+	outcome  *weft.Outcome
+	doom     atomic.Pointer[error]
+	children atomic.Int64 // savepoints that are open
+
+	// Only for a savepoint.
+	parent    *Tx
+	savepoint string
+	before    int64        // statements of the session that had ended when it was set
+	own       atomic.Int64 // statements in it and its descendants
 }
 
 // Current returns the transaction that work with the given options would join
@@ -55,7 +59,7 @@ func (db *DB) begin(ctx context.Context, options sql.TxOptions) (context.Context
 		return nil, nil, fmt.Errorf("datasource %q: begin: %w", to.source.name, err)
 	}
 	tx := &Tx{session: s}
-	ctx, tx.outcome = weft.WithTransaction(ctx, tx)
+	ctx, tx.outcome = weft.WithTransaction(keepHolders(ctx), tx)
 	return ctx, tx, nil
 }
 
@@ -79,27 +83,6 @@ func (t *Tx) Join(ctx context.Context, options sql.TxOptions, fn func(context.Co
 		}
 	}()
 	return fn(ctx)
-}
-
-// Nest calls fn in a savepoint of t, so that its failure undoes only its own work.
-func (t *Tx) Nest(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) error {
-	inner, nested, err := t.nest(ctx, options)
-	if err != nil {
-		return err
-	}
-	return nested.run(inner, fn)
-}
-
-func (t *Tx) nest(ctx context.Context, options sql.TxOptions) (context.Context, *Tx, error) {
-	if err := errors.Join(t.admits(options), ctx.Err()); err != nil {
-		return nil, nil, err
-	}
-	nested := &Tx{session: t.session, parent: t, savepoint: "weft_" + strconv.FormatInt(t.savepoints.Add(1), 10)}
-	if err := t.control(ctx, "SAVEPOINT "+nested.savepoint); err != nil {
-		return nil, nil, fmt.Errorf("datasource %q: savepoint: %w", t.source.name, err)
-	}
-	ctx, nested.outcome = weft.WithTransaction(ctx, nested)
-	return ctx, nested, nil
 }
 
 // admits refuses work that asks for more than t gives.
@@ -127,6 +110,9 @@ func (t *Tx) finish(ctx context.Context, cause error) error {
 		// Only the text is kept: an ignored "not found" must not become the caller's 404.
 		cause = fmt.Errorf("%w: %s", ErrRolledBack, (*doom).Error())
 	}
+	if cause == nil && t.children.Load() > 0 {
+		cause = fmt.Errorf("%w: %w", ErrRolledBack, errLeftOpen)
+	}
 	if cause == nil {
 		cause = errors.Join(t.usable(), ctx.Err())
 	}
@@ -139,14 +125,11 @@ func (t *Tx) finish(ctx context.Context, cause error) error {
 
 func (t *Tx) commit(ctx context.Context) error {
 	if t.parent != nil {
-		if err := t.control(ctx, "RELEASE SAVEPOINT "+t.savepoint); err != nil {
-			t.rollBack(ctx)
-			return fmt.Errorf("datasource %q: release savepoint: %w", t.source.name, err)
-		}
-		t.outcome.Merge(t.parent.outcome)
-		return nil
+		return t.release(ctx)
 	}
-	if err := t.end(true); err != nil {
+	err := t.end(true)
+	t.settleUndone(ctx)
+	if err != nil {
 		t.report(ctx, t.outcome.SettleInDoubt())
 		return fmt.Errorf("datasource %q: commit: %w", t.source.name, err)
 	}
@@ -155,18 +138,13 @@ func (t *Tx) commit(ctx context.Context) error {
 }
 
 func (t *Tx) rollBack(ctx context.Context) {
-	if t.parent == nil {
-		// A rollback that fails has lost its connection, which rolls back too.
-		_ = t.end(false)
-	} else {
-		err := t.control(ctx, "ROLLBACK TO SAVEPOINT "+t.savepoint)
-		if err == nil {
-			err = t.control(ctx, "RELEASE SAVEPOINT "+t.savepoint)
-		}
-		if err != nil {
-			t.broken.CompareAndSwap(nil, &err)
-		}
+	if t.parent != nil {
+		t.undo(ctx)
+		return
 	}
+	// A rollback that fails has lost its connection, which rolls back too.
+	_ = t.end(false)
+	t.settleUndone(ctx)
 	t.report(ctx, t.outcome.Settle(false))
 }
 
@@ -183,6 +161,11 @@ func statementIn[T any](ctx context.Context, t *Tx, run func(executor) (T, error
 	}
 	if !t.options.ReadOnly {
 		weft.NoteWrite(ctx, t.outcome)
+	}
+	t.begun.Add(1)
+	defer t.ended.Add(1)
+	for in := t; in.parent != nil; in = in.parent {
+		in.own.Add(1)
 	}
 	result, err := run(t.tx)
 	if err != nil {
