@@ -40,7 +40,12 @@ type Error struct {
 // To keep a cause from them, use [Wrap] rather than %w.
 func Errorf(code Code, format string, args ...any) error {
 	formatted := fmt.Errorf(format, args...)
-	return &Error{Code: code, Message: formatted.Error(), Cause: formatted}
+	coded := &Error{Code: code, Message: formatted.Error()}
+	switch formatted.(type) { //nolint:errorlint // asks whether format had a %w
+	case interface{ Unwrap() error }, interface{ Unwrap() []error }:
+		coded.Cause = formatted
+	}
+	return coded
 }
 
 // Wrap returns an [*Error] whose message is for clients and whose cause is not.
@@ -57,6 +62,13 @@ func (e *Error) Error() string {
 		return message
 	}
 	return message + ": " + e.Cause.Error()
+}
+
+// Is reports whether target is an Error with the same code and message, so that
+// one which has come from another node matches the variable that it was.
+func (e *Error) Is(target error) bool {
+	other, ok := target.(*Error)
+	return ok && other.Code == e.Code && other.Message == e.Message
 }
 
 // Unwrap returns the code and the cause, so that errors.Is finds both.

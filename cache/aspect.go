@@ -34,20 +34,27 @@ type Options[A, R any] struct {
 	// Shared gives all callers one value, which none may change, in place of a
 	// copy each.
 	Shared bool
+	// Local says whether entries of a shared store are kept in this process too.
+	// Default: true, unless the handler names the keys, which others may change.
+	Local *bool
+	// Type is for a [Handler] to recognise, such as "json".
+	Type string
 }
 
 // Aspect is //weft:cache. It serves a method's result from the cache, and runs
 // the method on a miss. Errors are not cached. If the method panics, all who
 // wait for it get a [*weft.PanicError].
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
+	_, constant := o.Key.Constant()
 	t, err := newTable[R](m.App(), readerSpec{
 		cache: cmp.Or(o.Name, m.Info().String()), method: m.Info(), role: singleRole,
 		shape: o.Key.Shape(), life: lifetime{o.TTL, o.Missing, o.Refresh}, shared: o.Shared,
+		params: paramsOf[A](), keyVaries: !constant, notFound: o.NotFound, local: o.Local, handlerType: o.Type,
 	}, checkKey[A](o.Key))
 	if err != nil {
 		return err
 	}
-	s := newSingle(t, o.Key, o.NotFound)
+	s := newSingle(t, o.Key)
 	s.unless = o.Unless
 	when := o.When
 	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {

@@ -27,6 +27,8 @@ type BatchOptions[A, R any] struct {
 	Missing time.Duration
 	Refresh time.Duration
 	Shared  bool
+	Local   *bool
+	Type    string
 }
 
 // Batch is //weft:cache.batch, for a method from a slice of ids to a map of
@@ -45,6 +47,7 @@ func Batch[A any, K comparable, V any](m *weft.Method[A, map[K]V], o BatchOption
 	t, err := newTable[V](m.App(), readerSpec{
 		cache: cmp.Or(o.Name, m.Info().String()), method: m.Info(), role: batchRole,
 		shape: each.Shape(), life: lifetime{o.TTL, o.Missing, o.Refresh}, shared: o.Shared,
+		params: paramsOf[A](), keyVaries: true, local: o.Local, handlerType: o.Type,
 	}, o.Key.Err())
 	if err != nil {
 		return err
@@ -68,7 +71,7 @@ type batch[A any, K comparable, V any] struct {
 
 func (b *batch[A, K, V]) get(ctx context.Context, args A, next weft.Func[A, map[K]V]) (map[K]V, error) {
 	ids, when, unless := *b.idsOf(&args), b.options.When, b.options.Unless
-	slot, ok := b.table.slot(ctx)
+	p, ok := b.table.place(ctx)
 	if !ok || len(ids) == 0 || when != nil && !when(ctx, args) {
 		return next(ctx, args)
 	}
@@ -80,7 +83,7 @@ func (b *batch[A, K, V]) get(ctx context.Context, args A, next weft.Func[A, map[
 		return nil, fmt.Errorf("cache %s: %w", b.table.space.name, errKeyLacksIDs)
 	}
 	*b.idsOf(&args) = nil
-	return many[K, V]{b.table, slot, func() manyLoader[K, V] {
+	return many[K, V]{b.table, p, func() manyLoader[K, V] {
 		args := b.snapshot(args)
 		return func(ctx context.Context, ids []K) (map[K]V, bool, error) {
 			*b.idsOf(&args) = ids

@@ -3,6 +3,7 @@ package cache
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/weft/weft"
@@ -17,6 +18,8 @@ type Config struct {
 	NotFound error
 	Refresh  time.Duration
 	Shared   bool
+	Local    *bool
+	Type     string
 }
 
 // A Cache is what the directives do, as a plain API. It shares entries with
@@ -29,11 +32,13 @@ func New[K comparable, V any](app *weft.App, c Config) (*Cache[K, V], error) {
 	t, err := newTable[V](app, readerSpec{
 		cache: c.Name, role: plainRole,
 		shape: template.Shape(), life: lifetime{c.TTL, c.Missing, c.Refresh}, shared: c.Shared,
+		params: []reflect.Type{reflect.TypeFor[K]()}, keyVaries: reflect.TypeFor[K]().Size() > 0,
+		notFound: c.NotFound, local: c.Local, handlerType: c.Type,
 	}, template.Err())
 	if err != nil {
 		return nil, fmt.Errorf("weft: cache %q: %w", c.Name, err)
 	}
-	return &Cache[K, V]{newSingle(t, template, c.NotFound)}, nil
+	return &Cache[K, V]{newSingle(t, template)}, nil
 }
 
 // Get returns the value for k, and calls load on a miss, as [Aspect] does.
@@ -45,7 +50,7 @@ func (c *Cache[K, V]) Get(ctx context.Context, k K, load func(context.Context, K
 // are not cached, as [Batch] does.
 func (c *Cache[K, V]) GetMany(ctx context.Context, ks []K, load func(context.Context, []K) (map[K]V, error)) (map[K]V, error) {
 	t := c.single.table
-	slot, ok := t.slot(ctx)
+	p, ok := t.place(ctx)
 	if !ok {
 		return load(ctx, ks)
 	}
@@ -57,7 +62,7 @@ func (c *Cache[K, V]) GetMany(ctx context.Context, ks []K, load func(context.Con
 		found, err := load(ctx, ks)
 		return found, false, err
 	}
-	return many[K, V]{t, slot, func() manyLoader[K, V] { return loader }}.get(ctx, ks, keys)
+	return many[K, V]{t, p, func() manyLoader[K, V] { return loader }}.get(ctx, ks, keys)
 }
 
 // Put calls write, which changes the source and returns the new value, and
@@ -69,26 +74,31 @@ func (c *Cache[K, V]) Put(ctx context.Context, k K, write func(context.Context) 
 		return v, err
 	}
 	t := c.single.table
-	inner, w := beginWrite(ctx, t.space, &t.copier)
-	if v, err = write(inner); err == nil {
-		w.finish(ctx, keys[0], v, *t.variant.get(), t.life)
-	}
-	return v, err
+	inner, w := t.beginWrite(ctx)
+	err = weft.ErrPanicking
+	defer func() {
+		if err == nil {
+			w.finish(ctx, keys[0], v, t.binding.get())
+		} else {
+			t.space.evict(ctx, w.writes, false, Eviction{Keys: keys})
+		}
+	}()
+	return write(inner)
 }
 
 // Evict drops the entries for ks in every partition, once the context's
 // transaction has committed. Call it after changing the source.
 func (c *Cache[K, V]) Evict(ctx context.Context, ks ...K) {
-	s := c.single.table.space
-	if keys, err := c.keys(ctx, ks...); err != nil {
-		s.clearInstead(ctx, err)
-	} else {
-		s.evict(ctx, keys)
-	}
+	c.evict(ctx, c.single.table.space.evictionOf(ctx, true, func() ([]string, error) { return c.keys(ctx, ks...) }))
 }
 
 // Clear is [Cache.Evict] for every key that is cached under the name.
-func (c *Cache[K, V]) Clear(ctx context.Context) { c.single.table.space.clear(ctx) }
+func (c *Cache[K, V]) Clear(ctx context.Context) { c.evict(ctx, Eviction{All: true}) }
+
+func (c *Cache[K, V]) evict(ctx context.Context, e Eviction) {
+	_, writes := weft.WatchWrites(ctx)
+	c.single.table.space.evict(ctx, writes, true, e)
+}
 
 func (c *Cache[K, V]) keys(ctx context.Context, ks ...K) (keys []string, err error) {
 	keys = make([]string, len(ks))

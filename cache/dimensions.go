@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -60,7 +61,7 @@ func (d *dimensions) all() []weft.Dimension {
 // learn adds what a load has seen, and returns the partition that its result
 // belongs in, or why it belongs to its own caller alone.
 func (d *dimensions) learn(ctx context.Context, w *watcher) (string, error) {
-	seen := w.close()
+	seen := w.sightings()
 	var errs []error
 	for _, s := range seen {
 		if s.Of == nil || s.mixed {
@@ -89,10 +90,10 @@ func (d *dimensions) add(dimension weft.Dimension) {
 // A watcher is the [weft.Sharer] of one load or put.
 type watcher struct {
 	outer weft.Sharer
+	loads *space // nil for a put
 
-	mu     sync.Mutex
-	closed bool
-	seen   map[string]sighting
+	mu   sync.Mutex
+	seen map[string]sighting
 }
 
 type sighting struct {
@@ -107,9 +108,6 @@ func (w *watcher) DependsOn(d weft.Dimension, value string) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.closed {
-		return
-	}
 	if w.seen == nil {
 		w.seen = map[string]sighting{}
 	}
@@ -117,11 +115,10 @@ func (w *watcher) DependsOn(d weft.Dimension, value string) {
 	w.seen[d.Name] = sighting{d, value, again && (old.mixed || old.value != value)}
 }
 
-func (w *watcher) close() map[string]sighting {
+func (w *watcher) sightings() map[string]sighting {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.closed = true
-	return w.seen
+	return maps.Clone(w.seen)
 }
 
 // encloses reports whether ctx is that of w's own load, or of one that it began.
@@ -131,4 +128,10 @@ func (w *watcher) encloses(ctx context.Context) bool {
 		inner, _ = inner.outer.(*watcher)
 	}
 	return inner != nil
+}
+
+// insideLoadOf reports whether w's load was begun by one of the given cache.
+func (w *watcher) insideLoadOf(s *space) bool {
+	outer, _ := w.outer.(*watcher)
+	return outer != nil && (outer.loads == s || outer.insideLoadOf(s))
 }

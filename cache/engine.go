@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/weft/weft"
@@ -15,6 +17,7 @@ import (
 
 const (
 	defaultMaxBytes = 256 << 20
+	defaultMaxValue = 4 << 20
 	// maxRefreshes bounds an App's background refreshes. A hit that finds no room
 	// leaves the refresh to a later hit.
 	maxRefreshes = 64
@@ -25,13 +28,17 @@ const (
 type Storage struct {
 	// MaxBytes bounds the memory that all caches take together. Default: 256 MiB.
 	MaxBytes int64
+	// Shared is the tier that all nodes have in common, or nil for one process.
+	Shared Shared
+	// MaxValue is the size in bytes of the largest entry in Shared. Default: 4 MiB.
+	MaxValue int
 }
 
 // Use gives the App's caches their storage.
 func Use(storage Storage) weft.Option {
 	return func(app *weft.App) error {
-		if storage.MaxBytes < 0 {
-			return fmt.Errorf("cache: the bound of %d bytes is negative; give a size, or 0 for the default", storage.MaxBytes)
+		if storage.MaxBytes < 0 || storage.MaxValue < 0 {
+			return errors.New("cache: a bound is negative; give a size in bytes, or 0 for the default")
 		}
 		local, err := localcache.New(cmp.Or(storage.MaxBytes, defaultMaxBytes))
 		if err != nil {
@@ -41,12 +48,14 @@ func Use(storage Storage) weft.Option {
 			app: app, local: local,
 			refreshSlots: make(chan struct{}, maxRefreshes),
 			spaces:       map[string]*space{},
+			plainOwners:  map[string]plainOwner{},
 		}
 		if weft.Provide(app, "", e) != nil {
-			local.Close()
-			return errors.New("cache: the app has two stores; pass only one to weft.New")
+			err = errors.New("cache: the app has two stores; pass only one to weft.New")
+		} else if storage.Shared != nil {
+			e.link, err = openLink(e, storage.Shared, cmp.Or(storage.MaxValue, defaultMaxValue))
 		}
-		return app.AddHook(context.Background(), weft.Hook{Name: "cache", Stop: e.stop})
+		return errors.Join(err, app.AddHook(context.Background(), weft.Hook{Name: "cache", Stop: e.stop}))
 	}
 }
 
@@ -54,18 +63,24 @@ func Use(storage Storage) weft.Option {
 type engine struct {
 	app          *weft.App
 	local        *localcache.Tier
+	link         *link // nil in one process
 	loads        tasks.Group
 	refreshes    tasks.Group
 	refreshSlots chan struct{}
 
-	mu     sync.Mutex
-	spaces map[string]*space
+	mu          sync.Mutex
+	spaces      map[string]*space
+	plainOwners map[string]plainOwner // by a handler's sample key
 }
 
 // stop lets loads finish, since callers wait for them. Nobody waits for a refresh.
 func (e *engine) stop(ctx context.Context) error {
 	defer e.local.Close()
-	return errors.Join(e.refreshes.Stop(ctx), e.loads.Drain(ctx))
+	err := errors.Join(e.refreshes.Stop(ctx), e.loads.Drain(ctx))
+	if e.link != nil {
+		err = errors.Join(err, e.link.close(ctx))
+	}
+	return err
 }
 
 func (e *engine) logger() *slog.Logger { return e.app.Logger() }
@@ -74,7 +89,7 @@ func (e *engine) logger() *slog.Logger { return e.app.Logger() }
 func openSpace(app *weft.App, name string) (*space, error) {
 	e, ok := weft.Lookup[*engine](app, "")
 	if !ok {
-		return nil, errors.New("the app has no store for caches; pass memstore.Use() to weft.New")
+		return nil, errors.New("the app has no store for caches; pass memstore.Use() or redisstore.Use(url) to weft.New")
 	}
 	if name == "" {
 		return nil, errors.New("the cache's name is empty; give it one")
@@ -87,4 +102,39 @@ func openSpace(app *weft.App, name string) (*space, error) {
 		e.spaces[name] = s
 	}
 	return s, nil
+}
+
+func (e *engine) findSpace(name string) *space {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.spaces[name]
+}
+
+func (e *engine) allSpaces() []*space {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Collect(maps.Values(e.spaces))
+}
+
+// A plainOwner is who has a handler's keys: in each role, one reader.
+type plainOwner struct {
+	cache   string
+	kin     kin
+	readers [roleCount]string
+}
+
+// reservePlain refuses a second method whose handler gives it the same keys.
+func (e *engine) reservePlain(t *terms, k kin, role role, name string) error {
+	if t.plain == nil {
+		return nil
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	owner, taken := e.plainOwners[t.plain.sample]
+	if taken && (owner.cache != t.method.Cache || owner.kin != k || cmp.Or(owner.readers[role], name) != name) {
+		return fmt.Errorf("%T gives it the same keys as another method, in the cache %q; give each its own", t.handler, owner.cache)
+	}
+	owner.cache, owner.kin, owner.readers[role] = t.method.Cache, k, name
+	e.plainOwners[t.plain.sample] = owner
+	return nil
 }

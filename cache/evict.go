@@ -27,7 +27,8 @@ type EvictOptions[A, R any] struct {
 }
 
 // Evict is //weft:cache.evict. When the method has succeeded and its transaction
-// has committed, it drops the key's entries in every partition.
+// has committed, it drops the key's entries in every partition. It does so after
+// a failure too, if the method's SQL may have left a change behind.
 func Evict[A, R any](m *weft.Method[A, R], o EvictOptions[A, R]) error {
 	s, err := openSpace(m.App(), o.Name)
 	switch {
@@ -39,33 +40,50 @@ func Evict[A, R any](m *weft.Method[A, R], o EvictOptions[A, R]) error {
 	if err != nil {
 		return err
 	}
-	fit := checkFit(m.App(), s, m.Info(), "cache.evict", func() (eviction[weft.Return[A, R]], error) {
-		return planEviction(s, o.Key, o.All)
+	fit := checkFit(m.App(), s, m.Info(), "cache.evict", func() (keyLister[weft.Return[A, R]], error) {
+		if o.All {
+			return nil, s.clearable()
+		}
+		return planKeys(s, o.Key)
 	})
 	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
 		return func(ctx context.Context, args A) (result R, err error) {
-			evict, err := fit()
+			list, err := fit()
 			if err != nil {
 				return result, err
 			}
-			result, err = next(ctx, args)
-			if err == nil && (o.When == nil || o.When(ctx, args, result)) && (o.Unless == nil || !o.Unless(ctx, args, result)) {
-				evict(ctx, weft.Return[A, R]{Args: args, Result: result})
-			}
-			return result, err
+			inner, writes := weft.WatchWrites(ctx)
+			err = weft.ErrPanicking
+			defer func() {
+				if err == nil && (o.When != nil && !o.When(ctx, args, result) || o.Unless != nil && o.Unless(ctx, args, result)) {
+					return
+				}
+				e := Eviction{All: true}
+				if !o.All {
+					e = s.evictionOf(ctx, err == nil, func() ([]string, error) {
+						return list(ctx, weft.Return[A, R]{Args: args, Result: result})
+					})
+				}
+				s.evict(ctx, writes, err == nil, e)
+			}()
+			return next(inner, args)
 		}
 	})
 	return nil
 }
 
-type eviction[In any] func(context.Context, In)
-
-// planEviction works out which of the cache's keys a template stands for.
-func planEviction[In any](s *space, template key.Template[In], all bool) (eviction[In], error) {
-	if all {
-		_, err := s.roster.readsAny()
-		return func(ctx context.Context, _ In) { s.clear(ctx) }, err
+func (s *space) clearable() error {
+	_, err := s.roster.readsAny()
+	for _, t := range s.roster.plainTerms() {
+		err = errors.Join(err, t.clearable())
 	}
+	return err
+}
+
+type keyLister[In any] func(context.Context, In) ([]string, error)
+
+// planKeys works out which of the cache's keys a template stands for.
+func planKeys[In any](s *space, template key.Template[In]) (keyLister[In], error) {
 	shapes := []string{template.Shape()}
 	each, hasSlice := template.Each(nil)
 	if hasSlice {
@@ -73,24 +91,14 @@ func planEviction[In any](s *space, template key.Template[In], all bool) (evicti
 	}
 	read, err := s.roster.readsAny(shapes...)
 	whole, elements := slices.Contains(read, shapes[0]), hasSlice && slices.Contains(read, shapes[1])
-	return func(ctx context.Context, in In) {
-		var keys []string
-		weft.Guard(func() (err error) {
-			if elements {
-				_, keys, err = each.Keys(ctx, in)
-			}
-			if whole && err == nil {
-				var key []byte
-				key, err = template.Append(ctx, nil, in)
-				keys = append(keys, string(key))
-			}
-			return err
-		}, func(err error) {
-			if err != nil {
-				s.clearInstead(ctx, err)
-			} else {
-				s.evict(ctx, keys)
-			}
-		})
+	return func(ctx context.Context, in In) (keys []string, err error) {
+		if elements {
+			_, keys, err = each.Keys(ctx, in)
+		}
+		if !whole || err != nil {
+			return keys, err
+		}
+		key, err := template.Append(ctx, nil, in)
+		return append(keys, string(key)), err
 	}, err
 }

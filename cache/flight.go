@@ -15,20 +15,23 @@ import (
 // hung load alive for ever.
 const orphanPatience = 5 * time.Second
 
-// A loader reads some keys from the source, and answers for each in order. With
-// an error it may give answers too, which reach only its own caller.
-type loader[V any] func(context.Context) ([]answer[V], error)
+// A loader reads the keys at some of a query's positions from the source, and
+// answers for each in order. With an error it may give answers too, which reach
+// only its own caller.
+type loader[V any] func(ctx context.Context, positions []int) ([]answer[V], error)
 
 // A flight is one run of a loader, which any number of callers wait for. It
 // has a goroutine of its own, so that each of them can leave when it likes, and
 // it is cancelled when the last one has.
 type flight[V any] struct {
-	watcher watcher
-	slot    localcache.Slot
-	claims  []*localcache.Claim
-	began   time.Time
-	cancel  context.CancelFunc
-	done    chan struct{}
+	watcher   watcher
+	place     place
+	keys      []string
+	positions []int // of each key, in its caller's query
+	claims    []*localcache.Claim
+	began     time.Time
+	cancel    context.CancelFunc
+	done      chan struct{}
 
 	// Guarded by space.mu.
 	waiters  int
@@ -58,7 +61,10 @@ type seat struct {
 // acceptsLocked refuses the flight's own loader, which would wait for itself: a
 // batch's body may well call the method for a single id. A flight for several
 // keys refuses every loader, as two such may each need a key of the other.
-func (f *flight[V]) acceptsLocked(ctx context.Context) bool {
+func (f *flight[V]) acceptsLocked(ctx context.Context, local *localcache.Tier) bool {
+	if !local.Trusted() && time.Since(f.began) > staleBound/2 {
+		return false // another node may have evicted its keys unheard
+	}
 	if len(f.claims) > 1 && weft.SharerFrom(ctx) != nil {
 		return false
 	}
@@ -66,14 +72,22 @@ func (f *flight[V]) acceptsLocked(ctx context.Context) bool {
 }
 
 // launch runs the flight: in the background or, once the App has stopped, here.
-func (t *table[V]) launch(ctx context.Context, f *flight[V], load loader[V]) {
-	run := func(loadCtx context.Context) {
+func (t *table[V]) launch(ctx context.Context, f *flight[V], q *query[V]) {
+	f.answers, f.records = make([]answer[V], len(f.keys)), make([]*record[V], len(f.keys))
+	work := fill[V]{f, t, q, q.prepare()}
+	run := func(ctx context.Context) {
+		returned := false
 		weft.Guard(func() error {
-			var err error
-			f.answers, err = load(weft.WithSharer(loadCtx, &f.watcher))
-			t.settle(loadCtx, f, err)
+			err := work.run(ctx)
+			returned = true
 			return err
-		}, func(err error) { t.land(loadCtx, f, err) })
+		}, func(err error) {
+			if p, ok := errors.AsType[*weft.PanicError](err); ok && !returned {
+				t.space.engine.logger().LogAttrs(ctx, slog.LevelError, "weft: a cached method did not return",
+					slog.String("cache", t.space.name), slog.Any("error", p), slog.String("stack", string(p.Stack)))
+			}
+			f.land(t.space, err)
+		})
 	}
 	loadCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	f.cancel = cancel // the caller is a waiter until after this, so nobody can have needed it yet
@@ -82,36 +96,12 @@ func (t *table[V]) launch(ctx context.Context, f *flight[V], load loader[V]) {
 	}
 }
 
-// settle works out whose result the flight has, and stores it.
-func (t *table[V]) settle(ctx context.Context, f *flight[V], loadErr error) {
-	partition, err := t.dimensions.learn(ctx, &f.watcher)
-	if err != nil {
-		f.private = true
-		t.space.warn(ctx, "a result is returned but not cached", err)
-		return
-	}
-	f.partition = partition
-	if loadErr != nil {
-		return
-	}
-	f.records = make([]*record[V], len(f.claims))
-	for i, claim := range f.claims {
-		f.records[i] = keep(ctx, t.space, &t.copier, &f.answers[i])
-		store(claim, localcache.Slot{Variant: f.slot.Variant, Partition: partition}, f.records[i], t.life)
-	}
-}
-
 // land comes after the store, so a caller always finds the flight or its result.
-func (t *table[V]) land(ctx context.Context, f *flight[V], err error) {
-	s := t.space
-	if p, ok := errors.AsType[*weft.PanicError](err); ok && f.answers == nil {
-		s.engine.logger().LogAttrs(ctx, slog.LevelError, "weft: a cached method did not return",
-			slog.String("cache", s.name), slog.Any("error", p), slog.String("stack", string(p.Stack)))
-	}
+func (f *flight[V]) land(s *space, err error) {
 	f.err = err
 	s.mu.Lock()
 	for _, claim := range f.claims {
-		if key := (flightKey{claim, f.slot}); s.flights[key].flight == f {
+		if key := (flightKey{claim, f.place.slot()}); s.flights[key].flight == f {
 			delete(s.flights, key)
 		}
 	}

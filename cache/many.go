@@ -3,8 +3,7 @@ package cache
 import (
 	"context"
 	"maps"
-
-	"github.com/weft/weft/internal/localcache"
+	"sync"
 )
 
 // A manyLoader loads the values of some ids, leaves out those that do not exist,
@@ -14,7 +13,7 @@ type manyLoader[K comparable, V any] func(context.Context, []K) (found map[K]V, 
 // many is one call for the values of many ids.
 type many[K comparable, V any] struct {
 	table *table[V]
-	slot  localcache.Slot
+	place place
 	// prepare returns a loader that does not use the caller's memory.
 	prepare func() manyLoader[K, V]
 }
@@ -26,7 +25,7 @@ func (m many[K, V]) get(ctx context.Context, ids []K, keys []string) (map[K]V, e
 	var missed, stale request[K, V]
 	var due []*record[V]
 	for i, id := range ids {
-		r := t.lookup([]byte(keys[i]), m.slot)
+		r := t.lookup(ctx, []byte(keys[i]), m.place)
 		if r == nil || !usableInBatch(r) {
 			missed.add(id, keys[i])
 			continue
@@ -35,7 +34,7 @@ func (m many[K, V]) get(ctx context.Context, ids []K, keys []string) (map[K]V, e
 			stale.add(id, keys[i])
 			due = append(due, r)
 		}
-		if r.err == nil && !r.absent {
+		if r.found() {
 			var err error
 			if found[id], err = t.copier.copy(&r.value); err != nil {
 				return nil, err
@@ -43,19 +42,20 @@ func (m many[K, V]) get(ctx context.Context, ids []K, keys []string) (map[K]V, e
 		}
 	}
 	if len(due) > 0 {
-		load := m.prepare()
-		t.refresh(ctx, stale.query(func() manyLoader[K, V] { return load }), due)
+		t.refresh(ctx, m.place.life, stale.query(m.prepare), positionsTo(len(stale.ids)), due)
 	}
 	if len(missed.ids) == 0 {
 		return found, nil
 	}
-	answers, err := t.resolve(ctx, missed.query(m.prepare))
+	answers, err := t.resolve(ctx, new(missed.query(m.prepare)), positionsTo(len(missed.ids)))
 	if err != nil {
 		return nil, err
 	}
+	missed.mu.Lock()
 	maps.Copy(found, missed.unasked)
+	missed.mu.Unlock()
 	for i, a := range answers {
-		if a.err == nil && !a.absent {
+		if a.found() {
 			found[missed.ids[i]] = a.value
 		}
 	}
@@ -72,10 +72,12 @@ func usableInBatch[V any](r *record[V]) bool {
 
 // A request is the distinct ids that have to be loaded.
 type request[K comparable, V any] struct {
-	ids     []K
-	keys    []string
-	asked   map[K]bool
-	unasked map[K]V // what the loader returned besides
+	ids   []K
+	keys  []string
+	asked map[K]bool
+
+	mu      sync.Mutex // a refresh may be loading too
+	unasked map[K]V    // what the loader returned besides
 }
 
 func (q *request[K, V]) add(id K, key string) {
@@ -89,9 +91,9 @@ func (q *request[K, V]) add(id K, key string) {
 }
 
 func (q *request[K, V]) query(prepare func() manyLoader[K, V]) query[V] {
-	return query[V]{keys: q.keys, usable: usableInBatch[V], prepare: func(positions []int) loader[V] {
+	return query[V]{keys: q.keys, usable: usableInBatch[V], prepare: func() loader[V] {
 		load := prepare()
-		return func(ctx context.Context) ([]answer[V], error) { return q.load(ctx, positions, load) }
+		return func(ctx context.Context, positions []int) ([]answer[V], error) { return q.load(ctx, positions, load) }
 	}}
 }
 
@@ -107,6 +109,8 @@ func (q *request[K, V]) load(ctx context.Context, positions []int, load manyLoad
 	// A database that ignores case answers "ann" with "Ann". The caller gets
 	// that as it would with no cache, and "ann" is not taken for absent.
 	renamed := false
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	for id, value := range found {
 		if !q.asked[id] {
 			q.unasked[id], renamed = value, true

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/localcache"
 )
 
 // maxJoins is how often a caller waits for others' loads before it loads alone.
@@ -16,39 +15,78 @@ const maxJoins = 2
 // A query asks for distinct keys that were not in the cache.
 type query[V any] struct {
 	keys []string
-	// prepare returns the loader for the keys at the given positions. The loader
-	// may outlive the caller, so it must not use the caller's memory.
-	prepare func(positions []int) loader[V]
+	// prepare returns the loader. That may outlive the caller, so it must not use
+	// the caller's memory.
+	prepare func() loader[V]
 	// usable reports whether the asker can use another reader's record.
 	usable func(*record[V]) bool
 	// reload ignores what is stored.
 	reload bool
 }
 
-// resolve answers a query from loads that are under way and one of its own.
-func (t *table[V]) resolve(ctx context.Context, q query[V]) ([]answer[V], error) {
+// resolve answers for the keys at the pending positions, from the shared tier,
+// from loads that are under way, and from one of its own.
+func (t *table[V]) resolve(ctx context.Context, q *query[V], pending []int) ([]answer[V], error) {
 	answers := make([]answer[V], len(q.keys))
-	pending := make([]int, len(q.keys))
-	for i := range pending {
-		pending[i] = i
-	}
 	for n := 0; len(pending) > 0; n++ {
 		if err := ctx.Err(); err != nil {
 			return answers, err
 		}
-		slot, ok := t.slot(ctx)
+		p, ok := t.place(ctx)
 		if !ok {
-			loaded, err := q.prepare(pending)(ctx)
+			loaded, err := q.prepare()(ctx, pending)
 			scatter(answers, pending, loaded)
 			return answers, err
 		}
-		r := round[V]{table: t, query: &q, slot: slot, answers: answers}
+		if n == 0 && !p.local && !q.reload {
+			if pending = t.readDirectly(ctx, p, q, pending, answers); len(pending) == 0 {
+				break
+			}
+		}
+		r := round[V]{table: t, query: q, place: p, answers: answers}
 		var err error
 		if pending, err = r.run(ctx, pending, n < maxJoins); err != nil {
 			return answers, err
 		}
 	}
 	return answers, nil
+}
+
+// readDirectly is the hit of a cache with no local tier. It needs no flight and
+// no copy, as what it decodes is the caller's alone. It returns the misses.
+func (t *table[V]) readDirectly(ctx context.Context, p place, q *query[V], pending []int, answers []answer[V]) (missed []int) {
+	l := t.space.reachable()
+	if l == nil {
+		return pending
+	}
+	asked := time.Now()
+	items, err := l.Read(ctx, t.space.name, p.refs(q.keys, pending), p.life.refresh > 0)
+	if !l.note(ctx, err) {
+		return pending
+	}
+	var stale []int
+	for i, position := range pending {
+		r, _ := t.usable(ctx, p, q, items[i], asked)
+		if r == nil {
+			missed = append(missed, position)
+			continue
+		}
+		if answers[position] = r.answer; r.due() {
+			stale = append(stale, position)
+		}
+	}
+	if len(stale) > 0 {
+		t.refresh(ctx, p.life, *q, stale, nil)
+	}
+	return missed
+}
+
+func positionsTo(n int) []int {
+	positions := make([]int, n)
+	for i := range positions {
+		positions[i] = i
+	}
+	return positions
 }
 
 func scatter[V any](answers []answer[V], positions []int, loaded []answer[V]) {
@@ -61,11 +99,10 @@ func scatter[V any](answers []answer[V], positions []int, loaded []answer[V]) {
 type round[V any] struct {
 	table   *table[V]
 	query   *query[V]
-	slot    localcache.Slot
+	place   place
 	answers []answer[V]
 
 	own    *flight[V]
-	loads  []int // the positions that own loads
 	shares []share[V]
 }
 
@@ -82,11 +119,11 @@ func (r *round[V]) run(ctx context.Context, pending []int, mayJoin bool) (left [
 	r.board(ctx, pending, mayJoin)
 	defer r.leave()
 	if r.own != nil {
-		r.table.launch(ctx, r.own, r.query.prepare(r.loads))
+		r.table.launch(ctx, r.own, r.query)
 		if err := r.own.wait(ctx); err != nil {
 			return nil, err
 		}
-		scatter(r.answers, r.loads, r.own.answers)
+		scatter(r.answers, r.own.positions, r.own.answers)
 		if r.own.err != nil {
 			return nil, r.own.err
 		}
@@ -96,7 +133,7 @@ func (r *round[V]) run(ctx context.Context, pending []int, mayJoin bool) (left [
 		if err != nil {
 			return nil, err
 		}
-		if record == nil || !r.query.usable(record) {
+		if record == nil || !r.query.usable(record) || !r.table.trusts(ctx, record) {
 			left = append(left, s.position)
 			continue
 		}
@@ -115,23 +152,23 @@ func (r *round[V]) board(ctx context.Context, pending []int, mayJoin bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, position := range pending {
-		key := flightKey{s.local.Claim(r.query.keys[position]), r.slot}
+		key := flightKey{s.local.Claim(r.query.keys[position]), r.place.slot()}
 		if mayJoin && r.joinLocked(ctx, position, s.flights[key]) {
 			key.claim.Release()
 			continue
 		}
 		if r.own == nil {
-			r.own = &flight[V]{slot: r.slot, began: time.Now(), waiters: 1, done: make(chan struct{})}
-			r.own.watcher.outer, r.own.partition = weft.SharerFrom(ctx), r.slot.Partition
+			r.own = &flight[V]{place: r.place, partition: r.place.partition, began: time.Now(), waiters: 1, done: make(chan struct{})}
+			r.own.watcher.outer, r.own.watcher.loads = weft.SharerFrom(ctx), s
 		}
-		s.flights[key] = seat{r.own, len(r.loads)}
+		s.flights[key] = seat{r.own, len(r.own.keys)}
 		r.own.claims = append(r.own.claims, key.claim)
-		r.loads = append(r.loads, position)
+		r.own.keys, r.own.positions = append(r.own.keys, r.query.keys[position]), append(r.own.positions, position)
 	}
 }
 
 func (r *round[V]) joinLocked(ctx context.Context, position int, taken seat) bool {
-	if f, ok := taken.flight.(*flight[V]); ok && f.acceptsLocked(ctx) {
+	if f, ok := taken.flight.(*flight[V]); ok && f.acceptsLocked(ctx, r.table.space.engine.local) {
 		f.waiters++
 		r.shares = append(r.shares, share[V]{position: position, flight: f, index: taken.index})
 		return true
@@ -139,7 +176,7 @@ func (r *round[V]) joinLocked(ctx context.Context, position int, taken seat) boo
 	if r.query.reload {
 		return false
 	}
-	record := r.table.lookup([]byte(r.query.keys[position]), r.slot)
+	record := r.table.lookup(ctx, []byte(r.query.keys[position]), r.place)
 	if record == nil || !r.query.usable(record) {
 		return false
 	}
@@ -159,8 +196,8 @@ func (r *round[V]) await(ctx context.Context, s share[V]) (*record[V], error) {
 	if f.private {
 		return nil, nil
 	}
-	if f.partition != r.slot.Partition {
-		if now, ok := r.table.slot(ctx); !ok || now.Partition != f.partition {
+	if f.partition != r.place.partition {
+		if now, ok := r.table.place(ctx); !ok || now.partition != f.partition {
 			return nil, nil
 		}
 	}

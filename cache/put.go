@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/localcache"
 	"github.com/weft/weft/key"
 )
 
@@ -44,52 +43,46 @@ func Put[A, R any](m *weft.Method[A, R], o PutOptions[A, R]) error {
 		return lifetime{ttl: o.TTL}.validate()
 	}
 	info, k := m.Info(), kin{o.Key.Shape(), reflect.TypeFor[R]()}
-	fit := checkFit(m.App(), s, info, "cache.put", func() (putTarget, error) {
-		owner, life, err := s.roster.target(k)
-		if life.ttl = cmp.Or(o.TTL, life.ttl); life.refresh >= life.ttl {
-			life.refresh = 0
+	fit := checkFit(m.App(), s, info, "cache.put", func() (*binding, error) {
+		owner, theirs, err := s.roster.target(k)
+		if err != nil {
+			return nil, err
 		}
-		return putTarget{s.variant(k, owner, info.Instance()), life}, err
+		t := *theirs
+		if t.life.ttl = cmp.Or(o.TTL, t.life.ttl); t.life.refresh >= t.life.ttl {
+			t.life.refresh = 0
+		}
+		return new(s.bind(k, owner, info.Instance(), &t)), nil
 	})
+	keeper := &keeper[R]{space: s, copier: copier, role: putRole}
 	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
 		return func(ctx context.Context, args A) (result R, err error) {
 			target, err := fit()
 			if err != nil {
 				return result, err
 			}
-			inner, w := beginWrite(ctx, s, &copier)
-			if result, err = next(inner, args); err == nil {
-				o.apply(ctx, w, target, weft.Return[A, R]{Args: args, Result: result})
-			}
-			return result, err
+			inner, w := keeper.beginWrite(ctx)
+			err = weft.ErrPanicking
+			defer func() { o.apply(ctx, w, target, weft.Return[A, R]{Args: args, Result: result}, err == nil) }()
+			return next(inner, args)
 		}
 	})
 	return nil
 }
 
-type putTarget struct {
-	variant localcache.Variant
-	life    lifetime
-}
-
-func (o *PutOptions[A, R]) apply(ctx context.Context, w *write[R], target putTarget, call weft.Return[A, R]) {
-	if o.When != nil && !o.When(ctx, call.Args, call.Result) {
+func (o *PutOptions[A, R]) apply(ctx context.Context, w *write[R], target *binding, call weft.Return[A, R], succeeded bool) {
+	if succeeded && o.When != nil && !o.When(ctx, call.Args, call.Result) {
 		return
 	}
-	unfit := o.Unless != nil && o.Unless(ctx, call.Args, call.Result)
-	var key []byte
-	weft.Guard(func() (err error) {
-		key, err = o.Key.Append(ctx, nil, call)
-		return err
-	}, func(err error) {
-		switch {
-		case err != nil && unfit: // as with key="{result.ID}" unless="{result == nil}"
-		case err != nil:
-			w.space.clearInstead(ctx, err)
-		case unfit:
-			w.space.evict(ctx, []string{string(key)})
-		default:
-			w.finish(ctx, string(key), call.Result, target.variant, target.life)
-		}
+	// Without a result to store there may be no key, as with key="{result.ID}".
+	storing := succeeded && (o.Unless == nil || !o.Unless(ctx, call.Args, call.Result))
+	e := w.space.evictionOf(ctx, storing, func() ([]string, error) {
+		key, err := o.Key.Append(ctx, nil, call)
+		return []string{string(key)}, err
 	})
+	if storing && !e.All {
+		w.finish(ctx, e.Keys[0], call.Result, target)
+	} else {
+		w.space.evict(ctx, w.writes, succeeded, e)
+	}
 }

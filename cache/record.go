@@ -1,12 +1,17 @@
 package cache
 
 import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"reflect"
+	"strconv"
 	"sync/atomic"
 	"time"
 	"unsafe"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/internal/value"
 )
 
@@ -22,7 +27,26 @@ type answer[V any] struct {
 type record[V any] struct {
 	answer[V]
 	size      int
+	role      role // of its writer
+	author    author
+	content   []byte                    // a handler's, until it is stored
 	refreshAt atomic.Pointer[time.Time] // nil if never, or if a refresh is under way
+}
+
+func (a *answer[V]) found() bool { return a.err == nil && !a.absent }
+
+// An author is a digest of the user for whom a record was made.
+type author uint64
+
+const anonymous author = 0
+
+func authorOf(ctx context.Context) author {
+	c := weft.CallerFrom(ctx)
+	if c.User == "" && !c.System {
+		return anonymous
+	}
+	sum := sha256.Sum256(strconv.AppendBool([]byte(c.User), c.System))
+	return author(binary.BigEndian.Uint64(sum[:]) | 1)
 }
 
 // A copier keeps callers from changing each other's values.

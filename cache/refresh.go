@@ -18,10 +18,9 @@ func (r *record[V]) due() bool {
 }
 
 // refresh reloads records that were due, in the background. It keeps the values
-// of the context that hit them, so it runs in the entries' own partition. The
-// query must not use the caller's memory.
-func (t *table[V]) refresh(ctx context.Context, q query[V], due []*record[V]) {
-	e, slack := t.space.engine, t.life.ttl-t.life.refresh
+// of the context that hit them, so it runs in the entries' own partition.
+func (t *table[V]) refresh(ctx context.Context, life lifetime, q query[V], positions []int, due []*record[V]) {
+	e, slack := t.space.engine, life.ttl-life.refresh
 	retryAfter := func(d time.Duration) {
 		for _, r := range due {
 			r.refreshAt.Store(new(time.Now().Add(d)))
@@ -33,13 +32,14 @@ func (t *table[V]) refresh(ctx context.Context, q query[V], due []*record[V]) {
 		retryAfter(0)
 		return
 	}
-	q.reload = true
+	load := q.prepare()
+	q.prepare, q.reload = func() loader[V] { return load }, true
 	started := e.refreshes.Go(weft.WithSharer(context.WithoutCancel(ctx), nil), func(ctx context.Context) {
 		defer func() { <-e.refreshSlots }()
 		limited, cancel := context.WithTimeout(ctx, max(slack, refreshTimeout))
 		defer cancel()
 		weft.Guard(func() error {
-			_, err := t.resolve(limited, q)
+			_, err := t.resolve(limited, &q, positions)
 			return err
 		}, func(err error) {
 			if err != nil && ctx.Err() == nil {

@@ -36,12 +36,13 @@ const (
 	batchRole
 	plainRole
 	roleCount
+	putRole = roleCount // writes, and is in no family
 )
 
-// A family maps the full names of one kin's readers to their lifetimes.
-type family [roleCount]map[string]lifetime
+// A family maps the full names of one kin's readers to their terms.
+type family [roleCount]map[string]*terms
 
-func (r *roster) enrol(k kin, role role, name string, life lifetime) {
+func (r *roster) enrol(k kin, role role, name string, t *terms) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.families == nil {
@@ -52,13 +53,13 @@ func (r *roster) enrol(k kin, role role, name string, life lifetime) {
 		f = &family{{}, {}, {}}
 		r.families[k] = f
 	}
-	f[role][name] = life
+	f[role][name] = t
 	r.version.Add(1)
 }
 
 // leaders returns the readers of the first role that has any.
-func (f *family) leaders() map[string]lifetime {
-	return f[slices.IndexFunc(f[:], func(readers map[string]lifetime) bool { return len(readers) > 0 })]
+func (f *family) leaders() map[string]*terms {
+	return f[slices.IndexFunc(f[:], func(readers map[string]*terms) bool { return len(readers) > 0 })]
 }
 
 // owner returns the name of the reader whose entries an enrolled reader uses.
@@ -74,19 +75,35 @@ func (r *roster) owner(k kin, role role, name string) string {
 }
 
 // target returns the reader whose entries a put of the given kin replaces.
-func (r *roster) target(k kin) (name string, life lifetime, err error) {
+func (r *roster) target(k kin) (name string, t *terms, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	f := r.families[k]
 	if f == nil {
-		return "", life, r.misfitLocked(fmt.Sprintf("key %q and type %v", k.shape, k.typ))
+		return "", nil, r.misfitLocked(fmt.Sprintf("key %q and type %v", k.shape, k.typ))
 	}
 	leaders := f.leaders()
 	names := slices.Sorted(maps.Keys(leaders))
 	if len(names) > 1 {
-		return "", life, fmt.Errorf("the value fits both %s; use cache.evict, or give them different keys", strings.Join(names, " and "))
+		return "", nil, fmt.Errorf("the value fits both %s; use cache.evict, or give them different keys", strings.Join(names, " and "))
 	}
 	return names[0], leaders[names[0]], nil
+}
+
+// plainTerms returns the terms of the readers whose handlers name their entries.
+func (r *roster) plainTerms() (plain []*terms) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, f := range r.families {
+		for _, readers := range f {
+			for _, t := range readers {
+				if t.plain != nil {
+					plain = append(plain, t)
+				}
+			}
+		}
+	}
+	return plain
 }
 
 // readsAny returns those of the key shapes that some reader has, or an error if

@@ -3,8 +3,6 @@ package cache
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"sync"
 
 	"github.com/weft/weft"
@@ -15,15 +13,14 @@ import (
 type single[A, V any] struct {
 	table    *table[V]
 	key      key.Template[A]
-	notFound error // the user's own sentinel, or nil
 	unless   func(context.Context, A, V) bool
 	snapshot func(A) A
 	buffers  sync.Pool // of *[]byte, so that a hit allocates no key
 }
 
-func newSingle[A, V any](t *table[V], k key.Template[A], notFound error) *single[A, V] {
+func newSingle[A, V any](t *table[V], k key.Template[A]) *single[A, V] {
 	return &single[A, V]{
-		table: t, key: k, notFound: notFound, snapshot: snapshotter[A](),
+		table: t, key: k, snapshot: snapshotter[A](),
 		buffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
 }
@@ -41,7 +38,7 @@ func (s *single[A, V]) get(ctx context.Context, args A, load weft.Func[A, V]) (V
 // about as much as looking it up. If stored is true, it points into the cache.
 func (s *single[A, V]) find(ctx context.Context, args A, load weft.Func[A, V]) (_ *V, stored bool, err error) {
 	t := s.table
-	slot, ok := t.slot(ctx)
+	p, ok := t.place(ctx)
 	if !ok {
 		v, err := load(ctx, args)
 		return &v, false, err
@@ -50,15 +47,15 @@ func (s *single[A, V]) find(ctx context.Context, args A, load weft.Func[A, V]) (
 	if *buf, err = s.key.Append(ctx, (*buf)[:0], args); err != nil {
 		return new(V), false, err
 	}
-	r := t.lookup(*buf, slot)
+	r := t.lookup(ctx, *buf, p)
 	if r == nil || r.absent {
 		key := string(*buf)
 		s.buffers.Put(buf)
-		answers, err := t.resolve(ctx, s.query(key, args, load))
+		answers, err := t.resolve(ctx, new(s.query(key, args, load)), []int{0})
 		return &answers[0].value, false, cmp.Or(err, answers[0].err)
 	}
 	if r.due() {
-		t.refresh(ctx, s.query(string(*buf), s.snapshot(args), load), []*record[V]{r})
+		t.refresh(ctx, p.life, s.query(string(*buf), args, load), []int{0}, []*record[V]{r})
 	}
 	s.buffers.Put(buf)
 	return &r.value, true, r.err
@@ -69,12 +66,12 @@ func (s *single[A, V]) query(key string, args A, load weft.Func[A, V]) query[V] 
 		keys: []string{key},
 		// A batch's "absent" does not say how this method reports it.
 		usable: func(r *record[V]) bool { return !r.absent },
-		prepare: func([]int) loader[V] {
+		prepare: func() loader[V] {
 			args := s.snapshot(args)
-			return func(ctx context.Context) ([]answer[V], error) {
+			return func(ctx context.Context, _ []int) ([]answer[V], error) {
 				value, err := load(ctx, args)
 				a := answer[V]{value: value}
-				if s.isNotFound(err) {
+				if isNotFound(err, s.table.notFound) {
 					a.err, err = err, nil
 				} else if err == nil && s.unless != nil {
 					a.unfit = s.unless(ctx, args, value)
@@ -83,8 +80,4 @@ func (s *single[A, V]) query(key string, args A, load weft.Func[A, V]) query[V] 
 			}
 		},
 	}
-}
-
-func (s *single[A, V]) isNotFound(err error) bool {
-	return err != nil && (weft.CodeOf(err) == weft.NotFound || errors.Is(err, sql.ErrNoRows) || errors.Is(err, s.notFound))
 }

@@ -2,9 +2,10 @@ package cache
 
 import (
 	"context"
+	"errors"
 	"log/slog"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft"
@@ -14,44 +15,104 @@ import (
 // warnEvery keeps a fault that recurs on every call from flooding the log.
 const warnEvery = time.Minute
 
+var errStoreDown = errors.New("the store is down")
+
 // A space is one named cache: what is evicted and cleared together.
 type space struct {
-	engine *engine
-	name   string
-	local  *localcache.Space
-	roster roster
-
-	nextWarning atomic.Int64 // Unix time
+	engine  *engine
+	name    string
+	local   *localcache.Space
+	roster  roster
+	backlog backlog
+	warned  sync.Map // a fixed message to when it was last logged
 
 	mu      sync.Mutex
 	flights map[flightKey]seat
 }
 
-// evict drops every copy of the keys, once the context's transaction has committed.
-func (s *space) evict(ctx context.Context, keys []string) {
-	weft.AfterCommit(ctx, func(context.Context) {
-		for _, key := range keys {
-			s.local.Evict(key)
+// evict evicts whenever the watched call's writes become visible.
+func (s *space) evict(ctx context.Context, writes *weft.Writes, succeeded bool, e Eviction) {
+	if e.All || len(e.Keys) > 0 {
+		writes.WhenVisible(ctx, succeeded, func(ctx context.Context, _ bool) { s.evictNow(ctx, e) })
+	}
+}
+
+// evictNow does the shared tier first, or the local one could refill from it.
+func (s *space) evictNow(ctx context.Context, e Eviction) {
+	s.tell(ctx, e, func(l *link, e Eviction) error { return l.Evict(ctx, e) })
+	s.evictLocally(e)
+}
+
+// tell sends an eviction to the shared tier, now or later, and reports if now.
+func (s *space) tell(ctx context.Context, e Eviction, send func(*link, Eviction) error) bool {
+	l := s.engine.link
+	if l == nil {
+		return false
+	}
+	err := errStoreDown
+	if l.up() {
+		if err = send(l, s.address(e)); l.note(ctx, err) {
+			return true
 		}
+	}
+	s.postpone(ctx, e, err)
+	return false
+}
+
+// address fills in what the shared tier needs to know of an eviction.
+func (s *space) address(e Eviction) Eviction {
+	e.Cache, e.Origin = s.name, s.engine.link.origin
+	for _, t := range s.roster.plainTerms() {
+		switch {
+		case e.All && t.plain.fixed:
+			e.Plain = append(e.Plain, t.plain.sample)
+		case e.All && t.plain.pattern != nil && !slices.Contains(e.Patterns, *t.plain.pattern):
+			e.Patterns = append(e.Patterns, *t.plain.pattern)
+		}
+		for _, key := range e.Keys {
+			e.Plain = append(e.Plain, t.handler.Key(t.method, key))
+		}
+	}
+	slices.Sort(e.Plain)
+	e.Plain = slices.Compact(e.Plain)
+	return e
+}
+
+func (s *space) evictLocally(e Eviction) {
+	if e.All {
+		s.local.Clear()
+	}
+	for _, key := range e.Keys {
+		s.local.Evict(key)
+	}
+}
+
+// evictionOf returns the eviction of the keys that build gives. If that fails
+// after a write, all keys go: to fail the call would misreport the write, and
+// to do nothing would leave its entry stale.
+func (s *space) evictionOf(ctx context.Context, written bool, build func() ([]string, error)) (e Eviction) {
+	err := guarded(func() (err error) {
+		e.Keys, err = build()
+		return err
 	})
-}
-
-// clear is evict for all keys.
-func (s *space) clear(ctx context.Context) {
-	weft.AfterCommit(ctx, func(context.Context) { s.local.Clear() })
-}
-
-// clearInstead is for a write that has happened but whose key cannot be built.
-// To fail the call would misreport the write, and to do nothing would leave its
-// entry stale.
-func (s *space) clearInstead(ctx context.Context, err error) {
-	s.warn(ctx, "a key could not be built, so the whole cache is cleared", err)
-	s.clear(ctx)
+	if err == nil {
+		return e
+	}
+	if written {
+		s.warn(ctx, "a key could not be built, so the whole cache is cleared", err)
+	}
+	return Eviction{All: written}
 }
 
 func (s *space) warn(ctx context.Context, message string, err error) {
-	now, next := time.Now(), s.nextWarning.Load()
-	if now.Unix() >= next && s.nextWarning.CompareAndSwap(next, now.Add(warnEvery).Unix()) {
+	now := time.Now()
+	if last, ok := s.warned.LoadOrStore(message, now); !ok || now.Sub(last.(time.Time)) >= warnEvery && s.warned.CompareAndSwap(message, last, now) {
 		s.engine.logger().LogAttrs(ctx, slog.LevelWarn, "weft: "+message, slog.String("cache", s.name), slog.Any("error", err))
 	}
+}
+
+// guarded runs users' code whose panic must not fail the call.
+func guarded(work func() error) (err error) {
+	weft.Guard(work, func(e error) { err = e })
+	return err
 }

@@ -3,95 +3,97 @@ package cache
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
-	"time"
+	"sync/atomic"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/localcache"
 )
 
 // A table is one reader's view of a named cache, with values of type V.
 type table[V any] struct {
-	space      *space
-	life       lifetime
-	copier     copier[V]
-	variant    derived[localcache.Variant]
+	keeper[V]
+	binding    derived[binding]
 	dimensions dimensions
+	proven     atomic.Bool // it has loaded, and so knows its dimensions
 }
 
 // A readerSpec is what every kind of reader says about itself.
 type readerSpec struct {
-	cache  string
-	method weft.Info // zero for a plain Cache
-	role   role
-	shape  string
-	life   lifetime
-	shared bool
+	cache       string
+	method      weft.Info // zero for a plain Cache
+	role        role
+	params      []reflect.Type
+	shape       string
+	keyVaries   bool
+	life        lifetime
+	notFound    error
+	shared      bool
+	local       *bool
+	handlerType string
+}
+
+func paramsOf[A any]() (params []reflect.Type) {
+	args := reflect.TypeFor[A]()
+	if args.Kind() != reflect.Struct {
+		return []reflect.Type{args}
+	}
+	for f := range args.Fields() {
+		params = append(params, f.Type)
+	}
+	return params
 }
 
 // newTable also fails with keyErr, so that all of a reader's faults are
 // reported at once.
 func newTable[V any](app *weft.App, spec readerSpec, keyErr error) (*table[V], error) {
-	s, spaceErr := openSpace(app, spec.cache)
+	s, err := openSpace(app, spec.cache)
+	k, name := kin{spec.shape, reflect.TypeFor[V]()}, spec.method.FullName()
+	var terms *terms
+	if err == nil {
+		terms, err = newTerms[V](s.engine, spec)
+	}
+	if err == nil {
+		err = s.engine.reservePlain(terms, k, spec.role, name)
+	}
 	copier, typeErr := newCopier[V](spec.shared)
-	if err := errors.Join(spaceErr, typeErr, keyErr, spec.life.validate()); err != nil {
+	if err := errors.Join(err, typeErr, keyErr, spec.life.validate()); err != nil {
 		return nil, err
 	}
-	k, name := kin{spec.shape, reflect.TypeFor[V]()}, spec.method.FullName()
-	s.roster.enrol(k, spec.role, name, spec.life)
-	t := &table[V]{space: s, life: spec.life, copier: copier}
-	t.variant.roster = &s.roster
-	t.variant.compute = func() localcache.Variant {
-		return s.variant(k, s.roster.owner(k, spec.role, name), spec.method.Instance())
+	s.roster.enrol(k, spec.role, name, terms)
+	t := &table[V]{keeper: keeper[V]{s, copier, spec.role, spec.notFound}}
+	t.binding.roster = &s.roster
+	t.binding.compute = func() binding {
+		return s.bind(k, s.roster.owner(k, spec.role, name), spec.method.Instance(), terms)
 	}
 	return t, nil
 }
 
-func (s *space) variant(k kin, owner, instance string) localcache.Variant {
-	return s.local.Variant(fmt.Sprintf("%q %q %q", k.shape, owner, instance), k.typ)
-}
-
-// slot returns where the caller's entries are. It reports false if the caller
+// place returns where the caller's entries are. It reports false if the caller
 // has to pass the cache by: a transaction must see its own writes, and nobody
 // else may see them.
-func (t *table[V]) slot(ctx context.Context) (localcache.Slot, bool) {
+func (t *table[V]) place(ctx context.Context) (place, bool) {
 	if weft.InTransaction(ctx) {
-		return localcache.Slot{}, false
+		return place{}, false
 	}
 	partition, err := t.dimensions.partition(ctx)
-	return localcache.Slot{Variant: *t.variant.get(), Partition: partition}, err == nil
+	return place{t.binding.get(), partition}, err == nil
 }
 
-func (t *table[V]) lookup(key []byte, slot localcache.Slot) *record[V] {
-	r, _ := t.space.engine.local.Get(key, slot).(*record[V])
-	return r
-}
-
-// keep makes a record of an answer, or logs why not and returns nil.
-func keep[V any](ctx context.Context, s *space, c *copier[V], a *answer[V]) *record[V] {
-	r, err := c.keep(a, s.engine.local.MaxValue())
-	if err != nil {
-		s.warn(ctx, "a result is returned but not cached", err)
+// lookup returns the record in the local tier, or nil.
+func (t *table[V]) lookup(ctx context.Context, key []byte, p place) *record[V] {
+	if !p.local {
+		return nil
+	}
+	r, _ := t.space.engine.local.Get(key, p.slot()).(*record[V])
+	if r == nil || r.role != t.role && !t.trusts(ctx, r) {
 		return nil
 	}
 	return r
 }
 
-// store puts r in the slot. If r is not to be kept, it drops what a refresh has
-// just found to be out of date.
-func store[V any](claim *localcache.Claim, slot localcache.Slot, r *record[V], life lifetime) {
-	var ttl time.Duration
-	if r != nil && !r.unfit {
-		found := r.err == nil && !r.absent && (life.missing == 0 || !isNilPointer(&r.value))
-		ttl = life.of(found)
-		if found && life.refresh > 0 {
-			r.refreshAt.Store(new(time.Now().Add(life.refresh)))
-		}
-	}
-	if ttl == 0 {
-		claim.Drop(slot)
-		return
-	}
-	claim.Store(slot, r, r.size, ttl)
+// trusts reports whether the caller may have a record that a put or another kind
+// of reader wrote. Until this reader has loaded once, it cannot know whether its
+// body checks who is asking, and so gives a user's records only to that user.
+func (t *table[V]) trusts(ctx context.Context, r *record[V]) bool {
+	return r.role == t.role || r.author == anonymous || t.proven.Load() || r.author == authorOf(ctx)
 }

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"context"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/localcache"
@@ -9,31 +10,49 @@ import (
 
 // A write is a change at the source whose result replaces an entry.
 type write[V any] struct {
-	space   *space
-	copier  *copier[V]
-	began   localcache.Mark
+	*keeper[V]
+	mark    localcache.Mark
+	began   time.Time
 	watcher watcher
+	writes  *weft.Writes
 }
 
 // beginWrite returns the context in which to change the source.
-func beginWrite[V any](ctx context.Context, s *space, c *copier[V]) (context.Context, *write[V]) {
-	w := &write[V]{space: s, copier: c, began: s.local.Now()}
+func (k *keeper[V]) beginWrite(ctx context.Context) (context.Context, *write[V]) {
+	w := &write[V]{keeper: k, mark: k.space.local.Now(), began: time.Now()}
 	w.watcher.outer = weft.SharerFrom(ctx)
-	return weft.WithSharer(ctx, &w.watcher), w
+	ctx, w.writes = weft.WatchWrites(weft.WithSharer(ctx, &w.watcher))
+	return ctx, w
 }
 
 // finish evicts every copy of the key and stores v as the caller's, once the
-// transaction has committed. If another write of the key overlapped this one, or
-// v depends on more than the caller's partition, it only evicts.
-func (w *write[V]) finish(ctx context.Context, key string, v V, variant localcache.Variant, life lifetime) {
+// write is visible. It only evicts if another write of the key overlapped this
+// one, if v depends on more than the caller's partition, or if only part of the
+// write has become visible.
+func (w *write[V]) finish(ctx context.Context, key string, v V, b *binding) {
+	p, eviction := place{b, weft.Partition(ctx)}, Eviction{Keys: []string{key}}
 	var r *record[V]
-	if len(w.watcher.close()) == 0 {
-		r = keep(ctx, w.space, w.copier, &answer[V]{value: v})
+	if len(w.watcher.sightings()) == 0 {
+		r = w.keep(ctx, p, &answer[V]{value: v})
 	}
-	slot := localcache.Slot{Variant: variant, Partition: weft.Partition(ctx)}
-	weft.AfterCommit(ctx, func(context.Context) {
-		claim := w.space.local.Replace(key, w.began)
-		defer claim.Release()
-		store(claim, slot, r, life)
+	w.writes.WhenVisible(ctx, true, func(ctx context.Context, whole bool) {
+		if !whole || r == nil || r.unfit {
+			w.space.evictNow(ctx, eviction)
+			return
+		}
+		r.role = putRole
+		d := deposit[V]{record: r}
+		var quiet time.Duration
+		told := w.space.tell(ctx, eviction, func(l *link, e Eviction) (err error) {
+			d.write.Ref = p.refs(e.Keys, []int{0})[0]
+			d.write.Ticket, quiet, err = l.Replace(ctx, e, d.write.Ref)
+			return err
+		})
+		if !told || quiet <= time.Since(w.began) {
+			d.write.Ticket = ""
+		}
+		d.claim = w.space.local.Replace(key, w.mark)
+		defer d.claim.Release()
+		w.store(ctx, p, []deposit[V]{d})
 	})
 }

@@ -21,10 +21,10 @@ type Claim struct {
 }
 
 // Store keeps payload, which takes size bytes, unless the claim is void.
-func (c *Claim) Store(slot Slot, payload any, size int, ttl time.Duration) {
+func (c *Claim) Store(slot Slot, payload any, size int, expires time.Time) {
 	e := &entry{
 		key: c.key, slot: slot, payload: payload, claim: c,
-		expires: time.Since(c.tier.epoch) + min(ttl, math.MaxInt64/2),
+		expires: min(expires.Sub(c.tier.epoch), math.MaxInt64/2),
 		hash:    c.hash(slot),
 		weight:  uint32(overhead + len(c.key) + len(slot.Partition) + size),
 	}

@@ -37,6 +37,7 @@ type Tier struct {
 	seed     maphash.Seed
 	maxValue int
 	epoch    time.Time
+	trusted  atomic.Int64 // until this long after the epoch
 	hot      [hotSlots]atomic.Pointer[entry]
 }
 
@@ -56,6 +57,7 @@ type entry struct {
 // New returns a Tier that holds about maxBytes at most.
 func New(maxBytes int64) (*Tier, error) {
 	t := &Tier{seed: maphash.MakeSeed(), maxValue: int(min(maxBytes/4, math.MaxInt32/2)), epoch: time.Now()}
+	t.trusted.Store(math.MaxInt64)
 	var err error
 	t.entries, err = otter.New(&otter.Options[uint64, *entry]{
 		MaximumWeight: uint64(maxBytes),
@@ -73,17 +75,28 @@ func New(maxBytes int64) (*Tier, error) {
 // MaxValue returns the size in bytes of the largest value that is worth storing.
 func (t *Tier) MaxValue() int { return t.maxValue }
 
+// TrustUntil makes Get find nothing from the given time on. At first there is no
+// such time.
+func (t *Tier) TrustUntil(end time.Time) { t.trusted.Store(int64(end.Sub(t.epoch))) }
+
+// Trusted reports whether that time is still to come.
+func (t *Tier) Trusted() bool { return time.Since(t.epoch) < time.Duration(t.trusted.Load()) }
+
 // Close stops the goroutine that removes expired entries.
 func (t *Tier) Close() { t.entries.StopAllGoroutines() }
 
 // Get returns what is stored for the key in the slot, or nil.
 func (t *Tier) Get(key []byte, slot Slot) any {
+	now := time.Since(t.epoch)
+	if now >= time.Duration(t.trusted.Load()) {
+		return nil
+	}
 	hash := t.hash(maphash.Bytes(t.seed, key), slot)
 	e := t.hot[hash%hotSlots].Load()
-	if e == nil || e.hash != hash || rand.Uint32()%hotSample == 0 || time.Since(t.epoch) >= e.expires {
+	if e == nil || e.hash != hash || rand.Uint32()%hotSample == 0 {
 		e = t.find(hash)
 	}
-	if e == nil || e.dead.Load() || e.slot != slot || e.key != string(key) {
+	if e == nil || now >= e.expires || e.dead.Load() || e.slot != slot || e.key != string(key) {
 		return nil
 	}
 	return e.payload

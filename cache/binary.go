@@ -1,0 +1,60 @@
+package cache
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft/internal/value"
+)
+
+// A binaryCodec is the default encoding of one type. Results are pointers to it.
+type binaryCodec interface {
+	fingerprint() string
+	append(buf []byte, result any) ([]byte, error)
+	decode(content string, result any) error
+}
+
+type binaryOf[V any] struct {
+	typ   value.Type[V]
+	print string
+	err   error // why V has no such encoding
+}
+
+func newBinary[V any]() *binaryOf[V] {
+	typ, err := value.For[V]()
+	if err != nil {
+		return &binaryOf[V]{err: err}
+	}
+	return &binaryOf[V]{typ: typ, print: typ.Fingerprint()}
+}
+
+func (b *binaryOf[V]) fingerprint() string { return b.print }
+
+func (b *binaryOf[V]) append(buf []byte, result any) ([]byte, error) {
+	v, err := b.typed(result)
+	if err != nil {
+		return nil, err
+	}
+	return b.typ.Append(append(buf, b.print...), v)
+}
+
+func (b *binaryOf[V]) decode(content string, result any) error {
+	v, err := b.typed(result)
+	if err != nil {
+		return err
+	}
+	content, ok := strings.CutPrefix(content, b.print)
+	if !ok {
+		return errors.New("the content is of another type")
+	}
+	return b.typ.Decode(content, v)
+}
+
+func (b *binaryOf[V]) typed(result any) (*V, error) {
+	v, ok := result.(*V)
+	if !ok {
+		return nil, fmt.Errorf("the result is a %T; pass on the %T that the handler was given", result, v)
+	}
+	return v, b.err
+}

@@ -1,0 +1,46 @@
+package cache
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	historyEvery = 500 * time.Millisecond
+	maxHistories = 4096
+)
+
+// A historian clears the caches when the store may have gone back in time. A
+// replica that is promoted, or a server that restarts from a snapshot, can have
+// entries whose eviction it never saw.
+type historian struct {
+	link  *link
+	known map[string]bool
+}
+
+func (h *historian) run(ctx context.Context) {
+	for sleep(ctx, historyEvery) {
+		h.check(ctx)
+	}
+}
+
+func (h *historian) check(ctx context.Context) {
+	ids, _ := h.link.Histories(ctx) // those that are missing are seen when they are back
+	first, rewritten := h.known == nil, false
+	for _, id := range ids {
+		rewritten = rewritten || !h.known[id]
+	}
+	if first || len(h.known) > maxHistories {
+		h.known = map[string]bool{}
+	}
+	for _, id := range ids {
+		h.known[id] = true
+	}
+	if rewritten && !first {
+		e := h.link.engine
+		e.logger().WarnContext(ctx, "weft: the cache's store has failed over or restarted, so the caches are cleared")
+		for _, s := range e.allSpaces() {
+			s.evictNow(ctx, Eviction{All: true})
+		}
+	}
+}

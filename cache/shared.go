@@ -1,0 +1,98 @@
+package cache
+
+import (
+	"context"
+	"time"
+)
+
+// Shared is the tier that all nodes have in common. It is for authors of stores,
+// and package storetest checks an implementation. Each method ends within a
+// deadline of its own, and takes a fixed number of round trips.
+//
+// The cache above it keeps the local tier, merges loads, passes the store by
+// while it is down, and retries the evictions that it missed.
+type Shared interface {
+	// Read returns the item for each ref. If withTTL is false, TTL may be left out.
+	Read(ctx context.Context, cache string, refs []Ref, withTTL bool) ([]Item, error)
+	// Claim is Read by a node that is about to load. Each item has a Ticket, and is
+	// Leased unless another ticket for its ref is, and has not yet been handed in,
+	// been voided, or reached the age of [LeaseTime].
+	Claim(ctx context.Context, cache string, refs []Ref) ([]Item, error)
+	// Write hands in tickets, and reports which were still good: those whose key
+	// has not been evicted since they were given. Only their data is stored.
+	Write(ctx context.Context, cache string, writes []Write) ([]bool, error)
+	// Evict drops entries and voids their tickets, then tells those who Follow.
+	Evict(ctx context.Context, e Eviction) error
+	// Replace is Evict of ref's key by a node that knows the new value. It returns
+	// a ticket for ref, and a time for which the key had certainly not been evicted.
+	Replace(ctx context.Context, e Eviction, ref Ref) (ticket string, quiet time.Duration, err error)
+	// Follow returns the evictions after cursor, waiting up to [FollowWait] for
+	// one. It has to remember them for ten seconds. The empty cursor returns the
+	// present one, at once.
+	Follow(ctx context.Context, cursor string) (Changes, error)
+	// Histories returns ids of the store's data. One that was not returned before
+	// means that writes may have been lost, as in a failover, and the cache is
+	// then cleared. With an error it returns those that it could get.
+	Histories(ctx context.Context) ([]string, error)
+}
+
+const (
+	// LeaseTime is the longest that nodes wait for another's load.
+	LeaseTime = 5 * time.Second
+	// FollowWait is the longest that [Shared.Follow] waits for an eviction.
+	FollowWait = 200 * time.Millisecond
+)
+
+// A Ref names one entry of a cache.
+type Ref struct {
+	// Key is what evictions name.
+	Key string
+	// Copy tells apart a key's entries for different partitions and types.
+	Copy string
+	// Plain, if set, is a [Handler]'s key. Others use it too, so the data is stored
+	// under exactly that name, as it is.
+	Plain string
+}
+
+// An Item is what the store has for a [Ref].
+type Item struct {
+	Data   string        // empty on a miss
+	TTL    time.Duration // what is left; negative if it has no end
+	Ticket string
+	Leased bool
+}
+
+// A Write hands in a ticket.
+type Write struct {
+	// Ref has the Key and Plain that the ticket was given for. Copy may differ.
+	Ref    Ref
+	Ticket string
+	// Data is stored for TTL. If it is empty nothing is stored, and with Drop what
+	// is there is removed.
+	Data string
+	TTL  time.Duration
+	Drop bool
+}
+
+// An Eviction drops every copy of some keys, or of all.
+type Eviction struct {
+	Cache string
+	Keys  []string
+	All   bool
+	// Origin identifies the node that evicts.
+	Origin string
+	// Plain and Patterns are the handlers' keys to drop. Followers need neither.
+	Plain    []string
+	Patterns []Pattern
+}
+
+// A Pattern stands for all keys that begin with Prefix and end with Suffix.
+type Pattern struct{ Prefix, Suffix string }
+
+// Changes are what [Shared.Follow] has found.
+type Changes struct {
+	Evictions []Eviction
+	Cursor    string
+	// More is true if there may be further evictions that are already recorded.
+	More bool
+}

@@ -1,0 +1,56 @@
+package redisstore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/redis/rueidis"
+)
+
+// errURL quotes nothing, as any part of a malformed URL may be the password.
+var errURL = errors.New("redisstore: the URL is malformed; write it as redis://user:password@host:6379/0, " +
+	"with any of / ? # % in the password percent-encoded")
+
+func connect(rawURL string, c config) (rueidis.Client, error) {
+	rawURL = strings.TrimSpace(rawURL)
+	options, err := rueidis.ParseURL(rawURL)
+	if err != nil {
+		return nil, errURL
+	}
+	u, err := url.Parse(rawURL)
+	if err != nil || u.Opaque != "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return nil, errURL // a bare / ? or # has cut the password short
+	}
+
+	options.DisableCache = true // which would need client tracking
+	// The client would retry reads until the deadline, where passing Redis by is quicker.
+	options.DisableRetry = true
+	// Otherwise one caller's deadline is set on the connection that all share.
+	options.AlwaysPipelining = true
+	options.PipelineMultiplex = -1 // one connection makes the largest batches
+	options.ConnWriteTimeout = cmp.Or(options.ConnWriteTimeout, max(3*time.Second, 2*c.timeout))
+	options.Sentinel.Username = u.Query().Get("sentinel_username")
+	options.Sentinel.Password = u.Query().Get("sentinel_password")
+	options.Sentinel.TLSConfig = options.TLSConfig
+	options.Sentinel.TopologyRefreshInterval = time.Second // the client misses a failover whose event it misses
+	for _, change := range c.configure {
+		change(&options)
+	}
+
+	client, err := rueidis.NewClient(options)
+	if err != nil {
+		// A server that does not know HELLO quotes its arguments, the password among them.
+		text := err.Error()
+		for _, password := range []string{options.Password, options.Sentinel.Password} {
+			if password != "" {
+				text = strings.ReplaceAll(text, password, "***")
+			}
+		}
+		return nil, fmt.Errorf("redisstore: cannot connect to %s: %s; check the address and the login", strings.Join(options.InitAddress, ", "), text)
+	}
+	return client, nil
+}

@@ -1,0 +1,107 @@
+package redisstore
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/redis/rueidis"
+
+	"github.com/weft/weft/cache"
+)
+
+// Evictions reach other nodes through a stream rather than pub/sub. A read of it
+// that returns proves that nothing has been missed, which silence on a
+// subscription does not.
+
+const (
+	pageSize = 1000
+	// maxNoticeKeys bounds a notice. One of more keys clears followers' local tiers.
+	maxNoticeKeys = 10_000
+	noticeField   = "v1"
+)
+
+type notice struct {
+	Cache  []byte   `json:"cache"`
+	Origin string   `json:"origin"`
+	All    bool     `json:"all,omitempty"`
+	Keys   [][]byte `json:"keys,omitempty"` // which need not be UTF-8
+}
+
+func (t *tier) record(ctx context.Context, e cache.Eviction) error {
+	n := notice{Cache: []byte(e.Cache), Origin: e.Origin, All: e.All || len(e.Keys) > maxNoticeKeys}
+	if !n.All {
+		for _, key := range e.Keys {
+			n.Keys = append(n.Keys, []byte(key))
+		}
+	}
+	data, err := json.Marshal(n)
+	if err == nil {
+		_, err = t.run(ctx, call{t.announce, []string{t.logKey()}, []string{noticeField, string(data)}})
+	}
+	return err
+}
+
+func (t *tier) Follow(ctx context.Context, cursor string) (cache.Changes, error) {
+	if cursor == "" {
+		return t.present(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, cache.FollowWait+t.timeout)
+	defer cancel()
+	read := t.client.B().Xread().Count(pageSize).Block(cache.FollowWait.Milliseconds()).Streams().Key(t.logKey()).Id(cursor).Build()
+	streams, err := t.client.Do(ctx, read).AsXRead()
+	if err != nil && !rueidis.IsRedisNil(err) {
+		return cache.Changes{}, err
+	}
+	entries := streams[t.logKey()]
+	changes := cache.Changes{Cursor: cursor, More: len(entries) == pageSize}
+	for _, entry := range entries {
+		var n notice
+		if err := json.Unmarshal([]byte(entry.FieldValues[noticeField]), &n); err != nil {
+			return cache.Changes{}, fmt.Errorf("redisstore: entry %s of %s: %w", entry.ID, t.logKey(), err)
+		}
+		e := cache.Eviction{Cache: string(n.Cache), Origin: n.Origin, All: n.All}
+		for _, key := range n.Keys {
+			e.Keys = append(e.Keys, string(key))
+		}
+		changes.Evictions, changes.Cursor = append(changes.Evictions, e), entry.ID
+	}
+	return changes, nil
+}
+
+func (t *tier) present(ctx context.Context) (cache.Changes, error) {
+	results, err := t.do(ctx, t.client.B().Xrevrange().Key(t.logKey()).End("+").Start("-").Count(1).Build())
+	if err != nil {
+		return cache.Changes{}, err
+	}
+	last, err := results[0].AsXRange()
+	if len(last) == 0 {
+		return cache.Changes{Cursor: "0-0"}, err
+	}
+	return cache.Changes{Cursor: last[0].ID}, err
+}
+
+// Histories returns each master's replication id, which a promotion or a restart changes.
+func (t *tier) Histories(ctx context.Context) (ids []string, errs error) {
+	var mu sync.Mutex
+	var nodes sync.WaitGroup
+	for _, client := range t.client.Nodes() {
+		nodes.Go(func() {
+			node := server{client: client, timeout: t.timeout}
+			results, err := node.do(ctx, client.B().Info().Section("replication").Build())
+			info, _ := results[0].ToString()
+			_, rest, found := strings.Cut(info, "master_replid:")
+			id, _, _ := strings.Cut(rest, "\r")
+			mu.Lock()
+			defer mu.Unlock()
+			if errs = errors.Join(errs, err); found && strings.Contains(info, "role:master") {
+				ids = append(ids, id)
+			}
+		})
+	}
+	nodes.Wait()
+	return ids, errs
+}

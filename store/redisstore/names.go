@@ -1,0 +1,58 @@
+package redisstore
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/cache"
+)
+
+// The cache's keys, after the App's prefix:
+//
+//	{CACHE:KEY}:stamp       a token that each eviction of the key replaces
+//	{CACHE:KEY}:COPY        an entry: the stamp and generation it was loaded under, then its data
+//	{CACHE:KEY}:COPY:lease  held by the node that is loading that entry
+//	plain:{NAME}:stamp      the stamp and lease of a handler's key
+//	generation:CACHE        a token that each clearing replaces
+//	evictions               a stream of the last few seconds' evictions
+//
+// An entry counts only while both its tokens are current. So one write evicts
+// any number of copies, and a token that Redis loses can only cause misses.
+
+// names are the keys of one entry. The braces keep them in one Cluster slot.
+type names struct{ stamp, entry, stem string }
+
+func (n names) lease() string { return n.stem + ":lease" }
+
+func (t *tier) names(cacheName string, ref cache.Ref) names {
+	if ref.Plain != "" {
+		stem := t.prefix + "plain:" + t.inSlotOf(ref.Plain)
+		return names{stem + ":stamp", ref.Plain, stem}
+	}
+	cacheName = t.escape.Replace(cacheName)
+	entry := t.prefix + "{" + cacheName + ":" + ref.Key + "}:" + ref.Copy
+	return names{entry[:len(entry)-len(ref.Copy)] + "stamp", entry, entry}
+}
+
+func (t *tier) generationKey(cacheName string) string { return t.prefix + "generation:" + cacheName }
+
+func (t *tier) logKey() string { return t.prefix + "evictions" }
+
+// inSlotOf returns text that holds key, and whose hash tag is in key's slot.
+func (s *server) inSlotOf(key string) string {
+	if !strings.Contains(key, "}") {
+		return "{" + key + "}"
+	}
+	if _, rest, ok := strings.Cut(key, "{"); ok && strings.Index(rest, "}") > 0 {
+		return key // it has a tag of its own
+	}
+	slot := func(key string) uint16 {
+		command := s.client.B().Get().Key(key).Build()
+		return command.Slot()
+	}
+	for n, want := 0, slot(key); ; n++ { // no tag can spell it, but some number is in its slot
+		if tag := strconv.Itoa(n); slot(tag) == want {
+			return "{" + tag + "}" + key
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package redisstore
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/rueidis"
+
+	"github.com/weft/weft/cache"
+)
+
+const (
+	tokenSize = 8
+	markSize  = 2 * tokenSize // a stamp and a generation
+	// maxLoad is how long a stamp is kept for a load. A slower one is not stored.
+	maxLoad = 5 * time.Minute
+)
+
+var errReply = errors.New("redisstore: a script's reply is malformed")
+
+// A tier is the [cache.Shared] on Redis. A ticket is a mark, then the key of its
+// lease if it has one.
+type tier struct {
+	*server
+	escape                                    *strings.Replacer
+	generation, claim, write, evict, announce *script
+}
+
+func newTier(s *server) *tier {
+	return &tier{
+		server:     s,
+		escape:     strings.NewReplacer("%", "%25", ":", "%3A", "{", "%7B", "}", "%7D"),
+		generation: loadScript("generation"), claim: loadScript("claim"), write: loadScript("write"),
+		evict: loadScript("evict"), announce: loadScript("announce"),
+	}
+}
+
+func newToken() string { return string(binary.BigEndian.AppendUint64(nil, rand.Uint64())) }
+
+// tokenOf returns the token that a stamp or generation begins with, or "".
+func tokenOf(value string) string {
+	if len(value) < tokenSize {
+		return ""
+	}
+	return value[:tokenSize]
+}
+
+func text(m *rueidis.RedisMessage) string {
+	s, _ := m.ToString() // nil is ""
+	return s
+}
+
+func (t *tier) Read(ctx context.Context, cacheName string, refs []cache.Ref, withTTL bool) ([]cache.Item, error) {
+	b := t.client.B()
+	commands := make([]rueidis.Completed, 1, 1+2*len(refs))
+	commands[0] = b.Get().Key(t.generationKey(cacheName)).Build()
+	for _, ref := range refs {
+		n := t.names(cacheName, ref)
+		if withTTL { // first, so that it cannot be a newer entry's
+			commands = append(commands, b.Pttl().Key(n.entry).Build())
+		}
+		commands = append(commands, b.Mget().Key(n.stamp, n.entry).Build())
+	}
+	results, err := t.do(ctx, commands...)
+	if err != nil {
+		return nil, err
+	}
+	generation, _ := results[0].ToString()
+	items := make([]cache.Item, len(refs))
+	for i, ref := range refs {
+		ttl := int64(-1)
+		if results = results[1:]; withTTL {
+			ttl, _ = results[0].AsInt64()
+			results = results[1:]
+		}
+		values, err := results[0].ToArray()
+		if err != nil || len(values) != 2 {
+			return nil, errors.Join(errReply, err)
+		}
+		items[i] = itemOf(ref, text(&values[1]), tokenOf(text(&values[0])), tokenOf(generation), ttl)
+	}
+	return items, nil
+}
+
+// itemOf is a miss unless the entry was loaded under the current tokens.
+func itemOf(ref cache.Ref, entry, stamp, generation string, ttlMillis int64) cache.Item {
+	const noKey = -2
+	switch {
+	case ttlMillis == noKey:
+		return cache.Item{}
+	case ref.Plain != "":
+	case len(entry) > markSize && entry[:tokenSize] == stamp && entry[tokenSize:markSize] == generation:
+		entry = entry[markSize:]
+	default:
+		return cache.Item{}
+	}
+	return cache.Item{Data: entry, TTL: time.Duration(ttlMillis) * time.Millisecond}
+}
+
+func (t *tier) generationCall(cacheName string) call {
+	return call{t.generation, []string{t.generationKey(cacheName)}, []string{newToken()}}
+}
+
+// readGeneration returns the token, and the time since the cache was cleared.
+func readGeneration(result rueidis.RedisResult) (string, time.Duration, error) {
+	reply, err := result.ToArray()
+	if err != nil || len(reply) != 2 || len(text(&reply[0])) != tokenSize {
+		return "", 0, errors.Join(errReply, err)
+	}
+	micros, err := reply[1].AsInt64()
+	return text(&reply[0]), quietFor(micros), err
+}
+
+func (t *tier) currentGeneration(ctx context.Context, cacheName string) (string, error) {
+	results, err := t.run(ctx, t.generationCall(cacheName))
+	if err != nil {
+		return "", err
+	}
+	generation, _, err := readGeneration(results[0])
+	return generation, err
+}
+
+func (t *tier) Claim(ctx context.Context, cacheName string, refs []cache.Ref) ([]cache.Item, error) {
+	generation, err := t.currentGeneration(ctx, cacheName)
+	if err != nil {
+		return nil, err
+	}
+	calls := make([]call, len(refs))
+	for i, ref := range refs {
+		n := t.names(cacheName, ref)
+		calls[i] = call{t.claim, []string{n.stamp, n.entry, n.lease()}, []string{newToken(), generation, millis(cache.LeaseTime), millis(maxLoad)}}
+	}
+	results, err := t.run(ctx, calls...)
+	if err != nil {
+		return nil, err
+	}
+	items := make([]cache.Item, len(refs))
+	for i, ref := range refs {
+		reply, err := results[i].ToArray()
+		if err != nil || len(reply) != 4 || len(text(&reply[0])) != tokenSize {
+			return nil, errors.Join(errReply, err)
+		}
+		stamp := text(&reply[0])
+		leased, _ := reply[1].AsBool()
+		ttl, _ := reply[3].AsInt64()
+		items[i] = itemOf(ref, text(&reply[2]), stamp, generation, ttl)
+		if items[i].Ticket, items[i].Leased = stamp+generation, leased; leased {
+			items[i].Ticket += calls[i].keys[2]
+		}
+	}
+	return items, nil
+}
+
+func (t *tier) Write(ctx context.Context, cacheName string, writes []cache.Write) ([]bool, error) {
+	calls := make([]call, len(writes), len(writes)+1)
+	plain := false
+	for i, w := range writes {
+		n, mark, data := t.names(cacheName, w.Ref), w.Ticket[:markSize], w.Data
+		if w.Ref.Plain != "" {
+			plain = true
+		} else if data != "" {
+			data = mark + data
+		}
+		calls[i] = call{t.write, []string{n.stamp, n.entry}, []string{mark, data, millis(w.TTL), strconv.FormatBool(w.Drop)}}
+		if lease := w.Ticket[markSize:]; lease != "" {
+			calls[i].keys = append(calls[i].keys, lease)
+		}
+	}
+	results, err := t.run(ctx, append(calls, t.generationCall(cacheName))...)
+	if err != nil {
+		return nil, err
+	}
+	generation, _, err := readGeneration(results[len(writes)])
+	if plain && err == nil {
+		// A handler's entry does not hold its generation, which may be on another
+		// node. So that is read again, strictly after the write.
+		generation, err = t.currentGeneration(ctx, cacheName)
+	}
+	if err != nil {
+		return nil, err
+	}
+	good := make([]bool, len(writes))
+	var overtaken []string
+	for i, w := range writes {
+		stored, _ := results[i].AsBool()
+		good[i] = stored && w.Ticket[tokenSize:markSize] == generation
+		if stored && !good[i] && w.Ref.Plain != "" && w.Data != "" {
+			overtaken = append(overtaken, w.Ref.Plain)
+		}
+	}
+	return good, t.unlink(ctx, overtaken)
+}
