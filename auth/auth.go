@@ -15,7 +15,7 @@ import (
 	"github.com/weft/weft"
 )
 
-// AllPerms, among a caller's permissions, stands for every permission. It is no
+// AllPerms stands for every permission when a caller holds it. It is no
 // role, and there is no other wildcard.
 const AllPerms = "*:*:*"
 

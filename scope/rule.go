@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// AnyPerm, as the only [Options.Perm], makes every role count.
+	// AnyPerm makes every role count, if it is the only [Options.Perm].
 	AnyPerm = "*"
 
 	allPerms  = "*:*:*"

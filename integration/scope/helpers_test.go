@@ -99,22 +99,23 @@ func eachShop(t *testing.T, test func(*testing.T, *shop)) {
 }
 
 func newShop(t testing.TB, server servers.Server) *shop {
-	s := &shop{Orders: &Orders{}, t: t, sql: servertest.Database(t, server)}
+	s := &shop{t: t, sql: servertest.Database(t, server)}
 	s.exec(schema...)
-	s.dialect = map[servers.Kind]scope.Dialect{servers.Postgres: scope.Postgres, servers.MariaDB: scope.MySQL, servers.SQLite: scope.SQLite}[server.Kind()]
+	dialect := map[servers.Kind]scope.Dialect{servers.Postgres: scope.Postgres, servers.MariaDB: scope.MySQL, servers.SQLite: scope.SQLite}[server.Kind()]
 	var err error
-	s.directory, err = ruoyi.New(ruoyi.Config{DB: s.sql.DB, Dialect: s.dialect})
+	s.directory, err = ruoyi.New(ruoyi.Config{DB: s.sql.DB, Dialect: dialect})
 	must(t, err)
 	app := wefttest.New(t, scope.Use(s.directory))
-	s.db, err = datasource.New(app, datasource.Source{Name: "main", DB: s.sql.DB})
+	db, err := datasource.New(app, datasource.Source{Name: "main", DB: s.sql.DB})
 	must(t, err)
-	s.gorm, err = gorm.Open(map[servers.Kind]gorm.Dialector{
-		servers.Postgres: postgres.New(postgres.Config{Conn: s.db}),
-		servers.MariaDB:  mysql.New(mysql.Config{Conn: s.db}),
-		servers.SQLite:   sqlite.New(sqlite.Config{Conn: s.db}),
+	orm, err := gorm.Open(map[servers.Kind]gorm.Dialector{
+		servers.Postgres: postgres.New(postgres.Config{Conn: db}),
+		servers.MariaDB:  mysql.New(mysql.Config{Conn: db}),
+		servers.SQLite:   sqlite.New(sqlite.Config{Conn: db}),
 	}[server.Kind()], &gorm.Config{Logger: logger.Discard})
 	must(t, err)
-	must(t, s.weave(app))
+	s.Orders, err = NewOrders(app, db, orm, dialect)
+	must(t, err)
 	return s
 }
 

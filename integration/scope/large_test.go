@@ -6,43 +6,54 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/integration/servers"
+	"github.com/weft/weft/scope"
+	"github.com/weft/weft/wefttest"
 )
 
-// grow puts n departments, each with an order, below department 10, and as many
-// orders elsewhere. The user below also gets their own rows if withOwnRows.
-func (s *shop) grow(n int, withOwnRows bool) {
+// grow puts n departments below department 10. Each has an order, and there are
+// as many orders elsewhere.
+func (s *shop) grow(n int) {
 	s.exec("CREATE TABLE digits (d bigint)", "INSERT INTO digits VALUES (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)",
 		fmt.Sprintf(`INSERT INTO sys_dept (dept_id, ancestors) SELECT 1000000 + i, '0,1,10' FROM
 			(SELECT a.d + 10*b.d + 100*c.d + 1000*e.d + 10000*f.d AS i FROM digits a, digits b, digits c, digits e, digits f) AS numbers WHERE i < %d`, n),
 		"INSERT INTO orders (id, dept_id) SELECT dept_id, dept_id FROM sys_dept WHERE dept_id >= 1000000",
 		"INSERT INTO orders (id, dept_id) SELECT 2*dept_id, 2*dept_id FROM sys_dept WHERE dept_id >= 1000000")
-	if withOwnRows {
-		s.exec("INSERT INTO sys_user_role VALUES (6, 5)")
+}
+
+// vast makes every subtree 100,000 departments, without the time to insert them.
+type vast struct{ scope.Directory }
+
+func (vast) Subtree(context.Context, int64) (scope.Depts, error) {
+	ids := make([]int64, 100_000)
+	for i := range ids {
+		ids[i] = 101 + int64(i)
 	}
+	return scope.NewDepts(ids...), nil
 }
 
 func TestScopeMayExceedTheLimitOnParameters(t *testing.T) {
 	eachShop(t, func(t *testing.T, s *shop) {
-		const n = 100_000
-		s.grow(n, true)
-		ctx := s.as(below)
-		for _, list := range []lister{s.List, s.ListGorm} {
-			if got, err := list(ctx); len(got) != n+3 || err != nil || got[n+2] != 1000000+n-1 {
-				t.Errorf("got %d rows, %v", len(got), err)
-			}
-		}
-		for _, id := range []int64{1000005, 2000010} {
-			_, err := s.Rename(ctx, id)
+		s.exec("INSERT INTO sys_user_role VALUES (7, 4)", "INSERT INTO orders (id, dept_id) VALUES (100100, 100100), (100101, 100101)")
+		app := wefttest.New(t, scope.Use(vast{s.directory}))
+		db, err := datasource.New(app, datasource.Source{Name: "main", DB: s.sql.DB})
+		must(t, err)
+		o, err := NewOrders(app, db, s.gorm, s.dialect)
+		must(t, err)
+		s.expect(s.as(below), o.List, []int64{101, 110, 111, 100100})
+		s.expect(s.as(ownRows), o.ListGorm, []int64{101, 110, 111, 1007, 100100})
+		for _, id := range []int64{100100, 100101} {
+			_, err := o.Rename(s.as(below), id)
 			must(t, err)
 		}
-		s.expect(ctx, s.renamed, []int64{1000005})
+		s.expect(t.Context(), s.renamed, []int64{100100})
 	})
 }
 
 func TestPostgresHashesALargeScopeEvenWhenItExpectsOneRow(t *testing.T) {
 	s := newShop(t, shared.Server(t, servers.Postgres))
-	s.grow(1000, false)
+	s.grow(1000)
 	must(t, s.Scoped(s.as(below), func(ctx context.Context) error {
 		_, where, args, err := s.where(ctx, 0)
 		must(t, err)
@@ -63,7 +74,10 @@ func BenchmarkLargeScope(b *testing.B) {
 			for _, withOwnRows := range []bool{false, true} {
 				b.Run(fmt.Sprintf("%s/depts=%d/own=%t", kind, n, withOwnRows), func(b *testing.B) {
 					s := newShop(b, shared.Server(b, kind))
-					s.grow(n, withOwnRows)
+					s.grow(n)
+					if withOwnRows {
+						s.exec("INSERT INTO sys_user_role VALUES (6, 5)")
+					}
 					b.Run("bare", s.benchmarkStatements)
 					analyze := "ANALYZE orders"
 					if kind == servers.MariaDB {

@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/scope"
 )
@@ -21,6 +22,12 @@ type Orders struct {
 	gorm    *gorm.DB
 	dialect scope.Dialect
 	loads   atomic.Int64 // runs of cached bodies
+}
+
+// NewOrders returns woven Orders.
+func NewOrders(app *weft.App, db *datasource.DB, orm *gorm.DB, dialect scope.Dialect) (*Orders, error) {
+	o := &Orders{db: db, gorm: orm, dialect: dialect}
+	return o, o.weave(app)
 }
 
 // where returns the condition for a statement that has one parameter before it.

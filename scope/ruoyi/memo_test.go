@@ -40,7 +40,7 @@ func TestAnswersAgeFromWhenTheyWereAsked(t *testing.T) {
 		expect(ctx, t, m, 1, nil)
 		time.Sleep(4*time.Second - 1)
 		expect(ctx, t, m, 1, nil)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		expect(ctx, t, m, 2, nil)
 		expect(weft.WithCaller(ctx, weft.Caller{Tenant: "other"}), t, m, 3, nil)
 	})
