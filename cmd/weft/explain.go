@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/token"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -73,14 +74,14 @@ func runExplain(ctx context.Context, env *env, args []string) error {
 	return errors.Join(err, w.Flush())
 }
 
-// isSelector tells Type and Type.Method from a package pattern.
+// isSelector tells Type, Type.Method and pkg.Type.Method from a package pattern.
 func isSelector(arg string) bool {
-	typeName, method, dotted := strings.Cut(arg, ".")
-	return token.IsIdentifier(typeName) && (!dotted || token.IsIdentifier(method)) && arg != "all" && arg != "work"
+	return !slices.ContainsFunc(strings.Split(arg, "."), func(word string) bool { return !token.IsIdentifier(word) }) && arg != "all" && arg != "work"
 }
 
 func selects(selector string, m gen.Method) bool {
+	pkg := filepath.Base(filepath.Dir(m.Pos.Filename))
 	return slices.ContainsFunc([]string{m.Type, m.Type + "." + m.Name, m.Type + "." + directive.BodyPrefix + m.Name}, func(name string) bool {
-		return strings.EqualFold(name, selector)
+		return strings.EqualFold(name, selector) || strings.EqualFold(pkg+"."+name, selector)
 	})
 }

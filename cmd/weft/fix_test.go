@@ -93,7 +93,7 @@ func TestFixAdoptsOrdinaryMethods(t *testing.T) {
 	windows := func(src string) string { return "\ufeff" + strings.ReplaceAll(src, "\n", "\r\n") }
 	m := newModule(t, map[string]string{
 		"users.go":   windows(legacySource),
-		"web/web.go": "package web\nimport \"shop\"\nvar  all = []*shop.Users{{\"a\", 2}}\n",
+		"web/web.go": "package web\nimport \"shop\"\nvar  all = []*shop.Users{{\"a\", 2}}\nvar one shop.Users\ntype server struct{ shop.Users }\n",
 	})
 	m.contains(m.weft(exitOK, "fix"),
 		"users.go: renamed Users.Get to doGet",
@@ -103,6 +103,8 @@ func TestFixAdoptsOrdinaryMethods(t *testing.T) {
 		"users.go:29:17: doHelp has the name of a body",
 		"users.go:32:6: the advised methods of Repo fail until it is woven; write a constructor",
 		"web/web.go:3:26: the advised methods of this Users fail until it is woven; get it from a constructor",
+		"web/web.go:4:5: the advised methods of this Users fail",
+		"web/web.go:5:21: the advised methods of this Users fail",
 	)
 	if got := m.read("users.go"); got != windows(adoptedSource) {
 		t.Errorf("users.go is\n%s", got)

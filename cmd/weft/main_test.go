@@ -146,6 +146,8 @@ Advisors that are registered on the App join these chains at run time.
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	m.contains(m.weft(exitOK, "explain", "./a", "users"), "Users.Get\n", "Users.Put\n")
+	m.contains(m.weft(exitOK, "explain", "a.Users.Put", "./..."), "Users.Put\n")
+	m.contains(m.weft(exitFailed, "explain", "b.Users.Put", "./..."), "no advised method matches b.Users.Put")
 	m.contains(m.weft(exitFailed, "explain", "Users.Gte", "./a"), "no advised method matches Users.Gte")
 	m.contains(m.weft(exitFailed, "explain"), "explain ./...")
 }
@@ -167,4 +169,29 @@ func TestVetReportsAndMends(t *testing.T) {
 	m.weft(exitOK, "vet", "-fix", "./...")
 	m.contains(m.read("users.go")+m.read("web/web.go"), "(*Users).Get\n", "u.Get(c.Request.Context(), 1)")
 	m.weft(exitOK, "vet", "./...")
+}
+
+func TestAPointcutSelectsACommandByItsImportPath(t *testing.T) {
+	m := newModule(t, map[string]string{"cmd/main.go": `package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/weft/weft"
+)
+
+type T struct{ weft tWeft }
+
+func (*T) doRun(context.Context) error { return nil }
+
+func main() {
+	deny := weft.Before(func(context.Context, weft.Call) error { return weft.Forbidden })
+	app, _ := weft.New("shop", weft.WithAdvisors(weft.Advisor{Name: "deny", Pointcut: weft.InPackage("shop/..."), Advice: deny}))
+	t := new(T)
+	fmt.Println(t.weave(app), t.Run(context.Background()))
+}
+`})
+	m.weft(exitOK, "gen", "./cmd")
+	m.contains(m.goCommand(true, "run", "./cmd"), "<nil> forbidden")
 }

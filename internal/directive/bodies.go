@@ -40,17 +40,22 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 	}
 
 	matched := make(map[*Directive]bool)
+	var selectable []string
 	for _, m := range d.methods {
-		if m.doc.skip.IsValid() {
-			continue
-		}
 		name, isBody := MethodName(m.name())
 		if !isBody {
 			name = m.name()
 		}
+		public := isBody || ast.IsExported(name)
+		if public {
+			selectable = append(selectable, name)
+		}
+		if m.doc.skip.IsValid() {
+			continue
+		}
 		var inherited []*Directive
 		for _, td := range t.Directives {
-			if (isBody || ast.IsExported(name)) && td.Matches(name) {
+			if public && td.Matches(name) {
 				inherited, matched[td] = append(inherited, td), true
 			}
 		}
@@ -67,7 +72,7 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 				subject = fmt.Sprintf("%s is matched by its type's //weft:%s", full, inherited[0].Name())
 			}
 		}
-		if flaw, mend := m.flaw(); flaw != "" {
+		if flaw, mend := m.flaw(t.Name); flaw != "" {
 			if advised {
 				s.report(pos, subject+" but "+flaw, mend+orSkip)
 			}
@@ -100,6 +105,7 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 
 	for _, td := range t.Directives {
 		if matched[td] {
+			td.idle = unmatched(td.on.patterns(), selectable)
 			continue
 		}
 		mend := "give the type a doX method, or remove the directive"
@@ -111,7 +117,10 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 }
 
 // flaw says why the method's signature cannot be advised, if it cannot.
-func (m method) flaw() (flaw, mend string) {
+func (m method) flaw(typeName string) (flaw, mend string) {
+	if name := ReceiverName(m.decl); name != typeName {
+		return "is declared through the alias " + name, "make its receiver *" + typeName
+	}
 	if _, ok := ast.Unparen(m.decl.Recv.List[0].Type).(*ast.StarExpr); !ok {
 		return "has a value receiver", "give it a pointer receiver"
 	}

@@ -93,7 +93,8 @@ type Directive struct {
 	Args   []Arg     // in source order, without on=
 	Origin Origin
 
-	on *selector // nil without on=
+	on   *selector // nil without on=
+	idle []string  // the patterns of on= that match no declared method
 }
 
 // Name returns "pkg" or "pkg.fn".
@@ -107,6 +108,10 @@ func (d *Directive) Name() string {
 // Matches reports whether the directive's on= selects the method of the given
 // exported name. Without on= it selects every method.
 func (d *Directive) Matches(method string) bool { return d.on.matches(method) }
+
+// IdlePatterns returns the patterns of on= that match no method of the type,
+// given the names of the promoted ones, which syntax cannot tell.
+func (d *Directive) IdlePatterns(promoted []string) []string { return unmatched(d.idle, promoted) }
 
 // Arg returns the argument of the given name, in any letter case.
 func (d *Directive) Arg(name string) (Arg, bool) {

@@ -39,8 +39,12 @@ func ReceiverName(fn *ast.FuncDecl) string {
 	if fn.Recv == nil || len(fn.Recv.List) == 0 {
 		return ""
 	}
-	t := ast.Unparen(fn.Recv.List[0].Type)
-	if star, ok := t.(*ast.StarExpr); ok {
+	return pointeeName(fn.Recv.List[0].Type)
+}
+
+// pointeeName is baseName, but also returns "T" for *T.
+func pointeeName(t ast.Expr) string {
+	if star, ok := ast.Unparen(t).(*ast.StarExpr); ok {
 		t = star.X
 	}
 	return baseName(t)

@@ -220,6 +220,8 @@ var faulty = []struct{ src, at, want string }{
 	{woven + "func (t *T) weave() {}\n", "weave", "another name"},
 	{"//weft:tx on=Put*\n" + woven + doGet, ":tx", "matches no method"},
 	{"//weft:tx\n" + woven + "//weft:skip\n" + doGet, ":tx", "matches no method"},
+	{"//weft:tx\n" + woven + doGet + "type A = T\n\nfunc (a *A) Put(context.Context) error\n", "Put", "through the alias A"},
+	{woven + "type A = *T\n\n//weft:tx\nfunc (a A) doPut(context.Context) error\n", "doPut", "make its receiver *T"},
 	{"//weft:tx on=doGet\n" + woven + doGet, ":tx", "not a pattern"},
 	{"//weft:tx on=Get,Put\n" + woven + doGet, ":tx", "not a pattern"},
 	{woven + "//weft:tx on=Get\n" + doGet, ":tx", "remove on="},
@@ -240,7 +242,8 @@ func TestEveryStrayDirectiveIsAnErrorWithItsMend(t *testing.T) {
 		}
 		for _, src := range variants {
 			text := strings.ReplaceAll(src, "\r", "")
-			line := 1 + strings.Count(text[:strings.Index(text, tc.at)], "\n")
+			before, _, _ := strings.Cut(text, tc.at)
+			line := 1 + strings.Count(before, "\n")
 			_, _, faults := scan(t, files{"a.go": src})
 			if len(faults) != 1 || faults[0].Pos.Line != line || faults[0].Mend == "" || !strings.Contains(faults[0].Error(), tc.want) {
 				t.Errorf("in\n%s\ngot %v\nwant one error on line %d with %q", src, faults, line, tc.want)

@@ -44,3 +44,17 @@ func matchPattern(pattern, method string) bool {
 	ok, _ := path.Match(pattern, method) // parseSelector admits no malformed pattern
 	return ok
 }
+
+func (s *selector) patterns() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Concat(s.include, s.exclude)
+}
+
+// unmatched returns the patterns that match none of the methods.
+func unmatched(patterns, methods []string) []string {
+	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
+		return slices.ContainsFunc(methods, func(method string) bool { return matchPattern(pattern, method) })
+	})
+}

@@ -55,7 +55,7 @@ func (s *scanner) collectTypes() {
 		for _, decl := range f.AST.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv != nil {
 				m := method{file: f, decl: fn, doc: s.docs[fn.Doc]}
-				s.assign(m, byName[ReceiverName(fn)])
+				s.assign(m, unalias(byName, ReceiverName(fn)))
 			}
 		}
 	}
@@ -76,6 +76,22 @@ func (s *scanner) collectTypes() {
 			s.pkg.Types = append(s.pkg.Types, t)
 		}
 	}
+}
+
+// unalias returns the declarations of the type that a receiver's name stands for.
+func unalias(declared map[string][]*typeDecl, name string) []*typeDecl {
+	decls := declared[name]
+	for range len(declared) { // aliases may form a cycle
+		if len(decls) != 1 || !decls[0].spec.Assign.IsValid() {
+			break
+		}
+		target := declared[pointeeName(decls[0].spec.Type)]
+		if target == nil {
+			break
+		}
+		decls = target
+	}
+	return decls
 }
 
 // assign gives the method to each declaration of its type that it is built with.

@@ -72,7 +72,7 @@ func (a *adoption) adopt(pkg *directive.Package, faults directive.Errors) (other
 	}
 	if len(woven) > 0 && !slices.ContainsFunc(pkg.Files, func(f *directive.File) bool { return generates.Match(f.Src) }) {
 		// go generate reads only the files of the current build.
-		candidates := append(woven, pkg.Files...)
+		candidates := slices.Concat(woven, pkg.Files)
 		i := slices.IndexFunc(candidates, func(f *directive.File) bool { return f.Constraint == nil && !ast.IsGenerated(f.AST) })
 		a.addGenerateLine(candidates[max(i, 0)])
 	}

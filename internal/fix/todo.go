@@ -32,6 +32,16 @@ func (a *adoption) weaveHints(m *module) directive.Errors {
 				}
 			case *ast.CompositeLit:
 				made = info.TypeOf(n)
+			case *ast.ValueSpec:
+				if n.Values == nil {
+					made = byValue(info.TypeOf(n.Type))
+				}
+			case *ast.StructType:
+				for _, field := range n.Fields.List {
+					if id := m.identify(byValue(info.TypeOf(field.Type))); a.adopted[id] {
+						sites[id] = append(sites[id], field.Pos())
+					}
+				}
 			case *ast.CallExpr:
 				if id, ok := n.Fun.(*ast.Ident); ok && info.Uses[id] == types.Universe.Lookup("new") {
 					made = info.TypeOf(n)
@@ -72,6 +82,14 @@ func (a *adoption) weaveHints(m *module) directive.Errors {
 		}
 	}
 	return hints
+}
+
+// byValue returns t, or nil for a pointer, whose declaration makes no value.
+func byValue(t types.Type) types.Type {
+	if _, ok := types.Unalias(t).(*types.Pointer); ok {
+		return nil
+	}
+	return t
 }
 
 // bystanders returns the doX helpers that the new field alone turns into bodies.

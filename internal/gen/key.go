@@ -2,6 +2,8 @@ package gen
 
 import (
 	"go/types"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -40,14 +42,32 @@ func (v *value) key(in types.Type) (string, error) {
 	return call(f.pkg(keyPath)+".New", parts), nil
 }
 
-// missingBraces catches key=id and Spring's key="#id", which would give every
-// call the same key.
+// foreignPlaceholder matches Spring's #p0 and #root, and the verbs of fmt.
+var foreignPlaceholder = regexp.MustCompile(`#([ap]\d+|root|result)\b|%[dsv]\b`)
+
+// keyWord matches a word, with the sigil that other languages put before a variable.
+var keyWord = regexp.MustCompile(`([#$]?)([\pL\pN_]+)`)
+
+// missingBraces catches text that was meant as a value, as in key=id, key=user:id
+// and key="#id", and that would give different calls the same key.
 func (v *value) missingBraces() error {
-	text, ok := v.arg.Literal()
-	for _, param := range v.advice.method.params {
-		if ok && (text == param.tag || strings.HasPrefix(text, param.tag+".") || strings.Contains(text, "#"+param.tag)) {
-			return faultf("%s is the fixed text %q, not the parameter %s", v.label(), text, param.tag).
-				mendf(`write "{%s}" for the parameter, or choose other text`, param.tag)
+	_, fixed := v.arg.Literal()
+	for _, part := range v.arg.Parts {
+		if part.Expr {
+			continue
+		}
+		text := part.Text
+		if found := foreignPlaceholder.FindString(text); found != "" {
+			return faultf("%s in %s is fixed text, not a value", found, v.label()).mendf(`put a parameter's name in braces, as in "user:{id}"`)
+		}
+		for _, word := range keyWord.FindAllStringSubmatch(text, -1) {
+			sigil, name := word[1], word[2]
+			isParam := slices.ContainsFunc(v.advice.method.params, func(p variable) bool { return p.tag == name })
+			whole := text == name || strings.HasSuffix(text, ":"+name) || strings.HasPrefix(text, name+".") || strings.Contains(text, ":"+name+".")
+			if isParam && (sigil != "" || fixed && whole) {
+				return faultf("%s is the fixed text %q, not the parameter %s", v.label(), text, name).
+					mendf(`write "{%s}" for the parameter, or choose other text`, name)
+			}
 		}
 	}
 	return nil

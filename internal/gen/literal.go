@@ -2,7 +2,9 @@ package gen
 
 import (
 	"errors"
+	"go/ast"
 	"go/constant"
+	"go/parser"
 	"go/types"
 	"math"
 	"slices"
@@ -36,12 +38,28 @@ func (v *value) literal(t types.Type, text string) (string, error) {
 		return v.list(t, u.Elem(), text)
 	case *types.Basic:
 		code, err := basicCode(u, text)
+		if err != nil && isOperation(text) {
+			return "", faultf("%s is the text %q, not an expression", v.label(), text).mendf("put it in braces: {%s}", text)
+		}
 		if err != nil {
 			return "", faultf("%s is %q, %v", v.label(), text, err).mendf("write a value such as %s, or an {expression}", example(t))
 		}
 		return code, nil
 	}
 	return "", faultf("%s needs %s, which plain text cannot give", v.label(), v.file().view.display(t)).mendf("write an {expression}")
+}
+
+// isOperation reports whether text reads as Go code, such as "id > 0" or "s.enabled".
+func isOperation(text string) bool {
+	e, err := parser.ParseExpr(text)
+	if err != nil {
+		return false
+	}
+	switch e.(type) {
+	case *ast.BinaryExpr, *ast.CallExpr, *ast.SelectorExpr:
+		return true
+	}
+	return false
 }
 
 func (v *value) list(t, elem types.Type, text string) (string, error) {

@@ -89,10 +89,11 @@ func (g *generator) addSubpart(main *part, source *directive.File) *part {
 	if p == nil {
 		return nil
 	}
-	var suffix string
+	var words strings.Builder
 	for _, word := range constraintWords(source.Constraint) {
-		suffix += exported(word)
+		words.WriteString(exported(word))
 	}
+	suffix := words.String()
 	role := t.Name + " " + source.Constraint.String()
 	p.state = g.names.pickFor(role, main.state+suffix)
 	p.weave = g.members.pickFor(role, "weaveOn"+suffix)

@@ -17,6 +17,7 @@ func (p *part) checkPromoted(t types.Type) {
 		return
 	}
 	methods := types.NewMethodSet(types.NewPointer(t))
+	p.checkPatterns(methods)
 	for selection := range methods.Methods() {
 		fn := selection.Obj().(*types.Func)
 		if len(selection.Index()) == 1 || !isAdvisable(fn.Signature()) {
@@ -32,6 +33,22 @@ func (p *part) checkPromoted(t types.Type) {
 			p.file.g.report(field.Pos(), faultf("//weft:%s on %s matches %s, which is promoted from %s and would run without it",
 				p.decl.Directives[i].Name(), p.decl.Name, name, field.Name()).
 				mendf("write a one-line do%s that calls it, or narrow the directive with on=", name))
+		}
+	}
+}
+
+// checkPatterns reports each pattern of an on= that matches no method. One slip
+// among several would otherwise leave methods without their advice.
+func (p *part) checkPatterns(methods *types.MethodSet) {
+	var names []string
+	for selection := range methods.Methods() {
+		if name := publicName(selection.Obj().(*types.Func)); name != "" {
+			names = append(names, name)
+		}
+	}
+	for _, d := range p.decl.Directives {
+		for _, pattern := range d.IdlePatterns(names) {
+			p.file.g.report(d.Pos, faultf("the pattern %s in on= matches no method of %s", pattern, p.decl.Name).mendf("correct it, or remove it"))
 		}
 	}
 }

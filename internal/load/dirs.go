@@ -33,7 +33,7 @@ func Dirs(ctx context.Context, dir string, patterns []string) ([]string, error) 
 	for _, pattern := range patterns {
 		found, err := expand(ctx, dir, pattern)
 		if err != nil {
-			return nil, fmt.Errorf("cannot find %s: %w; name a package, such as . or ./...", pattern, err) //nolint:staticcheck // the dots are a pattern
+			return nil, fmt.Errorf("cannot find %s: %w; name a package, such as ./users, or ./... for all", pattern, err)
 		}
 		dirs = append(dirs, found...)
 	}

@@ -19,7 +19,7 @@ func newTree(t *testing.T) string {
 		"go.mod":        {Data: []byte("module example.com/m\n")},
 		"nested/go.mod": {Data: []byte("module example.com/nested\n")},
 	}
-	for _, name := range strings.Fields("p.go a/p.go a/b/p.go other/p_plan9.go a/testdata/p.go _old/p.go .git/p.go nested/p.go") {
+	for name := range strings.FieldsSeq("p.go a/p.go a/b/p.go other/p_plan9.go a/testdata/p.go _old/p.go .git/p.go nested/p.go") {
 		tree[name] = &fstest.MapFile{Data: []byte("package p\n")}
 	}
 	root := t.TempDir()
