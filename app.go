@@ -32,6 +32,18 @@ type App struct {
 // An Option sets up an App. Stores and other extensions supply their own.
 type Option func(*App) error
 
+// Options returns the option that applies others in order, until one fails.
+func Options(options ...Option) Option {
+	return func(a *App) error {
+		for _, option := range options {
+			if err := option(a); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
 // New returns an App. Its name namespaces every key that it puts in a shared
 // store, so all nodes of one service use the same name. A name consists of
 // letters, digits, '-', '_' and '.'.

@@ -51,6 +51,10 @@ func (i Info) FullName() string { return i.Package + "." + i.String() }
 // process. So it changes for the first value when a second is woven.
 func (i Info) Instance() string { return i.instance.label() }
 
+// InstanceName is the name given by [Instance], or "". It is for guards, which
+// must hold across nodes even for values that cannot be told apart there.
+func (i Info) InstanceName() string { return i.instance.name }
+
 // Methods describes the methods woven so far, sorted by full name.
 func (a *App) Methods() []Info {
 	a.mu.RLock()

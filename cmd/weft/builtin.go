@@ -4,20 +4,21 @@ package main
 // well lets the tool line of a go.mod keep their dependencies in go.sum and
 // vendor/ before anything has been generated.
 import (
+	_ "github.com/weft/weft/auth"
 	_ "github.com/weft/weft/cache"
 	_ "github.com/weft/weft/datasource"
+	_ "github.com/weft/weft/dedupe"
+	_ "github.com/weft/weft/limit"
+	_ "github.com/weft/weft/scope"
 	_ "github.com/weft/weft/store/memstore"
 	_ "github.com/weft/weft/tx"
 	_ "github.com/weft/weft/wefttest"
 )
 
 // builtins returns the aspect packages that a directive can name without an import.
-func builtins() []string {
-	return []string{
-		"github.com/weft/weft/auth",
-		"github.com/weft/weft/cache",
-		"github.com/weft/weft/datasource",
-		"github.com/weft/weft/scope",
-		"github.com/weft/weft/tx",
+func builtins() (paths []string) {
+	for _, name := range []string{"auth", "cache", "datasource", "dedupe", "limit", "scope", "tx"} {
+		paths = append(paths, "github.com/weft/weft/"+name)
 	}
+	return paths
 }

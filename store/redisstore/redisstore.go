@@ -16,6 +16,8 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/cache"
+	"github.com/weft/weft/dedupe"
+	"github.com/weft/weft/limit"
 )
 
 const defaultTimeout = 500 * time.Millisecond
@@ -103,7 +105,17 @@ func newConfig(options []Option) (config, error) {
 
 func install(app *weft.App, client rueidis.Client, c config) error {
 	s := &server{client: client, prefix: app.Name() + ":weft:", timeout: c.timeout}
-	if err := cache.Use(cache.Storage{MaxBytes: c.cacheBytes, Shared: newTier(s), MaxValue: c.maxValue})(app); err != nil {
+	counters, countersErr := newCounters(app, s)
+	records, recordsErr := newRecords(app, s)
+	err := errors.Join(countersErr, recordsErr)
+	if err == nil {
+		err = weft.Options(
+			cache.Use(cache.Storage{MaxBytes: c.cacheBytes, Shared: newTier(s), MaxValue: c.maxValue}),
+			limit.Use(limit.Storage{Shared: counters}),
+			dedupe.Use(submissions{records}),
+		)(app)
+	}
+	if err != nil {
 		return fmt.Errorf("redisstore: %w", err)
 	}
 	return nil

@@ -1,0 +1,96 @@
+package dedupe
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+const (
+	// lease is how long the record of a running attempt outlives its node.
+	lease      = 15 * time.Second
+	renewEvery = lease / 5
+)
+
+// An Attempt is a submission that is being run. It blocks its twins until
+// Succeed or Fail is called; only the first such call counts.
+type Attempt struct {
+	guard   *Guard
+	id      identity
+	running string // its record
+
+	once    sync.Once
+	mu      sync.Mutex
+	renewal *time.Timer // nil once it has ended
+}
+
+// acquire returns the record that is in the way, or "".
+func (a *Attempt) acquire(ctx context.Context) (string, error) {
+	e := a.guard.engine
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	ctx = context.WithoutCancel(ctx) // to leave now would leave it unknown whether the record was made
+	if err := e.settle(ctx, a.id.key); err != nil {
+		return "", err
+	}
+	found, err := e.store.Swap(ctx, a.id.key, "", a.running, lease)
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) { // a cut connection is quick to try again
+		found, err = e.store.Swap(ctx, a.id.key, "", a.running, lease)
+	}
+	if err != nil {
+		e.owe(ctx, &change{key: a.id.key, running: a.running}, err) // only the reply may have been lost
+		return "", err
+	}
+	if found != "" && found != a.running {
+		return found, nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.renewal = time.AfterFunc(renewEvery, a.startRenewal)
+	return "", nil
+}
+
+// startRenewal is a timer's, so that the many attempts that end sooner need no goroutine.
+func (a *Attempt) startRenewal() {
+	e := a.guard.engine
+	e.workers.Go(context.Background(), func(ctx context.Context) {
+		// A failure is tried again in time, and a record that is not this one's is left alone.
+		_, _ = e.store.Swap(ctx, a.id.key, a.running, a.running, lease)
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.renewal != nil {
+			a.renewal.Reset(renewEvery)
+		}
+	})
+}
+
+// Succeed begins the window in which twins get result or, if that is nil, are
+// refused. Inside a transaction it waits for the commit, and a rollback makes it
+// a failure.
+func (a *Attempt) Succeed(ctx context.Context, result []byte) {
+	a.once.Do(func() {
+		done := a.id.doneRecord(result)
+		weft.AfterCommit(ctx, func(ctx context.Context) { a.end(ctx, done) })
+		weft.AfterRollback(ctx, func(ctx context.Context) { a.end(ctx, "") })
+	})
+}
+
+// Fail lets the submission be made again at once.
+func (a *Attempt) Fail(ctx context.Context) {
+	a.once.Do(func() { a.end(context.WithoutCancel(ctx), "") })
+}
+
+func (a *Attempt) end(ctx context.Context, done string) {
+	a.mu.Lock()
+	a.renewal.Stop()
+	a.renewal = nil
+	a.mu.Unlock()
+	e, c := a.guard.engine, &change{a.id.key, a.running, done, time.Now().Add(a.guard.within)}
+	if err := e.apply(ctx, c); err != nil {
+		e.owe(ctx, c, err)
+	}
+}

@@ -1,0 +1,114 @@
+// Package dedupe keeps a submission that is made twice from running twice.
+//
+//	//weft:dedupe within=5s
+//	func (o *Orders) doPlace(ctx context.Context, cart Cart) (Order, error)
+//
+// A twin is refused while the first attempt runs, however long that takes, and
+// for the window after it has succeeded. A failed attempt can be retried at
+// once. If the store cannot be reached, submissions are refused.
+//
+// The store sees only digests, and results that are encrypted with a key which
+// only the same submission gives.
+package dedupe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+const (
+	defaultWithin = 5 * time.Second
+	// MaxResult is the size in bytes of the largest result that is kept for
+	// replay. The twin of a larger one is refused.
+	MaxResult = 1 << 20
+)
+
+var (
+	// ErrDuplicate refuses a twin.
+	ErrDuplicate error = &weft.Error{Code: weft.Conflict, Message: "this was submitted already"}
+	// ErrInProgress refuses a twin whose first attempt is still running. It is also an [ErrDuplicate].
+	ErrInProgress error = &weft.Error{Code: weft.Conflict, Message: "this is still being processed", Cause: ErrDuplicate}
+	// ErrKeyReused refuses a submission that has another's key and a different fingerprint.
+	ErrKeyReused error = &weft.Error{Code: weft.Invalid, Message: "this key was used for a different request"}
+
+	errNoCaller = errors.New("dedupe: the caller has neither a user nor an address, and would be mistaken for others; " +
+		"serve the request through package web, call weft.WithCaller, or name a key")
+)
+
+// Config sets up a [Guard].
+type Config struct {
+	// Name keeps its submissions apart from other guards', on every node.
+	Name string
+	// Within is how long a success is remembered. Default: 5s.
+	Within time.Duration
+}
+
+// A Guard remembers submissions. It is safe for concurrent use.
+type Guard struct {
+	engine *engine
+	name   string
+	within time.Duration
+}
+
+// New returns a Guard that uses the App's store.
+func New(app *weft.App, c Config) (*Guard, error) {
+	g, err := newGuard(app, c)
+	if err != nil {
+		return nil, fmt.Errorf("weft: dedupe %q: %w", c.Name, err)
+	}
+	return g, nil
+}
+
+func newGuard(app *weft.App, c Config) (*Guard, error) {
+	e, err := engineOf(app)
+	if c.Name == "" {
+		err = errors.Join(err, errors.New("the guard has no name; give it one that no other has"))
+	}
+	if c.Within < 0 {
+		err = errors.Join(err, fmt.Errorf("within is %v; give a positive duration", c.Within))
+	}
+	return &Guard{e, c.Name, cmp.Or(c.Within, defaultWithin)}, err
+}
+
+// A Submission says what makes two calls twins. Calls in different partitions,
+// such as tenants, never are.
+type Submission struct {
+	// Key is equal for twins.
+	Key string
+	// Fingerprint is the content that goes with a key which the client chose.
+	Fingerprint string
+	// AnyCaller makes different callers' submissions twins too. By default they
+	// are told apart by user or, if nobody is logged in, by address.
+	AnyCaller bool
+}
+
+// Do calls fn, unless the caller has made a submission with this key.
+func (g *Guard) Do(ctx context.Context, key string, fn func(context.Context) error) error {
+	_, err := run(ctx, g, Submission{Key: key}, nil, func(ctx context.Context) (struct{}, error) { return struct{}{}, fn(ctx) })
+	return err
+}
+
+// Begin is for callers that end an attempt themselves, as middleware does. For a
+// new submission it returns an Attempt, which must be ended. For a twin it
+// returns the first attempt's result, or an error if there is none.
+func (g *Guard) Begin(ctx context.Context, s Submission) (_ *Attempt, result []byte, _ error) {
+	id, err := identify(ctx, g.name, s)
+	if err != nil {
+		return nil, nil, err
+	}
+	a := &Attempt{guard: g, id: id, running: id.runningRecord()}
+	found, err := a.acquire(ctx)
+	switch {
+	case err != nil:
+		return nil, nil, weft.Wrap(weft.Unavailable, "the service is unavailable", fmt.Errorf("dedupe: %w", err))
+	case found == "":
+		return a, nil, nil
+	}
+	result, err = id.read(found)
+	return nil, result, err
+}

@@ -1,0 +1,102 @@
+package dedupe
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/sha256"
+	"crypto/sha512"
+	"encoding/base64"
+	"encoding/binary"
+	"math/rand/v2"
+
+	"github.com/weft/weft"
+)
+
+// A record, in format 1, is:
+//
+//	1 byte    '1'
+//	1 byte    'r' while its attempt runs, then 'd'
+//	16 bytes  a digest of the secret and the fingerprint
+//	then, if it runs, 16 random bytes that name the attempt
+//	or else nothing, or the result sealed by AES-256-GCM after a random nonce
+//
+// Its key and its secret are the halves of one SHA-512: see identify.
+const (
+	runningPrefix = "1r"
+	donePrefix    = "1d"
+	prefixSize    = 2
+	digestSize    = 16
+)
+
+// An identity is all that is derived from a submission.
+type identity struct {
+	key    string
+	secret [32]byte
+	digest string
+}
+
+func identify(ctx context.Context, guard string, s Submission) (identity, error) {
+	var who string
+	switch c := weft.CallerFrom(ctx); {
+	case s.AnyCaller:
+	case c.User != "":
+		who = "user " + c.User
+	case c.System:
+		who = "system"
+	case c.Addr.IsValid():
+		who = "address " + c.Addr.Unmap().String()
+	default:
+		return identity{}, errNoCaller
+	}
+	buf := make([]byte, 0, 256)
+	for _, part := range [...]string{guard, weft.Partition(ctx), who, s.Key} {
+		buf = append(binary.AppendUvarint(buf, uint64(len(part))), part...)
+	}
+	sum := sha512.Sum512(buf)
+	id := identity{key: base64.RawURLEncoding.EncodeToString(sum[:18]), secret: [32]byte(sum[32:])}
+	digest := sha256.Sum256(append(append(buf[:0], id.secret[:]...), s.Fingerprint...))
+	id.digest = string(digest[:digestSize])
+	return id, nil
+}
+
+func (id *identity) runningRecord() string {
+	var attempt [16]byte
+	binary.BigEndian.PutUint64(attempt[:], rand.Uint64())
+	binary.BigEndian.PutUint64(attempt[8:], rand.Uint64())
+	return runningPrefix + id.digest + string(attempt[:])
+}
+
+func (id *identity) doneRecord(result []byte) string {
+	if result == nil || len(result) > MaxResult {
+		return donePrefix + id.digest
+	}
+	return donePrefix + id.digest + string(id.cipher().Seal(nil, nil, result, nil))
+}
+
+// read returns what a twin gets. A record that it cannot read still refuses it.
+func (id *identity) read(record string) ([]byte, error) {
+	if len(record) < prefixSize+digestSize || record[0] != donePrefix[0] {
+		return nil, ErrDuplicate
+	}
+	state, digest, rest := record[:prefixSize], record[prefixSize:][:digestSize], record[prefixSize+digestSize:]
+	switch {
+	case digest != id.digest:
+		return nil, ErrKeyReused
+	case state == runningPrefix:
+		return nil, ErrInProgress
+	case rest == "":
+		return nil, ErrDuplicate
+	}
+	result, err := id.cipher().Open([]byte{}, nil, []byte(rest), nil)
+	if err != nil {
+		return nil, ErrDuplicate
+	}
+	return result, nil
+}
+
+func (id *identity) cipher() cipher.AEAD {
+	block, _ := aes.NewCipher(id.secret[:]) // fails only for a key of another size
+	aead, _ := cipher.NewGCMWithRandomNonce(block)
+	return aead
+}

@@ -1,0 +1,97 @@
+package limit
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"hash/maphash"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/breaker"
+)
+
+const defaultMaxKeys = 1 << 18
+
+// Shared counts for all nodes. It is for authors of stores, and package
+// storetest checks an implementation.
+type Shared interface {
+	// Take admits a call unless count were admitted for the key within the last
+	// per, atomically and by the store's clock. It may count a call for up to a
+	// sixteenth of per longer. It ends within a deadline of its own.
+	Take(ctx context.Context, key string, count int, per time.Duration) (Decision, error)
+}
+
+// Storage says where an App's limits count. It is for authors of stores;
+// applications call the store's own Use.
+type Storage struct {
+	// MaxKeys bounds the counts that are kept in this process. Default: 262,144.
+	MaxKeys int
+	// Shared is nil for one process.
+	Shared Shared
+}
+
+// Use gives the App's limits their storage.
+func Use(storage Storage) weft.Option {
+	return func(app *weft.App) error {
+		if storage.MaxKeys < 0 {
+			return errors.New("limit: the bound on keys is negative; give a number, or 0 for the default")
+		}
+		return weft.Provide(app, "", &engine{
+			seed: maphash.MakeSeed(), epoch: time.Now(), shared: storage.Shared,
+			local: newTable(cmp.Or(storage.MaxKeys, defaultMaxKeys)),
+			health: breaker.Breaker{
+				Logger: app.Logger(),
+				Failed: "weft: the limits' store has failed, so this node enforces them by itself", Recovered: "weft: the limits' store answers again",
+			},
+		})
+	}
+}
+
+// An engine is what all limits of one App have in common.
+type engine struct {
+	seed   maphash.Seed
+	epoch  time.Time
+	local  *table
+	shared Shared
+	health breaker.Breaker
+}
+
+func engineOf(app *weft.App) (*engine, error) {
+	e, ok := weft.Lookup[*engine](app, "")
+	if !ok {
+		return nil, errors.New("the app has no store for limits; pass memstore.Use() or redisstore.Use(url) to weft.New")
+	}
+	return e, nil
+}
+
+func (e *engine) take(ctx context.Context, l *Limiter, subject []byte) (Decision, error) {
+	id, now := l.hash+maphash.Bytes(e.seed, subject), time.Since(e.epoch)
+	if e.shared == nil {
+		return e.local.take(id, &l.rule, now), nil
+	}
+	// A refusal holds until its retry time, so a flood never reaches the store.
+	if wait := e.local.blocked(id, now); wait > 0 {
+		return Decision{Reset: wait}, nil
+	}
+	if !e.health.Up() {
+		return e.local.take(id, &l.rule, now), nil
+	}
+	// The store's own deadline bounds this. A caller's shorter one would hide a hang.
+	storeCtx := context.WithoutCancel(ctx)
+	d, err := e.shared.Take(storeCtx, l.sharedKey(subject), l.rule.Count, l.rule.Per)
+	if !e.health.Note(storeCtx, err) {
+		return e.local.take(id, &l.rule, time.Since(e.epoch)), ctx.Err()
+	}
+	e.local.note(id, &l.rule, now, d)
+	return d, nil
+}
+
+// sharedKey is a digest, as a key may be a token or a telephone number.
+func (l *Limiter) sharedKey(subject []byte) string {
+	var buf [256]byte
+	sum := sha256.Sum256(append(append(buf[:0], l.id...), subject...))
+	return string(base64.RawURLEncoding.AppendEncode(buf[:0], sum[:15]))
+}

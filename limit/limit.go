@@ -1,0 +1,183 @@
+// Package limit bounds how often something may happen.
+//
+//	//weft:limit count=5 per=1m by=ip
+//	func (a *Accounts) doLogin(ctx context.Context, name, password string) (Token, error)
+//
+// At most count calls are admitted in any span of length per, over all nodes,
+// and a client that has been idle for that long may use all of them at once.
+// Refused calls do not count. While a shared store is down, each node enforces
+// the limit by itself.
+package limit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"net/netip"
+	"strconv"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+// By says whose calls are counted together.
+type By int
+
+// The ways to count.
+const (
+	// Global counts everyone's.
+	Global By = iota
+	// IP counts each address, and each /64 of IPv6.
+	IP
+	// User counts each user who is logged in, and refuses anyone else.
+	User
+)
+
+// A Rule is a limit.
+type Rule struct {
+	// Name identifies the count on every node. Equal rules share it.
+	Name  string
+	Count int
+	Per   time.Duration
+	By    By
+}
+
+func (r Rule) validate() error {
+	switch {
+	case r.Name == "":
+		return errors.New("the rule has no name; give it one that no other has")
+	case r.Count < 1 || r.Count > math.MaxInt32:
+		return fmt.Errorf("count is %d; give a number from 1 to %d", r.Count, math.MaxInt32)
+	case r.Per < time.Millisecond || r.Per > maxPer:
+		return fmt.Errorf("per is %v; give a duration from 1ms to ten years", r.Per)
+	case r.By < Global || r.By > User:
+		return fmt.Errorf("by is %d; use Global, IP or User", r.By)
+	}
+	return nil
+}
+
+const maxPer = 3660 * 24 * time.Hour
+
+// A Decision is the answer to one call.
+type Decision struct {
+	Allowed bool
+	// Remaining is how many more would be admitted now.
+	Remaining int
+	// Reset is how long it is until the oldest call that counts stops counting.
+	// After a refusal it is the time to wait.
+	Reset time.Duration
+}
+
+// Exceeded is the error of a refused call. Its code is [weft.RateLimited].
+type Exceeded struct {
+	Count      int
+	Per        time.Duration
+	RetryAfter time.Duration
+}
+
+// ErrExceeded is what every [*Exceeded] wraps.
+var ErrExceeded error = &weft.Error{Code: weft.RateLimited, Message: "too many requests"}
+
+func (e *Exceeded) Error() string {
+	return fmt.Sprintf("too many requests: the limit is %d per %v; retry in %v", e.Count, e.Per, e.RetryAfter.Round(time.Millisecond))
+}
+
+// Unwrap returns [ErrExceeded].
+func (*Exceeded) Unwrap() error { return ErrExceeded }
+
+var (
+	errNoUser    error = &weft.Error{Code: weft.Unauthenticated, Message: "not logged in"}
+	errNoAddress       = errors.New("limit: by=ip, and the caller has no address; serve the request through package web, or set Caller.Addr")
+)
+
+// A Limiter enforces one rule. It is safe for concurrent use.
+type Limiter struct {
+	rule   Rule
+	engine *engine
+	id     string // of its counts, on every node
+	hash   uint64 // of id
+}
+
+// New returns a Limiter that counts in the App's store.
+func New(app *weft.App, rule Rule) (*Limiter, error) {
+	l, err := newLimiter(app, rule)
+	if err != nil {
+		return nil, fmt.Errorf("weft: limit %q: %w", rule.Name, err)
+	}
+	return l, nil
+}
+
+func newLimiter(app *weft.App, rule Rule) (*Limiter, error) {
+	e, err := engineOf(app)
+	if err := errors.Join(err, rule.validate()); err != nil {
+		return nil, err
+	}
+	id := fmt.Sprintf("%q %d %d %d ", rule.Name, rule.Count, rule.Per, rule.By)
+	return &Limiter{rule: rule, engine: e, id: id, hash: maphash.String(e.seed, id)}, nil
+}
+
+// Rule returns the rule that l enforces.
+func (l *Limiter) Rule() Rule { return l.rule }
+
+// Allow counts a call, or refuses it with an [*Exceeded]. A key that is not
+// empty gives it a count of its own, within the caller's tenant.
+func (l *Limiter) Allow(ctx context.Context, key string) (Decision, error) {
+	var buf [128]byte
+	return l.allow(ctx, append(buf[:0], key...))
+}
+
+// allow appends to key.
+func (l *Limiter) allow(ctx context.Context, key []byte) (Decision, error) {
+	subject, err := l.appendCaller(ctx, key)
+	if err != nil {
+		return Decision{}, err
+	}
+	d, err := l.engine.take(ctx, l, subject)
+	if err == nil && !d.Allowed {
+		err = &Exceeded{Count: l.rule.Count, Per: l.rule.Per, RetryAfter: d.Reset}
+	}
+	return d, err
+}
+
+// appendCaller puts each length after its text, so that no two subjects read alike.
+func (l *Limiter) appendCaller(ctx context.Context, buf []byte) ([]byte, error) {
+	keyed := len(buf) > 0
+	if !keyed && l.rule.By == Global {
+		return buf, nil
+	}
+	caller := weft.CallerFrom(ctx)
+	start := len(buf)
+	switch {
+	case l.rule.By == User && caller.User != "":
+		buf = append(buf, caller.User...)
+	case l.rule.By == IP && caller.Addr.IsValid():
+		buf = network(caller.Addr).AppendTo(buf)
+	case l.rule.By == Global || caller.System:
+	case l.rule.By == User:
+		return nil, errNoUser
+	default:
+		return nil, errNoAddress
+	}
+	buf = appendLength(buf, start)
+	if start = len(buf); keyed || l.rule.By == User {
+		buf = append(buf, caller.Tenant...)
+	}
+	return appendLength(buf, start), nil
+}
+
+func appendLength(buf []byte, start int) []byte {
+	if len(buf) == start {
+		return append(buf, ':')
+	}
+	return strconv.AppendInt(append(buf, ':'), int64(len(buf)-start), 10)
+}
+
+// network returns the /64 of an IPv6 address, since one subscriber has all of it.
+func network(addr netip.Addr) netip.Addr {
+	if addr = addr.Unmap(); addr.Is4() {
+		return addr
+	}
+	return netip.PrefixFrom(addr, 64).Masked().Addr()
+}

@@ -1,0 +1,137 @@
+package redisstore
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"github.com/redis/rueidis"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/tasks"
+)
+
+const (
+	maxBatch  = 256 // which keeps a script under a millisecond or two
+	maxQueued = 4096
+	// senders is two, so that Redis works on one batch while the next is gathered.
+	senders = 2
+)
+
+// A batcher sends the requests that are waiting as one. Most of a short script's
+// cost is in starting it, and nobody waits for a batch to fill.
+type batcher[Q, A any] struct {
+	send    func(context.Context, []*request[Q, A])
+	queue   chan *request[Q, A]
+	spare   sync.Pool
+	workers tasks.Group
+
+	closing sync.RWMutex
+	closed  bool
+}
+
+type request[Q, A any] struct {
+	question Q
+	answer   A
+	err      error
+	done     chan struct{}
+}
+
+// newBatcher returns a batcher that stops with the App. send fills in each
+// request's answer or error, within the server's timeout.
+func newBatcher[Q, A any](app *weft.App, send func(context.Context, []*request[Q, A])) (*batcher[Q, A], error) {
+	b := &batcher[Q, A]{send: send, queue: make(chan *request[Q, A], maxQueued)}
+	b.spare.New = func() any { return &request[Q, A]{done: make(chan struct{}, 1)} }
+	for range senders {
+		b.workers.Go(context.Background(), b.work)
+	}
+	return b, app.AddHook(context.Background(), weft.Hook{Name: "redis", Stop: b.stop})
+}
+
+// ask ends within two timeouts: that of the batch before, and its own.
+func (b *batcher[Q, A]) ask(question Q) (none A, _ error) {
+	r := b.spare.Get().(*request[Q, A])
+	r.question = question
+	b.closing.RLock()
+	if b.closed {
+		b.closing.RUnlock()
+		return none, weft.ErrStopped
+	}
+	b.queue <- r
+	b.closing.RUnlock()
+	<-r.done
+	answer, err := r.answer, r.err
+	*r = request[Q, A]{done: r.done}
+	b.spare.Put(r)
+	return answer, err
+}
+
+func (b *batcher[Q, A]) work(ctx context.Context) {
+	batch := make([]*request[Q, A], 0, maxBatch)
+	for first := range b.queue {
+		runtime.Gosched() // the callers of the last batch are about to ask again
+		batch = b.gather(append(batch[:0], first))
+		b.send(ctx, batch)
+		hang := batch[0].err
+		for _, r := range batch {
+			if !errors.Is(r.err, context.DeadlineExceeded) {
+				hang = nil
+			}
+			r.done <- struct{}{}
+		}
+		// A queue behind a hung server would otherwise wait one timeout for each batch.
+		for n := len(b.queue); hang != nil && n > 0; n -= maxBatch {
+			for _, r := range b.gather(batch[:0]) {
+				r.err = hang
+				r.done <- struct{}{}
+			}
+		}
+	}
+}
+
+func (b *batcher[Q, A]) gather(batch []*request[Q, A]) []*request[Q, A] {
+	for len(batch) < maxBatch {
+		select {
+		case r, open := <-b.queue:
+			if !open {
+				return batch
+			}
+			batch = append(batch, r)
+		default:
+			return batch
+		}
+	}
+	return batch
+}
+
+func (b *batcher[Q, A]) stop(ctx context.Context) error {
+	b.closing.Lock()
+	b.closed = true
+	close(b.queue)
+	b.closing.Unlock()
+	return b.workers.Drain(ctx)
+}
+
+// runEach runs a script that takes the same number of arguments for each of its
+// keys, and returns as many replies for each. It passes on each key's replies or
+// error. In a Cluster each key needs a call of its own.
+func (s *server) runEach(ctx context.Context, script *script, keys, args []string, each func(int, []rueidis.RedisMessage, error)) {
+	calls := []call{{script, keys, args}}
+	if arity := len(args) / len(keys); s.client.Mode() == rueidis.ClientModeCluster {
+		calls = make([]call, len(keys))
+		for i := range keys {
+			calls[i] = call{script, keys[i : i+1], args[i*arity:][:arity]}
+		}
+	}
+	results, _ := s.run(ctx, calls...)
+	next := 0
+	for i, c := range calls {
+		replies, err := results[i].ToArray()
+		width := len(replies) / len(c.keys)
+		for j := range c.keys {
+			each(next, replies[j*width:][:width], err)
+			next++
+		}
+	}
+}
