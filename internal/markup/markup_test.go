@@ -1,0 +1,100 @@
+package markup_test
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"github.com/weft/weft/internal/markup"
+)
+
+var harmless = []string{
+	"", "<", "1<2", "3>2", "O'Brien", "a&b", "a<b", "<3", "a <= b", "if a<b then only=3", "x<y online",
+	"List<String>", "List<Object>", "Map<String,List<Link>>", "Ann <ann@example.com>", "<script@example.com>",
+	"<https://example.com/a?b=c>", "9007199254740993", "12:30:45", "https://example.com/?q=javascript:x()",
+	"&lt;script&gt;alert(1)&lt;/script&gt;", "< script>", "<!-- a note -->", "价格<100元，《通知》：你好", "＜script＞",
+	`<b>bold</b><br/>`, `<a href="https://example.com" target="_blank" title="JavaScript: a guide">x</a>`,
+	`<img src="/a.png" alt="onload=1">`, `<img src="data:image/png;base64,AAAA">`,
+	`<p style="color: rgb(230, 0, 0); background-position: top">红</p>`,
+	"javascript: the good parts", "JavaScript: The Good Parts (2nd edition)", "JavaScript:高级程序设计（第4版）",
+	"JavaScript: basics", "javascript:", "I like javascript:alert(1)", "java script:x()",
+	"data: 1, 2, 3", "data: html, css", "data:application/pdf;base64,AAAA",
+	"data:application/vnd.openxmlformats-officedocument.spreadsheetml.sheet;base64,AAAA",
+}
+
+var active = []string{
+	"<script>alert(1)</script>", "<ScRiPt src=//example.com>", "<script", "<script/x>", "a<<script>", "</script>",
+	"<style>*{}</style>", "<iframe>", "<svg>", "<math>", "<plaintext>", "<object data=x>", "<embed src=x",
+	"<link rel=stylesheet href=x>", "<meta http-equiv=refresh content=0>", "<base href=//example.com>", "<form action=x>",
+	"<button formaction=x>", "<img src=x onerror=alert(1)>", "<img/src='x'/ONERROR=alert(1)>", "<img src=x onerror=alert(1)",
+	`<img onerror="alert(1)`, `<img onerror='alert(1)`, "<img onerror=", "<made-up\nonfuture\t=\fx>", "<ann@example.com onclick=x>",
+	`<a href="javascript:alert(1)">`, `<a href="javascript: the good parts">`, `<a href=" &#1;JaVa&Tab;script&colon;x">`,
+	`<a href=&#x6a&#97vascript:x>`, `<a href="vbscript:x">`, `<a href="data:text/html,x">`, `<a data-url="javascript:x()">`,
+	`<p style="background:URL(x)">`, `<p style="position:fixed">`, `<p style="background:\75rl(x)">`,
+	`<noscript><p title="</noscript><img src=x onerror=x>">`, `<p title="</textarea><img src=x onerror=x>">`,
+	"<!--><img src=x onerror=x>", "<!-- --!><img src=x onerror=x>", "<![CDATA[><img src=x onerror=x>]]>",
+	`<?x <a b="><img src=x onerror=x>">`, `</ <a b="><img src=x onerror=x>">`,
+	"javascript:alert(1)", " \x01JAVA\nSCRIPT: alert`1`", "&#106;avascript:alert(1)", "javascript&colon;alert(1)",
+	"javascript:alert%281%29", "javascript:void alert(1)", "javascript:vo\tid alert(1)", "javascript:1 in alert(1)",
+	"javascript:1, alert(1)", "javascript://%0aalert(1)", "javascript:name", "javascript:location=name", "javascript:变=alert(1)",
+	"data:text/html;base64,AAAA", "DATA: image/svg+xml,x", "data:text/javascript,x",
+}
+
+func TestHarmlessTextIsNotActive(t *testing.T) {
+	for _, text := range harmless {
+		if markup.Active([]byte(text)) {
+			t.Errorf("%q is judged active", text)
+		}
+	}
+}
+
+func TestActiveContentIsFound(t *testing.T) {
+	for _, text := range active {
+		given := []byte(text)
+		if !markup.Active(given) {
+			t.Errorf("%q is judged harmless", text)
+		}
+		if string(given) != text {
+			t.Errorf("%q was changed to %q", text, given)
+		}
+	}
+}
+
+func TestPlainTextCostsNoAllocation(t *testing.T) {
+	for _, text := range []string{"https://example.com/?a=1&b=2", "2026-01-02T03:04:05Z", "价格<100", "Dave: data & more"} {
+		given := []byte(text)
+		if n := testing.AllocsPerRun(10, func() { markup.Active(given) }); n != 0 {
+			t.Errorf("%q: %v allocations", text, n)
+		}
+	}
+}
+
+// The full parser, which follows the context that a tokenizer cannot, must build
+// nothing that runs from text that was let through.
+func FuzzHarmlessTextBuildsNoScript(f *testing.F) {
+	for _, text := range append(harmless, active...) {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if markup.Active([]byte(text)) {
+			return
+		}
+		page, err := html.Parse(strings.NewReader("<body><div>" + text + "\n</div>"))
+		if err != nil {
+			t.Skip("nested too deeply for the parser")
+		}
+		for node := range page.Descendants() {
+			if node.DataAtom == atom.Script || node.DataAtom == atom.Style || node.DataAtom == atom.Iframe {
+				t.Fatalf("%q builds <%s>", text, node.Data)
+			}
+			for _, a := range node.Attr {
+				handler := strings.HasPrefix(a.Key, "on") && atom.Lookup([]byte(a.Key)) != 0 && a.Val != ""
+				if handler || a.Key == "href" && strings.HasPrefix(strings.ToLower(a.Val), "javascript:") {
+					t.Fatalf("%q builds %s=%q", text, a.Key, a.Val)
+				}
+			}
+		}
+	})
+}
