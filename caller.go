@@ -21,10 +21,19 @@ type Caller struct {
 
 	Addr      netip.Addr // the client's address
 	RequestID string
+	Request   *Request // nil unless the call serves an HTTP request
 }
 
-// WithCaller returns a context whose caller is c. If c has no Addr or
-// RequestID, it keeps that of the present caller, since these are known at the
+// A Request describes the HTTP request that a call serves. It must not be changed.
+type Request struct {
+	Method    string
+	Path      string // decoded
+	Query     string // as it was sent, secrets included
+	UserAgent string
+}
+
+// WithCaller returns a context whose caller is c. If c has no Addr, RequestID
+// or Request, it keeps that of the present caller, since these are known at the
 // edge, before anyone logs in.
 func WithCaller(ctx context.Context, c Caller) context.Context {
 	s := stateOf(ctx)
@@ -32,6 +41,7 @@ func WithCaller(ctx context.Context, c Caller) context.Context {
 	if s.caller != nil {
 		c.Addr = cmp.Or(c.Addr, s.caller.Addr)
 		c.RequestID = cmp.Or(c.RequestID, s.caller.RequestID)
+		c.Request = cmp.Or(c.Request, s.caller.Request)
 	}
 	s.caller = &c
 	s.partition = s.partition.with("tenant", c.Tenant)

@@ -1,0 +1,117 @@
+// Package httpx is what HTTP filters share: the state of a request, the mapping
+// of errors, the re-readable body, content types and path patterns. All of it
+// works outside package web's stack too, with the default [Policy].
+package httpx
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+)
+
+// The default limits, in bytes.
+const (
+	DefaultMaxBody   = 4 << 20
+	DefaultMaxUpload = 256 << 20
+)
+
+// A Policy is a stack's settings. The zero Policy has the defaults.
+type Policy struct {
+	MaxBody   int64 // of a body that is held in memory
+	MaxUpload int64 // of a body that is spooled
+	Logger    *slog.Logger
+	Messages  map[string]string // replacements, by English text
+	MapError  func(error) error
+	Failure   func(http.ResponseWriter, *Problem)
+	Success   func(w http.ResponseWriter, status int, message string, data any) error
+}
+
+// PolicyOf returns the policy that r is served under.
+func PolicyOf(r *http.Request) *Policy {
+	if x := From(r.Context()); x != nil {
+		return x.Policy
+	}
+	return &Policy{}
+}
+
+// Log returns the logger.
+func (p *Policy) Log() *slog.Logger { return cmp.Or(p.Logger, slog.Default()) }
+
+// Translate returns the replacement of a message, or the message.
+func (p *Policy) Translate(message string) string { return cmp.Or(p.Messages[message], message) }
+
+// An Exchange is the state of one request. It is also the request's context and
+// holds its writer, so that the three cost one allocation.
+type Exchange struct {
+	context.Context
+	Policy *Policy
+	Writer Writer
+
+	// These are atomic because a timeout handler leaves the inner layers running.
+	failure atomic.Pointer[Failure]
+	inner   atomic.Pointer[http.Request]
+	atEnd   atomic.Pointer[callback]
+}
+
+// A Failure is the error that a request was failed with.
+type Failure struct {
+	Err    error
+	Status int  // the true one, whatever the renderer sent
+	Late   bool // the response had begun, so it must be aborted
+}
+
+type exchangeKey struct{}
+
+// From returns the context's Exchange, or nil outside a stack.
+func From(ctx context.Context) *Exchange {
+	x, _ := ctx.Value(exchangeKey{}).(*Exchange)
+	return x
+}
+
+// Value implements [context.Context].
+func (x *Exchange) Value(key any) any {
+	if key == (exchangeKey{}) {
+		return x
+	}
+	return x.Context.Value(key)
+}
+
+// Failure returns what [Fail] recorded, or nil.
+func (x *Exchange) Failure() *Failure { return x.failure.Load() }
+
+// Reach records r as the innermost form of the request, whose context has the
+// user, so that outer layers can learn who that was.
+func (x *Exchange) Reach(r *http.Request) { x.inner.Store(r) }
+
+// Innermost returns the request that Reach was last given, or nil.
+func (x *Exchange) Innermost() *http.Request { return x.inner.Load() }
+
+type callback struct {
+	fn   func()
+	next *callback
+}
+
+// AtEnd calls fn when the stack has finished with the request, or now if it has.
+func (x *Exchange) AtEnd(fn func()) {
+	for {
+		head := x.atEnd.Load()
+		if head == ended {
+			fn()
+			return
+		}
+		if x.atEnd.CompareAndSwap(head, &callback{fn, head}) {
+			return
+		}
+	}
+}
+
+var ended = new(callback)
+
+// End calls what AtEnd was given, last first.
+func (x *Exchange) End() {
+	for c := x.atEnd.Swap(ended); c != nil && c != ended; c = c.next {
+		c.fn()
+	}
+}

@@ -1,0 +1,100 @@
+package httpx
+
+// The built-in messages. Each is also the key of its replacement, and has a
+// translation in [Chinese].
+const (
+	MsgOK     = "ok"
+	MsgListed = "listed"
+
+	MsgInternal        = "something went wrong on the server"
+	MsgInvalid         = "the request is not valid"
+	MsgUnauthenticated = "you are not logged in"
+	MsgForbidden       = "you may not do this"
+	MsgNotFound        = "not found"
+	MsgConflict        = "this conflicts with the present state"
+	MsgTooLarge        = "the request is too large"
+	MsgRateLimited     = "too many requests"
+	MsgUnavailable     = "the service is unavailable"
+	MsgTimeout         = "the request took too long"
+	MsgCanceled        = "the request was canceled"
+
+	MsgNoRoute     = "there is nothing at this path"
+	MsgWrongMethod = "this path does not take this method"
+	MsgReadOnly    = "this is a read-only demo; nothing can be changed"
+	MsgReferer     = "this may not be linked from other sites"
+	MsgBadKey      = "the Idempotency-Key is not valid; send one key of 1 to 255 printable ASCII characters"
+
+	MsgBodyTooLarge = "the body is too large; send at most {limit} bytes"
+	MsgBodyBroken   = "the body was cut short or is malformed; send it again"
+	MsgBodyEmpty    = "the body is empty; send a JSON value"
+	MsgNotJSON      = "the body is not declared as JSON; send Content-Type: application/json"
+	MsgNotUTF8      = "the body is not UTF-8; send it in that encoding"
+	MsgBadJSON      = "the body is not valid JSON; check it near byte {limit}"
+	MsgBadQuery     = "the query is malformed; percent-encode its values"
+	MsgTooDeep      = "the body is nested too deeply; use at most {limit} levels"
+
+	MsgMissing       = "{field} is missing"
+	MsgRepeated      = "{field} is given more than once; give one value"
+	MsgBadValue      = "{field} is not valid"
+	MsgWantInteger   = "{field} must be a whole number within its range"
+	MsgWantNumber    = "{field} must be a number"
+	MsgWantBool      = "{field} must be true or false"
+	MsgWantText      = "{field} must be text"
+	MsgWantList      = "{field} must be a list"
+	MsgWantObject    = "{field} must be an object"
+	MsgWantRange     = "{field} must be from 1 to {limit}"
+	MsgActiveContent = "{field} holds markup that could run as a script; remove it"
+)
+
+// Chinese returns the built-in messages in Simplified Chinese.
+func Chinese() map[string]string {
+	return map[string]string{
+		MsgOK:     "操作成功",
+		MsgListed: "查询成功",
+
+		MsgInternal:        "服务器内部错误",
+		MsgInvalid:         "请求无效",
+		MsgUnauthenticated: "尚未登录，请先登录",
+		MsgForbidden:       "没有权限执行此操作",
+		MsgNotFound:        "资源不存在",
+		MsgConflict:        "操作与当前状态冲突",
+		MsgTooLarge:        "请求过大",
+		MsgRateLimited:     "请求过于频繁，请稍后再试",
+		MsgUnavailable:     "服务暂不可用，请稍后再试",
+		MsgTimeout:         "请求超时",
+		MsgCanceled:        "请求已取消",
+
+		MsgNoRoute:     "请求路径不存在",
+		MsgWrongMethod: "该路径不支持此请求方法",
+		MsgReadOnly:    "当前为只读演示，无法修改数据",
+		MsgReferer:     "禁止从其他站点引用此资源",
+		MsgBadKey:      "Idempotency-Key 无效，请提供一个由 1 至 255 个可打印 ASCII 字符组成的键",
+
+		MsgBodyTooLarge: "请求体过大，最多 {limit} 字节",
+		MsgBodyBroken:   "请求体不完整或格式有误，请重新发送",
+		MsgBodyEmpty:    "请求体为空，请发送 JSON 数据",
+		MsgNotJSON:      "请求体未声明为 JSON，请使用 Content-Type: application/json",
+		MsgNotUTF8:      "请求体不是 UTF-8 编码，请改用该编码",
+		MsgBadJSON:      "请求体不是有效的 JSON，请检查第 {limit} 字节附近",
+		MsgBadQuery:     "查询字符串格式有误，请对参数值进行百分号编码",
+		MsgTooDeep:      "请求体嵌套过深，最多 {limit} 层",
+
+		MsgMissing:       "缺少 {field}",
+		MsgRepeated:      "{field} 重复出现，请只提供一个值",
+		MsgBadValue:      "{field} 的值无效",
+		MsgWantInteger:   "{field} 必须是取值范围内的整数",
+		MsgWantNumber:    "{field} 必须是数字",
+		MsgWantBool:      "{field} 必须是 true 或 false",
+		MsgWantText:      "{field} 必须是文本",
+		MsgWantList:      "{field} 必须是数组",
+		MsgWantObject:    "{field} 必须是对象",
+		MsgWantRange:     "{field} 必须在 1 到 {limit} 之间",
+		MsgActiveContent: "{field} 含有可能作为脚本执行的内容，请删除后重试",
+
+		// Those of packages limit and dedupe.
+		"not logged in":                             "尚未登录，请先登录",
+		"this was submitted already":                "请勿重复提交",
+		"this is still being processed":             "请求正在处理中，请勿重复提交",
+		"this key was used for a different request": "该幂等键已用于其他请求",
+	}
+}
