@@ -1,6 +1,12 @@
 package weft
 
-import "context"
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"strings"
+)
 
 // The partition tells a cache what is known before a call. But a cached method
 // may call one that checks a permission or applies a data scope, and its result
@@ -20,16 +26,78 @@ type Dimension struct {
 type Sharer interface {
 	// DependsOn reports that the result depends on the dimension, which has the
 	// given value in this call. It may be called from several goroutines.
+	// Concerns reach it through the function [DependsOn].
 	DependsOn(d Dimension, value string)
+}
+
+// sharing is a Sharer, and the call whose result it will keep.
+type sharing struct {
+	Sharer
+	call context.Context
 }
 
 // WithSharer returns the context in which to compute a shared result. s must
 // pass on what it learns to the Sharer of ctx, if there is one.
 func WithSharer(ctx context.Context, s Sharer) context.Context {
 	st := stateOf(ctx)
-	st.sharer = s
+	if st.sharer = nil; s != nil {
+		st.sharer = &sharing{s, ctx}
+	}
 	return withState(ctx, st)
 }
 
 // SharerFrom returns the innermost [Sharer], or nil.
-func SharerFrom(ctx context.Context) Sharer { return stateOf(ctx).sharer }
+func SharerFrom(ctx context.Context) Sharer {
+	if s, ok := stateOf(ctx).sharer.(*sharing); ok {
+		return s.Sharer
+	}
+	return nil
+}
+
+// DependsOn tells the context's [Sharer], if it has one, that its result depends
+// on the dimension, which has the given value for ctx.
+//
+// If the caller has been changed on the way, as by [AsSystem], the value is not
+// that of those who will ask for the result. Nor is it known what about the
+// first caller led to the second. So the result is kept for the first alone.
+func DependsOn(ctx context.Context, d Dimension, value string) {
+	st := stateOf(ctx)
+	s, ok := st.sharer.(*sharing)
+	switch {
+	case !ok:
+	case d.Of == nil || stateOf(s.call).caller == st.caller:
+		s.DependsOn(d, value)
+	default:
+		s.dependsOnOwn(Dimension{Name: "the caller", Of: identity})
+		s.dependsOnOwn(beforeChange(d))
+	}
+}
+
+// dependsOnOwn reports the value for the Sharer's own call.
+func (s *sharing) dependsOnOwn(d Dimension) {
+	value, err := d.Of(s.call)
+	if err != nil {
+		d.Of = nil
+	}
+	s.DependsOn(d, value)
+}
+
+func identity(ctx context.Context) (string, error) {
+	c := CallerFrom(ctx)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q%q%t", c.User, c.Name, c.Roles, c.Perms, c.System))
+	return base64.RawURLEncoding.EncodeToString(sum[:18]), nil
+}
+
+// beforeChange is d for a caller on whose behalf another acts, and who therefore
+// need not be logged in. It follows what identity does not: the first caller's
+// data scope, which the second may have inherited, and other context values.
+func beforeChange(d Dimension) Dimension {
+	const prefix = "the first caller's "
+	return Dimension{Name: prefix + strings.TrimPrefix(d.Name, prefix), Of: func(ctx context.Context) (string, error) {
+		value, err := d.Of(ctx)
+		if CodeOf(err) == Unauthenticated {
+			return string(Unauthenticated), nil
+		}
+		return value, err
+	}}
+}

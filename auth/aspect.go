@@ -35,8 +35,8 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
 	m.Before(Stage, func(ctx context.Context, _ A) error {
 		c := weft.CallerFrom(ctx)
 		err := check(&c, perms, roles)
-		if sharer := weft.SharerFrom(ctx); sharer != nil {
-			sharer.DependsOn(dimension, verdict(err))
+		if weft.SharerFrom(ctx) != nil {
+			weft.DependsOn(ctx, dimension, verdict(err))
 		}
 		return err
 	})

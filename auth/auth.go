@@ -50,8 +50,8 @@ func given(names []string) []string {
 
 func require(ctx context.Context, perms, roles []string) error {
 	c := weft.CallerFrom(ctx)
-	if sharer := weft.SharerFrom(ctx); sharer != nil {
-		sharer.DependsOn(grantsDimension(), grants(&c))
+	if weft.SharerFrom(ctx) != nil {
+		weft.DependsOn(ctx, grantsDimension(), grants(&c))
 	}
 	return check(&c, perms, roles)
 }

@@ -83,8 +83,8 @@ func (o Options[A]) chooser(dimension string) (func(context.Context, A) string, 
 // announce tells the caches that run outside a route which database it will
 // choose: the method's own by the partition, and its callers' by the dimension.
 func (db *DB) announce(ctx context.Context, name string, dimension *weft.Dimension) (context.Context, error) {
-	if sharer := weft.SharerFrom(ctx); sharer != nil && dimension != nil {
-		sharer.DependsOn(*dimension, name)
+	if dimension != nil {
+		weft.DependsOn(ctx, *dimension, name)
 	}
 	outer, _ := weft.Carried[*route](ctx)
 	s := cmp.Or(outer.running(db, name).source, db.lookup(name))

@@ -61,7 +61,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 		err = app.AddHook(context.Background(), weft.Hook{Name: "datasource", Stop: db.stop})
 	}
 	if err != nil {
-		return nil, errors.Join(err, db.stop(context.Background()))
+		return nil, errors.Join(err, db.monitors.Stop(context.Background()), db.facade.Close())
 	}
 	return db, nil
 }
@@ -75,8 +75,11 @@ func Of(app *weft.App) (*DB, error) {
 	return db, nil
 }
 
+// stop leaves the facade open for the components that stop later, whose last work
+// may need it. Their time ends with ctx, which always has a deadline.
 func (db *DB) stop(ctx context.Context) error {
-	return errors.Join(db.monitors.Stop(ctx), db.facade.Close())
+	context.AfterFunc(ctx, func() { _ = db.facade.Close() }) // its connections cannot fail to close
+	return db.monitors.Stop(ctx)
 }
 
 // ExecContext is [sql.DB.ExecContext] on the context's route.

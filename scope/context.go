@@ -10,7 +10,7 @@ import (
 
 // ErrNoScope is returned by [From] outside the body of a scoped method.
 var ErrNoScope = errors.New("scope: this code has no scope of its own; " +
-	"give its method a //weft:scope directive, or pass it the Scope as an argument")
+	"give its method a //weft:scope directive, pass it the Scope as an argument or, in a test, use scope.Supply")
 
 var errOtherCaller = errors.New("scope: the caller has changed since the scope was worked out; " +
 	"call a scoped method with the new context")
@@ -19,7 +19,7 @@ var errOtherCaller = errors.New("scope: the caller has changed since the scope w
 type grant struct {
 	scope  Scope
 	caller weft.Caller
-	rule   *Rule
+	rule   *Rule // nil if a test has supplied the scope
 }
 
 // bodyKey holds the *grant of the running body. It is an ordinary context value,
@@ -31,13 +31,14 @@ type bodyKey struct{}
 // [weft.Detach] and a context with another caller get an error.
 func From(ctx context.Context) (Scope, error) {
 	g, _ := ctx.Value(bodyKey{}).(*grant)
-	if g == nil {
+	switch {
+	case g == nil:
 		return Scope{}, ErrNoScope
-	}
-	if !sameRights(g.caller, weft.CallerFrom(ctx)) {
+	case g.rule != nil && !sameRights(g.caller, weft.CallerFrom(ctx)):
 		return Scope{}, errOtherCaller
+	default:
+		return g.scope, nil
 	}
-	return g.scope, nil
 }
 
 func sameRights(a, b weft.Caller) bool {

@@ -86,7 +86,10 @@ func newNeeds(perms [][]string) (needs [][]string, _ error) {
 		if len(anyOf) == 0 || anyOf[0] == "" {
 			return nil, errors.New("perm has an empty name; list them as perm=a,b")
 		}
-		if !slices.Equal(anyOf, []string{AnyPerm}) {
+		if anyOf = slices.Compact(anyOf); len(anyOf) > 1 && slices.Contains(anyOf, AnyPerm) {
+			return nil, errors.New("perm lists * among others; write perm=* for every role, or name only permissions")
+		}
+		if anyOf[0] != AnyPerm {
 			needs = append(needs, anyOf)
 		}
 	}
@@ -97,12 +100,12 @@ func newNeeds(perms [][]string) (needs [][]string, _ error) {
 // rows, and no caller is an error with the code [weft.Unauthenticated].
 func (r *Rule) Resolve(ctx context.Context) (Scope, error) {
 	s, err := r.resolve(ctx)
-	if sharer := weft.SharerFrom(ctx); sharer != nil {
+	if weft.SharerFrom(ctx) != nil {
 		value := s.fingerprint()
 		if err != nil {
 			value = "failed" // nobody's, in case the sharer goes on without the scope
 		}
-		sharer.DependsOn(r.dimension, value)
+		weft.DependsOn(ctx, r.dimension, value)
 	}
 	return s, err
 }
