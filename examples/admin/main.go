@@ -14,8 +14,15 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/cache"
+	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/examples/admin/database"
+	"github.com/weft/weft/examples/admin/demologin"
+	"github.com/weft/weft/examples/admin/province"
+	"github.com/weft/weft/scope"
+	"github.com/weft/weft/scope/ruoyi"
 	"github.com/weft/weft/store/memstore"
+	"github.com/weft/weft/store/redisstore"
 )
 
 const shutdownTimeout = 10 * time.Second
@@ -23,51 +30,65 @@ const shutdownTimeout = 10 * time.Second
 func main() {
 	addr := flag.String("addr", "127.0.0.1:8080", "listen on `host:port`; port 0 picks a free one")
 	data := flag.String("data", "data", "keep the database in `directory`")
+	redis := flag.String("redis", "", "share the cache with other nodes through the Redis at `URL`")
 	flag.Parse()
 	if flag.NArg() > 0 {
-		fmt.Fprintf(os.Stderr, "admin: unexpected argument %q; use -addr and -data\n", flag.Arg(0))
+		fmt.Fprintf(os.Stderr, "admin: unexpected argument %q; use -addr, -data and -redis\n", flag.Arg(0))
 		os.Exit(2)
 	}
-	if err := run(*addr, *data); err != nil {
+	if err := run(*addr, *data, *redis); err != nil {
 		fmt.Fprintln(os.Stderr, "admin:", err)
 		os.Exit(1)
 	}
 }
 
-func run(addr, data string) (err error) {
+func run(addr, data, redis string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	db, err := database.Open(ctx, data)
+	primary, err := database.Open(ctx, data)
 	if err != nil {
 		return fmt.Errorf("%w; choose another directory with -data", err)
 	}
-	defer func() { err = errors.Join(err, db.Close()) }()
+	defer func() { err = errors.Join(err, primary.Close()) }()
 
-	app, err := weft.New("admin", memstore.Use())
+	directory, err := ruoyi.New(ruoyi.Config{DB: primary, Dialect: database.Dialect})
+	if err != nil {
+		return err
+	}
+	store := memstore.Use()
+	if redis != "" {
+		store = redisstore.Use(redis)
+	}
+	app, err := weft.New("admin", store, scope.Use(directory),
+		cache.WithHandlers(province.ListHandler{}, province.AreasHandler{}))
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, app.Stop(ctx)) }()
 
-	handler, err := routes(app, db)
+	db, err := datasource.New(app, datasource.Source{Name: "primary", DB: primary})
+	if err != nil {
+		return err
+	}
+	accounts := demologin.Accounts()
+	handler, err := routes(app, db, demologin.New(directory, accounts))
 	if err != nil {
 		return err
 	}
 	if err := app.Start(ctx); err != nil {
 		return err
 	}
-	return serve(ctx, addr, handler)
-}
-
-// serve answers requests until ctx ends, then lets those under way finish.
-func serve(ctx context.Context, addr string, handler http.Handler) error {
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with -addr", err)
 	}
-	fmt.Printf("listening on http://%s\n", listener.Addr())
+	welcome("http://"+listener.Addr().String(), accounts)
+	return serve(ctx, listener, handler)
+}
 
+// serve answers requests until ctx ends, then lets those under way finish.
+func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
 		Handler:      handler,
 		ReadTimeout:  10 * time.Second,

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/weft/weft/examples/admin/database"
+)
+
+// With this variable set, the test binary is the service.
+const asService = "ADMIN_TEST_AS_SERVICE"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asService) != "" {
+		main()
+		return
+	}
+	m.Run()
+}
+
+func command(t *testing.T, args ...string) *exec.Cmd {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, os.Args[0], args...)
+	cmd.Env = append(os.Environ(), asService+"=1")
+	return cmd
+}
+
+// A node is a running service, as its start-up message describes it.
+type node struct {
+	t         *testing.T
+	url       string
+	passwords map[string]string
+	// stop sends SIGTERM and expects a clean exit. The test's end does it too.
+	stop func()
+}
+
+func start(t *testing.T, data string, flags ...string) *node {
+	t.Helper()
+	cmd := command(t, append([]string{"-addr", "127.0.0.1:0", "-data", data}, flags...)...)
+	cmd.Stderr = t.Output()
+	stdout, err := cmd.StdoutPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	n := &node{t: t, passwords: map[string]string{}, stop: sync.OnceFunc(func() {
+		must(t, cmd.Process.Signal(syscall.SIGTERM))
+		must(t, cmd.Wait())
+	})}
+	t.Cleanup(n.stop)
+	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+		if url, ok := strings.CutPrefix(lines.Text(), "listening on "); ok {
+			n.url = url
+		} else if login, _, ok := strings.Cut(lines.Text(), " sees "); ok {
+			name, password, _ := strings.Cut(strings.TrimSpace(login), ":")
+			n.passwords[name] = password
+		} else if lines.Text() == "Try:" {
+			return n
+		}
+	}
+	t.Fatal("the service did not start")
+	return nil
+}
+
+// A client makes requests as a user or, without a name, as nobody.
+type client struct {
+	*node
+	name, password string
+}
+
+func (n *node) as(name string) client { return client{n, name, n.passwords[name]} }
+
+func get[T any](c client, path string, wantCode int) T {
+	c.t.Helper()
+	return send[T](c, http.MethodGet, path, "", wantCode)
+}
+
+func send[T any](c client, method, path, body string, wantCode int) T {
+	c.t.Helper()
+	request, err := http.NewRequest(method, c.url+path, strings.NewReader(body))
+	must(c.t, err)
+	if c.name != "" {
+		request.SetBasicAuth(c.name, c.password)
+	}
+	resp, err := (&http.Client{Timeout: 10 * time.Second}).Do(request)
+	must(c.t, err)
+	defer resp.Body.Close()
+	var reply struct {
+		Code int
+		Msg  string
+		Data T
+	}
+	must(c.t, json.NewDecoder(resp.Body).Decode(&reply))
+	if resp.StatusCode != wantCode || reply.Code != wantCode || reply.Msg == "" || strings.Contains(reply.Msg, "SQL") {
+		c.t.Fatalf("%s %s %s as %q: got status %d and %+v, want code %d", method, path, body, c.name, resp.StatusCode, reply, wantCode)
+	}
+	return reply.Data
+}
+
+func execSQL(t *testing.T, data, statement string) {
+	t.Helper()
+	db, err := database.Open(t.Context(), data)
+	must(t, err)
+	defer db.Close()
+	_, err = db.ExecContext(t.Context(), statement)
+	must(t, err)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
