@@ -3,27 +3,60 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	rediscache "github.com/go-redis/cache/v9"
 	"github.com/maypok86/otter/v2"
 	"github.com/viccon/sturdyc"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/store/memstore"
+	"github.com/weft/weft/store/redisstore"
 )
 
 const (
-	cacheTTL  = 10 * time.Minute
-	cacheKeys = 1024 // each side goes round this many ids
-	firstID   = 100_000
+	cacheTTL = 10 * time.Minute
+	idCount  = 1024 // each side goes round this many ids
+	firstID  = 100_000
 )
 
 func cacheCases() []benchCase {
+	return slices.Concat(
+		localCases("", inMemory),
+		localCases("-tiered", overRedis),
+		[]benchCase{{name: "cache-redis", peer: "go-redis/cache", goal: 2, callers: redisCallers, setUp: setUpRedisHit}},
+	)
+}
+
+// localCases time hits in this process, whatever store is behind it.
+func localCases(suffix string, s store) []benchCase {
 	return []benchCase{
-		{name: "cache-flat", peer: "sturdyc", goal: 2, setUp: againstUsers(sturdycUsers)},
-		{name: "cache-flat-otter", peer: "otter", goal: 1.3, setUp: againstUsers(otterUsers)},
-		{name: "cache-slice", peer: "go-redis/cache TinyLFU", goal: 10, setUp: setUpSlice},
+		{name: "cache-flat" + suffix, peer: "sturdyc", goal: 2, setUp: s.againstUsers(sturdycUsers)},
+		{name: "cache-flat-otter" + suffix, peer: "otter", goal: 1.3, setUp: s.againstUsers(otterUsers)},
+		{name: "cache-slice" + suffix, peer: "go-redis/cache TinyLFU", goal: 10, setUp: s.againstTinyLFU},
 	}
+}
+
+// A store sets up where weft's side keeps its state.
+type store func(*rig) (weft.Option, error)
+
+func inMemory(*rig) (weft.Option, error) { return memstore.Use(), nil }
+
+func overRedis(r *rig) (weft.Option, error) {
+	server, err := r.redis()
+	if err != nil {
+		return nil, err
+	}
+	return redisstore.Use(server.URL()), nil
+}
+
+func (s store) weave(r *rig, c *cached) error {
+	option, err := s(r)
+	if err == nil {
+		err = r.start(option, c.weave)
+	}
+	return err
 }
 
 type user struct {
@@ -64,7 +97,7 @@ type (
 
 func (get userGetter) work(ctx context.Context, n int) error {
 	for i := range int64(n) {
-		id := firstID + i%cacheKeys
+		id := firstID + i%idCount
 		if u, err := get(ctx, id); u.ID != id {
 			return wrongResult(id, err)
 		}
@@ -73,8 +106,13 @@ func (get userGetter) work(ctx context.Context, n int) error {
 }
 
 func (get provincesGetter) work(ctx context.Context, n int) error {
+	return get.round(ctx, n, firstID, idCount)
+}
+
+// round makes n calls, going round count ids from first.
+func (get provincesGetter) round(ctx context.Context, n int, first, count int64) error {
 	for i := range int64(n) {
-		id := firstID + i%cacheKeys
+		id := first + i%count
 		if list, err := get(ctx, id); len(list) != 34 || list[33].Country != id {
 			return wrongResult(id, err)
 		}
@@ -82,10 +120,10 @@ func (get provincesGetter) work(ctx context.Context, n int) error {
 	return nil
 }
 
-func againstUsers(peer func(*rig) userGetter) func(*rig) (work, work, error) {
+func (s store) againstUsers(peer func(*rig) userGetter) func(*rig) (work, work, error) {
 	return func(r *rig) (work, work, error) {
 		c := &cached{}
-		_, err := r.start(memstore.Use(), c.weave)
+		err := s.weave(r, c)
 		return userGetter(c.User).work, peer(r).work, err
 	}
 }
@@ -107,9 +145,9 @@ func otterUsers(r *rig) userGetter {
 	}
 }
 
-func setUpSlice(r *rig) (work, work, error) {
+func (s store) againstTinyLFU(r *rig) (work, work, error) {
 	c := &cached{}
-	_, err := r.start(memstore.Use(), c.weave)
+	err := s.weave(r, c)
 	peer := rediscache.New(&rediscache.Options{LocalCache: rediscache.NewTinyLFU(100_000, cacheTTL)})
 	return provincesGetter(c.Provinces).work, goRedisProvinces(peer).work, err
 }

@@ -34,7 +34,7 @@ func (d *decorator) Next(ctx context.Context, id int64) (int64, error) { return 
 
 func setUpChain(r *rig) (work, work, error) {
 	woven := &advised{}
-	_, err := r.start(memstore.Use(), woven.weave)
+	err := r.start(memstore.Use(), woven.weave)
 	var decorated nexter = &bare{}
 	for range 5 {
 		decorated = &decorator{decorated}

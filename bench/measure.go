@@ -45,6 +45,10 @@ func (c benchCase) measure(p plan) (_ result, err error) {
 	}
 	var counts [2]int
 	for i, side := range sides {
+		// Warm up on every id, or misses would be taken for the side's pace.
+		if _, err := c.time(side, idCount/max(c.callers, 1)); err != nil {
+			return result{}, err
+		}
 		if counts[i], err = c.calibrate(side, p.span); err != nil {
 			return result{}, err
 		}
@@ -66,7 +70,7 @@ func (c benchCase) measure(p plan) (_ result, err error) {
 	return result{median(timings[0], speed), median(timings[1], speed), median(ratios, func(r float64) float64 { return r })}, nil
 }
 
-// calibrate warms a side up, and returns how many operations each caller does in span.
+// calibrate returns how many operations each caller does in span.
 func (c benchCase) calibrate(side work, span time.Duration) (int, error) {
 	for n := 1; ; n *= 4 {
 		t, err := c.time(side, n)

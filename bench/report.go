@@ -2,7 +2,7 @@ package main
 
 import "fmt"
 
-const tableRow = "%-18s %14s %7s  %-28s %14s %7s %7s %6s%s\n"
+const tableRow = "%-24s %14s %7s  %-28s %14s %7s %7s %6s%s\n"
 
 func printHeader(tsv bool) {
 	if tsv {
