@@ -30,25 +30,27 @@ type Sharer interface {
 	DependsOn(d Dimension, value string)
 }
 
-// sharing is a Sharer, and the call whose result it will keep.
+// sharing is a Sharer, and the call whose result it will keep. It is carried,
+// since the call may wait for detached work and make its result of that.
 type sharing struct {
 	Sharer
-	call context.Context
+	call     context.Context
+	detached context.Context // stands for call in work that may outlive it
 }
 
-// WithSharer returns the context in which to compute a shared result. s must
-// pass on what it learns to the Sharer of ctx, if there is one.
+// WithSharer returns the context in which to compute a shared result, also in
+// work detached from it. s must pass on what it learns to the Sharer of ctx, if
+// there is one.
 func WithSharer(ctx context.Context, s Sharer) context.Context {
-	st := stateOf(ctx)
-	if st.sharer = nil; s != nil {
-		st.sharer = &sharing{s, ctx}
-	}
+	shared := &sharing{s, ctx, Detach(ctx)}
+	st := stateOf(Carry(ctx, shared))
+	st.sharer = shared
 	return withState(ctx, st)
 }
 
 // SharerFrom returns the innermost [Sharer], or nil.
 func SharerFrom(ctx context.Context) Sharer {
-	if s, ok := stateOf(ctx).sharer.(*sharing); ok {
+	if s, ok := Carried[*sharing](ctx); ok {
 		return s.Sharer
 	}
 	return nil
@@ -61,25 +63,25 @@ func SharerFrom(ctx context.Context) Sharer {
 // that of those who will ask for the result. Nor is it known what about the
 // first caller led to the second. So the result is kept for the first alone.
 func DependsOn(ctx context.Context, d Dimension, value string) {
-	st := stateOf(ctx)
-	s, ok := st.sharer.(*sharing)
-	switch {
-	case !ok:
-	case d.Of == nil || stateOf(s.call).caller == st.caller:
+	s, ok := Carried[*sharing](ctx)
+	if !ok || s.Sharer == nil {
+		return
+	}
+	st, call := stateOf(ctx), s.call
+	if st.sharer == nil {
+		call = s.detached
+	}
+	if d.Of == nil || stateOf(call).caller == st.caller {
 		s.DependsOn(d, value)
-	default:
-		s.dependsOnOwn(Dimension{Name: "the caller", Of: identity})
-		s.dependsOnOwn(beforeChange(d))
+		return
 	}
-}
-
-// dependsOnOwn reports the value for the Sharer's own call.
-func (s *sharing) dependsOnOwn(d Dimension) {
-	value, err := d.Of(s.call)
-	if err != nil {
-		d.Of = nil
+	for _, d := range []Dimension{{Name: "the caller", Of: identity}, beforeChange(d)} {
+		value, err := d.Of(call)
+		if err != nil {
+			d.Of = nil
+		}
+		s.DependsOn(d, value)
 	}
-	s.DependsOn(d, value)
 }
 
 func identity(ctx context.Context) (string, error) {

@@ -15,8 +15,9 @@ import (
 
 func TestLoadThatChangesTheCallerIsReusedAndLeaksNothing(t *testing.T) {
 	for name, change := range map[string]func(context.Context) context.Context{
-		"system": weft.AsSystem,
-		"chosen": func(ctx context.Context) context.Context { return weft.WithCaller(ctx, weft.Caller{User: "2"}) },
+		"system":          weft.AsSystem,
+		"detached system": func(ctx context.Context) context.Context { return weft.AsSystem(weft.Detach(ctx)) },
+		"chosen":          func(ctx context.Context) context.Context { return weft.WithCaller(ctx, weft.Caller{User: "2"}) },
 		"derived": func(ctx context.Context) context.Context {
 			return weft.WithCaller(ctx, weft.Caller{User: weft.CallerFrom(ctx).User + "0"})
 		},
@@ -60,6 +61,22 @@ func TestDerivedCallersEntryEndsWithTheScope(t *testing.T) {
 	d.member.Dept = 2
 	if after := get(ctx); before != "[1]" || after != "[2]" {
 		t.Errorf("got %s, then %s", before, after)
+	}
+}
+
+func TestGuardInDetachedWorkKeepsCallersApart(t *testing.T) {
+	rule, _ := ruleOver(t, Everyone(OwnRows), anyRole)
+	get, loads := cached(t, func(ctx context.Context) (string, error) {
+		s, err := rule.Resolve(weft.Detach(ctx))
+		return s.Values().User.String, err
+	})
+	for _, user := range []string{"1", "2", "1", "2"} {
+		if got := get(weft.WithCaller(t.Context(), weft.Caller{User: user})); got != user {
+			t.Errorf("user %s got the rows of %s", user, got)
+		}
+	}
+	if *loads != 2 {
+		t.Errorf("%d loads for 2 scopes", *loads)
 	}
 }
 
