@@ -30,9 +30,6 @@ type Attempt struct {
 // acquire returns the record that is in the way, or "".
 func (a *Attempt) acquire(ctx context.Context) (string, error) {
 	e := a.guard.engine
-	if err := ctx.Err(); err != nil {
-		return "", err
-	}
 	ctx = context.WithoutCancel(ctx) // to leave now would leave it unknown whether the record was made
 	if err := e.settle(ctx, a.id.key); err != nil {
 		return "", err
@@ -58,11 +55,10 @@ func (a *Attempt) acquire(ctx context.Context) (string, error) {
 func (a *Attempt) startRenewal() {
 	e := a.guard.engine
 	e.workers.Go(context.Background(), func(ctx context.Context) {
-		// A failure is tried again in time, and a record that is not this one's is left alone.
-		_, _ = e.store.Swap(ctx, a.id.key, a.running, a.running, lease)
-		a.mu.Lock()
+		a.mu.Lock() // throughout, or it could bring back a record that end has deleted
 		defer a.mu.Unlock()
 		if a.renewal != nil {
+			_ = e.apply(ctx, &change{a.id.key, a.running, a.running, time.Now().Add(lease)}) // the next renewal tries again
 			a.renewal.Reset(renewEvery)
 		}
 	})
@@ -84,12 +80,12 @@ func (a *Attempt) Fail(ctx context.Context) {
 	a.once.Do(func() { a.end(context.WithoutCancel(ctx), "") })
 }
 
-func (a *Attempt) end(ctx context.Context, done string) {
+func (a *Attempt) end(ctx context.Context, next string) {
 	a.mu.Lock()
 	a.renewal.Stop()
 	a.renewal = nil
 	a.mu.Unlock()
-	e, c := a.guard.engine, &change{a.id.key, a.running, done, time.Now().Add(a.guard.within)}
+	e, c := a.guard.engine, &change{a.id.key, a.running, next, time.Now().Add(a.guard.within)}
 	if err := e.apply(ctx, c); err != nil {
 		e.owe(ctx, c, err)
 	}

@@ -101,6 +101,9 @@ func (g *Guard) Begin(ctx context.Context, s Submission) (_ *Attempt, result []b
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
 	a := &Attempt{guard: g, id: id, running: id.runningRecord()}
 	found, err := a.acquire(ctx)
 	switch {

@@ -1,8 +1,10 @@
 package dedupe
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -15,6 +17,7 @@ import (
 
 const (
 	retryEvery = 100 * time.Millisecond
+	warnEvery  = 10 * time.Second
 	// maxOwed bounds the changes that wait for the store to come back. The record
 	// of one that does not fit lasts until its lease ends.
 	maxOwed = 10_000
@@ -32,7 +35,7 @@ type Store interface {
 // Use gives the App's guards their store. Applications call the store's own Use.
 func Use(store Store) weft.Option {
 	return func(app *weft.App) error {
-		e := &engine{store: store, logger: app.Logger(), owed: map[string]*change{}}
+		e := &engine{store: store, logger: app.Logger(), owed: map[string][]*change{}}
 		if err := weft.Provide(app, "", e); err != nil {
 			return err
 		}
@@ -47,8 +50,10 @@ type engine struct {
 	workers tasks.Group
 
 	mu       sync.Mutex
-	owed     map[string]*change // by key
+	owed     map[string][]*change // by key; twins may owe one each
+	count    int                  // of the changes in owed
 	retrying bool
+	warned   time.Time
 }
 
 func engineOf(app *weft.App) (*engine, error) {
@@ -59,21 +64,21 @@ func engineOf(app *weft.App) (*engine, error) {
 	return e, nil
 }
 
-// A change ends an attempt: it replaces the running record, or deletes it.
+// A change replaces an attempt's running record, or deletes it.
 type change struct {
-	key, running, done string
-	until              time.Time // when done expires
+	key, running, next string
+	until              time.Time // when next expires
 }
 
-// apply can be repeated.
+// apply can be repeated, and leaves another attempt's record alone.
 func (e *engine) apply(ctx context.Context, c *change) error {
-	done, ttl := c.done, time.Until(c.until)
+	next, ttl := c.next, time.Until(c.until)
 	if ttl <= 0 {
-		done = ""
+		next = ""
 	}
-	found, err := e.store.Swap(ctx, c.key, c.running, done, ttl)
-	if err == nil && found == "" && done != "" { // the lease ran out, but the work was done
-		_, err = e.store.Swap(ctx, c.key, "", done, ttl)
+	found, err := e.store.Swap(ctx, c.key, c.running, next, ttl)
+	if err == nil && found == "" && next != "" { // the lease ran out, or the store lost the record
+		_, err = e.store.Swap(ctx, c.key, "", next, ttl)
 	}
 	return err
 }
@@ -82,34 +87,46 @@ func (e *engine) apply(ctx context.Context, c *change) error {
 func (e *engine) owe(ctx context.Context, c *change, cause error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	// An earlier change stays, as this attempt cannot have begun before it was made.
-	if e.owed[c.key] == nil && len(e.owed) < maxOwed {
-		e.owed[c.key] = c
+	// Each refusal in an outage owes a deletion, and those must leave room for successes.
+	if e.count < maxOwed/2 || c.next != "" && e.count < maxOwed {
+		e.owed[c.key] = append(e.owed[c.key], c)
+		e.count++
+	}
+	if time.Since(e.warned) >= warnEvery {
+		e.warned = time.Now()
+		e.logger.WarnContext(ctx, "weft: the store of duplicates has failed; submissions are refused until it answers", "error", cause)
 	}
 	if !e.retrying {
-		e.logger.WarnContext(ctx, "weft: the store of duplicates has failed; submissions are refused until it answers", "error", cause)
 		e.retrying = e.workers.Go(context.Background(), e.retry)
 	}
 }
 
-// settle makes the change that is owed for a key, if there is one. Otherwise a
-// caller's retry would be refused as the twin of its own abandoned attempt.
+// settle makes the changes that are owed for a key. Otherwise a caller's retry
+// would be refused as the twin of its own abandoned attempt.
 func (e *engine) settle(ctx context.Context, key string) error {
-	e.mu.Lock()
-	c := e.owed[key]
-	e.mu.Unlock()
-	if c == nil {
-		return nil
-	}
-	if err := e.apply(ctx, c); err != nil {
-		return err
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.owed[key] == c {
-		delete(e.owed, key)
+	for c := e.nextOwed(key, nil); c != nil; c = e.nextOwed(key, c) {
+		if err := e.apply(ctx, c); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// nextOwed strikes off a change that was made, and returns the key's next or nil.
+func (e *engine) nextOwed(key string, made *change) *change {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	changes := e.owed[key]
+	if len(changes) > 0 && changes[0] == made {
+		changes = changes[1:]
+		e.owed[key] = changes
+		e.count--
+	}
+	if len(changes) == 0 {
+		delete(e.owed, key)
+		return nil
+	}
+	return changes[0]
 }
 
 func (e *engine) settleAll(ctx context.Context) error {
@@ -122,7 +139,7 @@ func (e *engine) settleAll(ctx context.Context) error {
 			return nil
 		}
 		for _, key := range keys {
-			if err := e.settle(ctx, key); err != nil {
+			if err := cmp.Or(e.settle(ctx, key), ctx.Err()); err != nil {
 				return err
 			}
 		}
@@ -135,6 +152,15 @@ func (e *engine) retry(ctx context.Context) {
 	}
 }
 
+// stop reports successes that were never recorded. What else is owed ends with its lease.
 func (e *engine) stop(ctx context.Context) error {
-	return errors.Join(e.workers.Stop(ctx), e.settleAll(ctx))
+	stopErr, cause := e.workers.Stop(ctx), e.settleAll(ctx)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, changes := range e.owed {
+		if cause != nil && slices.ContainsFunc(changes, func(c *change) bool { return time.Until(c.until) > 0 && c.next != "" }) {
+			return errors.Join(stopErr, fmt.Errorf("successful submissions were not recorded, so their twins may run: %w", cause))
+		}
+	}
+	return stopErr
 }

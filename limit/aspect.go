@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -31,7 +32,11 @@ type Options[A any] struct {
 // widest, so that a client who is refused does not use up everyone's allowance.
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 	info := m.Info()
-	own := info.FullName() + " " + info.Directives[len(info.Directives)-1].Args
+	last := len(info.Directives) - 1
+	if slices.Contains(info.Directives[:last], info.Directives[last]) {
+		return errors.New("the method has this rule already, and would count each call twice; leave one out")
+	}
+	own := fmt.Sprintf("%s %q %s", info.FullName(), info.InstanceName(), info.Directives[last].Args)
 	l, err := newLimiter(m.App(), Rule{Name: cmp.Or(o.Name, own), Count: o.Count, Per: o.Per, By: o.By})
 	if err := errors.Join(err, o.Key.Err()); err != nil {
 		return err
@@ -90,7 +95,7 @@ func (g *gate[A]) pass(ctx context.Context, args A) (err error) {
 	buf := g.buffers.Get().(*[]byte)
 	for i := 0; i < len(g.rules) && err == nil; i++ {
 		if *buf, err = g.rules[i].key.Append(ctx, (*buf)[:0], args); err == nil {
-			_, err = g.rules[i].allow(ctx, *buf)
+			_, err = g.rules[i].allow(ctx, *buf, g.rules[i].key.Given())
 		}
 	}
 	g.buffers.Put(buf)

@@ -125,12 +125,12 @@ func (l *Limiter) Rule() Rule { return l.rule }
 // empty gives it a count of its own, within the caller's tenant.
 func (l *Limiter) Allow(ctx context.Context, key string) (Decision, error) {
 	var buf [128]byte
-	return l.allow(ctx, append(buf[:0], key...))
+	return l.allow(ctx, append(buf[:0], key...), key != "")
 }
 
-// allow appends to key.
-func (l *Limiter) allow(ctx context.Context, key []byte) (Decision, error) {
-	subject, err := l.appendCaller(ctx, key)
+// allow appends to key. A template's key counts as one even if it is empty.
+func (l *Limiter) allow(ctx context.Context, key []byte, keyed bool) (Decision, error) {
+	subject, err := l.appendCaller(ctx, key, keyed)
 	if err != nil {
 		return Decision{}, err
 	}
@@ -142,8 +142,7 @@ func (l *Limiter) allow(ctx context.Context, key []byte) (Decision, error) {
 }
 
 // appendCaller puts each length after its text, so that no two subjects read alike.
-func (l *Limiter) appendCaller(ctx context.Context, buf []byte) ([]byte, error) {
-	keyed := len(buf) > 0
+func (l *Limiter) appendCaller(ctx context.Context, buf []byte, keyed bool) ([]byte, error) {
 	if !keyed && l.rule.By == Global {
 		return buf, nil
 	}

@@ -90,7 +90,7 @@ func (s *shard) window(id uint64, rule *Rule, now time.Duration, capacity int) *
 
 func (s *shard) makeRoom(now time.Duration, capacity int) bool {
 	var victim uint64
-	least, seen := 2.0, 0
+	least, seen := int64(precious), 0
 	for id, w := range s.windows { // from a random place
 		if worth := w.worth(now); worth == 0 {
 			delete(s.windows, id)
@@ -101,7 +101,7 @@ func (s *shard) makeRoom(now time.Duration, capacity int) bool {
 			break
 		}
 	}
-	if len(s.windows) >= capacity && least <= 1 {
+	if len(s.windows) >= capacity && least < precious {
 		delete(s.windows, victim)
 	}
 	return len(s.windows) < capacity

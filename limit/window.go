@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -57,12 +58,18 @@ func (w *window) take(now, per time.Duration) Decision {
 	return Decision{Allowed: allowed, Remaining: int(max(w.limit-w.total, 0)), Reset: w.groups[0].expires - now}
 }
 
-// worth ranks windows for keeping: 0 if it is empty, the share of its limit that
-// is used, and over 1 if its client is being refused.
-func (w *window) worth(now time.Duration) float64 {
+// precious is the worth of a window whose client is being refused.
+const precious = math.MaxInt64
+
+// worth ranks windows for keeping: by their calls, and above those the ones that
+// are used up. By its share of the limit, a large global count would be the
+// first to go in a flood of keys.
+func (w *window) worth(now time.Duration) int64 {
 	if w.blockedUntil > now {
-		return 2
+		return precious
 	}
-	w.expire(now)
-	return min(float64(w.total)/float64(w.limit), 1)
+	if w.expire(now); w.total >= w.limit {
+		return math.MaxInt32 + int64(w.total)
+	}
+	return int64(w.total)
 }

@@ -2,9 +2,10 @@ package redisstore
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/redis/rueidis"
 
@@ -19,10 +20,14 @@ const (
 	senders = 2
 )
 
+var errBacklog = fmt.Errorf("the requests ahead are still waiting for Redis: %w", context.DeadlineExceeded)
+
 // A batcher sends the requests that are waiting as one. Most of a short script's
 // cost is in starting it, and nobody waits for a batch to fill.
 type batcher[Q, A any] struct {
 	send    func(context.Context, []*request[Q, A])
+	timeout time.Duration
+	epoch   time.Time
 	queue   chan *request[Q, A]
 	spare   sync.Pool
 	workers tasks.Group
@@ -33,6 +38,7 @@ type batcher[Q, A any] struct {
 
 type request[Q, A any] struct {
 	question Q
+	asked    time.Duration // since the epoch
 	answer   A
 	err      error
 	done     chan struct{}
@@ -40,8 +46,8 @@ type request[Q, A any] struct {
 
 // newBatcher returns a batcher that stops with the App. send fills in each
 // request's answer or error, within the server's timeout.
-func newBatcher[Q, A any](app *weft.App, send func(context.Context, []*request[Q, A])) (*batcher[Q, A], error) {
-	b := &batcher[Q, A]{send: send, queue: make(chan *request[Q, A], maxQueued)}
+func newBatcher[Q, A any](app *weft.App, timeout time.Duration, send func(context.Context, []*request[Q, A])) (*batcher[Q, A], error) {
+	b := &batcher[Q, A]{send: send, timeout: timeout, epoch: time.Now(), queue: make(chan *request[Q, A], maxQueued)}
 	b.spare.New = func() any { return &request[Q, A]{done: make(chan struct{}, 1)} }
 	for range senders {
 		b.workers.Go(context.Background(), b.work)
@@ -49,10 +55,10 @@ func newBatcher[Q, A any](app *weft.App, send func(context.Context, []*request[Q
 	return b, app.AddHook(context.Background(), weft.Hook{Name: "redis", Stop: b.stop})
 }
 
-// ask ends within two timeouts: that of the batch before, and its own.
+// ask ends within two timeouts: one in the queue, and one at the server.
 func (b *batcher[Q, A]) ask(question Q) (none A, _ error) {
 	r := b.spare.Get().(*request[Q, A])
-	r.question = question
+	r.question, r.asked = question, time.Since(b.epoch)
 	b.closing.RLock()
 	if b.closed {
 		b.closing.RUnlock()
@@ -71,35 +77,29 @@ func (b *batcher[Q, A]) work(ctx context.Context) {
 	batch := make([]*request[Q, A], 0, maxBatch)
 	for first := range b.queue {
 		runtime.Gosched() // the callers of the last batch are about to ask again
-		batch = b.gather(append(batch[:0], first))
-		b.send(ctx, batch)
-		hang := batch[0].err
-		for _, r := range batch {
-			if !errors.Is(r.err, context.DeadlineExceeded) {
-				hang = nil
-			}
-			r.done <- struct{}{}
+		if batch = b.gather(batch[:0], first); len(batch) > 0 {
+			b.send(ctx, batch)
 		}
-		// A queue behind a hung server would otherwise wait one timeout for each batch.
-		for n := len(b.queue); hang != nil && n > 0; n -= maxBatch {
-			for _, r := range b.gather(batch[:0]) {
-				r.err = hang
-				r.done <- struct{}{}
-			}
+		for _, r := range batch {
+			r.done <- struct{}{}
 		}
 	}
 }
 
-func (b *batcher[Q, A]) gather(batch []*request[Q, A]) []*request[Q, A] {
-	for len(batch) < maxBatch {
+// gather fails the requests that have waited too long. Behind a server that
+// hangs, the last would otherwise wait a timeout for each batch ahead of it.
+func (b *batcher[Q, A]) gather(batch []*request[Q, A], r *request[Q, A]) []*request[Q, A] {
+	for stale := time.Since(b.epoch) - b.timeout; r != nil; {
+		if r.asked < stale {
+			r.err = errBacklog
+			r.done <- struct{}{}
+		} else if batch = append(batch, r); len(batch) == maxBatch {
+			break
+		}
 		select {
-		case r, open := <-b.queue:
-			if !open {
-				return batch
-			}
-			batch = append(batch, r)
+		case r = <-b.queue: // nil once it is closed
 		default:
-			return batch
+			r = nil
 		}
 	}
 	return batch

@@ -27,7 +27,7 @@ type take struct {
 
 func newCounters(app *weft.App, s *server) (c *counters, err error) {
 	c = &counters{server: s, script: loadScript("limit")}
-	c.batcher, err = newBatcher(app, c.send)
+	c.batcher, err = newBatcher(app, s.timeout, c.send)
 	return c, err
 }
 

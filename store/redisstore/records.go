@@ -23,7 +23,7 @@ type swap struct {
 
 func newRecords(app *weft.App, s *server) (r *records, err error) {
 	r = &records{server: s, script: loadScript("swap")}
-	r.batcher, err = newBatcher(app, r.send)
+	r.batcher, err = newBatcher(app, s.timeout, r.send)
 	return r, err
 }
 

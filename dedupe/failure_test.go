@@ -1,0 +1,104 @@
+package dedupe_test
+
+import (
+	"context"
+	"strconv"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/dedupe"
+	"github.com/weft/weft/dedupe/internal/fixture"
+	"github.com/weft/weft/store/memstore"
+	"github.com/weft/weft/wefttest"
+)
+
+func TestLostReplyDoesNotMakeACallerItsOwnTwin(t *testing.T) {
+	inShop(t, func(r *rig) {
+		r.deaf.Store(1)
+		r.gives(1)(r.Order(ann, tea))
+
+		r.deaf.Store(1000)
+		r.fails(weft.Unavailable)(r.Order(bob, tea))
+		synctest.Wait()
+		r.deaf.Store(0)
+		r.gives(2)(r.Order(bob, tea))
+	})
+}
+
+func TestSuccessInAnOutageIsRecordedAfterIt(t *testing.T) {
+	inShop(t, func(r *rig) {
+		_, other := r.node()
+		r.work = func(*fixture.Receipt) error {
+			r.down.Store(true)
+			r.fails(weft.Unavailable)(r.Pay(ann, "t1", 250)) // a twin, which owes a change for the same key
+			for i := range 10_000 {
+				r.fails(weft.Unavailable)(r.Pay(bob, strconv.Itoa(i), 1))
+			}
+			return nil
+		}
+		r.gives(1)(r.Pay(ann, "t1", 250))
+		r.work = nil
+		time.Sleep(20 * time.Second)
+		r.down.Store(false)
+		time.Sleep(time.Second)
+		r.gives(1)(other.Pay(ann, "t1", 250))
+	})
+}
+
+func TestRunningAttemptRestoresARecordThatTheStoreLost(t *testing.T) {
+	inShop(t, func(r *rig) {
+		r.work = func(*fixture.Receipt) error {
+			r.work = nil
+			r.wipe()
+			time.Sleep(4 * time.Second)
+			r.fails(dedupe.ErrInProgress)(r.Order(ann, tea))
+			r.wipe()
+			return nil
+		}
+		r.gives(1)(r.Order(ann, tea))
+		r.fails(dedupe.ErrDuplicate)(r.Order(ann, tea))
+	})
+}
+
+func TestAttemptOfADeadNodeEndsWithItsLease(t *testing.T) {
+	inShop(t, func(r *rig) {
+		dead, _ := r.node()
+		_, _, err := newGuard(r, dead).Begin(ann, dedupe.Submission{Key: "k"})
+		is(r, err, nil)
+		is(r, dead.Stop(r.Context()), nil)
+		g := newGuard(r, r.app)
+		time.Sleep(15*time.Second - 1)
+		is(r, g.Do(ann, "k", nothing), dedupe.ErrInProgress)
+		time.Sleep(1)
+		is(r, g.Do(ann, "k", nothing), nil)
+	})
+}
+
+func TestStopReportsOnlyASuccessThatWasNeverRecorded(t *testing.T) {
+	inShop(t, func(r *rig) {
+		app, err := weft.New("test", dedupe.Use(&r.line), weft.WithLogger(r.app.Logger()))
+		is(r, err, nil)
+		is(r, app.Start(r.Context()), nil)
+		is(r, newGuard(r, app).Do(ann, "k", func(context.Context) error { r.down.Store(true); return nil }), nil)
+		is(r, app.Stop(r.Context()), errDown)
+
+		r.fails(weft.Unavailable)(r.Order(ann, tea))
+		is(r, r.app.Stop(r.Context()), nil)
+	})
+}
+
+func TestFullMemoryRefusesNewSubmissionsAndForgetsNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := newGuard(t, wefttest.NewOn(t, memstore.Use(memstore.DedupeBytes(64<<10))))
+		is(t, g.Do(ann, "first", nothing), nil)
+		for i := range 5000 {
+			_ = g.Do(bob, strconv.Itoa(i), nothing)
+		}
+		is(t, g.Do(ann, "second", nothing), weft.Unavailable)
+		is(t, g.Do(ann, "first", nothing), dedupe.ErrDuplicate)
+		time.Sleep(time.Hour)
+		is(t, g.Do(ann, "second", nothing), nil)
+	})
+}

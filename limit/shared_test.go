@@ -1,0 +1,64 @@
+package limit_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/weft/weft/limit"
+	"github.com/weft/weft/wefttest"
+)
+
+// A scripted store gives whatever answer the test has set.
+type scripted struct {
+	answer limit.Decision
+	err    error
+	asked  int
+}
+
+func (s *scripted) Take(context.Context, string, int, time.Duration) (limit.Decision, error) {
+	s.asked++
+	return s.answer, s.err
+}
+
+func (s *scripted) run(t *testing.T, test func(*testing.T, method)) {
+	synctest.Test(t, func(t *testing.T) {
+		app := wefttest.NewOn(t, limit.Use(limit.Storage{Shared: s}))
+		test(t, allow(newLimiter(t, app, limit.Rule{Name: "r", Count: 5, Per: time.Minute}), "k"))
+	})
+}
+
+func TestRefusalIsRememberedUntilItsRetryTime(t *testing.T) {
+	store := &scripted{answer: limit.Decision{Reset: 10 * time.Second}}
+	store.run(t, func(t *testing.T, call method) {
+		for left := 10 * time.Second; left > 0; left -= time.Second {
+			if got := admits(t.Context(), t, 0, call); got.RetryAfter != left || store.asked != 1 {
+				t.Fatalf("retry in %v, want %v; the store was asked %d times", got.RetryAfter, left, store.asked)
+			}
+			time.Sleep(time.Second)
+		}
+		store.answer.Allowed = true
+		if err := call(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestNodeGoesOnFromItsOwnCountWhileTheStoreIsDown(t *testing.T) {
+	store := &scripted{answer: limit.Decision{Allowed: true}}
+	store.run(t, func(t *testing.T, call method) {
+		if err := errors.Join(call(t.Context()), call(t.Context())); err != nil {
+			t.Fatal(err)
+		}
+		store.err = errors.New("down")
+		admits(t.Context(), t, 3, call)
+		if store.asked != 3 {
+			t.Errorf("the store was asked %d times, want it passed by after its failure", store.asked)
+		}
+		time.Sleep(time.Minute)
+		store.answer, store.err = limit.Decision{Reset: time.Second}, nil
+		admits(t.Context(), t, 0, call)
+	})
+}

@@ -1,0 +1,50 @@
+package redisstore
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+// In a Cluster one node may hang while the others answer.
+func TestQueueBehindAPartialHangEndsWithinTwoTimeouts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		app, err := weft.New("test")
+		if err != nil {
+			t.Fatal(err)
+		}
+		b, err := newBatcher(app, time.Second, func(_ context.Context, batch []*request[int, int]) {
+			time.Sleep(time.Second)
+			for _, r := range batch {
+				r.answer = -r.question
+			}
+			batch[0].err = context.DeadlineExceeded
+		})
+		if err := errors.Join(err, app.Start(t.Context())); err != nil {
+			t.Fatal(err)
+		}
+		var callers sync.WaitGroup
+		for i := range maxQueued + maxBatch*senders*2 {
+			callers.Go(func() {
+				time.Sleep(time.Duration(i) * 100 * time.Microsecond)
+				began := time.Now()
+				answer, err := b.ask(i)
+				if took := time.Since(began); took > 2*time.Second || answer != -i && !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("request %d got %d and %v after %v", i, answer, err, took)
+				}
+			})
+		}
+		callers.Wait()
+		if err := app.Stop(t.Context()); err != nil {
+			t.Error(err)
+		}
+		if _, err := b.ask(0); !errors.Is(err, weft.ErrStopped) {
+			t.Errorf("after Stop: %v", err)
+		}
+	})
+}
