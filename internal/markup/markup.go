@@ -15,7 +15,7 @@ import (
 // Active reports whether text is active content. Its cost is linear, and text
 // without a tag or a script-bearing scheme costs one scan and no allocation.
 func Active(text []byte) bool {
-	if runsAsLink(text) {
+	if RunsAsLink(text) {
 		return true
 	}
 	first := firstTag(text)
@@ -106,6 +106,6 @@ func isActiveAttribute(name, value []byte) bool {
 		scheme, rest := splitURL(value)
 		return scriptSchemes[scheme] || scheme == "data" && isDocument(rest)
 	default:
-		return activeAttributes[string(name)] || runsAsLink(value)
+		return activeAttributes[string(name)] || RunsAsLink(value)
 	}
 }

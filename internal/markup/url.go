@@ -10,9 +10,9 @@ import (
 
 var scriptSchemes = setOf("javascript|vbscript|livescript")
 
-// runsAsLink reports whether text, which need not be meant as a URL, would run
+// RunsAsLink reports whether text, which need not be meant as a URL, would run
 // a script as one.
-func runsAsLink(text []byte) bool {
+func RunsAsLink(text []byte) bool {
 	if !mayBearScript(text) {
 		return false
 	}

@@ -1,0 +1,111 @@
+package xss
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/weft/weft/internal/httpx"
+	"github.com/weft/weft/internal/markup"
+)
+
+// maxName is the length at which a field's name is cut, and cannot be exempt.
+const maxName = 160
+
+// A judge decides what becomes of each value in a request.
+type judge struct {
+	exempt         [][]byte
+	checkPasswords bool
+	policy         Policy // nil to refuse
+}
+
+func (j judge) refusing() judge {
+	j.policy = nil
+	return j
+}
+
+// field judges a named value, and reports whether it is to be cleaned. A name is
+// never cleaned, since that could make it another field's.
+func (j judge) field(name, value []byte) (dirty bool, err error) {
+	switch {
+	case markup.Active(name):
+		return false, refusal(string(name))
+	case !markup.Active(value) || j.exempts(name):
+		return false, nil
+	case j.policy == nil:
+		return false, refusal(string(name))
+	}
+	return true, nil
+}
+
+func (j judge) clean(value []byte) string {
+	cleaned := j.policy.Sanitize(string(value))
+	if markup.RunsAsLink([]byte(cleaned)) { // to a policy, a bare URL is only text
+		return ""
+	}
+	return cleaned
+}
+
+// exempts looks at each step of a name such as user[password] or user.password.
+func (j judge) exempts(name []byte) bool {
+	if len(name) >= maxName {
+		return false
+	}
+	for step := range bytes.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
+		if !j.checkPasswords && isPasswordLike(step) ||
+			slices.ContainsFunc(j.exempt, func(exempt []byte) bool { return bytes.EqualFold(exempt, step) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isPasswordLike goes by a name's end, because a passwordHint is shown to people.
+func isPasswordLike(name []byte) bool {
+	name = bytes.TrimRight(name, "0123456789")
+	name, _ = cutEnding(name, "confirmation", "confirm", "again", "repeat")
+	name = bytes.TrimRight(name, "_-")
+	_, found := cutEnding(name, "password", "passwd", "pwd", "passphrase", "secret", "密码")
+	return found || bytes.EqualFold(name, []byte("pass"))
+}
+
+func cutEnding(name []byte, endings ...string) (rest []byte, found bool) {
+	for _, ending := range endings {
+		if at := len(name) - len(ending); at >= 0 && bytes.EqualFold(name[at:], []byte(ending)) {
+			return name[:at], true
+		}
+	}
+	return name, false
+}
+
+// refusal names a field by its path. That is the client's own text, so it is cut
+// short and keeps only what can be neither markup nor a URL.
+func refusal(path string) error {
+	if len(path) > maxName {
+		path = strings.ToValidUTF8(path[:maxName], "") + "…"
+	}
+	inert := strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-.[] …", r) {
+			return r
+		}
+		return '?'
+	}, path)
+	return httpx.BadField(httpx.MsgActiveContent, cmp.Or(inert, "$"))
+}
+
+// An edit replaces the bytes of a document from start up to end.
+type edit struct {
+	start, end int
+	text       []byte
+}
+
+// applyEdits returns a copy of data with the edits, which are in order.
+func applyEdits(data []byte, edits []edit) []byte {
+	edited, kept := make([]byte, 0, len(data)), 0
+	for _, e := range edits {
+		edited, kept = append(append(edited, data[kept:e.start]...), e.text...), e.end
+	}
+	return append(edited, data[kept:]...)
+}

@@ -1,0 +1,160 @@
+package xss
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/httpx"
+)
+
+// maxParts is ten times what net/http accepts in a form.
+const maxParts = 10_000
+
+const msgTooManyParts = "the form has too many parts; send at most {limit}"
+
+var errTooManyParts = &httpx.Refusal{Code: weft.TooLarge, Message: msgTooManyParts, Limit: maxParts}
+
+// multipartBody spools the body, so that no handler stores a file and then meets
+// a field that is refused.
+func (j judge) multipartBody(r *http.Request) (release func(), err error) {
+	content, release, err := httpx.Spool(r)
+	if err != nil || content.Size() == 0 {
+		return release, err
+	}
+	limit := maxBody(r)
+	// A multipart reader skips the preamble, and a JSON decoder reads nothing else.
+	if err := j.refuseJSON(io.NewSectionReader(content, 0, content.Size()), limit); err != nil {
+		return release, err
+	}
+	scan := multipartScan{judge: j, boundary: httpx.TypeParam(r, "boundary"), limit: limit}
+	if err := scan.parts(content); err != nil {
+		return release, httpx.ReadError(err)
+	}
+	if len(scan.edits) > 0 {
+		body, length := editedContent(content, scan.edits)
+		r.Body = io.NopCloser(body)
+		setLength(r, length)
+	}
+	return release, nil
+}
+
+type multipartScan struct {
+	judge
+	boundary    string
+	limit, read int64 // of all text fields together
+	edits       []edit
+}
+
+func (s *multipartScan) parts(content io.Reader) error {
+	lines := &lineReader{source: bufio.NewReaderSize(content, 32<<10)}
+	content = lines.source
+	if s.policy != nil { // only edits need offsets
+		content = lines
+	}
+	parts := multipart.NewReader(content, s.boundary)
+	for range maxParts + 1 {
+		part, err := parts.NextRawPart()
+		if err == io.EOF { // a body that is cut short gives a wrapped one
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if err := s.part(part, lines.offset); err != nil {
+			return err
+		}
+	}
+	return errTooManyParts
+}
+
+// part judges a part whose content begins at start.
+func (s *multipartScan) part(part *multipart.Part, start int) error {
+	header := http.Header(part.Header)
+	_, disposition, _ := mime.ParseMediaType(header.Get("Content-Disposition"))
+	name, fileName := []byte(disposition["name"]), disposition["filename"]
+	for _, spelling := range [...]string{fileName, part.FileName()} { // with its directory and without
+		if _, err := s.refusing().field(name, []byte(spelling)); err != nil {
+			return err
+		}
+	}
+	isJSON := httpx.KindOf(&http.Request{Header: header}) == httpx.JSON
+	isFile := fileName != "" || len(name) == 0 && header.Get("Content-Type") != ""
+	// A browser gives the name "blob" to JSON that a script adds to a form.
+	if isFile && (!isJSON || cmp.Or(fileName, "blob") != "blob") || s.exempts(name) {
+		return nil
+	}
+	if err := checkEncoding(header, httpx.Multipart); err != nil {
+		return err
+	}
+	sent, err := io.ReadAll(io.LimitReader(part, s.limit-s.read+1))
+	if err != nil {
+		return err
+	}
+	if s.read += int64(len(sent)); s.read > s.limit {
+		return tooLarge(s.limit)
+	}
+	value, err := s.value(name, sent, isJSON)
+	switch {
+	case err != nil || bytes.Equal(value, sent):
+		return err
+	case bytes.Contains(value, []byte("--"+s.boundary)): // cleaning decodes character references
+		return refusal(string(name))
+	}
+	s.edits = append(s.edits, edit{start, start + len(sent), value})
+	return nil
+}
+
+// value returns a field's value as the handler is to see it.
+func (s *multipartScan) value(name, value []byte, isJSON bool) ([]byte, error) {
+	j := s.judge
+	if isJSON {
+		scan := jsonScan{judge: j, open: []container{{object: true, key: name}}}
+		edits, err := scan.whole(value)
+		if err != nil {
+			return nil, err
+		}
+		value, j = applyEdits(value, edits), j.refusing() // it can still be read as text
+	}
+	dirty, err := j.field(name, value)
+	if dirty {
+		value = []byte(j.clean(value))
+	}
+	return value, err
+}
+
+// A lineReader hands on at most one line at a time. A multipart.Reader thus takes
+// nothing past the blank line that ends a part's header, and offset is then where
+// the content begins.
+type lineReader struct {
+	source *bufio.Reader
+	offset int
+}
+
+func (l *lineReader) Read(p []byte) (int, error) {
+	if _, err := l.source.Peek(1); err != nil {
+		return 0, err
+	}
+	line, _ := l.source.Peek(min(len(p), l.source.Buffered()))
+	if end := bytes.IndexByte(line, '\n'); end >= 0 {
+		line = line[:end+1]
+	}
+	l.offset += len(line)
+	return l.source.Discard(copy(p, line))
+}
+
+// editedContent is applyEdits for content that is not in memory.
+func editedContent(content *io.SectionReader, edits []edit) (edited io.Reader, length int64) {
+	var pieces []io.Reader
+	kept, length := int64(0), content.Size()
+	for _, e := range edits {
+		pieces = append(pieces, io.NewSectionReader(content, kept, int64(e.start)-kept), bytes.NewReader(e.text))
+		kept, length = int64(e.end), length+int64(len(e.text)-(e.end-e.start))
+	}
+	return io.MultiReader(append(pieces, io.NewSectionReader(content, kept, content.Size()-kept))...), length
+}

@@ -1,0 +1,134 @@
+package xss
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/httpx"
+)
+
+// request judges all of r, and cleans it in place. If release is not nil, it is
+// to be called after the handler, or after the error.
+func (j judge) request(r *http.Request) (release func(), err error) {
+	if err := cmp.Or(j.query(r), j.parsedForms(r)); err != nil {
+		return nil, err
+	}
+	if !httpx.HasBody(r) || r.MultipartForm != nil {
+		return nil, nil
+	}
+	kind := httpx.KindOf(r)
+	if err := checkEncoding(r.Header, kind); err != nil {
+		return nil, err
+	}
+	switch kind {
+	case httpx.JSON:
+		return nil, j.jsonBody(r)
+	case httpx.Form:
+		return nil, j.formBody(r)
+	case httpx.Multipart:
+		return j.multipartBody(r)
+	default:
+		return nil, j.otherBody(r)
+	}
+}
+
+func (j judge) query(r *http.Request) error {
+	if r.URL.RawQuery == "" {
+		return nil
+	}
+	query := []byte(r.URL.RawQuery)
+	edits, err := j.form(query)
+	if len(edits) > 0 {
+		cleaned := *r.URL
+		cleaned.RawQuery = string(applyEdits(query, edits))
+		r.URL, r.RequestURI = &cleaned, cleaned.RequestURI()
+	}
+	return err
+}
+
+// parsedForms judges what earlier middleware has already taken out of the body.
+func (j judge) parsedForms(r *http.Request) error {
+	if form := r.MultipartForm; form != nil {
+		for name, files := range form.File {
+			for _, file := range files {
+				if _, err := j.refusing().field([]byte(name), []byte(file.Filename)); err != nil {
+					return err
+				}
+			}
+		}
+		if err := j.values(form.Value); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(j.values(r.Form), j.values(r.PostForm))
+}
+
+func (j judge) values(form url.Values) error {
+	for name, values := range form {
+		for i, value := range values {
+			dirty, err := j.field([]byte(name), []byte(value))
+			if err != nil {
+				return err
+			}
+			if dirty {
+				values[i] = j.clean([]byte(value))
+			}
+		}
+	}
+	return nil
+}
+
+func (j judge) jsonBody(r *http.Request) error {
+	body, err := httpx.Body(r)
+	if err != nil {
+		return err
+	}
+	if isWide(body) {
+		return errCharset
+	}
+	scan := jsonScan{judge: j}
+	edits, err := scan.whole(body)
+	if err == nil && len(edits) > 0 {
+		httpx.SetBody(r, applyEdits(body, edits))
+	}
+	return err
+}
+
+// formBody reads the body both ways, since curl -d and jQuery label JSON as a form.
+func (j judge) formBody(r *http.Request) error {
+	body, err := httpx.Body(r)
+	if err != nil {
+		return err
+	}
+	scan := jsonScan{judge: j, guessing: true}
+	edits, err := scan.whole(body)
+	if err != nil {
+		return err
+	}
+	if len(edits) > 0 {
+		body = applyEdits(body, edits)
+		httpx.SetBody(r, body)
+	}
+	if scan.sawValue {
+		j = j.refusing() // cleaning it as a form would break it as JSON
+	}
+	if edits, err = j.form(body); len(edits) > 0 {
+		httpx.SetBody(r, applyEdits(body, edits))
+	}
+	return err
+}
+
+func maxBody(r *http.Request) int64 { return cmp.Or(httpx.PolicyOf(r).MaxBody, httpx.DefaultMaxBody) }
+
+func tooLarge(limit int64) error {
+	return &httpx.Refusal{Code: weft.TooLarge, Message: httpx.MsgBodyTooLarge, Limit: limit}
+}
+
+// setLength copies the headers, which outer layers share.
+func setLength(r *http.Request, length int64) {
+	r.ContentLength, r.TransferEncoding, r.Header = length, nil, r.Header.Clone()
+	r.Header.Set("Content-Length", strconv.FormatInt(length, 10))
+}

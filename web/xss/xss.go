@@ -1,0 +1,101 @@
+// Package xss refuses requests that carry active content: markup or URLs that a
+// browser would run. It reads the query, forms, multipart fields and file names,
+// and JSON, and by default changes nothing.
+//
+// It is a second line of defence, and does not replace escaping on output.
+package xss
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/microcosm-cc/bluemonday"
+
+	"github.com/weft/weft/internal/httpx"
+)
+
+// Config says what is filtered. The zero Config refuses active content on every
+// path. In a path pattern, * is any text within a segment and ** is any number
+// of segments.
+type Config struct {
+	// Include, if not empty, limits the filter to these paths and those of Clean.
+	Include []string
+	// Exclude lists paths that are never filtered.
+	Exclude []string
+	// Clean lists paths for rich text, where an offending value is cleaned instead
+	// of refused. The rest of the request stays as it was.
+	Clean []string
+	// Policy cleans the values. The default is bluemonday's UGCPolicy.
+	Policy Policy
+	// ExemptFields names fields that are not judged, nor is anything within them.
+	// A name matches at any depth and in any letter case.
+	ExemptFields []string
+	// CheckPasswords ends the exemption of fields with names such as newPassword.
+	CheckPasswords bool
+}
+
+// A Policy makes HTML safe, as a [*bluemonday.Policy] does. It is called concurrently.
+type Policy interface {
+	Sanitize(html string) string
+}
+
+// New returns the filter as middleware.
+func New(c Config) (func(http.Handler) http.Handler, error) {
+	f, err := newFilter(c)
+	if err != nil {
+		return nil, fmt.Errorf("xss: %w", err)
+	}
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { f.serve(w, r, next) })
+	}, nil
+}
+
+type filter struct {
+	include, exclude, clean httpx.Paths
+	judge                   judge // for the paths of clean
+}
+
+func newFilter(c Config) (*filter, error) {
+	include, includeErr := httpx.ParsePaths(c.Include)
+	exclude, excludeErr := httpx.ParsePaths(c.Exclude)
+	clean, cleanErr := httpx.ParsePaths(c.Clean)
+	if err := errors.Join(includeErr, excludeErr, cleanErr); err != nil {
+		return nil, err
+	}
+	j := judge{policy: c.Policy, checkPasswords: c.CheckPasswords}
+	switch {
+	case c.Policy != nil && clean.Empty():
+		return nil, errors.New("the Policy would never be used; list the paths to clean in Clean")
+	case c.Policy == nil && !clean.Empty():
+		j.policy = bluemonday.UGCPolicy()
+	}
+	for _, name := range c.ExemptFields {
+		if name = strings.TrimSpace(name); name == "" || strings.ContainsAny(name, ".[]*,") {
+			return nil, fmt.Errorf("%q in ExemptFields is not a field's name; give one plain name, which matches at any depth", name)
+		}
+		j.exempt = append(j.exempt, []byte(name))
+	}
+	return &filter{include, exclude, clean, j}, nil
+}
+
+func (f *filter) serve(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	j, cleans := f.judge, f.clean.Exempts(r)
+	if f.exclude.Exempts(r) || !cleans && !f.include.Empty() && !f.include.Covers(r) {
+		next.ServeHTTP(w, r)
+		return
+	}
+	if !cleans {
+		j = j.refusing()
+	}
+	release, err := j.request(r)
+	if release != nil {
+		defer release()
+	}
+	if err != nil {
+		httpx.Fail(w, r, err)
+		return
+	}
+	next.ServeHTTP(w, r)
+}
