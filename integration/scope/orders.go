@@ -80,7 +80,7 @@ func (o *Orders) doListGorm(ctx context.Context) (ids []int64, _ error) {
 	return ids, err
 }
 
-// doListFixed has a text that never changes, as sqlc's do.
+// doListFixed has a text that never changes.
 //
 //weft:scope dept=dept_id user=user_id perm=order:list
 func (o *Orders) doListFixed(ctx context.Context) ([]int64, error) {
