@@ -15,7 +15,7 @@ var errMalformed = errors.New("the content is cut short or malformed")
 // Decode sets *v, which must be zero, from what [Type.Append] wrote. The
 // strings in it share data's memory.
 func (t Type[T]) Decode(data string, v *T) error {
-	d := decoder{data: data, zones: t.zones}
+	d := decoder{data: data, room: uint64(len(data)), zones: t.zones}
 	d.decode(t.root, reflect.ValueOf(v).Elem(), 0)
 	if d.err == nil && d.data != "" {
 		return errMalformed
@@ -26,6 +26,7 @@ func (t Type[T]) Decode(data string, v *T) error {
 // After its first error a decoder has no data left, and reads zeros.
 type decoder struct {
 	data  string
+	room  uint64 // for elements, each of which begins with a byte of its own
 	zones *zones
 	err   error
 }
@@ -131,10 +132,11 @@ func (d *decoder) reference(p *plan, v reflect.Value, depth int) {
 	if n == 0 {
 		return
 	}
-	if n--; n > uint64(len(d.data)) {
+	if n--; n > d.room {
 		d.fail(errMalformed)
 		return
 	}
+	d.room -= n
 	switch p.form {
 	case pointer:
 		v.Set(reflect.New(p.elem.typ))
