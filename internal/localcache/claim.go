@@ -26,7 +26,7 @@ func (c *Claim) Store(slot Slot, payload any, size int, expires time.Time) {
 		key: c.key, slot: slot, payload: payload, claim: c,
 		expires: min(expires.Sub(c.tier.epoch), math.MaxInt64/2),
 		hash:    c.hash(slot),
-		weight:  uint32(overhead + len(c.key) + len(slot.Partition) + size),
+		weight:  uint32(overhead + len(c.key) + len(slot.Partition) + size + size/8), // the allocator rounds up by as much
 	}
 	if !c.list(e) {
 		return

@@ -17,8 +17,9 @@ import (
 )
 
 // overhead is the measured cost in bytes of an entry apart from its key and
-// value: otter's node and table, the entry, its claim and their index.
-const overhead = 480
+// value: otter's node and table, the entry, its claim and their index. See
+// BenchmarkHeap in package cache.
+const overhead = 464
 
 // otter's bookkeeping is half the cost of a hit, and tells it nothing new once
 // an entry's count has reached its ceiling. Such entries are served from a plain
