@@ -18,21 +18,25 @@ type binaryCodec interface {
 type binaryOf[V any] struct {
 	typ   value.Type[V]
 	print string
+	limit int   // of a value's size
 	err   error // why V has no such encoding
 }
 
-func newBinary[V any]() *binaryOf[V] {
+func newBinary[V any](limit int) *binaryOf[V] {
 	typ, err := value.For[V]()
 	if err != nil {
 		return &binaryOf[V]{err: err}
 	}
-	return &binaryOf[V]{typ: typ, print: typ.Fingerprint()}
+	return &binaryOf[V]{typ: typ, print: typ.Fingerprint(), limit: limit}
 }
 
 func (b *binaryOf[V]) fingerprint() string { return b.print }
 
 func (b *binaryOf[V]) append(buf []byte, result any) ([]byte, error) {
 	v, err := b.typed(result)
+	if err == nil {
+		_, err = value.Size(v, b.limit) // with shared=true, nothing has ruled out a cycle yet
+	}
 	if err != nil {
 		return nil, err
 	}

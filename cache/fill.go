@@ -78,6 +78,9 @@ func (f fill[V]) adopt(ctx context.Context, indexes []int, items []Item, asked t
 			continue
 		}
 		kept.role, kept.author = r.role, r.author
+		if !f.place.custom {
+			kept.size += len(items[i].Data) // which its strings keep alive
+		}
 		kept.refreshAt.Store(r.refreshAt.Load())
 		f.answers[index], f.records[index] = r.answer, kept
 		if f.place.local {
@@ -126,6 +129,9 @@ func (f fill[V]) loadAndStore(ctx context.Context, indexes []int, tickets []stri
 	}
 	t.proven.Store(true)
 	p := place{f.place.binding, partition}
+	if p.plain != nil {
+		p.plain.public.Store(len(t.dimensions.all()) == 0)
+	}
 	deposits := make([]deposit[V], len(indexes))
 	for i, index := range indexes {
 		f.records[index] = t.keep(ctx, p, &answers[i])

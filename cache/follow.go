@@ -34,6 +34,9 @@ func (f *follower) run(ctx context.Context) {
 
 func (f *follower) step(ctx context.Context) error {
 	e, asked := f.link.engine, time.Now()
+	if f.link.rewound.Swap(false) {
+		f.cursor = ""
+	}
 	changes, err := f.link.Follow(ctx, f.cursor)
 	if err != nil || f.cursor != "" && time.Since(f.caughtUp) > maxCatchUp {
 		f.cursor = ""

@@ -20,12 +20,16 @@ type historian struct {
 
 func (h *historian) run(ctx context.Context) {
 	for sleep(ctx, historyEvery) {
-		h.check(ctx)
+		_ = h.check(ctx) // the follower reports a store that is down
 	}
 }
 
-func (h *historian) check(ctx context.Context) {
-	ids, _ := h.link.Histories(ctx) // those that are missing are seen when they are back
+// check fails only if it learns nothing. Ids that are missing are seen when they are back.
+func (h *historian) check(ctx context.Context) error {
+	ids, err := h.link.Histories(ctx)
+	if len(ids) == 0 {
+		return err
+	}
 	first, rewritten := h.known == nil, false
 	for _, id := range ids {
 		rewritten = rewritten || !h.known[id]
@@ -38,9 +42,11 @@ func (h *historian) check(ctx context.Context) {
 	}
 	if rewritten && !first {
 		e := h.link.engine
-		e.logger().WarnContext(ctx, "weft: the cache's store has failed over or restarted, so the caches are cleared")
+		e.logger().WarnContext(ctx, "weft: the cache's store has failed over, restarted or been emptied, so the caches are cleared")
+		h.link.rewound.Store(true)
 		for _, s := range e.allSpaces() {
 			s.evictNow(ctx, Eviction{All: true})
 		}
 	}
+	return nil
 }

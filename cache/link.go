@@ -28,6 +28,7 @@ type link struct {
 	workers  tasks.Group
 	wake     chan struct{} // there are missed evictions
 
+	rewound   atomic.Bool               // the follower's cursor is from another history
 	restUntil atomic.Pointer[time.Time] // nil while the store is up
 }
 
@@ -35,7 +36,9 @@ func openLink(e *engine, shared Shared, maxValue int) (*link, error) {
 	l := &link{Shared: shared, engine: e, origin: rand.Text()[:12], maxValue: maxValue, wake: make(chan struct{}, 1)}
 	ctx := context.Background()
 	f, h := &follower{link: l}, &historian{link: l}
-	h.check(ctx)
+	if err := h.check(ctx); err != nil {
+		return nil, err
+	}
 	if err := f.step(ctx); err != nil {
 		return nil, err
 	}

@@ -32,7 +32,8 @@ type Shared interface {
 	Follow(ctx context.Context, cursor string) (Changes, error)
 	// Histories returns ids of the store's data. One that was not returned before
 	// means that writes may have been lost, as in a failover, and the cache is
-	// then cleared. With an error it returns those that it could get.
+	// then cleared. With an error it returns those that it could get. Calls of it
+	// do not overlap.
 	Histories(ctx context.Context) ([]string, error)
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync/atomic"
 
 	"github.com/weft/weft/internal/localcache"
 	"github.com/weft/weft/internal/reflectx"
@@ -27,10 +28,12 @@ type plainKeys struct {
 	sample  string
 	fixed   bool     // it is the only one
 	pattern *Pattern // all the others have this form; nil if that is unknown
+	// public is set once the reader has loaded a result that is the same for everyone.
+	public atomic.Bool
 }
 
 func newTerms[V any](e *engine, spec readerSpec) (*terms, error) {
-	binary := newBinary[V]()
+	binary := newBinary[V](e.local.MaxValue())
 	m := &Method{
 		App: e.app.Name(), Cache: spec.cache, Type: strings.ToLower(spec.handlerType),
 		Params: spec.params, Result: reflect.TypeFor[V](), binary: binary,
@@ -51,6 +54,8 @@ func newTerms[V any](e *engine, spec readerSpec) (*terms, error) {
 		return nil, fmt.Errorf("%v cannot be sent to other nodes whole: %w; use a type made of data, or a handler such as type=json", m.Result, binary.err)
 	case t.plain != nil && t.plain.fixed && spec.keyVaries:
 		return nil, fmt.Errorf("%T gives every call the key %q; build it from the key that it is given", handler, t.plain.sample)
+	case t.plain != nil && strings.HasPrefix(t.plain.sample, m.App+":weft:"):
+		return nil, fmt.Errorf("%T gives keys that begin with %s:weft:, as the store's own do; change the cache's name or the handler", handler, m.App)
 	case spec.role == plainRole:
 		return t, t.clearable()
 	}

@@ -13,7 +13,7 @@ import (
 
 // errURL quotes nothing, as any part of a malformed URL may be the password.
 var errURL = errors.New("redisstore: the URL is malformed; write it as redis://user:password@host:6379/0, " +
-	"with any of / ? # % in the password percent-encoded")
+	"with any of / ? # % @ in a password percent-encoded")
 
 func connect(rawURL string, c config) (rueidis.Client, error) {
 	rawURL = strings.TrimSpace(rawURL)
@@ -33,6 +33,8 @@ func connect(rawURL string, c config) (rueidis.Client, error) {
 	options.AlwaysPipelining = true
 	options.PipelineMultiplex = -1 // one connection makes the largest batches
 	options.ConnWriteTimeout = cmp.Or(options.ConnWriteTimeout, max(3*time.Second, 2*c.timeout))
+	// Calls wait for a dial that the client's own upkeep has begun, whatever their deadlines.
+	options.Dialer.Timeout = cmp.Or(options.Dialer.Timeout, max(time.Second, 2*c.timeout))
 	options.Sentinel.Username = u.Query().Get("sentinel_username")
 	options.Sentinel.Password = u.Query().Get("sentinel_password")
 	options.Sentinel.TLSConfig = options.TLSConfig
@@ -43,8 +45,8 @@ func connect(rawURL string, c config) (rueidis.Client, error) {
 
 	client, err := rueidis.NewClient(options)
 	if err != nil {
-		// A server that does not know HELLO quotes its arguments, the password among them.
-		text := err.Error()
+		// A server that does not know a command quotes the start of its arguments.
+		text, _, _ := strings.Cut(err.Error(), ", with args beginning with")
 		for _, password := range []string{options.Password, options.Sentinel.Password} {
 			if password != "" {
 				text = strings.ReplaceAll(text, password, "***")

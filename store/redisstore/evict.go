@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +42,7 @@ func (t *tier) Evict(ctx context.Context, e cache.Eviction) error {
 		return err
 	}
 	for _, pattern := range e.Patterns {
-		if err := t.sweep(ctx, pattern); err != nil {
+		if err := t.sweep(ctx, pattern, t.isOwn); err != nil {
 			return err
 		}
 	}
@@ -66,8 +67,12 @@ func (t *tier) Replace(ctx context.Context, e cache.Eviction, _ cache.Ref) (stri
 	return token + generation, quiet, t.record(ctx, e)
 }
 
-// sweep deletes a handler's keys. Others write them too, so only a scan finds all.
-func (s *server) sweep(ctx context.Context, p cache.Pattern) error {
+// isOwn tells weft's keys, which a handler's short prefix may match too.
+func (s *server) isOwn(key string) bool { return strings.HasPrefix(key, s.prefix) }
+
+// sweep deletes the keys that fit a pattern and are not to be spared. Others write
+// a handler's keys too, so only a scan finds all.
+func (s *server) sweep(ctx context.Context, p cache.Pattern, spare func(string) bool) error {
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`)
 	match := literal.Replace(p.Prefix) + "*" + literal.Replace(p.Suffix)
 	for _, client := range s.client.Nodes() {
@@ -78,7 +83,7 @@ func (s *server) sweep(ctx context.Context, p cache.Pattern) error {
 				page, err = results[0].AsScanEntry()
 			}
 			if err == nil {
-				err = s.unlink(ctx, page.Elements)
+				err = s.unlink(ctx, slices.DeleteFunc(page.Elements, spare))
 			}
 			if err != nil {
 				return err

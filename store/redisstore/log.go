@@ -3,10 +3,7 @@ package redisstore
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"strings"
-	"sync"
 
 	"github.com/redis/rueidis"
 
@@ -82,26 +79,4 @@ func (t *tier) present(ctx context.Context) (cache.Changes, error) {
 		return cache.Changes{Cursor: "0-0"}, err
 	}
 	return cache.Changes{Cursor: last[0].ID}, err
-}
-
-// Histories returns each master's replication id, which a promotion or a restart changes.
-func (t *tier) Histories(ctx context.Context) (ids []string, errs error) {
-	var mu sync.Mutex
-	var nodes sync.WaitGroup
-	for _, client := range t.client.Nodes() {
-		nodes.Go(func() {
-			node := server{client: client, timeout: t.timeout}
-			results, err := node.do(ctx, client.B().Info().Section("replication").Build())
-			info, _ := results[0].ToString()
-			_, rest, found := strings.Cut(info, "master_replid:")
-			id, _, _ := strings.Cut(rest, "\r")
-			mu.Lock()
-			defer mu.Unlock()
-			if errs = errors.Join(errs, err); found && strings.Contains(info, "role:master") {
-				ids = append(ids, id)
-			}
-		})
-	}
-	nodes.Wait()
-	return ids, errs
 }

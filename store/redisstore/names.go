@@ -15,6 +15,7 @@ import (
 //	plain:{NAME}:stamp      the stamp and lease of a handler's key
 //	generation:CACHE        a token that each clearing replaces
 //	evictions               a stream of the last few seconds' evictions
+//	histories               the masters' replication ids, when a node last looked
 //
 // An entry counts only while both its tokens are current. So one write evicts
 // any number of copies, and a token that Redis loses can only cause misses.

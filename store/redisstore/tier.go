@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,8 +28,10 @@ var errReply = errors.New("redisstore: a script's reply is malformed")
 // lease if it has one.
 type tier struct {
 	*server
-	escape                                    *strings.Replacer
-	generation, claim, write, evict, announce *script
+	escape                                              *strings.Replacer
+	generation, claim, write, evict, announce, identify *script
+
+	recorded string // what [tier.remember] last wrote; Histories is not called concurrently
 }
 
 func newTier(s *server) *tier {
@@ -36,7 +39,7 @@ func newTier(s *server) *tier {
 		server:     s,
 		escape:     strings.NewReplacer("%", "%25", ":", "%3A", "{", "%7B", "}", "%7D"),
 		generation: loadScript("generation"), claim: loadScript("claim"), write: loadScript("write"),
-		evict: loadScript("evict"), announce: loadScript("announce"),
+		evict: loadScript("evict"), announce: loadScript("announce"), identify: loadScript("identify"),
 	}
 }
 
@@ -157,13 +160,61 @@ func (t *tier) Claim(ctx context.Context, cacheName string, refs []cache.Ref) ([
 }
 
 func (t *tier) Write(ctx context.Context, cacheName string, writes []cache.Write) ([]bool, error) {
+	if slices.ContainsFunc(writes, storesPlain) {
+		return t.writePlain(ctx, cacheName, writes)
+	}
+	results, err := t.run(ctx, append(t.writeCalls(cacheName, writes), t.generationCall(cacheName))...)
+	if err != nil {
+		return nil, err
+	}
+	generation, _, err := readGeneration(results[len(writes)])
+	good := make([]bool, len(writes))
+	for i, w := range writes {
+		stored, _ := results[i].AsBool()
+		good[i] = stored && generationOf(w) == generation
+	}
+	return good, err
+}
+
+func storesPlain(w cache.Write) bool { return w.Ref.Plain != "" && w.Data != "" }
+
+func generationOf(w cache.Write) string { return w.Ticket[tokenSize:markSize] }
+
+// writePlain is for a handler's entries, which cannot hold their generation. That
+// may be on another node, so it is read before the write, and again after it to
+// undo one that has crossed a clearing.
+func (t *tier) writePlain(ctx context.Context, cacheName string, writes []cache.Write) ([]bool, error) {
+	before, err := t.currentGeneration(ctx, cacheName)
+	if err != nil {
+		return nil, err
+	}
+	writes = slices.Clone(writes)
+	for i, w := range writes {
+		if generationOf(w) != before {
+			writes[i].Data = ""
+		}
+	}
+	results, err := t.run(ctx, t.writeCalls(cacheName, writes)...)
+	if err != nil {
+		return nil, err
+	}
+	after, err := t.currentGeneration(ctx, cacheName)
+	good := make([]bool, len(writes))
+	var overtaken []string
+	for i, w := range writes {
+		stored, _ := results[i].AsBool()
+		if good[i] = stored && generationOf(w) == after; stored && !good[i] && storesPlain(w) {
+			overtaken = append(overtaken, w.Ref.Plain)
+		}
+	}
+	return good, errors.Join(err, t.unlink(ctx, overtaken))
+}
+
+func (t *tier) writeCalls(cacheName string, writes []cache.Write) []call {
 	calls := make([]call, len(writes), len(writes)+1)
-	plain := false
 	for i, w := range writes {
 		n, mark, data := t.names(cacheName, w.Ref), w.Ticket[:markSize], w.Data
-		if w.Ref.Plain != "" {
-			plain = true
-		} else if data != "" {
+		if w.Ref.Plain == "" && data != "" {
 			data = mark + data
 		}
 		calls[i] = call{t.write, []string{n.stamp, n.entry}, []string{mark, data, millis(w.TTL), strconv.FormatBool(w.Drop)}}
@@ -171,27 +222,5 @@ func (t *tier) Write(ctx context.Context, cacheName string, writes []cache.Write
 			calls[i].keys = append(calls[i].keys, lease)
 		}
 	}
-	results, err := t.run(ctx, append(calls, t.generationCall(cacheName))...)
-	if err != nil {
-		return nil, err
-	}
-	generation, _, err := readGeneration(results[len(writes)])
-	if plain && err == nil {
-		// A handler's entry does not hold its generation, which may be on another
-		// node. So that is read again, strictly after the write.
-		generation, err = t.currentGeneration(ctx, cacheName)
-	}
-	if err != nil {
-		return nil, err
-	}
-	good := make([]bool, len(writes))
-	var overtaken []string
-	for i, w := range writes {
-		stored, _ := results[i].AsBool()
-		good[i] = stored && w.Ticket[tokenSize:markSize] == generation
-		if stored && !good[i] && w.Ref.Plain != "" && w.Data != "" {
-			overtaken = append(overtaken, w.Ref.Plain)
-		}
-	}
-	return good, t.unlink(ctx, overtaken)
+	return calls
 }
