@@ -1,0 +1,84 @@
+package storetest
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/cache"
+)
+
+const (
+	// staleBound is how long a node may serve what another has evicted.
+	staleBound = time.Second
+	// patience bounds the wait for work in the background, on a busy machine.
+	patience = 20 * time.Second
+)
+
+// A cacheRig has two nodes, which are the same one if the store is not shared.
+type cacheRig struct {
+	*service
+	a, b  *weft.App
+	local bool
+}
+
+// A probe is a cache whose loads return what the test says.
+type probe[V any] struct {
+	*cache.Cache[string, V]
+	rig *cacheRig
+}
+
+func open[V any](r *cacheRig, app *weft.App, config cache.Config) probe[V] {
+	r.Helper()
+	config.Name, config.TTL, config.Local = cmp.Or(config.Name, "c"), cmp.Or(config.TTL, 5*time.Minute), &r.local
+	c, err := cache.New[string, V](app, config)
+	r.must(err)
+	return probe[V]{c, r}
+}
+
+func pair[V any](r *cacheRig, config cache.Config) (a, b probe[V]) {
+	r.Helper()
+	return open[V](r, r.a, config), open[V](r, r.b, config)
+}
+
+func (p probe[V]) get(ctx context.Context, key string, source V) V {
+	p.rig.Helper()
+	got, err := p.Get(ctx, key, func(context.Context, string) (V, error) { return source, nil })
+	p.rig.must(err)
+	return got
+}
+
+func (p probe[V]) fail(ctx context.Context, key string, cause error) error {
+	_, err := p.Get(ctx, key, func(context.Context, string) (zero V, _ error) { return zero, cause })
+	return err
+}
+
+func (p probe[V]) put(ctx context.Context, key string, v V) {
+	if _, err := p.Put(ctx, key, func(context.Context) (V, error) { return v, nil }); err != nil {
+		p.rig.Error(err)
+	}
+}
+
+// want checks what is read while the source holds the given value.
+func (p probe[V]) want(ctx context.Context, key string, source, want V) {
+	p.rig.Helper()
+	equal(p.rig.service, "key "+key, p.get(ctx, key, source), want)
+}
+
+// wantSoon checks that the source's value is read, as soon after an eviction as is promised.
+func (p probe[V]) wantSoon(ctx context.Context, evicted time.Time, key string, source V) {
+	p.rig.Helper()
+	for {
+		age := time.Since(evicted)
+		got := p.get(ctx, key, source)
+		if reflect.DeepEqual(got, source) {
+			return
+		}
+		if p.rig.a == p.rig.b || age > staleBound {
+			p.rig.Fatalf("key %q: got %+v, %v after its eviction; want %+v", key, got, age, source)
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
