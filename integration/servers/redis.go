@@ -126,3 +126,13 @@ func closeAll(nodes ...*Redis) (err error) {
 	}
 	return err
 }
+
+// ServeTLS opens a TLS port until the server next stops, and returns its address.
+// The PEM file holds the key and the certificate.
+func (r *Redis) ServeTLS(pemFile string) (string, error) {
+	port, err := freePort()
+	if err == nil {
+		_, err = r.Do("CONFIG", "SET", "tls-cert-file", pemFile, "tls-key-file", pemFile, "tls-auth-clients", "no", "tls-port", port)
+	}
+	return "127.0.0.1:" + port, err
+}

@@ -1,0 +1,121 @@
+package fleet
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/redis/rueidis"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/integration/servers"
+	"github.com/weft/weft/integration/servers/servertest"
+	"github.com/weft/weft/store/redisstore"
+)
+
+// works runs every kind of command that the cache sends, and wants a silent log.
+func (w *world) works(store weft.Option) {
+	w.Helper()
+	a, b := w.node(store), w.node(store)
+	for i, write := range []method{a.Change, a.Save, a.ChangeAndClear} {
+		w.wantHit(b.Get, i)
+		w.wantHit(b.GetJSON, i)
+		w.want(write, i+1)
+		w.wantSoon(b.Get, i+1)
+		w.want(b.GetJSON, i+1)
+	}
+	equal(w, w.log.String(), "")
+}
+
+func TestPasswordAndDatabaseNumber(t *testing.T) {
+	w, redis := newWorld(t), servertest.Redis(t, "--requirepass", "p@ss/w?rd#%密")
+	w.works(use(" " + redis.URL() + "/3\r\n"))
+	w.must(redis.Await("db3:", "INFO", "keyspace"))
+}
+
+// leastRights is the rule in docs/redis.md.
+const leastRights = "+ping +select +info +cluster|slots +cluster|shards +eval +evalsha +time +get +mget +getrange +set +del +unlink " +
+	"+pttl +pexpire +scan +xadd +xtrim +xread +xrevrange +xinfo +xgroup"
+
+func (w *world) userURL(redis *servers.Redis, rights string) string {
+	must(redis.Do(strings.Fields("ACL SETUSER " + w.name + " on >secret resetchannels ~" + w.name + ":* " + rights)...))
+	return "redis://" + w.name + ":secret@" + redis.Addr()
+}
+
+func TestUserWithoutKeysClientOrPubSub(t *testing.T) {
+	each(t, func(w *world, rawURL string) {
+		nodes := []*servers.Redis{shared.Redis(w)}
+		if rawURL != nodes[0].URL() {
+			nodes = shared.Cluster(w).Nodes
+		}
+		for _, node := range nodes {
+			rawURL = w.userURL(node, leastRights)
+		}
+		w.works(use(rawURL))
+	})
+}
+
+func TestUserWhoCannotNoticeAFailoverIsRefused(t *testing.T) {
+	w := newWorld(t)
+	_, err := w.unownedApp(use(w.userURL(shared.Redis(t), "+@all -@dangerous")))
+	wantError(t, err, "allow the INFO command")
+}
+
+func TestTLS(t *testing.T) {
+	w := newWorld(t)
+	public, private, err := ed25519.GenerateKey(nil)
+	w.must(err)
+	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, public, private))})
+	key := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(private))})
+	redis := servertest.Redis(t)
+	file := filepath.Join(strings.Fields(must(redis.Do("CONFIG", "GET", "dir")))[1], "tls.pem")
+	w.must(os.WriteFile(file, append(key, certificate...), 0o644))
+	address := must(redis.ServeTLS(file))
+
+	_, err = w.unownedApp(use("rediss://" + address))
+	wantError(t, err, "certificate")
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(certificate)
+	w.works(use("rediss://"+address, redisstore.Configure(func(o *rueidis.ClientOption) { o.TLSConfig.RootCAs = roots })))
+}
+
+func TestNoErrorOrLogHoldsThePassword(t *testing.T) {
+	const password = "hunter2"
+	w, redis := newWorld(t), servertest.Redis(t, "--requirepass", password)
+	noLogin := servertest.Redis(t, "--rename-command", "AUTH", "LOGIN", "--rename-command", "HELLO", "HI")
+	refusing := servertest.Proxy(t, redis.Addr())
+	refusing.Refuse()
+	for _, rawURL := range []string{
+		"redis://:" + password + "x@" + redis.Addr(),
+		"redis://" + password + "@" + redis.Addr(),
+		"redis://:" + password + "@" + refusing.Addr(),
+		"redis://:" + password + "@" + noLogin.Addr(),
+		"redis://:" + password + strings.Repeat("x", 200) + "@" + noLogin.Addr(),
+		"redis://:" + password + "@" + redis.Addr() + "/db",
+		"redis://:" + password + "/x@" + redis.Addr(),
+		"redis://:" + password + "%@" + redis.Addr(),
+		"redis://" + redis.Addr() + "#" + password + "@" + redis.Addr(),
+		"redis:" + password + "@" + redis.Addr(),
+		password + ":x@" + redis.Addr(),
+		"redis://" + noLogin.Addr() + "?master_set=m&sentinel_password=" + url.QueryEscape(password),
+	} {
+		if _, err := w.unownedApp(use(rawURL)); err == nil || strings.Contains(err.Error(), password) {
+			t.Errorf("%s gives the error %v", rawURL, err)
+		}
+	}
+	a, proxy := w.proxied(redis)
+	must(redis.Do("CONFIG", "SET", "requirepass", "changed"))
+	proxy.Cut()
+	w.want(a.Change, 1)
+	w.awaitLog("store has failed", 1)
+	equal(t, strings.Contains(w.log.String(), password), false)
+}
