@@ -83,7 +83,7 @@ func cutEnding(name []byte, endings ...string) (rest []byte, found bool) {
 // refusal names a field by its path. That is the client's own text, so it is cut
 // short and keeps only what can be neither markup nor a URL.
 func refusal(path string) error {
-	if len(path) > maxName {
+	if len(path) >= maxName {
 		path = strings.ToValidUTF8(path[:maxName], "") + "…"
 	}
 	inert := strings.Map(func(r rune) rune {
