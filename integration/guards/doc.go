@@ -1,0 +1,2 @@
+// Package guards tests limits and dedupe on real Redis.
+package guards

@@ -1,0 +1,106 @@
+package guards
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/dedupe"
+	"github.com/weft/weft/integration/servers"
+	"github.com/weft/weft/integration/servers/servertest"
+	"github.com/weft/weft/limit"
+)
+
+const timeout = 500 * time.Millisecond
+
+// behindProxy returns a node that the proxy can cut off, and one that it cannot.
+func behindProxy(t *testing.T, timeout time.Duration) (_ *servers.Redis, _ *servers.Proxy, near, far node) {
+	t.Parallel()
+	redis := servertest.Redis(t)
+	proxy := servertest.Proxy(t, redis.Addr())
+	return redis, proxy, newNode(t, redis.URL(), patience), newNode(t, redis.URLVia(proxy.Addr()), timeout)
+}
+
+func TestInAHangEachNodeLimitsByItselfAndDedupeRefuses(t *testing.T) {
+	_, proxy, near, far := behindProxy(t, timeout)
+	is(t, far.allow("k"), nil)
+	proxy.Hang()
+	far.admits("k", 2)
+	is(t, far.submit("k"), weft.Unavailable)
+
+	// Redis now gets the request that was given up.
+	proxy.Restore()
+	var err error
+	eventually(t, "Redis answers", func() bool { err = far.submit("k"); return !errors.Is(err, weft.Unavailable) })
+	is(t, err, nil)
+	is(t, near.submit("k"), dedupe.ErrDuplicate)
+	i := 0
+	eventually(t, "the count is shared again", func() bool {
+		i++
+		near.admits(strconv.Itoa(i), 3)
+		return errors.Is(far.allow(strconv.Itoa(i)), limit.ErrExceeded)
+	})
+}
+
+func TestCrowdBehindAHangIsRefusedAndLeavesNoRecord(t *testing.T) {
+	_, proxy, near, far := behindProxy(t, timeout)
+	is(t, far.submit("loads the script"), nil)
+	proxy.Hang()
+	const keys = 20
+	var crowd sync.WaitGroup
+	for i := range 1500 { // several batches
+		crowd.Go(func() {
+			if err := far.submit(strconv.Itoa(i % keys)); !errors.Is(err, weft.Unavailable) {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+	crowd.Wait()
+	proxy.Restore()
+	for i := range keys {
+		var err error
+		eventually(t, "Redis answers", func() bool { err = far.submit(strconv.Itoa(i)); return !errors.Is(err, weft.Unavailable) })
+		is(t, err, nil)
+		is(t, near.submit(strconv.Itoa(i)), dedupe.ErrDuplicate)
+	}
+}
+
+func TestLostReplyDoesNotMakeACallerItsOwnTwin(t *testing.T) {
+	redis, proxy, near, far := behindProxy(t, patience)
+	is(t, errors.Join(far.allow("loads the script"), far.submit("loads the script")), nil)
+	for pattern, call := range map[string]func(string) error{"*:dedupe:*": far.submit, "*:limit1:*": far.allow} {
+		eventually(t, "the node is connected", func() bool { return !errors.Is(far.submit("loads the script"), weft.Unavailable) })
+		before, result := do(t, redis, "KEYS", pattern), make(chan error)
+		proxy.Delay(500 * time.Millisecond)
+		go func() { result <- call("k") }()
+		eventually(t, "the request has arrived", func() bool { return len(do(t, redis, "KEYS", pattern)) > len(before) })
+		proxy.Restore()
+		proxy.Cut()
+		is(t, <-result, nil)
+	}
+	near.admits("k", 2)
+	is(t, near.submit("k"), dedupe.ErrDuplicate)
+}
+
+func TestSuccessInAnOutageIsRecordedAfterIt(t *testing.T) {
+	_, proxy, near, far := behindProxy(t, patience)
+	is(t, far.guard.Do(ann, "k", func(context.Context) error { proxy.Refuse(); return nil }), nil)
+	is(t, near.submit("k"), dedupe.ErrInProgress)
+	proxy.Restore()
+	var err error
+	eventually(t, "the attempt has ended", func() bool { err = near.submit("k"); return !errors.Is(err, dedupe.ErrInProgress) })
+	is(t, err, dedupe.ErrDuplicate)
+}
+
+func TestFullRedisRefusesSubmissionsAndLeavesLimitsToEachNode(t *testing.T) {
+	redis, _, near, _ := behindProxy(t, patience)
+	is(t, near.submit("first"), nil)
+	do(t, redis, "CONFIG", "SET", "maxmemory", "1")
+	near.admits("k", 3)
+	is(t, near.submit("second"), weft.Unavailable)
+	is(t, near.submit("first"), dedupe.ErrDuplicate)
+}

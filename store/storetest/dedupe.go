@@ -1,0 +1,137 @@
+package storetest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/dedupe"
+)
+
+// Dedupe checks what every store must do for the submissions of one App.
+func Dedupe(t *testing.T, store weft.Option) { t.Helper(); dedupeTests.onOneNode().run(t, store) }
+
+// SharedDedupe runs the tests of [Dedupe] with their calls spread over two nodes.
+func SharedDedupe(t *testing.T, store weft.Option) {
+	t.Helper()
+	dedupeTests.onTwoNodes().run(t, store)
+}
+
+var dedupeTests = guardSuite{
+	"FiftyTwinsRunOnce":           twinsRunOnce,
+	"SubmissionsAreKeptApart":     submissionsApart,
+	"FailureCanBeRetriedAtOnce":   failureRetried,
+	"WindowBeginsWithTheSuccess":  windowFollowsSuccess,
+	"ResultIsReplayedWhole":       resultReplayed,
+	"TransactionDecidesTheResult": transactionDecides,
+}
+
+// guards returns one guard as the first node and the last have it.
+func (f fleet) guards(name string, within time.Duration) (a, b *dedupe.Guard) {
+	f.Helper()
+	config := dedupe.Config{Name: name, Within: within}
+	a, errA := dedupe.New(f.apps[0], config)
+	b, errB := dedupe.New(f.apps[len(f.apps)-1], config)
+	f.must(errors.Join(errA, errB))
+	return a, b
+}
+
+// submits checks the outcome of a submission whose work succeeds.
+func (f fleet) submits(ctx context.Context, g *dedupe.Guard, key string, want error) {
+	f.Helper()
+	ran := false
+	if err := g.Do(ctx, key, func(context.Context) error { ran = true; return nil }); !errors.Is(err, want) || ran != (want == nil) {
+		f.Errorf("submission %q: got %v, want %v; it ran: %t", key, err, want, ran)
+	}
+}
+
+func twinsRunOnce(f fleet) {
+	a, b := f.guards("g", time.Hour)
+	var runs, refusals atomic.Int64
+	together(50, func(i int) {
+		err := []*dedupe.Guard{a, b}[i%2].Do(f.as("", "ann"), "k", func(context.Context) error { runs.Add(1); return nil })
+		if errors.Is(err, dedupe.ErrDuplicate) {
+			refusals.Add(1)
+		}
+	})
+	equal(f.service, "runs and refusals", []int64{runs.Load(), refusals.Load()}, []int64{1, 49})
+}
+
+func submissionsApart(f fleet) {
+	a, b := f.guards("g", time.Hour)
+	for _, ctx := range []context.Context{f.as("", "ann"), f.as("", "bob"), f.as("acme", "ann")} {
+		keys := []string{"", "k", "K", "{k}", "键\x00\r\n"}
+		for _, key := range keys {
+			f.submits(ctx, a, key, nil)
+		}
+		for _, key := range keys {
+			f.submits(ctx, b, key, dedupe.ErrDuplicate)
+		}
+	}
+	renamed, _ := f.guards("other", time.Hour)
+	f.submits(f.as("", "ann"), renamed, "k", nil)
+	foreign, _ := f.strangers().guards("g", time.Hour)
+	f.submits(f.as("", "ann"), foreign, "k", nil)
+}
+
+func failureRetried(f fleet) {
+	a, b := f.guards("g", time.Hour)
+	ctx, hangUp := context.WithCancel(f.as("", "ann"))
+	defer hangUp()
+	equal(f.service, "error", a.Do(ctx, "k", func(context.Context) error { hangUp(); return ctx.Err() }), context.Canceled)
+	f.submits(f.as("", "ann"), b, "k", nil)
+}
+
+func windowFollowsSuccess(f fleet) {
+	const within = 200 * time.Millisecond
+	a, b := f.guards("g", within)
+	ctx := f.as("", "ann")
+	var succeeded time.Time
+	f.must(a.Do(ctx, "k", func(context.Context) error {
+		time.Sleep(2 * within)
+		f.submits(ctx, b, "k", dedupe.ErrInProgress)
+		succeeded = time.Now()
+		return nil
+	}))
+	err := b.Do(ctx, "k", func(context.Context) error { return nil })
+	if age := time.Since(succeeded); age < within-clockSlack && !errors.Is(err, dedupe.ErrDuplicate) {
+		f.Errorf("a twin got %v, %v after the success", err, age)
+	}
+	time.Sleep(within + clockSlack)
+	f.submits(ctx, b, "k", nil)
+}
+
+func resultReplayed(f fleet) {
+	a, b := f.guards("g", time.Minute)
+	for key, result := range map[string][]byte{"empty": {}, "binary": {0, 0xff, '\r', '\n'}, "largest": make([]byte, dedupe.MaxResult)} {
+		s := dedupe.Submission{Key: key, Fingerprint: "body"}
+		ctx, hangUp := context.WithCancel(f.as("", "ann"))
+		attempt, _, err := a.Begin(ctx, s)
+		hangUp()
+		f.must(err)
+		attempt.Succeed(ctx, result)
+
+		twin, got, err := b.Begin(f.as("", "ann"), s)
+		if twin != nil || err != nil || !bytes.Equal(got, result) {
+			f.Errorf("%s: got %d bytes and %v, want %d bytes; it ran again: %t", key, len(got), err, len(result), twin != nil)
+		}
+		f.submits(f.as("", "ann"), b, key, dedupe.ErrKeyReused)
+		f.submits(f.as("", "bob"), b, key, nil)
+	}
+}
+
+func transactionDecides(f fleet) {
+	a, b := f.guards("g", time.Hour)
+	ann := f.as("", "ann")
+	for key, after := range map[string]error{"rollback": nil, "commit": dedupe.ErrDuplicate} {
+		inside, outcome := weft.WithOutcome(ann)
+		f.submits(inside, a, key, nil)
+		f.submits(ann, b, key, dedupe.ErrInProgress)
+		f.must(outcome.Settle(key == "commit"))
+		f.submits(ann, b, key, after)
+	}
+}

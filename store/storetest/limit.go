@@ -1,0 +1,150 @@
+package storetest
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/limit"
+)
+
+// Limit checks what every store must do for the limits of one App.
+func Limit(t *testing.T, store weft.Option) { t.Helper(); limitTests.onOneNode().run(t, store) }
+
+// SharedLimit runs the tests of [Limit] with their calls spread over two nodes.
+func SharedLimit(t *testing.T, store weft.Option) { t.Helper(); limitTests.onTwoNodes().run(t, store) }
+
+var limitTests = guardSuite{
+	"CrowdGetsExactlyCount":    crowdGetsCount,
+	"DecisionsCountDown":       decisionsCountDown,
+	"CountsAreKeptApart":       countsApart,
+	"NoSpanHoldsMoreThanCount": noSpanHoldsMore,
+}
+
+// limiters are one rule on each node.
+type limiters []*limit.Limiter
+
+func (f fleet) limiters(rule limit.Rule) (ls limiters) {
+	f.Helper()
+	for _, app := range f.apps {
+		l, err := limit.New(app, rule)
+		f.must(err)
+		ls = append(ls, l)
+	}
+	return ls
+}
+
+// admitted makes n calls at once, and returns how many passed.
+func (ls limiters) admitted(ctx context.Context, f fleet, n int, key string) int {
+	var passed atomic.Int64
+	together(n, func(i int) {
+		if _, err := ls[i%len(ls)].Allow(ctx, key); err == nil {
+			passed.Add(1)
+		} else if !errors.Is(err, limit.ErrExceeded) {
+			f.Error(err)
+		}
+	})
+	return int(passed.Load())
+}
+
+func crowdGetsCount(f fleet) {
+	ls := f.limiters(limit.Rule{Name: "r", Count: 37, Per: time.Hour})
+	together(8, func(i int) {
+		equal(f.service, "calls admitted", ls.admitted(f.Context(), f, 100, strconv.Itoa(i)), 37)
+	})
+}
+
+func decisionsCountDown(f fleet) {
+	for _, per := range []time.Duration{time.Hour, 10 * 365 * 24 * time.Hour} {
+		ls, began := f.limiters(limit.Rule{Name: "r", Count: 3, Per: per}), time.Now()
+		for i := range 6 {
+			d, err := ls[i%len(ls)].Allow(f.Context(), "")
+			equal(f.service, "allowed", d.Allowed, i < 3)
+			equal(f.service, "exceeded", errors.Is(err, limit.ErrExceeded), i >= 3)
+			equal(f.service, "remaining", d.Remaining, max(2-i, 0))
+			if d.Reset > per+clockSlack || d.Reset < per-time.Since(began)-clockSlack {
+				f.Errorf("call %d: the reset is in %v, want nearly %v", i, d.Reset, per)
+			}
+		}
+	}
+}
+
+func countsApart(f fleet) {
+	base := limit.Rule{Name: "r", Count: 2, Per: time.Hour, By: limit.User}
+	renamed, larger, longer := base, base, base
+	renamed.Name, larger.Count, longer.Per = "other", 3, 2*time.Hour
+	for _, rule := range []limit.Rule{base, renamed, larger, longer} {
+		ls := f.limiters(rule)
+		for _, ctx := range []context.Context{f.as("", "ann"), f.as("", "bob"), f.as("acme", "ann")} {
+			for _, key := range []string{"", "k", "K", "{k}", "键\x00\r\n"} {
+				equal(f.service, "calls admitted for "+key, ls.admitted(ctx, f, 4, key), rule.Count)
+			}
+		}
+	}
+	other := f.strangers()
+	equal(f.service, "calls admitted in another service", other.limiters(base).admitted(f.as("", "ann"), f, 4, ""), 2)
+}
+
+// A timedCall was decided at some time from began to ended.
+type timedCall struct {
+	began, ended time.Time
+	allowed      bool
+}
+
+func noSpanHoldsMore(f fleet) {
+	together(4, func(seed int) {
+		random := rand.New(rand.NewPCG(uint64(seed), 0))
+		rule := limit.Rule{Name: strconv.Itoa(seed), Count: 1 + random.IntN(20), Per: time.Duration(50+random.IntN(200)) * time.Millisecond}
+		ls := f.limiters(rule)
+		var mu sync.Mutex
+		var calls []timedCall
+		together(4, func(caller int) {
+			random := rand.New(rand.NewPCG(uint64(seed), uint64(caller+1)))
+			for range 60 {
+				time.Sleep(time.Duration(random.Int64N(int64(rule.Per))) >> (1 + random.IntN(8)))
+				began := time.Now()
+				d, _ := ls[random.IntN(len(ls))].Allow(f.Context(), "")
+				mu.Lock()
+				calls = append(calls, timedCall{began, time.Now(), d.Allowed})
+				mu.Unlock()
+			}
+		})
+		checkSpans(f, rule, calls)
+
+		time.Sleep(rule.Per + clockSlack)
+		if got := ls.admitted(f.Context(), f, rule.Count, ""); got != rule.Count {
+			f.Errorf("%+v: an idle client got %d", rule, got)
+		}
+	})
+}
+
+// checkSpans reports only what is wrong whenever within its time each call was decided.
+func checkSpans(f fleet, rule limit.Rule, calls []timedCall) {
+	admitted := slices.DeleteFunc(slices.Clone(calls), func(c timedCall) bool { return !c.allowed })
+	for _, c := range calls {
+		surelyAfter, perhapsBefore := 0, 0
+		for _, a := range admitted {
+			if !a.began.Before(c.began) && a.ended.Sub(c.began) < rule.Per-clockSlack {
+				surelyAfter++
+			}
+			if a.began.Before(c.ended) && c.began.Sub(a.ended) < rule.Per+rule.Per/16+clockSlack {
+				perhapsBefore++
+			}
+		}
+		if surelyAfter > rule.Count {
+			f.Errorf("%+v: one span holds %d calls", rule, surelyAfter)
+			return
+		}
+		if !c.allowed && perhapsBefore < rule.Count {
+			f.Errorf("%+v: a call was refused after only %d", rule, perhapsBefore)
+			return
+		}
+	}
+}
