@@ -66,7 +66,7 @@ func (s *session) begin(ctx, own context.Context) (err error) {
 	if s.conn, err = s.pool.second(ctx); err != nil {
 		return err
 	}
-	if s.options.ReadOnly && ignoresReadOnly(s.pool.db) {
+	if s.options.ReadOnly && isSQLite(s.pool.db) { // whose drivers accept the option, and write all the same
 		if err := s.makeQueryOnly(ctx); err != nil {
 			return err
 		}
@@ -79,9 +79,7 @@ func (s *session) begin(ctx, own context.Context) (err error) {
 	return err
 }
 
-// ignoresReadOnly is true of SQLite's drivers, which accept the option and
-// write all the same.
-func ignoresReadOnly(db *sql.DB) bool {
+func isSQLite(db *sql.DB) bool {
 	return strings.Contains(strings.ToLower(reflect.TypeOf(db.Driver()).String()), "sqlite")
 }
 
@@ -138,10 +136,17 @@ func (s *session) usable() error {
 	return nil
 }
 
-// inspect looks at a statement's error for such a case: an interruption, or
-// MySQL's deadlock. PostgreSQL's can be recovered from at a savepoint.
+// inspect looks at a statement's error for such a case. PostgreSQL has none: it
+// refuses what follows, until a savepoint is rolled back to.
 func (s *session) inspect(ctx context.Context, err error) {
-	if ctx.Err() != nil || strings.HasPrefix(err.Error(), "Error 1213") {
+	const deadlock, snapshotConflict = "Error 1213", "Error 1020" // MySQL's and MariaDB's
+	ended := ctx.Err() != nil || strings.HasPrefix(err.Error(), deadlock) || strings.HasPrefix(err.Error(), snapshotConflict)
+	if !ended && isSQLite(s.pool.db) {
+		// Any constraint may be ON CONFLICT ROLLBACK. BEGIN succeeds only if one was.
+		_, stillOpen := s.tx.ExecContext(ctx, "BEGIN")
+		ended = stillOpen == nil
+	}
+	if ended {
 		s.broken.CompareAndSwap(nil, &err)
 	}
 }

@@ -198,6 +198,20 @@ func TestDeadlockVictimCommitsNothingEvenIfItGoesOn(t *testing.T) {
 	}, servers.Postgres, servers.MariaDB)
 }
 
+func TestNothingCommitsAfterSQLiteHasRolledBack(t *testing.T) {
+	each(t, func(w *world) {
+		clash := func(how string) work {
+			return func(ctx context.Context) error {
+				w.fails(w.exec("INSERT OR " + how + " INTO notes SELECT * FROM notes")(ctx))
+				return nil
+			}
+		}
+		w.is(w.Required(w.ctx, steps(w.add(1), clash("ROLLBACK"), w.add(2))), datasource.ErrRolledBack)
+		w.run(call(w.Required, w.add(3), clash("ABORT"), w.add(4)))
+		w.holds(w.primary, 3, 4)
+	}, servers.SQLite)
+}
+
 func TestSecondConnectionOfAnExhaustedPoolIsAnError(t *testing.T) {
 	each(t, func(w *world) {
 		w.primary.SetMaxOpenConns(1)
