@@ -133,6 +133,22 @@ func InTransaction(ctx context.Context) bool {
 	return false
 }
 
+// SameTransaction reports whether ctx is inside the open transaction that the
+// work of [AfterCommit] with the context first waits for.
+func SameTransaction(first, ctx context.Context) bool {
+	awaited := stateOf(first).outcome
+	if awaited == nil {
+		return false
+	}
+	for o := stateOf(ctx).outcome; o != nil; o = o.outer {
+		theirs, v := awaited.status()
+		if ours, _ := o.status(); ours == theirs && v == undecided {
+			return true
+		}
+	}
+	return false
+}
+
 // AfterCommit runs work once the context's transaction has committed, or now if
 // there is none. Its context is outside the transaction and is never cancelled.
 func AfterCommit(ctx context.Context, work func(context.Context)) { after(ctx, true, work) }

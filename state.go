@@ -48,7 +48,10 @@ func withState(ctx context.Context, s state) context.Context {
 // values, because some frameworks recycle a request's context.
 func Detach(ctx context.Context) context.Context {
 	s := stateOf(ctx)
-	return withState(context.Background(), state{caller: s.caller, partition: s.partition, carried: s.carried})
+	if s = (state{caller: s.caller, partition: s.partition, carried: s.carried}); s == (state{}) {
+		return context.Background()
+	}
+	return withState(context.Background(), s)
 }
 
 type carried struct {
