@@ -70,7 +70,7 @@ func (f fill[V]) adopt(ctx context.Context, indexes []int, items []Item, asked t
 	for i, index := range indexes {
 		r, expires := t.usable(ctx, f.place, f.query, items[i], asked)
 		var kept *record[V]
-		if r != nil && !(f.query.reload && r.due()) {
+		if r != nil && (!f.query.reload || !r.due()) {
 			kept, _ = t.copier.keep(&r.answer, t.space.engine.local.MaxValue())
 		}
 		if kept == nil {

@@ -36,7 +36,7 @@ func (r *record[V]) encode(p place, ttl time.Duration, notFound error) (string, 
 	var err error
 	switch {
 	case p.isPlain() && (r.absent || r.err != nil):
-		return "", nil
+		return "", nil //nolint:nilerr // r.err is the answer, not a failure
 	case r.absent:
 		buf[0] = holdsAbsence
 	case r.err != nil:

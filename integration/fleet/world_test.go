@@ -87,9 +87,9 @@ func (w *world) node(store weft.Option) *Products {
 }
 
 // proxied returns a node that reaches Redis through a proxy of its own.
-func (w *world) proxied(r *servers.Redis, options ...redisstore.Option) (*Products, *servers.Proxy) {
+func (w *world) proxied(r *servers.Redis) (*Products, *servers.Proxy) {
 	proxy := servertest.Proxy(w, r.Addr())
-	return w.node(redisstore.Use(r.URLVia(proxy.Addr()), options...)), proxy
+	return w.node(redisstore.Use(r.URLVia(proxy.Addr()))), proxy
 }
 
 type method = func(context.Context, int) (int, error)

@@ -41,10 +41,10 @@ func (tests suite) run(t *testing.T, store weft.Option) {
 }
 
 // node returns another App of the service, which stops with the test.
-func (s *service) node(options ...weft.Option) *weft.App {
+func (s *service) node() *weft.App {
 	s.Helper()
 	logger := weft.WithLogger(slog.New(slog.NewTextHandler(s.Output(), nil)))
-	app, err := weft.New(s.name, append([]weft.Option{logger, s.store}, options...)...)
+	app, err := weft.New(s.name, logger, s.store)
 	s.must(err)
 	s.Cleanup(func() {
 		if err := app.Stop(context.Background()); err != nil {
