@@ -81,6 +81,18 @@ func (x *Exchange) Value(key any) any {
 // Failure returns what [Fail] recorded, or nil.
 func (x *Exchange) Failure() *Failure { return x.failure.Load() }
 
+// Abort records that the handler has given up on the response.
+func (x *Exchange) Abort(err error) {
+	x.record(&Failure{Err: err, Status: http.StatusInternalServerError, Late: true})
+}
+
+// record tells x, and any stack around its own, of a failure.
+func (x *Exchange) record(f *Failure) {
+	for ; x != nil; x = From(x.Context) {
+		x.failure.Store(f)
+	}
+}
+
 // Reach records r as the innermost form of the request, whose context has the
 // user, so that outer layers can learn who that was.
 func (x *Exchange) Reach(r *http.Request) { x.inner.Store(r) }

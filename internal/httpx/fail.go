@@ -22,9 +22,9 @@ func Fail(w http.ResponseWriter, r *http.Request, err error) {
 	if x := From(ctx); x != nil {
 		late = x.Writer.Status() != 0
 		x.Reach(r)
-		x.failure.Store(&Failure{Err: err, Status: problem.Status, Late: late})
+		x.record(&Failure{Err: err, Status: problem.Status, Late: late})
 	}
-	if problem.Status >= http.StatusInternalServerError || late && ctx.Err() == nil {
+	if problem.Status >= http.StatusInternalServerError || late && problem.Code != weft.Canceled {
 		policy.Log().ErrorContext(ctx, "weft: a request has failed",
 			"method", r.Method, "path", r.URL.Path, "request_id", problem.RequestID, "error", err)
 	}

@@ -18,7 +18,6 @@ const (
 	MsgTimeout         = "the request took too long"
 	MsgCanceled        = "the request was canceled"
 
-	MsgNoRoute     = "there is nothing at this path"
 	MsgWrongMethod = "this path does not take this method"
 	MsgReadOnly    = "this is a read-only demo; nothing can be changed"
 	MsgReferer     = "this may not be linked from other sites"
@@ -64,7 +63,6 @@ func Chinese() map[string]string {
 		MsgTimeout:         "请求超时",
 		MsgCanceled:        "请求已取消",
 
-		MsgNoRoute:     "请求路径不存在",
 		MsgWrongMethod: "该路径不支持此请求方法",
 		MsgReadOnly:    "当前为只读演示，无法修改数据",
 		MsgReferer:     "禁止从其他站点引用此资源",

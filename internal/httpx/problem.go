@@ -16,6 +16,7 @@ type Problem struct {
 	Status    int
 	Code      weft.Code
 	Message   string
+	Generic   bool
 	Field     string
 	RequestID string
 }
@@ -73,15 +74,17 @@ func (p *Policy) describe(err error) *Problem {
 	}
 	code := weft.CodeOf(err)
 	status, message := defaultsOf(code)
-	problem := &Problem{Status: status, Code: code, Message: p.Translate(message)}
+	problem := &Problem{Status: status, Code: code, Message: p.Translate(message), Generic: true}
 	if code == weft.Internal {
 		return problem
 	}
 	switch e := outermost(err).(type) { //nolint:errorlint // outermost has unwrapped it
 	case *Refusal:
 		problem.Status, problem.Message, problem.Field = cmp.Or(e.Status, status), e.fill(p.Translate(e.Message)), e.field()
+		problem.Generic = e.Message == message
 	case *weft.Error:
-		problem.Message = p.Translate(cmp.Or(e.Message, message))
+		text := cmp.Or(e.Message, message)
+		problem.Message, problem.Generic = p.Translate(text), text == message
 		if e.Is(dedupe.ErrKeyReused) {
 			problem.Status = http.StatusUnprocessableEntity
 		}

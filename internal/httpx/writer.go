@@ -27,6 +27,7 @@ type Writer struct {
 	Intercept bool
 
 	status atomic.Int32 // the one passed on
+	body   atomic.Bool  // some was passed on
 	held   int          // a 404 or 405 whose body is not known yet
 	stock  bool         // that body was a router's, and was dropped
 }
@@ -34,6 +35,12 @@ type Writer struct {
 // Status returns the status that was passed on: 0 if the response has not begun,
 // and 101 if the connection was hijacked.
 func (w *Writer) Status() int { return int(w.status.Load()) }
+
+// Held returns the status that is being held back, or 0.
+func (w *Writer) Held() int { return w.held }
+
+// HasBody reports whether any of a body was passed on.
+func (w *Writer) HasBody() bool { return w.body.Load() }
 
 // WriteHeader implements [http.ResponseWriter].
 func (w *Writer) WriteHeader(status int) {
@@ -71,6 +78,9 @@ func (w *Writer) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	w.begin()
+	if len(p) > 0 && !w.HasBody() {
+		w.body.Store(true)
+	}
 	n, err := w.ResponseWriter.Write(p)
 	if w.Tap != nil {
 		w.Tap.Write(p)
@@ -97,7 +107,7 @@ func (w *Writer) Finish() (stock int) {
 		w.begin() // no router leaves a 404 empty
 	}
 	stock = w.held
-	w.Intercept, w.held, w.stock = false, 0, false
+	w.Discard()
 	return stock
 }
 
@@ -106,9 +116,11 @@ func (w *Writer) Discard() { w.Intercept, w.held, w.stock = false, 0, false }
 
 // ReadFrom lets the server send a file without copying it.
 func (w *Writer) ReadFrom(src io.Reader) (int64, error) {
-	if w.Tap != nil || w.held != 0 || w.Status() == 0 { // a source that fails at once must not begin a response
+	// A source that fails at once must not begin the response.
+	if w.Tap != nil || w.Status() == 0 {
 		return io.Copy(struct{ io.Writer }{w}, src)
 	}
+	w.body.Store(true)
 	return io.Copy(w.ResponseWriter, src)
 }
 

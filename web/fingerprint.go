@@ -1,0 +1,115 @@
+package web
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"hash"
+	"io"
+	"maps"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/httpx"
+)
+
+// fingerprintOf returns a digest of what r asks for. Unless it fails, call
+// release once the handler has returned.
+func fingerprintOf(r *http.Request) (_ string, release func(), _ error) {
+	kind := httpx.KindOf(r)
+	if kind == httpx.JSON || kind == httpx.Form {
+		if _, err := httpx.Body(r); err != nil {
+			return "", nil, err
+		}
+	}
+	body, release, err := httpx.Spool(r)
+	if err != nil {
+		return "", nil, err
+	}
+	query := r.URL.RawQuery
+	if values, err := url.ParseQuery(query); err == nil {
+		query = values.Encode()
+	}
+	sum := sha256.New()
+	writeTexts(sum, r.Method, r.Host, r.URL.EscapedPath(), query, httpx.Header(r, "Content-Range"))
+	if form := parsedForm(r); form != "" {
+		writeTexts(sum, form)
+	} else if kind != httpx.Multipart || !writeParts(sum, io.NewSectionReader(body, 0, body.Size()), httpx.TypeParam(r, "boundary")) {
+		if _, err := io.Copy(sum, body); err != nil {
+			release()
+			return "", nil, err
+		}
+	}
+	return string(sum.Sum(nil)), release, nil
+}
+
+// parsedForm stands in for a body that earlier middleware has used up, as one that
+// looks for a CSRF token does. Different forms would otherwise all look empty.
+func parsedForm(r *http.Request) string {
+	if len(r.PostForm) == 0 && r.MultipartForm == nil {
+		return ""
+	}
+	sum := sha256.New()
+	writeTexts(sum, r.PostForm.Encode())
+	if r.MultipartForm != nil {
+		for _, name := range slices.Sorted(maps.Keys(r.MultipartForm.File)) {
+			for _, upload := range r.MultipartForm.File[name] {
+				writeTexts(sum, name, upload.Filename)
+				if file, err := upload.Open(); err == nil { // if not, the handler fails too
+					_ = writeDigest(sum, file)
+					_ = file.Close()
+				}
+			}
+		}
+	}
+	return string(sum.Sum(nil))
+}
+
+// writeParts leaves out the boundary, which is new each time a form is sent. It
+// reports whether the body is well formed.
+func writeParts(sum hash.Hash, body io.Reader, boundary string) bool {
+	const maxParts = 10_000
+	parts := multipart.NewReader(body, boundary)
+	for range maxParts {
+		part, err := parts.NextRawPart()
+		if err != nil {
+			return err == io.EOF //nolint:errorlint // a wrapped EOF means that it was cut short
+		}
+		writeTexts(sum, url.Values(part.Header).Encode())
+		if writeDigest(sum, part) != nil {
+			break
+		}
+	}
+	return false
+}
+
+func writeDigest(sum hash.Hash, content io.Reader) error {
+	inner := sha256.New()
+	_, err := io.CopyBuffer(inner, content, make([]byte, 4<<10))
+	sum.Write(inner.Sum(nil))
+	return err
+}
+
+// writeTexts puts a length before each text, so that no two lists read alike.
+func writeTexts(sum hash.Hash, texts ...string) {
+	var buf []byte
+	for _, text := range texts {
+		buf = append(binary.AppendUvarint(buf, uint64(len(text))), text...)
+	}
+	sum.Write(buf)
+}
+
+// anonymousMarks tells apart the clients behind one address. It is empty for a user.
+func anonymousMarks(r *http.Request) string {
+	if weft.CallerFrom(r.Context()).User != "" {
+		return ""
+	}
+	sum := sha256.New()
+	for _, name := range [...]string{"Authorization", "Cookie", "X-Api-Key", "User-Agent"} {
+		writeTexts(sum, strings.Join(r.Header[name], "\n"))
+	}
+	return string(sum.Sum(nil))
+}

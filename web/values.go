@@ -1,0 +1,105 @@
+package web
+
+import (
+	"encoding"
+	"math"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/httpx"
+)
+
+// A Scalar is a type that a path or query value can have. One with an
+// UnmarshalText method is read by that.
+type Scalar interface {
+	~string | ~bool | ~float32 | ~float64 |
+		~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
+}
+
+// Path returns a value of [http.Request.PathValue], or an error that names it.
+func Path[T Scalar](r *http.Request, name string) (none T, _ error) {
+	text := r.PathValue(name)
+	if text == "" {
+		return none, httpx.BadField(httpx.MsgMissing, name)
+	}
+	return parseScalar[T](name, text)
+}
+
+// Query returns a value of the query, the fallback if it is absent or empty, or
+// an error that names it.
+func Query[T Scalar](r *http.Request, name string, fallback T) (none T, _ error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	switch values := query[name]; {
+	case err != nil: // the pair that was dropped may be this one
+		return none, weft.Wrap(weft.Invalid, httpx.MsgBadQuery, err)
+	case len(values) > 1:
+		return none, httpx.BadField(httpx.MsgRepeated, name)
+	case len(values) == 0 || values[0] == "":
+		return fallback, nil
+	default:
+		return parseScalar[T](name, values[0])
+	}
+}
+
+func parseScalar[T Scalar](name, text string) (value T, _ error) {
+	var none T
+	if u, ok := any(&value).(encoding.TextUnmarshaler); ok {
+		if err := u.UnmarshalText([]byte(text)); err != nil {
+			return none, &httpx.Refusal{Code: weft.Invalid, Message: httpx.MsgBadValue, Field: name, Cause: err}
+		}
+		return value, nil
+	}
+	if v := reflect.ValueOf(&value).Elem(); !setScalar(v, text) {
+		return none, httpx.BadField(wanted(v.Type()), name)
+	}
+	return value, nil
+}
+
+func setScalar(v reflect.Value, text string) (ok bool) {
+	switch trimmed := strings.TrimSpace(text); {
+	case v.CanInt():
+		n, err := strconv.ParseInt(trimmed, 10, v.Type().Bits())
+		v.SetInt(n)
+		return err == nil
+	case v.CanUint():
+		n, err := strconv.ParseUint(trimmed, 10, v.Type().Bits())
+		v.SetUint(n)
+		return err == nil
+	case v.CanFloat():
+		n, err := strconv.ParseFloat(trimmed, v.Type().Bits())
+		v.SetFloat(n)
+		return err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
+	case v.Kind() == reflect.Bool:
+		b, err := strconv.ParseBool(strings.ToLower(trimmed))
+		v.SetBool(b)
+		return err == nil
+	default:
+		v.SetString(text)
+		return utf8.ValidString(text)
+	}
+}
+
+// wanted returns the message for a value that is not of type t.
+func wanted(t reflect.Type) string {
+	switch zero := reflect.Zero(t); {
+	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()), t.Kind() == reflect.String:
+		return httpx.MsgWantText
+	case zero.CanInt(), zero.CanUint():
+		return httpx.MsgWantInteger
+	case zero.CanFloat():
+		return httpx.MsgWantNumber
+	case t.Kind() == reflect.Bool:
+		return httpx.MsgWantBool
+	case t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
+		return httpx.MsgWantList
+	case t.Kind() == reflect.Struct, t.Kind() == reflect.Map:
+		return httpx.MsgWantObject
+	default:
+		return httpx.MsgBadValue
+	}
+}

@@ -1,0 +1,120 @@
+// Package web is the HTTP edge of a service, as ordinary net/http middleware.
+//
+//	edge, err := web.New(app, web.Config{TrustedProxies: []string{"10.0.0.0/8"}})
+//	server.Handler = edge.Wrap(login(mux))
+//
+// The stack names the caller, renders every error and panic in one way, and
+// filters requests. [Limit], [Dedupe], [Referer] and [ReadOnly] also work alone,
+// and on single routes.
+package web
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/httpx"
+	"github.com/weft/weft/limit"
+	"github.com/weft/weft/web/xss"
+)
+
+// Middleware is the usual shape of net/http middleware.
+type Middleware = func(http.Handler) http.Handler
+
+// Config sets up an [Edge]. The zero Config is ready for use.
+type Config struct {
+	// TrustedProxies are the peers whose ProxyHeader is believed: addresses, CIDR
+	// ranges, or "unix" for the peer of a Unix socket. Default: none.
+	TrustedProxies []string
+	// ProxyHeader is the one header that those proxies set or append to, such as
+	// X-Real-IP or Forwarded. Default: X-Forwarded-For.
+	ProxyHeader string
+
+	// MaxBody bounds, in bytes, a body that is held in memory, as JSON and forms
+	// are. Default: 4 MiB.
+	MaxBody int64
+	// MaxUpload bounds any other body that a filter must read, which it does
+	// through a temporary file. Default: 256 MiB.
+	MaxUpload int64
+
+	// Renderer writes results and errors. Default: [Envelope].
+	Renderer Renderer
+	// Messages replaces messages, built in or your own, by their English text.
+	// See [Chinese].
+	Messages map[string]string
+	// MapError gives a code to errors of your own types, as [weft.Wrap] does. It
+	// returns nil for the rest.
+	MapError func(error) error
+	// Observe is called at the end of every request, refused ones included.
+	Observe func(*http.Request, Outcome)
+
+	// Limits apply to every request, before its body is read and before anyone
+	// has logged in. For single routes and for users, see [Limit].
+	Limits []limit.Rule
+	// Referer keeps other sites from linking to some paths. Default: off.
+	Referer *RefererConfig
+	// ReadOnly refuses writes, for a public demo. Default: off.
+	ReadOnly *ReadOnlyConfig
+	// XSS sets up the filter of active content, which is on for every path by default.
+	XSS xss.Config
+}
+
+// An Edge is the usual stack of middleware.
+type Edge struct {
+	policy  httpx.Policy
+	proxies proxies
+	observe func(*http.Request, Outcome)
+	filters []Middleware // outermost first
+}
+
+// New checks c, and reports all that is wrong with it.
+func New(app *weft.App, c Config) (*Edge, error) {
+	e := &Edge{observe: c.Observe, policy: httpx.Policy{
+		MaxBody: c.MaxBody, MaxUpload: c.MaxUpload,
+		Logger: app.Logger(), Messages: maps.Clone(c.Messages), MapError: c.MapError,
+	}}
+	if r := c.Renderer; r != nil {
+		e.policy.Success = r.Success
+		e.policy.Failure = func(w http.ResponseWriter, p *httpx.Problem) { r.Failure(w, Problem(*p)) }
+	}
+	var errs error
+	e.proxies, errs = parseProxies(c.TrustedProxies, c.ProxyHeader)
+	if c.MaxBody < 0 || c.MaxUpload < 0 || max(c.MaxBody, c.MaxUpload) > 1<<50 {
+		errs = errors.Join(errs, errors.New("weft: web: MaxBody or MaxUpload is out of range; give a number of bytes up to 1<<50, or 0 for the default"))
+	}
+	add := func(m Middleware, err error) { e.filters, errs = append(e.filters, m), errors.Join(errs, err) }
+	for _, rule := range c.Limits {
+		if rule.By == limit.User {
+			errs = errors.Join(errs, fmt.Errorf("weft: web: limit %q counts users, but nobody has logged in at the edge; put web.Limit after the login middleware", rule.Name))
+		}
+		add(Limit(app, rule, nil))
+	}
+	if c.Referer != nil {
+		add(Referer(*c.Referer))
+	}
+	if c.ReadOnly != nil {
+		add(ReadOnly(*c.ReadOnly))
+	}
+	add(holdBody, nil)
+	add(xss.New(c.XSS))
+	if errs != nil {
+		return nil, errs
+	}
+	return e, nil
+}
+
+// Wrap puts the stack around a handler. Outermost first, it is: the caller,
+// errors and panics, limits, referer, read-only, the body, XSS.
+func (e *Edge) Wrap(next http.Handler) http.Handler {
+	for _, filter := range slices.Backward(e.filters) {
+		next = filter(next)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { e.serve(next, w, r) })
+}
+
+// Chinese returns the built-in messages in Simplified Chinese, for
+// [Config.Messages]. Its keys are the English ones, and it is yours to change.
+func Chinese() map[string]string { return httpx.Chinese() }
