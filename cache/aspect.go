@@ -3,6 +3,8 @@ package cache
 import (
 	"cmp"
 	"context"
+	"errors"
+	"reflect"
 	"time"
 
 	"github.com/weft/weft"
@@ -45,6 +47,9 @@ type Options[A, R any] struct {
 // the method on a miss. Errors are not cached. If the method panics, all who
 // wait for it get a [*weft.PanicError].
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
+	if reflect.TypeFor[R]() == reflect.TypeFor[struct{}]() {
+		return errors.New("the method has no result, so a hit would only skip its work; to refuse repeats, use //weft:dedupe")
+	}
 	_, constant := o.Key.Constant()
 	t, err := newTable[R](m.App(), readerSpec{
 		cache: cmp.Or(o.Name, m.Info().String()), method: m.Info(), role: singleRole,

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/weft/weft/internal/tasks"
 )
 
 // maxBacklog is how many missed evictions a cache lists. Beyond it, it is cleared.
@@ -66,7 +68,7 @@ func (l *link) retryEvictions(ctx context.Context) {
 			return
 		case <-l.wake:
 		}
-		for l.flushEvictions(ctx) != nil && sleep(ctx, retryEvery) {
+		for l.flushEvictions(ctx) != nil && tasks.Sleep(ctx, retryEvery) {
 			continue
 		}
 	}
@@ -75,7 +77,7 @@ func (l *link) retryEvictions(ctx context.Context) {
 func (l *link) flushEvictions(ctx context.Context) (errs error) {
 	for _, s := range l.engine.allSpaces() {
 		for e, ok := s.backlog.take(); ok; e, ok = s.backlog.take() {
-			if err := l.Evict(ctx, s.address(e)); !l.note(ctx, err) {
+			if err := l.Evict(ctx, s.address(e)); !l.Note(ctx, err) {
 				s.backlog.add(e)
 				errs = errors.Join(errs, fmt.Errorf("evictions from %q have not reached the store, which may serve stale entries until they expire: %w", s.name, err))
 				break

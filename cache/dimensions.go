@@ -44,7 +44,7 @@ func (d *dimensions) extend(ctx context.Context, seen map[string]sighting, outer
 			}
 		}
 		if outer != nil {
-			outer.DependsOn(dimension, s.value)
+			weft.DependsOn(ctx, dimension, s.value)
 		}
 		parts = append(parts, url.QueryEscape(dimension.Name)+"="+url.QueryEscape(s.value))
 	}
@@ -89,6 +89,7 @@ func (d *dimensions) add(dimension weft.Dimension) {
 
 // A watcher is the [weft.Sharer] of one load or put.
 type watcher struct {
+	call  context.Context
 	outer weft.Sharer
 	loads *space // nil for a put
 
@@ -104,7 +105,7 @@ type sighting struct {
 
 func (w *watcher) DependsOn(d weft.Dimension, value string) {
 	if w.outer != nil {
-		w.outer.DependsOn(d, value)
+		weft.DependsOn(w.call, d, value)
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()

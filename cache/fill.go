@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/tasks"
 )
 
 // While another node loads, the shared tier is asked again after a pause that
@@ -26,7 +27,7 @@ func (f fill[V]) run(ctx context.Context) error {
 	storeCtx := context.WithoutCancel(ctx)
 	if l := s.reachable(); l != nil && f.place.local && !f.query.reload {
 		asked := time.Now()
-		if items, err := l.Read(storeCtx, s.name, f.place.refs(f.keys, pending), true); l.note(storeCtx, err) {
+		if items, err := l.Read(storeCtx, s.name, f.place.refs(f.keys, pending), true); l.Note(storeCtx, err) {
 			pending, _ = f.adopt(ctx, pending, items, asked)
 		}
 	}
@@ -38,7 +39,7 @@ func (f fill[V]) run(ctx context.Context) error {
 			return f.loadAndStore(ctx, pending, nil)
 		}
 		items, err := l.Claim(storeCtx, s.name, f.place.refs(f.keys, pending))
-		if !l.note(storeCtx, err) {
+		if !l.Note(storeCtx, err) {
 			return f.loadAndStore(ctx, pending, nil)
 		}
 		pending, items = f.adopt(ctx, pending, items, asked)
@@ -55,7 +56,7 @@ func (f fill[V]) run(ctx context.Context) error {
 			if err := f.loadAndStore(ctx, own, tickets); err != nil {
 				return err
 			}
-		} else if len(pending) > 0 && !sleep(ctx, pause) {
+		} else if len(pending) > 0 && !tasks.Sleep(ctx, pause) {
 			return ctx.Err()
 		}
 	}
@@ -158,5 +159,5 @@ func (f fill[V]) release(ctx context.Context, indexes []int, tickets []string) {
 	}
 	ctx, s := context.WithoutCancel(ctx), f.table.space
 	_, err := s.engine.link.Write(ctx, s.name, writes)
-	s.engine.link.note(ctx, err)
+	s.engine.link.Note(ctx, err)
 }

@@ -3,6 +3,8 @@ package cache
 import (
 	"context"
 	"time"
+
+	"github.com/weft/weft/internal/tasks"
 )
 
 // maxCatchUp is how far a follower may lag and still count on the store to
@@ -24,10 +26,10 @@ func (f *follower) run(ctx context.Context) {
 		err := f.step(ctx)
 		// Callers whose deadlines are short never wait long enough to see a hang.
 		if err != nil || failing {
-			failing = !f.link.note(ctx, err)
+			failing = !f.link.Note(ctx, err)
 		}
 		if failing {
-			sleep(ctx, retryEvery)
+			tasks.Sleep(ctx, retryEvery)
 		}
 	}
 }

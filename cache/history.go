@@ -3,6 +3,8 @@ package cache
 import (
 	"context"
 	"time"
+
+	"github.com/weft/weft/internal/tasks"
 )
 
 const (
@@ -19,7 +21,7 @@ type historian struct {
 }
 
 func (h *historian) run(ctx context.Context) {
-	for sleep(ctx, historyEvery) {
+	for tasks.Sleep(ctx, historyEvery) {
 		_ = h.check(ctx) // the follower reports a store that is down
 	}
 }

@@ -56,7 +56,7 @@ func (k *keeper[V]) store(ctx context.Context, p place, deposits []deposit[V]) {
 	accepted := make([]bool, len(deposits))
 	l := k.space.engine.link
 	if l != nil && writes[0].Ticket != "" {
-		if good, err := l.Write(ctx, k.space.name, writes); l.note(ctx, err) {
+		if good, err := l.Write(ctx, k.space.name, writes); l.Note(ctx, err) {
 			accepted = good
 		}
 	}

@@ -61,7 +61,7 @@ func (t *table[V]) readDirectly(ctx context.Context, p place, q *query[V], pendi
 	}
 	asked := time.Now()
 	items, err := l.Read(ctx, t.space.name, p.refs(q.keys, pending), p.life.refresh > 0)
-	if !l.note(ctx, err) {
+	if !l.Note(ctx, err) {
 		return pending
 	}
 	var stale []int
@@ -159,7 +159,7 @@ func (r *round[V]) board(ctx context.Context, pending []int, mayJoin bool) {
 		}
 		if r.own == nil {
 			r.own = &flight[V]{place: r.place, partition: r.place.partition, began: time.Now(), waiters: 1, done: make(chan struct{})}
-			r.own.watcher.outer, r.own.watcher.loads = weft.SharerFrom(ctx), s
+			r.own.watcher.call, r.own.watcher.outer, r.own.watcher.loads = ctx, weft.SharerFrom(ctx), s
 		}
 		s.flights[key] = seat{r.own, len(r.own.keys)}
 		r.own.claims = append(r.own.claims, key.claim)

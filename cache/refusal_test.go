@@ -47,7 +47,10 @@ func TestWeaveRefusesWhatCannotWork(t *testing.T) {
 	app := wefttest.New(t)
 	config := func(c cache.Config) error { return second(cache.New[int, int](app, c)) }
 	type locked struct{ Mu sync.Mutex }
+	nothing := func(context.Context, args) (struct{}, error) { return struct{}{}, nil }
 	for want, err := range map[string]error{
+		"has no result":            second(weave(app, "Send", cache.Aspect, cache.Options[args, struct{}]{TTL: refreshing.TTL}, nothing)),
+		"leave missing out":        config(cache.Config{Name: "j", TTL: refreshing.TTL, Missing: refreshing.TTL, Type: "json"}),
 		"pass memstore.Use()":      second(fixture.NewWords(must(weft.New("bare")))),
 		"two stores":               second(weft.New("twice", memstore.Use(), memstore.Use())),
 		"is negative; give a size": second(weft.New("small", memstore.Use(memstore.CacheBytes(-1)))),

@@ -26,39 +26,39 @@ func newSingle[A, V any](t *table[V], k key.Template[A]) *single[A, V] {
 }
 
 func (s *single[A, V]) get(ctx context.Context, args A, load weft.Func[A, V]) (V, error) {
-	v, stored, err := s.find(ctx, args, load)
-	if !stored || s.table.copier.assign {
-		return *v, err
-	}
-	copied, copyErr := s.table.copier.copy(v)
-	return copied, cmp.Or(copyErr, err)
+	v, err := s.find(ctx, args, load)
+	return *v, err
 }
 
 // find returns a pointer, since each frame that a struct passes through costs
-// about as much as looking it up. If stored is true, it points into the cache.
-func (s *single[A, V]) find(ctx context.Context, args A, load weft.Func[A, V]) (_ *V, stored bool, err error) {
+// about as much as looking it up. It may point into the cache.
+func (s *single[A, V]) find(ctx context.Context, args A, load weft.Func[A, V]) (_ *V, err error) {
 	t := s.table
 	p, ok := t.place(ctx)
 	if !ok {
 		v, err := load(ctx, args)
-		return &v, false, err
+		return &v, err
 	}
 	buf, _ := s.buffers.Get().(*[]byte)
 	if *buf, err = s.key.Append(ctx, (*buf)[:0], args); err != nil {
-		return new(V), false, err
+		return new(V), err
 	}
 	r := t.lookup(ctx, *buf, p)
 	if r == nil || r.absent {
 		key := string(*buf)
 		s.buffers.Put(buf)
 		answers, err := t.resolve(ctx, new(s.query(key, args, load)), []int{0})
-		return &answers[0].value, false, cmp.Or(err, answers[0].err)
+		return &answers[0].value, cmp.Or(err, answers[0].err)
 	}
 	if r.due() {
 		t.refresh(ctx, p.life, s.query(string(*buf), args, load), []int{0}, []*record[V]{r})
 	}
 	s.buffers.Put(buf)
-	return &r.value, true, r.err
+	if t.copier.assign {
+		return &r.value, r.err
+	}
+	v, err := t.copier.typ.Clone(&r.value)
+	return v, cmp.Or(err, r.err)
 }
 
 func (s *single[A, V]) query(key string, args A, load weft.Func[A, V]) query[V] {

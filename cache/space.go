@@ -50,8 +50,8 @@ func (s *space) tell(ctx context.Context, e Eviction, send func(*link, Eviction)
 		return false
 	}
 	err := errStoreDown
-	if l.up() {
-		if err = send(l, s.address(e)); l.note(ctx, err) {
+	if l.Up() {
+		if err = send(l, s.address(e)); l.Note(ctx, err) {
 			return true
 		}
 	}

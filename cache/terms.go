@@ -56,6 +56,8 @@ func newTerms[V any](e *engine, spec readerSpec) (*terms, error) {
 		return nil, fmt.Errorf("%T gives every call the key %q; build it from the key that it is given", handler, t.plain.sample)
 	case t.plain != nil && strings.HasPrefix(t.plain.sample, m.App+":weft:"):
 		return nil, fmt.Errorf("%T gives keys that begin with %s:weft:, as the store's own do; change the cache's name or the handler", handler, m.App)
+	case t.plain != nil && spec.life.missing > 0:
+		return nil, fmt.Errorf(`%T's keys hold only results, so "not found" cannot be remembered; leave missing out`, handler)
 	case spec.role == plainRole:
 		return t, t.clearable()
 	}

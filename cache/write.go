@@ -20,7 +20,7 @@ type write[V any] struct {
 // beginWrite returns the context in which to change the source.
 func (k *keeper[V]) beginWrite(ctx context.Context) (context.Context, *write[V]) {
 	w := &write[V]{keeper: k, mark: k.space.local.Now(), began: time.Now()}
-	w.watcher.outer = weft.SharerFrom(ctx)
+	w.watcher.call, w.watcher.outer = ctx, weft.SharerFrom(ctx)
 	ctx, w.writes = weft.WatchWrites(weft.WithSharer(ctx, &w.watcher))
 	return ctx, w
 }

@@ -16,9 +16,14 @@ func (t Type[T]) Copy(v *T) (T, error) {
 	if t.Flat() {
 		return *v, nil
 	}
-	copied := *v
-	err := t.root.unshare(reflect.ValueOf(&copied).Elem(), reflect.ValueOf(v).Elem())
-	return copied, err
+	copied, err := t.Clone(v)
+	return *copied, err
+}
+
+// Clone is [Type.Copy] for a caller that wants a pointer.
+func (t Type[T]) Clone(v *T) (*T, error) {
+	copied := new(*v)
+	return copied, t.root.unshare(reflect.ValueOf(copied).Elem(), reflect.ValueOf(v).Elem())
 }
 
 // unshare turns v from a shallow copy of original into a deep one. Both are addressable.
