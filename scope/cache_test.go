@@ -100,3 +100,18 @@ func cached(t *testing.T, load func(context.Context) (string, error)) (get func(
 		return got
 	}, loads
 }
+
+func TestNestedLoadsAroundAChangedCallerAreReused(t *testing.T) {
+	rule, ctx := ruleOver(t, Everyone(OwnRows), anyRole)
+	inner, _ := cached(t, func(ctx context.Context) (string, error) {
+		s, err := rule.Resolve(ctx)
+		return fmt.Sprint(s.Values()), err
+	})
+	outer, loads := cached(t, func(ctx context.Context) (string, error) { return inner(weft.AsSystem(ctx)), nil })
+	for range 3 {
+		outer(ctx)
+	}
+	if *loads != 1 {
+		t.Errorf("%d loads for one caller", *loads)
+	}
+}
