@@ -1,0 +1,186 @@
+package redact
+
+import (
+	"cmp"
+	"context"
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/url"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A form is the way in which a type's values are described.
+type form uint8
+
+const (
+	byKind form = iota
+	asTypeName
+	asTime
+	asRawJSON
+	byLogValue
+	byMarshalJSON
+	byMarshalText
+	byError
+	byString
+)
+
+// A plan is what is known of a type before any value is seen.
+type plan struct {
+	form      form
+	onPointer bool // the form's method needs a pointer
+	secret    bool // as a "type Password string" is
+	fields    []field
+}
+
+type field struct {
+	index           int
+	name, goName    string
+	key             string // the name as JSON, with its colon
+	secret, omitted bool
+	omitEmpty       bool
+	inline          bool
+	// label is the field that names this one, as Key does Value, or -1.
+	label int
+}
+
+var plans sync.Map // of *plan by reflect.Type
+
+func planOf(t reflect.Type) *plan {
+	if p, ok := plans.Load(t); ok {
+		return p.(*plan)
+	}
+	p := &plan{}
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Interface: // what they hold decides
+	case reflect.Struct:
+		p.fields = fieldsOf(t)
+		fallthrough
+	default:
+		p.form = formOf(t, reflect.PointerTo(t))
+		p.onPointer = p.form != formOf(t, t)
+		p.secret = (t.Kind() == reflect.String || isBytes(t)) && isSecret(t.Name())
+	}
+	plans.Store(t, p)
+	return p
+}
+
+// formOf chooses t's form from the methods of receiver.
+func formOf(t, receiver reflect.Type) form {
+	switch t {
+	case reflect.TypeFor[time.Time]():
+		return asTime
+	case reflect.TypeFor[json.RawMessage](), reflect.TypeFor[json.Number]():
+		return asRawJSON
+	case reflect.TypeFor[url.URL](), reflect.TypeFor[time.Duration]():
+		if implements[fmt.Stringer](receiver) {
+			return byString
+		}
+	}
+	switch {
+	case implements[io.Reader](receiver), implements[io.Writer](receiver), implements[context.Context](receiver):
+		return asTypeName
+	case implements[slog.LogValuer](receiver):
+		return byLogValue
+	case implements[json.Marshaler](receiver) && mayMarshal(t):
+		return byMarshalJSON
+	case implements[encoding.TextMarshaler](receiver) && mayMarshal(t):
+		return byMarshalText
+	case implements[error](receiver):
+		return byError
+	case isLocked(t):
+		return asTypeName
+	}
+	return byKind
+}
+
+func implements[I any](t reflect.Type) bool { return t.Implements(reflect.TypeFor[I]()) }
+
+func isBytes(t reflect.Type) bool {
+	return (t.Kind() == reflect.Slice || t.Kind() == reflect.Array) && t.Elem() == reflect.TypeFor[byte]()
+}
+
+// isLocked reports whether t has a mutex, without which it is not safe to read.
+func isLocked(t reflect.Type) bool {
+	if t.Kind() == reflect.Struct {
+		for f := range t.Fields() {
+			if f.Type == reflect.TypeFor[sync.Mutex]() || f.Type == reflect.TypeFor[sync.RWMutex]() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mayMarshal reports whether t's marshaler may be used. It would not heed
+// `audit:"-"`, and on a cycle it would overflow the stack, which ends the process.
+func mayMarshal(t reflect.Type) bool {
+	seen := map[reflect.Type]bool{}
+	var safe func(reflect.Type) bool
+	safe = func(part reflect.Type) bool {
+		if seen[part] {
+			return part != t
+		}
+		seen[part] = true
+		switch part.Kind() {
+		case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+			return safe(part.Elem())
+		case reflect.Struct:
+			for f := range part.Fields() {
+				if f.Tag.Get("audit") == "-" || (f.IsExported() || f.Anonymous) && !safe(f.Type) {
+					return false
+				}
+			}
+		}
+		return true
+	}
+	return safe(t)
+}
+
+func fieldsOf(t reflect.Type) (fields []field) {
+	label := -1
+	for f := range t.Fields() {
+		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
+		inline := f.Anonymous && name == "" && isPlainStruct(f.Type)
+		if !f.IsExported() && !inline {
+			continue
+		}
+		name = cmp.Or(f.Tag.Get("weft"), name, f.Name)
+		next := field{
+			index: f.Index[0], name: name, goName: f.Name, inline: inline, label: -1,
+			key:       string(appendQuoted(nil, name, 6*len(name)+16)) + ":",
+			secret:    !inline && (isSecret(name) || isSecret(f.Name)),
+			omitted:   f.Tag.Get("audit") == "-" || f.Tag.Get("json") == "-",
+			omitEmpty: slices.ContainsFunc(strings.Split(options, ","), func(o string) bool { return o == "omitempty" || o == "omitzero" }),
+		}
+		switch {
+		case f.Type.Kind() == reflect.String && isLabel(f.Name):
+			label = next.index
+		case isLabelled(f.Name):
+			next.label = label
+		}
+		fields = append(fields, next)
+	}
+	return fields
+}
+
+func isPlainStruct(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Kind() == reflect.Struct && formOf(t, reflect.PointerTo(t)) == byKind
+}
+
+// isLabel and isLabelled know the halves of a pair, as in Set(key, value).
+func isLabel(name string) bool    { return hasSuffixFold(name, "key") || hasSuffixFold(name, "name") }
+func isLabelled(name string) bool { return hasSuffixFold(name, "value") }
+
+func hasSuffixFold(s, tail string) bool { return hasPrefixFold(s[max(0, len(s)-len(tail)):], tail) }
+
+func placeholder(t reflect.Type) string { return fmt.Sprintf("[%v]", t) }

@@ -1,0 +1,90 @@
+package redact
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// rawJSON writes users' JSON. Anything else becomes a string.
+func (e *encoder) rawJSON(data []byte) bool {
+	switch {
+	case len(data) == 0:
+		return e.literal("null")
+	case !json.Valid(data):
+		return e.text(string(data[:min(len(data), max(e.room(), 0)+2*lookahead)]))
+	default:
+		return e.validJSON(bytes.TrimSpace(data))
+	}
+}
+
+// validJSON writes one valid value. A json.Decoder would decode all that is cut.
+func (e *encoder) validJSON(data []byte) bool {
+	switch data[0] {
+	case '"':
+		return e.text(unquote(data))
+	case '[':
+		return e.nest("[]", func() bool {
+			n := 0
+			for element, rest := nextJSON(data[1:]); len(element) > 0; element, rest = nextJSON(rest) {
+				if n++; e.searching && n > searchWidth || !e.item(func() bool { return e.validJSON(element) }) {
+					return false
+				}
+			}
+			return true
+		})
+	case '{':
+		return e.nest("{}", func() bool {
+			labelled := false
+			for key, rest := nextJSON(data[1:]); len(key) > 0; key, rest = nextJSON(rest) {
+				var value []byte
+				value, rest = nextJSON(rest)
+				name := unquote(key)
+				labelled = labelled || value[0] == '"' && len(value) <= maxName && isLabel(name) && isSecret(string(value))
+				if !e.member(name, labelled && isLabelled(name), func() bool { return e.validJSON(value) }) {
+					return false
+				}
+			}
+			return true
+		})
+	case 't', 'f', 'n':
+		return e.put(append(e.buf, data...))
+	default:
+		return len(data) <= e.room() && e.number(append(e.buf, data...))
+	}
+}
+
+// nextJSON splits off the next key or value within an object or array. It is
+// empty at the end.
+func nextJSON(data []byte) (token, rest []byte) {
+	data = bytes.TrimLeft(data, " \t\r\n,:")
+	depth := 0
+	for i := 0; i < len(data); i++ {
+		switch data[i] {
+		case '"':
+			for i++; data[i] != '"'; i++ {
+				if data[i] == '\\' {
+					i++
+				}
+			}
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth < 0 {
+				return data[:i], data[i:]
+			}
+		case ',', ':', ' ', '\t', '\r', '\n':
+			if depth == 0 {
+				return data[:i], data[i:]
+			}
+		}
+	}
+	return data, nil
+}
+
+func unquote(quoted []byte) (s string) {
+	if bytes.IndexByte(quoted, '\\') < 0 {
+		return string(quoted[1 : len(quoted)-1])
+	}
+	_ = json.Unmarshal(quoted, &s) // it is valid
+	return s
+}

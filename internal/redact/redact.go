@@ -1,0 +1,119 @@
+// Package redact describes users' values for logs and audit records: as valid
+// JSON or text, bounded, and without secrets.
+//
+// A secret is known by its name, or by its shape within text. Once seen, its
+// value is also masked wherever else it turns up.
+package redact
+
+import (
+	"cmp"
+	"net/url"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Mask stands for a secret.
+const Mask = "***"
+
+const (
+	minSecret    = 4        // masking shorter values would garble the text around them
+	maxSecrets   = 64       // that one Redactor remembers
+	searchBudget = 32 << 10 // bounds the search of a value, in bytes of JSON without its strings
+)
+
+// JSON returns v as JSON of at most maxBytes. What is cut is marked with "…".
+func JSON(v any, maxBytes int) string { return new(Redactor).JSON(v, maxBytes) }
+
+// Text returns s without secrets, and as [Clean] leaves it.
+func Text(s string, maxBytes int) string { return new(Redactor).Text(s, maxBytes) }
+
+// A Redactor describes the values of one call, and remembers their secrets. The
+// zero Redactor is ready for use, by one goroutine at a time.
+type Redactor struct {
+	// Omit names the members to leave out, at any depth.
+	Omit Names
+
+	secrets []string // longest first
+	learnt  int
+}
+
+// JSON is the function [JSON], with known secrets masked too.
+func (r *Redactor) JSON(v any, maxBytes int) string {
+	value, before := reflect.ValueOf(v), r.learnt
+	e := newEncoder(r)
+	defer e.release()
+	e.document(value, maxBytes)
+	if e.cut {
+		r.Learn(v)
+	}
+	if r.learnt != before { // an earlier member may repeat a secret
+		e.document(value, maxBytes)
+	}
+	return string(e.buf)
+}
+
+// Learn remembers the secrets in v without describing it.
+func (r *Redactor) Learn(v any) {
+	e := newEncoder(r)
+	defer e.release()
+	e.searching = true
+	e.document(reflect.ValueOf(v), searchBudget)
+}
+
+// Text is the function [Text], with known secrets masked too.
+func (r *Redactor) Text(s string, maxBytes int) string { return Clean(r.scrub(s, maxBytes), maxBytes) }
+
+// Error is [Redactor.Text] for an error, whose method may panic.
+func (r *Redactor) Error(err error, maxBytes int) string {
+	text := placeholder(reflect.TypeOf(err))
+	survive(func() { text = err.Error() })
+	return r.Text(text, maxBytes)
+}
+
+// remember notes a secret, also as %q and a URL would spell it.
+func (r *Redactor) remember(secret string) {
+	if len(secret) < minSecret || slices.Contains(r.secrets, secret) {
+		return
+	}
+	spellings := []string{secret}
+	if len(secret) <= lookahead {
+		quoted := strconv.Quote(secret)
+		spellings = append(spellings, quoted[1:len(quoted)-1], url.QueryEscape(secret))
+	}
+	for _, s := range slices.Compact(spellings) {
+		if len(r.secrets) < maxSecrets {
+			at, _ := slices.BinarySearchFunc(r.secrets, s, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+			r.secrets = slices.Insert(r.secrets, at, s)
+			r.learnt++
+		}
+	}
+}
+
+// maskKnown finds a secret by its head, so that it is masked even if cut short.
+func (r *Redactor) maskKnown(s string) string {
+	for _, secret := range r.secrets {
+		head := secret[:min(len(secret), 32)]
+		var out strings.Builder
+		for at := strings.Index(s, head); at >= 0; at = strings.Index(s, head) {
+			n := len(head)
+			for n < len(secret) && at+n < len(s) && s[at+n] == secret[n] {
+				n++
+			}
+			out.WriteString(s[:at])
+			out.WriteString(Mask)
+			s = s[at+n:]
+		}
+		if out.Len() > 0 {
+			s = out.String() + s
+		}
+	}
+	return s
+}
+
+// survive runs users' code, and ends a panic in it.
+func survive(work func()) {
+	defer func() { _ = recover() }()
+	work()
+}

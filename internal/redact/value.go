@@ -1,0 +1,265 @@
+package redact
+
+import (
+	"cmp"
+	"encoding"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/weft/weft/internal/reflectx"
+)
+
+// document replaces the output with v.
+func (e *encoder) document(v reflect.Value, maxBytes int) {
+	e.buf, e.end, e.hidden = e.buf[:0], maxBytes, 0
+	if e.value(v) {
+		return
+	}
+	for _, least := range [...]string{cutElement, "0", ""} {
+		if e.buf = e.buf[:0]; e.literal(least) {
+			return
+		}
+	}
+}
+
+func (e *encoder) value(v reflect.Value) bool {
+	if !v.IsValid() {
+		return e.literal("null")
+	}
+	p := planOf(v.Type())
+	switch {
+	case p.secret && !e.secret:
+		return e.mask(func() bool { return e.value(v) })
+	case p.form == byKind, e.secret && v.Kind() == reflect.String: // its methods may hide it
+		return e.byKind(v, p)
+	case p.form == asTypeName:
+		return e.quote(placeholder(v.Type()))
+	case p.form == asTime:
+		t, _ := reflect.TypeAssert[time.Time](v)
+		return e.put(append(t.AppendFormat(append(e.buf, '"'), time.RFC3339Nano), '"'))
+	case p.form == asRawJSON && v.Kind() == reflect.String:
+		return e.rawJSON([]byte(v.String()))
+	case p.form == asRawJSON:
+		return e.rawJSON(v.Bytes())
+	default:
+		return e.byMethod(v, p)
+	}
+}
+
+func (e *encoder) byKind(v reflect.Value, p *plan) bool {
+	switch kind := v.Kind(); {
+	case kind == reflect.String:
+		return e.text(v.String())
+	case v.CanInt():
+		return e.number(strconv.AppendInt(e.buf, v.Int(), 10))
+	case v.CanUint():
+		return e.number(strconv.AppendUint(e.buf, v.Uint(), 10))
+	case kind == reflect.Struct:
+		return e.nest("{}", func() bool { return e.fields(v, p) })
+	case kind == reflect.Bool:
+		return e.put(strconv.AppendBool(e.buf, v.Bool()))
+	case v.CanFloat():
+		return e.float(v.Float(), v.Type().Bits())
+	case v.CanComplex():
+		return e.quote(strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits()))
+	case kind != reflect.Array && v.IsNil():
+		return e.literal("null")
+	case kind == reflect.Interface:
+		return e.value(v.Elem())
+	case kind == reflect.Pointer:
+		return e.follow(v, func() bool { return e.value(v.Elem()) })
+	case kind == reflect.Map:
+		return e.follow(v, func() bool { return e.nest("{}", func() bool { return e.entries(v) }) })
+	case isBytes(v.Type()):
+		if e.secret && kind == reflect.Slice && v.Len() <= lookahead {
+			e.remember(string(v.Bytes()))
+		}
+		return e.quote(fmt.Sprintf("[%d bytes]", v.Len()))
+	case kind == reflect.Slice, kind == reflect.Array:
+		return e.nest("[]", func() bool { return e.elements(v) })
+	default:
+		return e.quote(placeholder(v.Type()))
+	}
+}
+
+// number takes buf with a number appended.
+func (e *encoder) number(buf []byte) bool {
+	if e.secret {
+		e.remember(string(buf[len(e.buf):]))
+	}
+	return e.put(buf)
+}
+
+func (e *encoder) float(f float64, bits int) bool {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f) || math.IsInf(f, 0):
+		return e.quote(strconv.FormatFloat(f, 'g', -1, bits))
+	case size < 1e-6 || size >= 1e21:
+		return e.put(strconv.AppendFloat(e.buf, f, 'g', -1, bits))
+	default:
+		return e.put(strconv.AppendFloat(e.buf, f, 'f', -1, bits))
+	}
+}
+
+// follow writes what a pointer or map refers to, unless that encloses it.
+func (e *encoder) follow(v reflect.Value, write func() bool) bool {
+	at := reference{v.UnsafePointer(), v.Type()}
+	if slices.Contains(e.followed, at) || len(e.followed) == 2*maxDepth {
+		return e.quote("[cycle]")
+	}
+	e.followed = append(e.followed, at)
+	fitted := write()
+	e.followed = slices.Delete(e.followed, len(e.followed)-1, len(e.followed))
+	return fitted
+}
+
+func (e *encoder) fields(v reflect.Value, p *plan) (whole bool) {
+	for i := range p.fields {
+		f := &p.fields[i]
+		value := v.Field(f.index)
+		write := func() bool { return e.value(value) }
+		switch {
+		case f.omitted || e.Omit.has(f.name) || e.Omit.has(f.goName):
+			e.learnFrom(write)
+		case f.inline:
+			if !e.inline(value) {
+				return false
+			}
+		case f.omitEmpty && value.IsZero():
+		case f.secret || f.label >= 0 && isSecret(prefix(v.Field(f.label).String(), maxName)):
+			if !e.item(func() bool { return e.literal(f.key) && e.mask(write) }) {
+				return false
+			}
+		default:
+			if !e.item(func() bool { return e.literal(f.key) && write() }) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// inline writes the fields of an embedded struct among those of its parent.
+func (e *encoder) inline(v reflect.Value) (whole bool) {
+	if v = reflect.Indirect(v); !v.IsValid() {
+		return true
+	}
+	if e.depth == maxDepth {
+		return false
+	}
+	e.depth++
+	defer func() { e.depth-- }()
+	return e.fields(v, planOf(v.Type()))
+}
+
+func (e *encoder) elements(v reflect.Value) (whole bool) {
+	for i := range v.Len() {
+		if e.searching && i == searchWidth || !e.item(func() bool { return e.value(v.Index(i)) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// entries sorts only as many entries as could fit.
+func (e *encoder) entries(v reflect.Value) (whole bool) {
+	type entry struct {
+		name  string
+		value reflect.Value
+	}
+	entries := make([]entry, 0, min(v.Len(), e.room()/len(`"":0,`)+1))
+	for it := v.MapRange(); len(entries) < cap(entries) && it.Next(); {
+		entries = append(entries, entry{keyText(it.Key()), it.Value()})
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.name, b.name) })
+	labelled := false
+	for _, it := range entries {
+		if label := concrete(it.value); label.Kind() == reflect.String && isLabel(it.name) {
+			labelled = labelled || isSecret(prefix(label.String(), maxName))
+		}
+		if !e.member(it.name, labelled && isLabelled(it.name), func() bool { return e.value(it.value) }) {
+			return false
+		}
+	}
+	return len(entries) == v.Len()
+}
+
+func concrete(v reflect.Value) reflect.Value {
+	if v.Kind() == reflect.Interface && !v.IsNil() {
+		return v.Elem()
+	}
+	return v
+}
+
+func keyText(key reflect.Value) (text string) {
+	if key = concrete(key); key.Kind() == reflect.String {
+		return key.String()
+	}
+	text = placeholder(key.Type())
+	survive(func() {
+		if m, ok := reflect.TypeAssert[encoding.TextMarshaler](key); ok {
+			if data, err := m.MarshalText(); err == nil {
+				text = string(data)
+			}
+		} else if key.CanInt() || key.CanUint() || key.CanFloat() || key.Kind() == reflect.Bool {
+			text = fmt.Sprint(key)
+		}
+	})
+	return text
+}
+
+// byMethod lets v describe itself. If it fails to, its type's name stands for it.
+func (e *encoder) byMethod(v reflect.Value, p *plan) bool {
+	write := func() bool { return e.quote(placeholder(v.Type())) }
+	survive(func() {
+		receiver := v
+		if p.onPointer && !v.CanAddr() {
+			receiver = reflectx.Addressable(v)
+		}
+		if receiver.CanAddr() {
+			receiver = receiver.Addr()
+		}
+		switch it := receiver.Interface(); p.form {
+		case byMarshalJSON:
+			if data, err := it.(json.Marshaler).MarshalJSON(); err == nil {
+				write = func() bool { return e.rawJSON(data) }
+			}
+		case byMarshalText:
+			if data, err := it.(encoding.TextMarshaler).MarshalText(); err == nil {
+				write = func() bool { return e.text(string(data)) }
+			}
+		case byLogValue:
+			logged := slog.AnyValue(it).Resolve()
+			write = func() bool { return e.logValue(logged) }
+		case byError:
+			text := it.(error).Error()
+			write = func() bool { return e.text(text) }
+		default:
+			text := it.(fmt.Stringer).String()
+			write = func() bool { return e.text(text) }
+		}
+	})
+	return write()
+}
+
+func (e *encoder) logValue(v slog.Value) bool {
+	if e.depth == maxDepth {
+		return e.literal(cutElement)
+	}
+	if v.Kind() != slog.KindGroup {
+		e.depth++
+		defer func() { e.depth-- }()
+		return e.value(reflect.ValueOf(v.Any()))
+	}
+	return e.nest("{}", func() bool {
+		return !slices.ContainsFunc(v.Group(), func(a slog.Attr) bool {
+			return !e.member(a.Key, false, func() bool { return e.logValue(a.Value.Resolve()) })
+		})
+	})
+}
