@@ -29,9 +29,9 @@ type DedupeConfig struct {
 	Retention time.Duration
 }
 
-// Dedupe refuses with 409 a request whose caller, method, URL and body are those
-// of one that is running or has just succeeded. A status of 400 or more, an error
-// or a panic is a failure, which can be retried at once. Safe methods pass.
+// Dedupe refuses with 409 a request whose caller, method, path, query and body are
+// those of one that is running or has just succeeded. A status of 400 or more, an
+// error or a panic is a failure, which can be retried at once. Safe methods pass.
 //
 // A request with an Idempotency-Key is known by that key instead. Its handler runs
 // on if the client hangs up, and a retry gets the stored response, or 409 if that
@@ -132,7 +132,7 @@ func (g guard) serve(next http.Handler, w http.ResponseWriter, r *http.Request, 
 		defer stop()
 	}
 	inner := r.WithContext(context.WithValue(ctx, g.name, true))
-	defer removeUploads(inner, r)
+	defer removeUploads(inner, r.MultipartForm)
 	run.serve(next, inner)
 }
 

@@ -33,8 +33,9 @@ func fingerprintOf(r *http.Request) (_ string, release func(), _ error) {
 	if values, err := url.ParseQuery(query); err == nil {
 		query = values.Encode()
 	}
+	// The host is left out, since a balancer may rewrite it for each node.
 	sum := sha256.New()
-	writeTexts(sum, r.Method, r.Host, r.URL.EscapedPath(), query, httpx.Header(r, "Content-Range"))
+	writeTexts(sum, r.Method, r.URL.EscapedPath(), query, httpx.Header(r, "Content-Range"))
 	if form := parsedForm(r); form != "" {
 		writeTexts(sum, form)
 	} else if kind != httpx.Multipart || !writeParts(sum, io.NewSectionReader(body, 0, body.Size()), httpx.TypeParam(r, "boundary")) {

@@ -13,6 +13,7 @@ import (
 func Handle[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r = reach(r)
+		defer removeUploads(r, r.MultipartForm)
 		if result, err := fn(r); err != nil {
 			Fail(w, r, err)
 		} else {

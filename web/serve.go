@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"mime/multipart"
 	"net/http"
 	"runtime/debug"
 
@@ -34,7 +35,7 @@ func (e *Edge) serve(next http.Handler, w http.ResponseWriter, outer *http.Reque
 		}
 		abort := conclude(x, r, recovered)
 		x.End()
-		removeUploads(r, outer)
+		removeUploads(r, outer.MultipartForm)
 		if e.observe != nil {
 			e.observe(r, OutcomeOf(r))
 		}
@@ -67,8 +68,8 @@ func conclude(x *httpx.Exchange, r *http.Request, recovered any) (abort bool) {
 
 // removeUploads deletes the temporary files of a form that was parsed on a copy
 // of the request. The server only does so for the original.
-func removeUploads(copied, original *http.Request) {
-	if form := copied.MultipartForm; form != nil && form != original.MultipartForm {
+func removeUploads(copied *http.Request, inherited *multipart.Form) {
+	if form := copied.MultipartForm; form != nil && form != inherited {
 		_ = form.RemoveAll()
 	}
 }

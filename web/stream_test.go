@@ -40,7 +40,10 @@ func TestFlushReachesTheClient(t *testing.T) {
 		must(w.(io.ReaderFrom).ReadFrom(strings.NewReader("second")))
 	}))
 	response, err := http.Post(url, "", nil)
-	defer must(response, err).Body.Close()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
 	body := bufio.NewReader(response.Body)
 	equal(t, "before the end", must(body.ReadString('\n')), "first\n")
 	close(seen)
@@ -54,7 +57,10 @@ func TestHijacking(t *testing.T) {
 		fmt.Fprint(conn, "HTTP/1.1 200 OK\r\n\r\nraw")
 	}))
 	response, err := http.Post(url, "", nil)
-	defer must(response, err).Body.Close()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
 	equal(t, "body", string(must(io.ReadAll(response.Body))), "raw")
 }
 
@@ -71,7 +77,10 @@ func TestFailureInMidStreamAbortsAndAppendsNothing(t *testing.T) {
 		}))
 		for range 2 { // and it may be retried
 			response, err := http.Post(url, "", nil)
-			body, err := io.ReadAll(must(response, err).Body)
+			if err != nil {
+				t.Fatal(err)
+			}
+			body, err := io.ReadAll(response.Body)
 			response.Body.Close()
 			equal(t, name, string(body), "half")
 			equal(t, name, err, io.ErrUnexpectedEOF)
@@ -92,7 +101,10 @@ func TestUploadArrivesWholeAndLeavesNoFile(t *testing.T) {
 	}))
 	body, contentType := upload(content)
 	response, err := http.Post(url, contentType, strings.NewReader(body))
-	defer must(response, err).Body.Close()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
 	equal(t, "status", response.StatusCode, 200)
 	<-done
 	equal(t, "files left", len(must(os.ReadDir(dir))), 0)

@@ -1,0 +1,2 @@
+// Package web tests the web edge under real routers, and across nodes on Redis.
+package web
