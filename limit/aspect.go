@@ -32,11 +32,7 @@ type Options[A any] struct {
 // widest, so that a client who is refused does not use up everyone's allowance.
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 	info := m.Info()
-	last := len(info.Directives) - 1
-	if slices.Contains(info.Directives[:last], info.Directives[last]) {
-		return errors.New("the method has this rule already, and would count each call twice; leave one out")
-	}
-	own := fmt.Sprintf("%s %q %s", info.FullName(), info.InstanceName(), info.Directives[last].Args)
+	own := fmt.Sprintf("%s %q %s", info.FullName(), info.InstanceName(), info.Directives[len(info.Directives)-1].Args)
 	l, err := newLimiter(m.App(), Rule{Name: cmp.Or(o.Name, own), Count: o.Count, Per: o.Per, By: o.By})
 	if err := errors.Join(err, o.Key.Err()); err != nil {
 		return err
@@ -44,7 +40,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 	weaving := &weft.Ensure(m.App(), "", &gates{}).byMethod
 	found, _ := weaving.LoadOrStore(m, &gate[A]{buffers: sync.Pool{New: func() any { return new(make([]byte, 0, 128)) }}})
 	g := found.(*gate[A])
-	g.add(keyedRule[A]{l, o.Key})
+	g.add(keyedRule[A]{l, o.Key, o.Key.Given()})
 	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
 		if _, first := weaving.LoadAndDelete(m); !first {
 			return next // one layer asks all the rules
@@ -69,7 +65,8 @@ type gate[A any] struct {
 
 type keyedRule[A any] struct {
 	*Limiter
-	key key.Template[A]
+	key   key.Template[A]
+	keyed bool
 }
 
 // width is greater the more clients share a count.
@@ -77,7 +74,7 @@ func (r keyedRule[A]) width() int {
 	switch {
 	case r.rule.By != Global:
 		return 0
-	case r.key.Given():
+	case r.keyed:
 		return 1
 	default:
 		return 2
@@ -94,8 +91,9 @@ func (g *gate[A]) add(rule keyedRule[A]) {
 func (g *gate[A]) pass(ctx context.Context, args A) (err error) {
 	buf := g.buffers.Get().(*[]byte)
 	for i := 0; i < len(g.rules) && err == nil; i++ {
-		if *buf, err = g.rules[i].key.Append(ctx, (*buf)[:0], args); err == nil {
-			_, err = g.rules[i].allow(ctx, *buf, g.rules[i].key.Given())
+		r := &g.rules[i]
+		if *buf, err = r.key.Append(ctx, (*buf)[:0], args); err == nil {
+			_, err = r.allow(ctx, *buf, r.keyed)
 		}
 	}
 	g.buffers.Put(buf)

@@ -68,7 +68,7 @@ func engineOf(app *weft.App) (*engine, error) {
 }
 
 func (e *engine) take(ctx context.Context, l *Limiter, subject []byte) (Decision, error) {
-	id, now := l.hash+maphash.Bytes(e.seed, subject), time.Since(e.epoch)
+	now, id := time.Since(e.epoch), l.hash+maphash.Bytes(e.seed, subject)
 	if e.shared == nil {
 		return e.local.take(id, &l.rule, now), nil
 	}

@@ -128,11 +128,16 @@ func (l *Limiter) Allow(ctx context.Context, key string) (Decision, error) {
 	return l.allow(ctx, append(buf[:0], key...), key != "")
 }
 
-// allow appends to key. A template's key counts as one even if it is empty.
-func (l *Limiter) allow(ctx context.Context, key []byte, keyed bool) (Decision, error) {
-	subject, err := l.appendCaller(ctx, key, keyed)
-	if err != nil {
-		return Decision{}, err
+// allow appends the caller to subject, which holds the key. A template's key
+// counts as one even if it is empty.
+func (l *Limiter) allow(ctx context.Context, subject []byte, keyed bool) (_ Decision, err error) {
+	if l.rule.By != Global {
+		if subject, err = l.appendClient(ctx, subject, keyed); err != nil {
+			return Decision{}, err
+		}
+	} else if keyed {
+		tenant := weft.CallerFrom(ctx).Tenant
+		subject = appendLength(append(subject, tenant...), len(tenant))
 	}
 	d, err := l.engine.take(ctx, l, subject)
 	if err == nil && !d.Allowed {
@@ -141,36 +146,32 @@ func (l *Limiter) allow(ctx context.Context, key []byte, keyed bool) (Decision, 
 	return d, err
 }
 
-// appendCaller puts each length after its text, so that no two subjects read alike.
-func (l *Limiter) appendCaller(ctx context.Context, buf []byte, keyed bool) ([]byte, error) {
-	if !keyed && l.rule.By == Global {
-		return buf, nil
-	}
-	caller := weft.CallerFrom(ctx)
-	start := len(buf)
+func (l *Limiter) appendClient(ctx context.Context, buf []byte, keyed bool) ([]byte, error) {
+	caller, start := weft.CallerFrom(ctx), len(buf)
 	switch {
 	case l.rule.By == User && caller.User != "":
 		buf = append(buf, caller.User...)
 	case l.rule.By == IP && caller.Addr.IsValid():
 		buf = network(caller.Addr).AppendTo(buf)
-	case l.rule.By == Global || caller.System:
+	case caller.System:
 	case l.rule.By == User:
 		return nil, errNoUser
 	default:
 		return nil, errNoAddress
 	}
-	buf = appendLength(buf, start)
-	if start = len(buf); keyed || l.rule.By == User {
-		buf = append(buf, caller.Tenant...)
+	buf = appendLength(buf, len(buf)-start)
+	if !keyed && l.rule.By == IP {
+		caller.Tenant = "" // an address is the same in all
 	}
-	return appendLength(buf, start), nil
+	return appendLength(append(buf, caller.Tenant...), len(caller.Tenant)), nil
 }
 
-func appendLength(buf []byte, start int) []byte {
-	if len(buf) == start {
-		return append(buf, ':')
+// appendLength follows a text, so that no two subjects read alike.
+func appendLength(buf []byte, n int) []byte {
+	if buf = append(buf, ':'); n == 0 {
+		return buf
 	}
-	return strconv.AppendInt(append(buf, ':'), int64(len(buf)-start), 10)
+	return strconv.AppendInt(buf, int64(n), 10)
 }
 
 // network returns the /64 of an IPv6 address, since one subscriber has all of it.

@@ -1,61 +1,51 @@
 package limit
 
-import (
-	"sync"
-	"time"
-)
+import "time"
 
-const (
-	shardCount = 64
-	// A new key looks at this many others for one to replace: a few for an empty
-	// one, and more for the least used when the table is full.
-	glance, search = 2, 16
-)
+const shardBits = 6
 
 // A table holds this process's windows, by a seeded 64-bit hash of their keys.
 //
 // When it is full, a new key replaces a little-used one. It never replaces a
 // client that is being refused: if it finds only those, it is refused itself.
 type table struct {
+	shards   [1 << shardBits]shard
 	perShard int
-	shards   [shardCount]shard
-}
-
-type shard struct {
-	mu      sync.Mutex
-	windows map[uint64]*window
-	_       [48]byte // a cache line each
 }
 
 func newTable(maxKeys int) *table {
-	t := &table{perShard: max(maxKeys/shardCount, search)}
+	t := &table{perShard: max(maxKeys>>shardBits, search)}
 	for i := range t.shards {
-		t.shards[i].windows = map[uint64]*window{}
+		t.shards[i].buckets = make([]*entry, search)
 	}
 	return t
 }
 
-func (t *table) lock(id uint64) *shard {
-	s := &t.shards[id%shardCount]
-	s.mu.Lock()
-	return s
-}
+// shard goes by the high bits, as buckets go by the low.
+func (t *table) shard(id uint64) *shard { return &t.shards[id>>(64-shardBits)] }
 
 func (t *table) take(id uint64, rule *Rule, now time.Duration) Decision {
-	s := t.lock(id)
-	defer s.mu.Unlock()
-	if w := s.window(id, rule, now, t.perShard); w != nil {
-		return w.take(now, rule.Per)
+	s := t.shard(id)
+	s.mu.Lock()
+	e := *s.link(id)
+	if e == nil {
+		e = s.open(id, rule, now, t.perShard)
 	}
-	return Decision{Reset: min(rule.Per, time.Second)}
+	d := Decision{Reset: min(rule.Per, time.Second)}
+	if e != nil {
+		d = e.take(now, rule.Per)
+	}
+	s.mu.Unlock()
+	return d
 }
 
 // blocked returns how long a refusal still holds.
 func (t *table) blocked(id uint64, now time.Duration) time.Duration {
-	s := t.lock(id)
+	s := t.shard(id)
+	s.mu.Lock()
 	defer s.mu.Unlock()
-	if w := s.windows[id]; w != nil {
-		return w.blockedUntil - now
+	if e := *s.link(id); e != nil {
+		return e.blockedUntil - now
 	}
 	return 0
 }
@@ -63,46 +53,19 @@ func (t *table) blocked(id uint64, now time.Duration) time.Duration {
 // note records a shared store's decision, so that this node can go on from it
 // if the store fails.
 func (t *table) note(id uint64, rule *Rule, asked time.Duration, d Decision) {
-	s := t.lock(id)
+	s := t.shard(id)
+	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch w := s.window(id, rule, asked, t.perShard); {
-	case w == nil:
+	e := *s.link(id)
+	if e == nil {
+		e = s.open(id, rule, asked, t.perShard)
+	}
+	switch {
+	case e == nil:
 	case d.Allowed:
-		w.expire(asked)
-		w.add(asked, rule.Per)
+		e.expire(asked)
+		e.add(asked, rule.Per)
 	default:
-		w.blockedUntil = asked + d.Reset
+		e.blockedUntil = asked + d.Reset
 	}
-}
-
-// window returns nil if there is no room for a new key.
-func (s *shard) window(id uint64, rule *Rule, now time.Duration, capacity int) *window {
-	if w := s.windows[id]; w != nil {
-		return w
-	}
-	if !s.makeRoom(now, capacity) {
-		return nil
-	}
-	w := &window{limit: int32(rule.Count)}
-	s.windows[id] = w
-	return w
-}
-
-func (s *shard) makeRoom(now time.Duration, capacity int) bool {
-	var victim uint64
-	least, seen := int64(precious), 0
-	for id, w := range s.windows { // from a random place
-		if worth := w.worth(now); worth == 0 {
-			delete(s.windows, id)
-		} else if worth < least {
-			victim, least = id, worth
-		}
-		if seen++; seen >= search || seen >= glance && len(s.windows) < capacity {
-			break
-		}
-	}
-	if len(s.windows) >= capacity && least < precious {
-		delete(s.windows, victim)
-	}
-	return len(s.windows) < capacity
 }

@@ -14,7 +14,9 @@ const slicesPerWindow = 16
 // A window holds the calls that still count for one key. Times are since the
 // engine's epoch.
 type window struct {
-	groups       []group // oldest first
+	newest       group         // apart, as most windows have no other
+	closes       time.Duration // when newest takes no more calls
+	older        []group       // oldest first
 	total, limit int32
 	blockedUntil time.Duration // it was refused, and would be until then
 }
@@ -24,38 +26,51 @@ type group struct {
 	calls   int32
 }
 
-func (w *window) expire(now time.Duration) {
-	n := 0
-	for ; n < len(w.groups) && w.groups[n].expires <= now; n++ {
-		w.total -= w.groups[n].calls
+// reset returns when the oldest call stops counting.
+func (w *window) reset() time.Duration {
+	if len(w.older) > 0 {
+		return w.older[0].expires
 	}
-	if n > 0 {
-		w.groups = slices.Delete(w.groups, 0, n)
+	return w.newest.expires
+}
+
+func (w *window) expire(now time.Duration) {
+	if w.reset() <= now {
+		w.drop(now)
 	}
 }
 
-func (w *window) add(now, per time.Duration) {
-	w.total++
-	expires, slice := now+per, per/slicesPerWindow
-	if n := len(w.groups); n > 0 {
-		// now may be a little old: it is read before the lock is taken.
-		if last := &w.groups[n-1]; expires-expires%slice <= last.expires {
-			last.expires, last.calls = max(last.expires, expires), last.calls+1
-			return
-		}
+func (w *window) drop(now time.Duration) {
+	if w.newest.expires <= now {
+		w.newest, w.closes, w.older, w.total = group{}, 0, w.older[:0], 0
 	}
-	w.groups = append(w.groups, group{expires, 1})
+	n := 0
+	for ; n < len(w.older) && w.older[n].expires <= now; n++ {
+		w.total -= w.older[n].calls
+	}
+	w.older = slices.Delete(w.older, 0, n)
+}
+
+// add allows for now being a little old: it is read before the lock is taken.
+func (w *window) add(now, per time.Duration) {
+	if now >= w.closes {
+		if w.newest.calls > 0 {
+			w.older = append(w.older, w.newest)
+		}
+		w.newest.calls, w.closes = 0, now+per/slicesPerWindow
+	}
+	w.newest.expires = max(w.newest.expires, now+per)
+	w.newest.calls++
+	w.total++
 }
 
 func (w *window) take(now, per time.Duration) Decision {
-	w.expire(now)
-	allowed := w.total < w.limit
-	if allowed {
-		w.add(now, per)
-	} else {
-		w.blockedUntil = w.groups[0].expires
+	if w.expire(now); w.total >= w.limit {
+		w.blockedUntil = w.reset()
+		return Decision{Reset: w.blockedUntil - now}
 	}
-	return Decision{Allowed: allowed, Remaining: int(max(w.limit-w.total, 0)), Reset: w.groups[0].expires - now}
+	w.add(now, per)
+	return Decision{Allowed: true, Remaining: int(w.limit - w.total), Reset: w.reset() - now}
 }
 
 // precious is the worth of a window whose client is being refused.
