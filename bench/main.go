@@ -18,7 +18,7 @@ import (
 
 // cases returns all cases, in the order of the table.
 func cases() []benchCase {
-	return slices.Concat(chainCases(), cacheCases(), dataCases())
+	return slices.Concat(chainCases(), cacheCases(), limitCases(), dataCases(), webCases())
 }
 
 func main() {
