@@ -20,7 +20,7 @@ func TestTwinIsRefusedForFiveSeconds(t *testing.T) {
 		time.Sleep(5*time.Second - 1)
 		r.fails(dedupe.ErrDuplicate)(r.Order(ann, tea))
 		r.fails(weft.Conflict)(r.Order(ann, tea))
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		r.gives(3)(r.Order(ann, tea))
 	})
 }
@@ -115,7 +115,7 @@ func TestReplayByKeyIsForOneCallerAndOneRequest(t *testing.T) {
 		r.gives(1)(r.Pay(ann, "t1", 250))
 		r.fails(dedupe.ErrKeyReused)(r.Pay(ann, "t1", 999))
 		r.gives(2)(r.Pay(bob, "t1", 250))
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		r.gives(3)(r.Pay(ann, "t1", 999))
 	})
 }

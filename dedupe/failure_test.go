@@ -71,7 +71,7 @@ func TestAttemptOfADeadNodeEndsWithItsLease(t *testing.T) {
 		g := newGuard(r, r.app)
 		time.Sleep(15*time.Second - 1)
 		is(r, g.Do(ann, "k", nothing), dedupe.ErrInProgress)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		is(r, g.Do(ann, "k", nothing), nil)
 	})
 }

@@ -55,7 +55,7 @@ func allow(l *limit.Limiter, key string) method {
 }
 
 // admits calls until it is refused, and checks how many calls passed.
-func admits(ctx context.Context, t *testing.T, want int, call method) *limit.Exceeded {
+func admits(ctx context.Context, t *testing.T, want int, call method) limit.Exceeded {
 	t.Helper()
 	for got := range want + 1 {
 		if err := call(ctx); err != nil {
@@ -63,9 +63,9 @@ func admits(ctx context.Context, t *testing.T, want int, call method) *limit.Exc
 			if !ok || got != want {
 				t.Fatalf("%d calls passed before %q, want %d", got, err, want)
 			}
-			return exceeded
+			return *exceeded
 		}
 	}
 	t.Fatalf("more than %d calls passed", want)
-	return nil
+	return limit.Exceeded{}
 }

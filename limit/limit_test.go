@@ -23,15 +23,15 @@ func TestRefusalSaysExactlyWhenToRetry(t *testing.T) {
 		}
 		time.Sleep(20 * time.Second)
 		got := admits(ctx, t, 1, d.Export)
-		if want := (limit.Exceeded{Count: 2, Per: time.Minute, RetryAfter: 40 * time.Second}); *got != want {
-			t.Errorf("got %+v, want %+v", *got, want)
+		if want := (limit.Exceeded{Count: 2, Per: time.Minute, RetryAfter: 40 * time.Second}); got != want {
+			t.Errorf("got %+v, want %+v", got, want)
 		}
-		if !errors.Is(got, limit.ErrExceeded) || weft.CodeOf(got) != weft.RateLimited {
-			t.Errorf("%v has the code %s", got, weft.CodeOf(got))
+		if err := d.Export(ctx); !errors.Is(err, limit.ErrExceeded) || weft.CodeOf(err) != weft.RateLimited {
+			t.Errorf("%v has the code %s", err, weft.CodeOf(err))
 		}
 		time.Sleep(got.RetryAfter - 1)
 		admits(ctx, t, 0, d.Export)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		admits(ctx, t, 1, d.Export)
 	})
 }
