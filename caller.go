@@ -13,8 +13,10 @@ type Caller struct {
 	User   string // the user's id; empty if nobody is logged in
 	Name   string // the user's name, for people to read
 	Tenant string // part of the [Partition], so tenants never share a result
-	Roles  []string
-	Perms  []string
+	// Department is the name of the user's department, for audit records.
+	Department string
+	Roles      []string
+	Perms      []string
 	// System marks the service itself, which passes every permission check and
 	// sees all rows. See [AsSystem].
 	System bool

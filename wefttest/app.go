@@ -11,8 +11,9 @@ import (
 	"github.com/weft/weft/store/memstore"
 )
 
-// New returns a running App that keeps its state in memory, logs to the test and
-// stops with it. The test fails if what it wove would not pass [weft.App.Start].
+// New returns a running App that keeps its state and its audit records in memory,
+// logs to the test and stops with it.
+// The test fails if what it wove would not pass [weft.App.Start].
 func New(t testing.TB, options ...weft.Option) *weft.App {
 	t.Helper()
 	return NewOn(t, memstore.Use(), options...)
@@ -28,7 +29,7 @@ func NewPlain(t testing.TB, options ...weft.Option) *weft.App {
 func NewOn(t testing.TB, store weft.Option, options ...weft.Option) *weft.App {
 	t.Helper()
 	logger := weft.WithLogger(slog.New(slog.NewTextHandler(t.Output(), nil)))
-	app, err := weft.New("test", append([]weft.Option{logger, store}, options...)...)
+	app, err := weft.New("test", logger, store, weft.Options(options...), defaultTrail(t))
 	if err == nil {
 		err = app.Start(t.Context())
 	}

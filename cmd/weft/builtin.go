@@ -4,6 +4,7 @@ package main
 // well lets the tool line of a go.mod keep their dependencies in go.sum and
 // vendor/ before anything has been generated.
 import (
+	_ "github.com/weft/weft/audit"
 	_ "github.com/weft/weft/auth"
 	_ "github.com/weft/weft/cache"
 	_ "github.com/weft/weft/datasource"
@@ -17,7 +18,7 @@ import (
 
 // builtins returns the aspect packages that a directive can name without an import.
 func builtins() (paths []string) {
-	for _, name := range []string{"auth", "cache", "datasource", "dedupe", "limit", "scope", "tx"} {
+	for _, name := range []string{"audit", "auth", "cache", "datasource", "dedupe", "limit", "scope", "tx"} {
 		paths = append(paths, "github.com/weft/weft/"+name)
 	}
 	return paths

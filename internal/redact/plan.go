@@ -184,3 +184,26 @@ func isLabelled(name string) bool { return hasSuffixFold(name, "value") }
 func hasSuffixFold(s, tail string) bool { return hasPrefixFold(s[max(0, len(s)-len(tail)):], tail) }
 
 func placeholder(t reflect.Type) string { return fmt.Sprintf("[%v]", t) }
+
+// MayHold reports whether a value of type t can have a member of the given name.
+func MayHold(t reflect.Type, name string) bool {
+	wanted, seen := NewNames(name), map[reflect.Type]bool{}
+	var holds func(reflect.Type) bool
+	holds = func(t reflect.Type) bool {
+		if seen[t] {
+			return false
+		}
+		seen[t] = true
+		switch p := planOf(t); {
+		case p.form == asRawJSON, p.form == byMarshalJSON, p.form == byLogValue, t.Kind() == reflect.Interface, t.Kind() == reflect.Map:
+			return true
+		case t.Kind() == reflect.Pointer, t.Kind() == reflect.Slice, t.Kind() == reflect.Array:
+			return holds(t.Elem())
+		default:
+			return slices.ContainsFunc(p.fields, func(f field) bool {
+				return wanted.has(f.name) || wanted.has(f.goName) || holds(t.Field(f.index).Type)
+			})
+		}
+	}
+	return holds(t)
+}

@@ -1,0 +1,67 @@
+package audit
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/weft/weft/internal/journal"
+	"github.com/weft/weft/internal/redact"
+)
+
+const asideFile = "set-aside.jsonl"
+
+// An asideEntry is one line of asideFile.
+type asideEntry struct {
+	Format int
+	Reason string
+	Record *Record `json:",omitempty"`
+	Data   []byte  `json:",omitempty"` // what could not be read as a record
+}
+
+func (t *Trail) setDamageAside(d journal.Damage) {
+	reason := "is damaged"
+	switch {
+	case d.Torn:
+		reason = "ends in an unfinished record"
+	case len(d.Data) == 0:
+		reason = "has been deleted or cut"
+	}
+	t.putAside(asideEntry{Reason: fmt.Sprintf("%s %s at byte %d", filepath.Base(d.Path), reason, d.Offset), Data: d.Data})
+}
+
+// putAside keeps what cannot land for a person to look at: in the file, or else in the log.
+func (t *Trail) putAside(entry asideEntry) {
+	entry.Format, entry.Reason = 1, redact.Text(entry.Reason, MaxData)
+	line, _ := json.Marshal(entry) // it has nothing that JSON cannot hold
+	path := filepath.Join(t.journal.Dir(), asideFile)
+	if err := t.appendLine(path, line); err != nil {
+		t.log().Error("weft: this part of the audit trail can neither land nor be set aside", "entry", string(line), "error", err)
+	} else {
+		t.log().Error("weft: a part of the audit trail is set aside", "file", path, "reason", entry.Reason)
+	}
+	t.setAside.Add(1)
+}
+
+func (t *Trail) appendLine(path string, line []byte) error {
+	t.aside.Lock()
+	defer t.aside.Unlock()
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	if info.Size() >= t.config.MaxBytes {
+		return fmt.Errorf("%s has reached MaxBytes; move it away", path)
+	}
+	if _, err := file.Write(append(line, '\n')); err != nil {
+		return errors.Join(err, file.Truncate(info.Size()))
+	}
+	return file.Sync()
+}

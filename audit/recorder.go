@@ -1,0 +1,166 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/redact"
+)
+
+const notCommitted = "the enclosing transaction did not commit"
+
+// An Operation says how the calls of one method or route are recorded.
+type Operation struct {
+	Title    string
+	Action   Action
+	Operator Operator
+	// Method names the code. Default: for a route, its pattern.
+	Method string
+	// NoArgs and NoResult leave out the arguments and the result.
+	NoArgs, NoResult bool
+	// Omit names parameters, fields and keys to leave out, at any depth and in any spelling.
+	Omit []string
+}
+
+// A Recorder records the calls of one [Operation]. It is safe for concurrent use.
+type Recorder struct {
+	trail *Trail
+	kind  Kind
+	op    Operation
+	omit  redact.Names
+}
+
+// New returns a Recorder that writes to the App's trail.
+func New(app *weft.App, op Operation) (*Recorder, error) {
+	t, err := From(app)
+	switch {
+	case err != nil:
+		return nil, err
+	case op.Action > ActionClean:
+		return nil, fmt.Errorf("there is no action %d; use a constant such as audit.ActionUpdate", op.Action)
+	case op.Operator > OperatorMobile:
+		return nil, fmt.Errorf("there is no operator %d; use a constant such as audit.OperatorManage", op.Operator)
+	}
+	return &Recorder{trail: t, op: op, omit: redact.NewNames(op.Omit...)}, nil
+}
+
+// Do runs work and records it. The arguments may be any value, or nil. If the
+// journal is full or cannot be written, it returns [weft.Unavailable] and work
+// does not run. A panic is recorded, and goes on.
+func Do[R any](ctx context.Context, r *Recorder, args any, work func(context.Context) (R, error)) (result R, err error) {
+	inner, call, err := r.Begin(ctx, args)
+	if err != nil {
+		return result, err
+	}
+	err = weft.ErrPanicking
+	defer func() {
+		if _, none := any((*R)(nil)).(*struct{}); none {
+			call.End(ctx, nil, err)
+		} else {
+			call.End(ctx, result, err)
+		}
+	}()
+	return work(inner)
+}
+
+// A Call is work that has begun, and is yet to be recorded.
+type Call struct {
+	ctx      callContext
+	recorder *Recorder
+	redactor redact.Redactor
+	record   Record
+	inTx     bool
+	ended    atomic.Bool
+}
+
+// A callContext lets nested calls find the one around them.
+type callContext struct {
+	context.Context
+	call *Call
+}
+
+func (c *callContext) Value(key any) any {
+	if key == any(c.call.recorder.trail) {
+		return c.call
+	}
+	return c.Context.Value(key)
+}
+
+// Begin is the first half of [Do], for work that is not one function. Unless it
+// fails, the work runs with the returned context, and [Call.End] must follow.
+func (r *Recorder) Begin(ctx context.Context, args any) (context.Context, *Call, error) {
+	outer, _ := ctx.Value(r.trail).(*Call)
+	if err := r.trail.admit(outer != nil && !outer.ended.Load()); err != nil {
+		return ctx, nil, err
+	}
+	c := r.newCall(ctx)
+	switch {
+	case args == nil:
+	case r.op.NoArgs:
+		c.redactor.Learn(args)
+	default:
+		c.record.Args = c.redactor.JSON(args, MaxData)
+	}
+	return &c.ctx, c, nil
+}
+
+func (r *Recorder) newCall(ctx context.Context) *Call {
+	c := &Call{recorder: r, redactor: redact.Redactor{Omit: r.omit}}
+	c.inTx = r.kind == KindOperation && weft.InTransaction(ctx) // a rollback undoes no login
+	c.ctx = callContext{ctx, c}
+	c.record = Record{Kind: r.kind, Time: time.Now(), Title: r.op.Title, Action: r.op.Action, Operator: r.op.Operator, Method: r.op.Method}
+	return c
+}
+
+// SetRoute notes the route that has matched, whose pattern stands in for a missing
+// title and method. Secrets among its parameters are masked in the path.
+func (c *Call) SetRoute(pattern string, params map[string]string) {
+	c.record.Title, c.record.Method = cmp.Or(c.record.Title, pattern), cmp.Or(c.record.Method, pattern)
+	if len(params) > 0 {
+		c.redactor.Learn(params)
+	}
+}
+
+// End records the call for ctx's caller: at once, or if it has succeeded within a
+// transaction, when that ends. The result may be nil. Later calls do nothing.
+func (c *Call) End(ctx context.Context, result any, err error) {
+	if c.ended.Swap(true) {
+		return
+	}
+	r, trail := &c.record, c.recorder.trail
+	r.Duration = time.Since(r.Time)
+	c.describe(weft.CallerFrom(ctx))
+	if err != nil {
+		r.Status, r.Error = StatusFailure, c.redactor.Error(err, MaxData)
+	} else if result != nil && !c.recorder.op.NoResult {
+		r.Result = c.redactor.JSON(result, MaxData)
+	}
+	if err != nil || !c.inTx {
+		trail.record(r)
+		return
+	}
+	weft.AfterCommit(&c.ctx, func(context.Context) { trail.record(r) })
+	weft.AfterRollback(&c.ctx, func(context.Context) {
+		r.Status, r.Error, r.Result = StatusFailure, notCommitted, ""
+		trail.record(r)
+	})
+}
+
+func (c *Call) describe(caller weft.Caller) {
+	r := &c.record
+	r.User, r.UserName, r.Department, r.Tenant = caller.User, caller.Name, caller.Department, caller.Tenant
+	r.Addr, r.RequestID = caller.Addr, caller.RequestID
+	if request := caller.Request; request != nil {
+		r.HTTPMethod, r.Path, r.UserAgent = request.Method, request.Path, request.UserAgent
+		if request.Query != "" && c.recorder.op.NoArgs {
+			c.redactor.Learn(request.Query)
+		} else if request.Query != "" {
+			r.Path += "?" + request.Query
+		}
+		r.Path = c.redactor.Text(r.Path, MaxText)
+	}
+}

@@ -1,0 +1,224 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/journal"
+	"github.com/weft/weft/internal/tasks"
+)
+
+const (
+	defaultMaxBytes = 1 << 30
+	minMaxBytes     = 64 << 10
+	// cancelGrace is how long a sink has to notice that it is cancelled.
+	cancelGrace = 40 * time.Millisecond
+)
+
+// Config sets up an App's trail.
+type Config struct {
+	// Dir is the journal's folder, which must outlast the process and be used by no
+	// other. It is required, and is created if need be.
+	Dir string
+	// Sink is where records land. It is required.
+	Sink Sink
+	// MaxBytes is the journal's size at which new calls are refused. Default: 1 GiB.
+	MaxBytes int64
+	// Sync makes each call wait for the disk, so that its record outlasts a power cut.
+	Sync bool
+
+	// Locate, if set, names the place of a client's address.
+	//
+	// Both resolvers run when records are shipped, from several goroutines, and must
+	// return when ctx ends. If one fails, the record lands without its answer.
+	Locate func(ctx context.Context, addr netip.Addr) (string, error)
+	// Department, if set, names the department of a user whose [weft.Caller] had none.
+	Department func(ctx context.Context, tenant, user string) (string, error)
+}
+
+// A Trail is an App's journal, and what ships it. It is safe for concurrent use.
+type Trail struct {
+	config  Config
+	app     *weft.App
+	journal *journal.Journal
+	buffers sync.Pool // of *[]byte
+	writers tasks.Group
+	aside   sync.Mutex // of the file of records that are set aside
+
+	calls    atomic.Int64 // begun, and not yet recorded
+	started  atomic.Bool
+	stopping atomic.Bool
+	refusing atomic.Bool
+	flushes  atomic.Int32
+	hurry    signal // ends the writers' pauses
+	progress signal // a batch has landed, a write has failed, or the last call has ended
+
+	shipped, setAside, failures atomic.Int64
+	outage                      atomic.Pointer[error]
+}
+
+// Use gives the App a trail. The journal is opened and locked at once, and shipped
+// from [weft.App.Start] on.
+func Use(c Config) weft.Option {
+	return func(app *weft.App) error {
+		_, twice := weft.Lookup[*Trail](app, "")
+		switch {
+		case twice:
+			return errors.New("audit: the app has a trail already; set it up once")
+		case strings.TrimSpace(c.Dir) == "":
+			return errors.New("audit: Dir is empty; give the journal a folder that outlasts the process")
+		case c.Sink == nil:
+			return errors.New("audit: Sink is nil; give a database's, or audit.LogSink")
+		case c.MaxBytes != 0 && c.MaxBytes < minMaxBytes:
+			return fmt.Errorf("audit: MaxBytes is %d; give at least %d, or 0 for the default", c.MaxBytes, minMaxBytes)
+		}
+		t := &Trail{config: c, app: app, buffers: sync.Pool{New: func() any { return new([]byte) }}}
+		t.config.MaxBytes = cmp.Or(c.MaxBytes, defaultMaxBytes)
+		var err error
+		t.journal, err = journal.Open(c.Dir, journal.Options{MaxBytes: t.config.MaxBytes, Sync: c.Sync, Overflow: t.logWhole})
+		if err != nil {
+			return fmt.Errorf("audit: %w", err)
+		}
+		// Of two hooks, the first releases the folder even if the App never starts.
+		err = errors.Join(
+			app.AddHook(context.Background(), weft.Hook{Name: "audit", Stop: t.stop}),
+			app.AddHook(context.Background(), weft.Hook{Name: "audit", Start: t.start}),
+			weft.Provide(app, "", t))
+		if err != nil {
+			return errors.Join(err, t.journal.Close())
+		}
+		return nil
+	}
+}
+
+// From returns the App's trail.
+func From(app *weft.App) (*Trail, error) {
+	if t, ok := weft.Lookup[*Trail](app, ""); ok {
+		return t, nil
+	}
+	return nil, errors.New("the app has no audit trail; pass audit.Use to weft.New")
+}
+
+func (t *Trail) log() *slog.Logger { return t.app.Logger() }
+
+// Stats describe a trail. The totals are this process's.
+type Stats struct {
+	Backlog  int64 // records that have not landed
+	Bytes    int64 // that the journal takes
+	MaxBytes int64
+	Shipped  int64
+	SetAside int64 // refused records, and damaged parts of the journal
+	Outage   error // why records are not landing, or nil
+	Refusing error // why new calls are refused, or nil
+}
+
+// Stats returns the trail's present state.
+func (t *Trail) Stats() Stats {
+	backlog := t.journal.Backlog()
+	s := Stats{
+		Backlog: backlog.Records, Bytes: backlog.Bytes, MaxBytes: t.config.MaxBytes,
+		Shipped: t.shipped.Load(), SetAside: t.setAside.Load(), Refusing: t.journal.Check(),
+	}
+	if outage := t.outage.Load(); outage != nil {
+		s.Outage = *outage
+	}
+	return s
+}
+
+// Flush waits until there is no backlog. It is for tests and tools.
+func (t *Trail) Flush(ctx context.Context) error {
+	if t.flush(ctx, t.stopping.Load); t.journal.Backlog().Empty {
+		return nil
+	}
+	s := t.Stats()
+	return fmt.Errorf("audit: %d records have not landed: %w", s.Backlog, errors.Join(cmp.Or(ctx.Err(), weft.ErrStopped), s.Outage))
+}
+
+func (t *Trail) flush(ctx context.Context, giveUp func() bool) {
+	t.flushes.Add(1)
+	defer t.flushes.Add(-1)
+	t.hurry.fire()
+	t.progress.await(ctx, func() bool { return t.journal.Backlog().Empty || giveUp() })
+}
+
+func (t *Trail) start(context.Context) error {
+	t.started.Store(true)
+	for range writers {
+		t.writers.Go(context.Background(), (&writer{Trail: t}).run)
+	}
+	return nil
+}
+
+// stop does not sit out an outage, since the journal keeps what is left.
+func (t *Trail) stop(ctx context.Context) error {
+	t.stopping.Store(true)
+	t.progress.await(ctx, func() bool { return t.calls.Load() == 0 })
+	if failures := t.failures.Load(); t.started.Load() {
+		t.flush(ctx, func() bool { return t.failures.Load() > failures+writers })
+	}
+	_ = t.writers.Stop(ctx) // if ctx has ended, they are waited for below
+	err := t.journal.Close()
+	t.progress.fire()
+	if left := t.journal.Backlog().Records; left > 0 {
+		t.log().Warn("weft: audit records stay in the journal until the next start", "records", left, "dir", t.journal.Dir())
+	}
+	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelGrace)
+	defer cancel()
+	return errors.Join(err, t.writers.Stop(grace))
+}
+
+// admit begins a call, which must then be recorded.
+func (t *Trail) admit(nested bool) error {
+	t.calls.Add(1)
+	if nested { // part of work that has begun
+		return nil
+	}
+	if t.stopping.Load() {
+		t.leave()
+		return weft.ErrStopped
+	}
+	err := t.journal.Check()
+	if refusing := err != nil; t.refusing.Load() != refusing && t.refusing.Swap(refusing) != refusing {
+		if refusing {
+			t.log().Error("weft: audited calls are refused", "dir", t.journal.Dir(), "error", err)
+		} else {
+			t.log().Info("weft: audited calls are admitted again")
+		}
+	}
+	if err != nil {
+		t.leave()
+		return weft.Wrap(weft.Unavailable, "the service is unavailable", fmt.Errorf("audit: %w", err))
+	}
+	return nil
+}
+
+func (t *Trail) leave() {
+	if t.calls.Add(-1) == 0 && t.stopping.Load() {
+		t.progress.fire()
+	}
+}
+
+// record ends an admitted call.
+func (t *Trail) record(r *Record) {
+	defer t.leave()
+	r.ID = NewID(r.Time)
+	buf := t.buffers.Get().(*[]byte)
+	*buf = appendRecord((*buf)[:0], r)
+	t.journal.Append(*buf)
+	t.buffers.Put(buf)
+}
+
+// logWhole is the last resort for a record that the journal cannot keep.
+func (t *Trail) logWhole(payload []byte) {
+	r, _ := parseRecord(payload) // this process has just encoded it
+	t.log().Error("weft: the audit journal cannot keep this record", "record", r)
+}

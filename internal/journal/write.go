@@ -1,0 +1,188 @@
+package journal
+
+import (
+	"os"
+	"runtime"
+	"slices"
+	"time"
+)
+
+const probeEvery = 250 * time.Millisecond
+
+// heldFrames are those of a write that failed.
+type heldFrames struct {
+	frames  []byte
+	records int64
+	leased  bool
+}
+
+// Append adds a record of at most [MaxPayload] bytes, even past the bound. When it
+// returns, the record is written, or else held in memory, or else has gone to
+// Overflow. Callers that arrive during a write share the next one.
+func (j *Journal) Append(payload []byte) {
+	if len(payload) > MaxPayload {
+		j.options.Overflow(payload)
+		return
+	}
+	j.mu.Lock()
+	j.queue = appendFrame(j.queue, payload)
+	j.queued++
+	mine := j.queued
+	j.mu.Unlock()
+
+	j.writing.Lock()
+	defer j.writing.Unlock()
+	if j.taken >= mine {
+		return
+	}
+	j.mu.Lock()
+	frames, records := j.queue, int64(j.queued-j.taken)
+	j.queue, j.taken = j.spare[:0], j.queued
+	j.mu.Unlock()
+	if j.closed || j.write(frames, records) != nil && !j.hold(frames, records) {
+		j.overflow(frames)
+	}
+	if j.spare = frames; cap(frames) > maxSegment {
+		j.spare = nil
+	}
+	j.announce()
+}
+
+func (j *Journal) hold(frames []byte, records int64) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.heldBytes+len(frames) > maxHeld {
+		return false
+	}
+	j.held = append(j.held, &heldFrames{frames: slices.Clone(frames), records: records})
+	j.heldBytes += len(frames)
+	return true
+}
+
+// forget drops held frames that are safe elsewhere.
+func (j *Journal) forget(safe []*heldFrames) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, h := range safe {
+		j.heldBytes -= len(h.frames)
+		h.frames = nil
+	}
+	j.held = slices.DeleteFunc(j.held, func(h *heldFrames) bool { return h.frames == nil })
+}
+
+// probe tries whether the disk can be written, unless it has just been tried.
+func (j *Journal) probe() {
+	if !j.writing.TryLock() {
+		return
+	}
+	defer j.writing.Unlock()
+	if !j.closed && time.Since(j.probed) >= probeEvery {
+		j.probed = time.Now()
+		if j.writeHeld() == nil {
+			j.fault.Store(nil)
+		}
+		j.announce()
+	}
+}
+
+// writeHeld moves what is held, which may be nothing, to the disk.
+func (j *Journal) writeHeld() error {
+	var frames []byte
+	var records int64
+	j.mu.Lock()
+	held := slices.Clone(j.held)
+	for _, h := range held {
+		frames, records = append(frames, h.frames...), records+h.records
+	}
+	j.mu.Unlock()
+	err := j.write(frames, records)
+	if err == nil {
+		j.forget(held)
+	}
+	return err
+}
+
+// write appends to the active segment. The caller holds j.writing.
+func (j *Journal) write(frames []byte, records int64) error {
+	var err error
+	if j.file == nil {
+		err = j.begin()
+	}
+	if err == nil {
+		_, err = j.file.Write(frames)
+	}
+	if err == nil && j.options.Sync {
+		err = j.file.Sync()
+	}
+	if err != nil {
+		return j.fail(err)
+	}
+	j.mu.Lock()
+	j.active.size += int64(len(frames))
+	j.active.records += records
+	j.mu.Unlock()
+	j.bytes.Add(int64(len(frames)))
+	// Small segments let a small journal be trimmed in time.
+	if j.active.size >= min(maxSegment, j.options.MaxBytes/8) {
+		j.seal()
+	}
+	return nil
+}
+
+func (j *Journal) fail(err error) error {
+	j.fault.Store(&err)
+	if j.file != nil {
+		_ = j.file.Truncate(j.active.size) // else a restart finds a torn tail
+		j.seal()
+	}
+	return err
+}
+
+// begin starts a new active segment.
+func (j *Journal) begin() error {
+	j.number++
+	path := j.segmentPath(j.number)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(header(headerSize)); err == nil && j.options.Sync {
+		err = syncDir(j.dir)
+	}
+	if err != nil {
+		file.Close()
+		os.Remove(path)
+		return err
+	}
+	j.file, j.active = file, &segment{path: path, size: headerSize, landed: headerSize, next: headerSize}
+	j.bytes.Add(headerSize)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.segments = append(j.segments, j.active)
+	return nil
+}
+
+// seal ends the active segment.
+func (j *Journal) seal() {
+	if j.file == nil {
+		return
+	}
+	j.file.Close()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.active.sealed = true
+	j.file, j.active = nil, nil
+}
+
+// syncDir makes a new file's name outlast a power cut. Windows has no such call.
+func syncDir(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}
