@@ -1,0 +1,133 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/audit"
+)
+
+// receiptLife is how long after it has landed a record is known again.
+const receiptLife = 30 * 24 * time.Hour
+
+var ruoyiTables = component{"ruoyi", func(d Dialect) [][]string {
+	return [][]string{{`CREATE TABLE IF NOT EXISTS weft_ruoyi_receipt (
+  id ` + pick(d, "uuid", "binary(16)", "blob") + ` NOT NULL PRIMARY KEY,
+  landed_unix bigint NOT NULL
+)` + pick(d, "", " ENGINE = InnoDB", " WITHOUT ROWID")}}
+}}
+
+// A RuoYi is an [audit.Sink] that writes to RuoYi's sys_oper_log and
+// sys_logininfor, which it neither creates nor alters.
+//
+// They have no column for an id, so each row is committed together with a receipt
+// in weft_ruoyi_receipt. A record lands exactly once, unless it comes again more
+// than 30 days after it landed, when its receipt is gone.
+type RuoYi struct {
+	tables *schema
+	database
+	zone *time.Location
+}
+
+// RuoYi returns the sink. RuoYi's times have no zone, so give the one in which it
+// reads them: the serverTimezone of its JDBC URL, which is UTC+8 as shipped.
+func (s *Store) RuoYi(zone *time.Location) (*RuoYi, error) {
+	if zone == nil {
+		return nil, errors.New("sqlstore: the zone is nil; pass the serverTimezone of RuoYi's JDBC URL")
+	}
+	return &RuoYi{&schema{component: ruoyiTables, database: s.database}, s.database, zone}, nil
+}
+
+// SetUp is as [Audit.SetUp], for the table of receipts.
+func (r *RuoYi) SetUp(ctx context.Context) error { return r.tables.check(ctx) }
+
+// Schema is as [Audit.Schema], for the table of receipts.
+func (r *RuoYi) Schema() string { return ruoyiTables.script(r.dialect) }
+
+// Write implements [audit.Sink].
+func (r *RuoYi) Write(ctx context.Context, batch []audit.Record) error {
+	return r.tables.use(ctx, func() error {
+		for part := range r.dialect.parts(batch) {
+			for part := range slices.Chunk(part, 500) { // rows, not arrays, on PostgreSQL too
+				if err := r.write(ctx, part); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (r *RuoYi) write(ctx context.Context, part []audit.Record) error {
+	if err := r.dropOldReceipts(ctx, 2*len(part)); err != nil {
+		return err
+	}
+	fresh, err := r.withoutReceipt(ctx, part)
+	if err != nil || len(fresh) == 0 {
+		return err
+	}
+	err = r.land(ctx, fresh, func(text string) string { return text })
+	if len(fresh) == 1 && errors.Is(err, audit.ErrRefused) {
+		// Many of RuoYi's databases are in MySQL's utf8, which ends at three bytes.
+		err = r.land(ctx, fresh, withinThreeBytes)
+	}
+	return err
+}
+
+func (r *RuoYi) withoutReceipt(ctx context.Context, part []audit.Record) (fresh []*audit.Record, err error) {
+	ids := make([]audit.ID, len(part))
+	for i := range part {
+		ids[i] = part[i].ID
+	}
+	landed, err := r.selectIDs(ctx, r.db, "SELECT id FROM weft_ruoyi_receipt WHERE id IN "+marks(len(ids)), r.dialect.idValues(ids)...)
+	seen := make(map[audit.ID]bool, len(ids))
+	for _, id := range landed {
+		seen[id] = true
+	}
+	for i, id := range ids {
+		if !seen[id] {
+			seen[id], fresh = true, append(fresh, &part[i])
+		}
+	}
+	return fresh, err
+}
+
+func (r *RuoYi) land(ctx context.Context, records []*audit.Record, mend func(string) string) error {
+	var receipts []any
+	var operations, logins [][]cell
+	for _, record := range records {
+		receipts = append(receipts, r.dialect.idValue(record.ID), time.Now().Unix())
+		if record.Kind == audit.KindOperation {
+			operations = append(operations, operationRow(record, r.zone))
+		} else {
+			logins = append(logins, loginRow(record, r.zone))
+		}
+	}
+	return r.transact(ctx, func(ctx context.Context, tx session) error {
+		// If another writer has just landed one of these, the key stops this one. That
+		// is no refusal: the next try skips the record.
+		if _, err := r.exec(ctx, tx, "INSERT INTO weft_ruoyi_receipt (id, landed_unix)"+valuesOf(len(records), []string{"?", "?"}), receipts...); err != nil {
+			return err
+		}
+		if err := r.insert(ctx, tx, "sys_oper_log", operations, mend); err != nil {
+			return err
+		}
+		return r.insert(ctx, tx, "sys_logininfor", logins, mend)
+	})
+}
+
+// dropOldReceipts deletes more receipts than a write adds, which bounds the table.
+func (r *RuoYi) dropOldReceipts(ctx context.Context, limit int) error {
+	before := time.Now().Add(-receiptLife)
+	_, high := audit.Query{To: before}.Span()
+	// The inner LIMIT bounds the search while a backlog of old records is landing.
+	old, err := r.selectIDs(ctx, r.db,
+		"SELECT id FROM (SELECT id, landed_unix FROM weft_ruoyi_receipt WHERE id < ? ORDER BY id LIMIT ?) r WHERE landed_unix < ?",
+		r.dialect.idValue(high), limit, before.Unix())
+	if err == nil && len(old) > 0 {
+		_, err = r.exec(ctx, r.db, "DELETE FROM weft_ruoyi_receipt WHERE id IN "+marks(len(old)), r.dialect.idValues(old)...)
+	}
+	return err
+}

@@ -1,0 +1,146 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// ErrNewerSchema is returned for tables that a later release of weft has set up.
+var ErrNewerSchema = errors.New("the schema is newer than this program")
+
+// A component is a set of tables that has a version of its own.
+type component struct {
+	name string
+	// versions holds the statements that lead to version 1, 2 and so on. A released
+	// version never changes. Each statement must be safe to repeat: MySQL commits
+	// them one by one, so a crash can leave a version half made.
+	versions func(Dialect) [][]string
+}
+
+const createVersions = `CREATE TABLE IF NOT EXISTS weft_schema (
+  component varchar(64) NOT NULL,
+  version integer NOT NULL,
+  PRIMARY KEY (component, version)
+)`
+
+// statements returns what brings the component from a version to the latest.
+func (c component) statements(d Dialect, from int) (all []string) {
+	for i, version := range c.versions(d)[from:] {
+		note := fmt.Sprintf("INSERT INTO weft_schema (component, version) VALUES ('%s', %d)", c.name, from+i+1)
+		all = append(append(all, version...), note+d.orSkip("component", "version"))
+	}
+	return all
+}
+
+func (c component) script(d Dialect) string {
+	return createVersions + ";\n\n" + strings.Join(c.statements(d, 0), ";\n\n") + ";\n"
+}
+
+// A schema is a component in one database.
+type schema struct {
+	component
+	database
+	current atomic.Bool
+}
+
+// use runs work on tables that are current. A failure has them checked again, as
+// the database may have been replaced.
+func (s *schema) use(ctx context.Context, work func() error) (err error) {
+	if !s.current.Load() {
+		err = s.setUp(ctx)
+	}
+	if err == nil {
+		err = work()
+	}
+	s.current.Store(err == nil)
+	if err != nil {
+		return fmt.Errorf("sqlstore: %w", err)
+	}
+	return nil
+}
+
+func (s *schema) check(ctx context.Context) error {
+	s.current.Store(false)
+	return s.use(ctx, func() error { return nil })
+}
+
+func (s *schema) setUp(ctx context.Context) error {
+	// No driver-neutral error means "no such table", so any failure leads to upgrade.
+	have, readErr := s.version(ctx, s.db)
+	if errors.Is(readErr, ErrNewerSchema) || readErr == nil && have == len(s.versions(s.dialect)) {
+		return readErr
+	}
+	err := s.upgrade(ctx)
+	if err == nil || errors.Is(err, ErrNewerSchema) {
+		return err
+	}
+	return fmt.Errorf("cannot set up the %s tables: %w; if the account may not create tables, apply the result of Schema by hand", s.name, err)
+}
+
+func (s *schema) version(ctx context.Context, on session) (have int, err error) {
+	err = s.query(ctx, on, "SELECT COALESCE(MAX(version), 0) FROM weft_schema WHERE component = ?", []any{s.name},
+		func(rows *sql.Rows) error { return rows.Scan(&have) })
+	if known := len(s.versions(s.dialect)); have > known {
+		err = fmt.Errorf("%w: the %s tables have version %d, and it knows up to %d; upgrade weft", ErrNewerSchema, s.name, have, known)
+	}
+	return have, err
+}
+
+func (s *schema) upgrade(ctx context.Context) error {
+	return s.alone(ctx, func(conn session) error {
+		if _, err := s.exec(ctx, conn, createVersions); err != nil {
+			return err
+		}
+		have, err := s.version(ctx, conn)
+		if err != nil {
+			return err
+		}
+		return s.execAll(ctx, conn, s.statements(s.dialect, have))
+	})
+}
+
+// alone runs work while no other node changes the schema, and in a transaction
+// where DDL can be in one. The lock ends with its connection.
+func (d database) alone(ctx context.Context, work func(session) error) error {
+	connecting, cancel := context.WithTimeout(ctx, d.timeout)
+	defer cancel()
+	conn, err := d.db.Conn(connecting)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	const release = "DO RELEASE_LOCK('weft_schema')"
+	if err = d.lockSchema(ctx, conn); err == nil {
+		err = work(conn)
+	}
+	if err == nil {
+		_, err = d.exec(ctx, conn, pick(d.dialect, "COMMIT", release, "COMMIT"))
+	}
+	if err != nil {
+		// The connection may hold the lock or a transaction, so the pool must not reuse it.
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+	}
+	return err
+}
+
+func (d database) lockSchema(ctx context.Context, conn session) error {
+	switch d.dialect {
+	case Postgres: // the key is "weft" in ASCII
+		return d.execAll(ctx, conn, []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(2003134068)"})
+	case SQLite:
+		return d.execAll(ctx, conn, []string{"BEGIN IMMEDIATE"})
+	}
+	return d.query(ctx, conn, "SELECT GET_LOCK('weft_schema', ?)", []any{int64(d.timeout/time.Second) + 1}, func(rows *sql.Rows) error {
+		var got sql.NullBool
+		if err := rows.Scan(&got); err != nil || got.Bool {
+			return err
+		}
+		return errors.New("another node is still changing the schema")
+	})
+}
