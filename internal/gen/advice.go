@@ -16,8 +16,9 @@ type advice struct {
 	method    *method
 	directive *directive.Directive
 	aspect    *aspect
-	args      string // as written
-	options   string // the type of the options
+	inherited []directive.Arg // from the type's directive, which this one replaces
+	args      string          // as written, and then the inherited
+	options   string          // the type of the options
 	settings  []setting
 }
 
@@ -47,7 +48,10 @@ func (m *method) resolveChain() {
 				return a.aspect.fn == aspect.fn && a.directive.Origin == directive.FromType
 			})
 		}
-		a := &advice{method: m, directive: d, aspect: aspect, args: strings.TrimSpace(strings.TrimPrefix(d.String(), d.Name()))}
+		a := &advice{method: m, directive: d, aspect: aspect}
+		a.inherit()
+		whole := directive.Directive{Args: slices.Concat(d.Args, a.inherited)}
+		a.args = strings.TrimSpace(whole.String())
 		if err := a.conflict(chain); err != nil {
 			f.g.report(d.Pos, err)
 			continue
@@ -69,6 +73,46 @@ func (m *method) resolveChain() {
 			m.chain = append(m.chain, a)
 		}
 	}
+}
+
+// inherit takes the arguments that the aspect lets a method's directive leave
+// to its type's. If several of those select the method, the first that has one gives it.
+func (a *advice) inherit() {
+	if a.directive.Origin != directive.FromMethod {
+		return
+	}
+	decl, view := a.method.part.decl, a.method.part.file.view
+	for _, arg := range a.aspect.arguments {
+		if _, given := a.directive.Arg(arg.name); given || !arg.inherit {
+			continue
+		}
+		for _, d := range decl.Directives {
+			given, ok := d.Arg(arg.name)
+			if !ok || !d.Matches(a.method.body.Name) {
+				continue
+			}
+			if aspect, err := view.aspect(decl.File, d); err == nil && aspect.fn == a.aspect.fn {
+				a.inherited = append(a.inherited, given)
+				break
+			}
+		}
+	}
+}
+
+// given returns the argument of the given name, whether written or inherited.
+func (a *advice) given(name string) (directive.Arg, bool) {
+	if arg, ok := a.directive.Arg(name); ok {
+		return arg, true
+	}
+	return (&directive.Directive{Args: a.inherited}).Arg(name)
+}
+
+// origin tells what an argument was written on, and so whose imports it uses.
+func (a *advice) origin(name string) directive.Origin {
+	if _, ok := a.directive.Arg(name); ok {
+		return a.directive.Origin
+	}
+	return directive.FromType
 }
 
 // rank puts a launcher outside all advice, whatever their stages.
@@ -120,7 +164,7 @@ func (a *advice) resolve() bool {
 		}
 	}
 	for _, arg := range a.aspect.arguments {
-		switch given, ok := d.Arg(arg.name); {
+		switch given, ok := a.given(arg.name); {
 		case ok:
 			if err := a.set(arg, given); err != nil {
 				g.report(given.ValuePos, err)

@@ -31,7 +31,7 @@ const (
 )
 
 // checkExpr type-checks an expression as if it stood in the method's body.
-func (a *advice) checkExpr(part directive.Part) (*expr, error) {
+func (a *advice) checkExpr(part directive.Part, origin directive.Origin) (*expr, error) {
 	m, v := a.method, a.method.part.file.view
 	e := &expr{Part: part, info: types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{},
@@ -42,7 +42,7 @@ func (a *advice) checkExpr(part directive.Part) (*expr, error) {
 	if e.node, err = parser.ParseExprFrom(v.g.fset, "", part.Text, parser.SkipObjectResolution); err != nil {
 		return nil, err
 	}
-	err = types.CheckExpr(v.g.fset, v.pkg, m.exprPos(a.directive.Origin), e.node, &e.info)
+	err = types.CheckExpr(v.g.fset, v.pkg, m.exprPos(origin), e.node, &e.info)
 	if typeErr, ok := errors.AsType[types.Error](err); ok {
 		return nil, m.exprFault(e, typeErr)
 	}

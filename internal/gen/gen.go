@@ -58,7 +58,7 @@ type Method struct {
 // Advice is one directive in a method's chain.
 type Advice struct {
 	Name     string // canonical, such as "cache.evict"
-	Args     string // as written, such as `name=users key="{id}"`
+	Args     string // as written and inherited, such as `name=users key="{id}"`
 	Stage    string // such as "cache"
 	Pos      token.Position
 	FromType bool // written on the type rather than on the method

@@ -53,6 +53,15 @@ func TestTheOrderOfDirectivesDoesNotMatter(t *testing.T) {
 	}
 }
 
+func TestInheritedArgumentsAreDescribed(t *testing.T) {
+	m := newModule(t)
+	m.write("p/p.go", service("//weft:show.heir pool=mail size=1", "//weft:show.heir size=2"))
+	chain := m.generate(m.config("fixture/p"))[0].Methods[0].Chain
+	if len(chain) != 1 || chain[0].Args != "size=2 pool=mail" {
+		t.Errorf("got %+v, want the method's size and the type's pool", chain)
+	}
+}
+
 func TestChainsAreDescribedInRunOrder(t *testing.T) {
 	m := newModule(t)
 	m.write("p/p.go", service("//weft:trace.guard", "//weft:trace.key key=\"{id}\"\n//weft:later"))

@@ -13,6 +13,7 @@ type argument struct {
 	name     string       // in lower case
 	fields   []*types.Var // of the options; the first that can take the value gets it
 	required bool
+	inherit  bool       // a method's directive that leaves it out has the value of its type's
 	params   *types.Var // the key field that defaults to all parameters, or nil
 }
 
@@ -34,13 +35,15 @@ func (a *aspect) readOptions() error {
 			switch {
 			case flag == "required" && field.Exported():
 				arg.required = true
+			case flag == "inherit" && field.Exported():
+				arg.inherit = true
 			case flag == "params" && keyInput(field.Type()) != nil:
 				arg.params = field
 			case flag == "repeatable" && !field.Exported():
 				a.repeatable = true
 			default:
 				return faultf("the options of %s have the flag %q on field %s", a.name, flag, field.Name()).
-					mendf("in its weft tag use required, params (on a key.Template) or repeatable (on a blank field)")
+					mendf("in its weft tag use required, inherit, params (on a key.Template) or repeatable (on a blank field)")
 			}
 		}
 	}

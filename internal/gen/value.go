@@ -25,7 +25,7 @@ func (a *advice) newValue(name string, arg directive.Arg) (*value, error) {
 	for i, part := range arg.Parts {
 		if part.Expr {
 			var err error
-			if v.exprs[i], err = a.checkExpr(part); err != nil {
+			if v.exprs[i], err = a.checkExpr(part, a.origin(name)); err != nil {
 				return nil, err
 			}
 		}
