@@ -26,6 +26,7 @@ type Method[A, R any] struct {
 	draft  *draft
 	body   Func[A, R]
 	advice []func(next Func[A, R]) Func[A, R]
+	woven  []func(Info, Func[A, R]) error
 }
 
 // What is marked go:noinline in this package runs once, in weave. Inlined, it
@@ -98,6 +99,11 @@ func (m *Method[A, R]) AfterFailing(stage Stage, advice func(context.Context, A,
 	})
 }
 
+// OnWoven is for an aspect that calls the method itself, as a scheduler does.
+// Once the whole value is woven, use gets the method with all its directives,
+// and its chain without any launcher. An error is returned by weave.
+func (m *Method[A, R]) OnWoven(use func(Info, Func[A, R]) error) { m.woven = append(m.woven, use) }
+
 // build composes the chain.
 //
 //go:noinline
@@ -109,6 +115,10 @@ func (m *Method[A, R]) build() Func[A, R] {
 		} else {
 			chain = m.advice[l.index](chain)
 		}
+	}
+	w := m.draft.weaver
+	for _, use := range m.woven {
+		w.woven = append(w.woven, func() error { return use(m.Info(), chain) })
 	}
 	return chain
 }

@@ -13,6 +13,7 @@ type Weaver struct {
 	info    Info
 	methods []Info
 	seals   []*seal
+	woven   []func() error
 	errs    []error
 }
 
@@ -57,11 +58,14 @@ func (w *Weaver) Finish() error {
 	}
 	w.app.AddCheck("advisors", w.app.warnOfIdleAdvisors)
 	w.app.mu.Lock()
-	defer w.app.mu.Unlock()
 	for _, info := range w.methods {
 		w.app.methods[info.FullName()] = info
 	}
-	return nil
+	w.app.mu.Unlock()
+	for _, use := range w.woven {
+		w.errs = append(w.errs, use())
+	}
+	return errors.Join(w.errs...)
 }
 
 func (w *Weaver) newDraft(name string) *draft {

@@ -4,12 +4,14 @@ package main
 // well lets the tool line of a go.mod keep their dependencies in go.sum and
 // vendor/ before anything has been generated.
 import (
+	_ "github.com/weft/weft/async"
 	_ "github.com/weft/weft/audit"
 	_ "github.com/weft/weft/auth"
 	_ "github.com/weft/weft/cache"
 	_ "github.com/weft/weft/datasource"
 	_ "github.com/weft/weft/dedupe"
 	_ "github.com/weft/weft/limit"
+	_ "github.com/weft/weft/lock"
 	_ "github.com/weft/weft/scope"
 	_ "github.com/weft/weft/store/memstore"
 	_ "github.com/weft/weft/tx"
@@ -18,7 +20,7 @@ import (
 
 // builtins returns the aspect packages that a directive can name without an import.
 func builtins() (paths []string) {
-	for _, name := range []string{"audit", "auth", "cache", "datasource", "dedupe", "limit", "scope", "tx"} {
+	for _, name := range []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "scope", "tx"} {
 		paths = append(paths, "github.com/weft/weft/"+name)
 	}
 	return paths

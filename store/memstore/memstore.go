@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/dedupe"
 	"github.com/weft/weft/internal/expiring"
 	"github.com/weft/weft/limit"
+	"github.com/weft/weft/lock"
 )
 
 const defaultDedupeBytes = 128 << 20
@@ -49,6 +50,7 @@ func Use(options ...Option) weft.Option {
 			cache.Use(cache.Storage{MaxBytes: c.cacheBytes}),
 			limit.Use(limit.Storage{MaxKeys: c.limitKeys}),
 			dedupe.Use(expiring.New(cmp.Or(c.dedupeBytes, defaultDedupeBytes))),
+			lock.UseByDefault(newLocks()),
 		)(app)
 	}
 }

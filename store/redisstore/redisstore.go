@@ -2,8 +2,8 @@
 // across all nodes of a service.
 //
 // It works with Redis 6.2 or later, standalone, under Sentinel or as a Cluster.
-// It uses neither KEYS, nor client tracking, nor pub/sub. All its keys begin
-// with the App's name and ":weft:".
+// It uses neither KEYS, nor client tracking, nor pub/sub. Locks have ShedLock's
+// keys, and all others begin with the App's name and ":weft:".
 package redisstore
 
 import (
@@ -18,6 +18,7 @@ import (
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/dedupe"
 	"github.com/weft/weft/limit"
+	"github.com/weft/weft/lock"
 )
 
 const defaultTimeout = 500 * time.Millisecond
@@ -26,10 +27,11 @@ const defaultTimeout = 500 * time.Millisecond
 type Option func(*config)
 
 type config struct {
-	timeout    time.Duration
-	cacheBytes int64
-	maxValue   int
-	configure  []func(*rueidis.ClientOption)
+	timeout                     time.Duration
+	cacheBytes                  int64
+	maxValue                    int
+	lockPrefix, lockEnvironment string
+	configure                   []func(*rueidis.ClientOption)
 }
 
 // Timeout bounds each round trip to Redis. The default is 500 ms.
@@ -41,6 +43,12 @@ func CacheBytes(bytes int64) Option { return func(c *config) { c.cacheBytes = by
 // MaxValueBytes sets the size of the largest cache entry. A larger result is
 // returned but not stored. The default is 4 MiB.
 func MaxValueBytes(bytes int) Option { return func(c *config) { c.maxValue = bytes } }
+
+// LockKeys sets the parts of ShedLock's key, PREFIX:ENVIRONMENT:NAME, to match
+// Java peers. The defaults are ShedLock's: "job-lock" and "default".
+func LockKeys(prefix, environment string) Option {
+	return func(c *config) { c.lockPrefix, c.lockEnvironment = prefix, environment }
+}
 
 // Configure changes the options of the client that [Use] makes, for what a URL
 // cannot say, such as a certificate authority.
@@ -93,7 +101,7 @@ func UseClient(client rueidis.Client, options ...Option) weft.Option {
 }
 
 func newConfig(options []Option) (config, error) {
-	c := config{timeout: defaultTimeout}
+	c := config{timeout: defaultTimeout, lockPrefix: "job-lock", lockEnvironment: "default"}
 	for _, option := range options {
 		option(&c)
 	}
@@ -113,6 +121,7 @@ func install(app *weft.App, client rueidis.Client, c config) error {
 			cache.Use(cache.Storage{MaxBytes: c.cacheBytes, Shared: newTier(s), MaxValue: c.maxValue}),
 			limit.Use(limit.Storage{Shared: counters}),
 			dedupe.Use(submissions{records}),
+			lock.UseByDefault(locks{records, c.lockPrefix + ":" + c.lockEnvironment + ":", loadScript("clock")}),
 		)(app)
 	}
 	if err != nil {

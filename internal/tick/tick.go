@@ -1,0 +1,52 @@
+// Package tick is where the scheduler and the locks meet, as neither imports
+// the other.
+package tick
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+// A Ledger is the part of a lock store on which nodes agree who runs a tick.
+type Ledger interface {
+	Now(context.Context) (time.Time, error)
+	SwapMark(ctx context.Context, name string, old, next int64) (found int64, err error)
+}
+
+// The resource names of a store that was chosen for locks, and of the App's
+// general store, which serves if there is none.
+const Chosen, General = "locks", "general"
+
+// Lookup returns the resource that the App's lock store has provided.
+func Lookup[T any](app *weft.App) (T, bool) {
+	if value, ok := weft.Lookup[T](app, Chosen); ok {
+		return value, true
+	}
+	return weft.Lookup[T](app, General)
+}
+
+// A Run is one scheduled call of a method.
+type Run struct {
+	asked   atomic.Bool
+	method  string
+	Skipped atomic.Bool // its lock was busy
+}
+
+type runKey struct{}
+
+// With marks ctx as that of a scheduled call of the method with this full name.
+func With(ctx context.Context, method string) (context.Context, *Run) {
+	r := &Run{method: method}
+	return context.WithValue(ctx, runKey{}, r), r
+}
+
+// Of returns the Run if the scheduler itself is making this call of the method.
+func Of(ctx context.Context, method string) *Run {
+	if r, ok := ctx.Value(runKey{}).(*Run); ok && r.method == method && !r.asked.Swap(true) {
+		return r
+	}
+	return nil
+}

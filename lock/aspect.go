@@ -1,0 +1,67 @@
+package lock
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/tick"
+)
+
+// Stage is where a lock is taken: outside the transaction.
+const Stage = weft.StageLock
+
+// Options are the arguments of //weft:lock. See [Config] for their meanings.
+type Options[A any] struct {
+	// Name defaults to the App's and the method's, as "shop.Orders.Settle".
+	Name string
+	// NameOf is a name= that depends on the call.
+	NameOf  func(context.Context, A) string `weft:"name"`
+	AtLeast *time.Duration
+	AtMost  *time.Duration
+	// Wait is for direct calls. A scheduled run that finds the lock busy is skipped.
+	Wait time.Duration
+}
+
+// Aspect is //weft:lock.
+func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
+	l, err := Of(m.App())
+	if err != nil {
+		return err
+	}
+	info := m.Info()
+	own := strings.TrimSuffix(m.App().Name()+"."+info.String()+"."+info.InstanceName(), ".")
+	config := l.withDefaults(Config{Name: cmp.Or(o.Name, own), Wait: o.Wait})
+	config.AtLeast, config.AtMost = *cmp.Or(o.AtLeast, &config.AtLeast), *cmp.Or(o.AtMost, &config.AtMost)
+	if err := config.validate(); err != nil {
+		return err
+	}
+	method := info.FullName()
+	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
+		return func(ctx context.Context, args A) (result R, err error) {
+			c := config
+			if o.NameOf != nil {
+				c.Name = o.NameOf(ctx, args)
+				if err := checkName(c.Name); err != nil {
+					return result, fmt.Errorf("weft: %v: lock: %w", info, err)
+				}
+			}
+			run := tick.Of(ctx, method)
+			if run != nil {
+				c.Wait = 0
+			}
+			busy, err := l.do(ctx, c, func(ctx context.Context) (err error) {
+				result, err = next(ctx, args)
+				return err
+			})
+			if busy && run != nil {
+				run.Skipped.Store(true)
+			}
+			return result, err
+		}
+	})
+	return nil
+}

@@ -1,0 +1,52 @@
+package lock
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+)
+
+// A frame is the context of one call under a lock.
+type frame struct {
+	context.Context
+	cancel context.CancelCauseFunc
+	hold   *hold
+	outer  *frame
+	ended  atomic.Bool
+}
+
+type frameKey struct{}
+
+func (f *frame) Value(key any) any {
+	if key == (frameKey{}) {
+		return f
+	}
+	return f.Context.Value(key)
+}
+
+// Assert returns nil if ctx is inside a lock, and every lock around it is still
+// held. It goes by the clock, so it is right even just after a long pause.
+func Assert(ctx context.Context) error {
+	f, _ := ctx.Value(frameKey{}).(*frame)
+	if f == nil || f.ended.Load() {
+		return ErrNotHeld
+	}
+	for ; f != nil; f = f.outer {
+		if !f.ended.Load() && !f.hold.valid() {
+			return ErrLost
+		}
+	}
+	return nil
+}
+
+// Extend gives the innermost lock a new atleast and atmost, both counted from now.
+func Extend(ctx context.Context, atLeast, atMost time.Duration) error {
+	if err := checkTimes(atLeast, atMost); err != nil {
+		return fmt.Errorf("lock: %w", err)
+	}
+	if err := Assert(ctx); err != nil {
+		return err
+	}
+	return ctx.Value(frameKey{}).(*frame).hold.extend(ctx, atLeast, atMost)
+}

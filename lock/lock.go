@@ -1,0 +1,174 @@
+// Package lock lets one node at a time run a method.
+//
+//	//weft:lock name="order-{id}" wait=2s
+//	func (o *Orders) doSettle(ctx context.Context, id int64) error
+//
+// A lock is a lease, which is renewed while its holder lives. If it cannot be,
+// the holder's context is cancelled before anyone else can have it. It is
+// re-entrant within a call chain, and is released after the commit of any
+// transaction around it. The rows and keys are ShedLock's, so Java and Go
+// holders exclude each other.
+package lock
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/internal/tick"
+)
+
+// While a lock is busy it is asked for again after a pause that doubles between these.
+const firstPoll, lastPoll = 2 * time.Millisecond, 100 * time.Millisecond
+
+var (
+	// ErrBusy is returned when another holds the lock. A store that fails gives an
+	// error with the code [weft.Unavailable] instead.
+	ErrBusy error = &weft.Error{Code: weft.Conflict, Message: "this is being done elsewhere"}
+	// ErrLost is the cause with which a holder's context is cancelled when its
+	// lease could not be renewed.
+	ErrLost error = &weft.Error{Code: weft.Unavailable, Message: "the work was interrupted", Cause: errors.New("lock: the lease was lost")}
+	// ErrNotHeld is returned by [Assert] and [Extend] outside any lock.
+	ErrNotHeld = errors.New("lock: no lock is held; call this inside //weft:lock or Locker.Do, with its context")
+)
+
+// A Locker takes locks in an App's store. It is safe for concurrent use.
+type Locker struct {
+	app      *weft.App
+	store    Store
+	host     string
+	renewals tasks.Group
+	releases tasks.Group
+	retrying chan struct{} // bounds the releases that are being retried
+
+	awaitingCommit sync.Map // name to *hold
+}
+
+func newLocker(app *weft.App, store Store) *Locker {
+	host, err := os.Hostname()
+	if err != nil {
+		host = "unknown"
+	}
+	return &Locker{app: app, store: store, host: host, retrying: make(chan struct{}, maxRetrying)}
+}
+
+// Of returns the App's Locker.
+func Of(app *weft.App) (*Locker, error) {
+	l, ok := tick.Lookup[*Locker](app)
+	if !ok {
+		return nil, errors.New("the app has no store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
+	}
+	return l, nil
+}
+
+func (l *Locker) stop(ctx context.Context) error {
+	return errors.Join(l.renewals.Stop(ctx), l.releases.Stop(ctx))
+}
+
+// Do calls fn while it holds the lock. It is what //weft:lock does.
+func (l *Locker) Do(ctx context.Context, c Config, fn func(context.Context) error) error {
+	c = l.withDefaults(c)
+	if err := c.validate(); err != nil {
+		return fmt.Errorf("lock: %w", err)
+	}
+	_, err := l.do(ctx, c, fn)
+	return err
+}
+
+// Wrap returns a job for another scheduler, which calls fn unless the lock is
+// busy, and logs its failure. That scheduler's ticks are not known here, so give
+// c an AtLeast that is longer than the nodes' clocks are apart.
+func (l *Locker) Wrap(c Config, fn func(context.Context) error) (func(), error) {
+	c = l.withDefaults(c)
+	if err := c.validate(); err != nil {
+		return nil, fmt.Errorf("lock: %w", err)
+	}
+	return func() {
+		if busy, err := l.do(context.Background(), c, fn); err != nil && !busy {
+			l.app.Logger().Error("weft: a locked job failed", "lock", c.Name, "error", err)
+		}
+	}, nil
+}
+
+// Holder describes who has the named lock, or returns "".
+func (l *Locker) Holder(ctx context.Context, name string) (string, error) {
+	return l.store.Holder(ctx, name)
+}
+
+// do tells a busy lock from an ErrBusy that fn returns.
+func (l *Locker) do(ctx context.Context, c Config, fn func(context.Context) error) (busy bool, err error) {
+	outer, _ := ctx.Value(frameKey{}).(*frame)
+	h := l.reenter(ctx, outer, c.Name)
+	if h == nil {
+		if h, err = l.acquire(ctx, c); err != nil {
+			return errors.Is(err, ErrBusy), err
+		}
+		defer h.leave(ctx)
+	}
+	f := &frame{hold: h, outer: outer}
+	f.Context, f.cancel = context.WithCancelCause(ctx)
+	if !h.enter(f) {
+		return false, ErrLost
+	}
+	defer h.exit(f)
+	if err = fn(f); err != nil && errors.Is(context.Cause(f), ErrLost) && !errors.Is(err, ErrLost) {
+		err = errors.Join(ErrLost, err)
+	}
+	return false, err
+}
+
+// reenter returns the hold that the call chain, or its transaction, has already.
+func (l *Locker) reenter(ctx context.Context, f *frame, name string) *hold {
+	for ; f != nil; f = f.outer {
+		if f.hold.locker == l && f.hold.name == name && !f.ended.Load() {
+			return f.hold
+		}
+	}
+	if found, ok := l.awaitingCommit.Load(name); ok {
+		if h := found.(*hold); weft.SameTransaction(h.transaction, ctx) {
+			return h
+		}
+	}
+	return nil
+}
+
+func (l *Locker) acquire(ctx context.Context, c Config) (*hold, error) {
+	began := time.Now()
+	h := &hold{locker: l, name: c.Name, atMost: c.AtMost, owner: Owner{Host: l.host, Token: newToken(), Since: began}}
+	for asked, pause := began, firstPoll; ctx.Err() == nil; asked, pause = time.Now(), min(2*pause, lastPoll) {
+		// To leave in mid-request would leave it unknown who has the lock.
+		ok, err := l.store.Acquire(context.WithoutCancel(ctx), c.Name, h.owner, c.AtMost)
+		left := c.Wait - time.Since(began)
+		switch {
+		case err != nil:
+			h.releaseLater(time.Time{}) // only the reply may have been lost
+			return nil, unavailable(c.Name, err)
+		case ok:
+			h.begin(asked, c.AtLeast)
+			return h, nil
+		case left <= 0:
+			return nil, fmt.Errorf("lock %q: %w", c.Name, ErrBusy)
+		}
+		tasks.Sleep(ctx, min(pause/2+rand.N(pause), left))
+	}
+	return nil, ctx.Err()
+}
+
+func unavailable(name string, err error) error {
+	return weft.Wrap(weft.Unavailable, "the service is unavailable", fmt.Errorf("lock %q: %w", name, err))
+}
+
+func newToken() string {
+	var b [16]byte
+	binary.BigEndian.PutUint64(b[:], rand.Uint64())
+	binary.BigEndian.PutUint64(b[8:], rand.Uint64())
+	return hex.EncodeToString(b[:])
+}

@@ -1,0 +1,75 @@
+package redisstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/weft/weft/lock"
+)
+
+// markLifetime lets Redis forget the marks of jobs that have gone, and of no other.
+const markLifetime = 10 * 366 * 24 * time.Hour
+
+// locks is the [lock.Store] on Redis, with ShedLock's keys and values.
+type locks struct {
+	*records
+	lockPrefix string
+	clock      *script
+}
+
+func holder(o lock.Owner) string {
+	var buf [128]byte
+	value := o.Since.UTC().AppendFormat(append(buf[:0], "ADDED:"...), "2006-01-02T15:04:05.000Z")
+	return string(append(append(append(append(value, '@'), o.Host...), ':'), o.Token...))
+}
+
+func (l locks) Acquire(_ context.Context, name string, owner lock.Owner, ttl time.Duration) (bool, error) {
+	found, err := l.batcher.ask(swap{l.lockPrefix + name, "", holder(owner), roundUp(ttl)})
+	return err == nil && found == "", err
+}
+
+func (l locks) Keep(_ context.Context, name string, owner lock.Owner, ttl time.Duration) (bool, error) {
+	own, next := holder(owner), ""
+	if ttl > 0 {
+		next = own
+	}
+	found, err := l.batcher.ask(swap{l.lockPrefix + name, own, next, roundUp(ttl)})
+	return found == own, err
+}
+
+// roundUp keeps a lease from ending before its holder expects.
+func roundUp(ttl time.Duration) time.Duration { return ttl + time.Millisecond - 1 }
+
+func (l locks) Holder(_ context.Context, name string) (string, error) {
+	return l.batcher.ask(swap{key: l.lockPrefix + name})
+}
+
+// Now names a key, so that in a Cluster one node's clock answers every time.
+func (l locks) Now(ctx context.Context) (time.Time, error) {
+	results, err := l.run(ctx, call{script: l.clock, keys: []string{l.prefix + "clock"}})
+	if err != nil {
+		return time.Time{}, err
+	}
+	parts, err := results[0].AsIntSlice()
+	if err != nil || len(parts) != 2 {
+		return time.Time{}, errors.Join(errReply, err)
+	}
+	return time.Unix(parts[0], parts[1]*int64(time.Microsecond)), nil
+}
+
+func (l locks) SwapMark(_ context.Context, name string, old, next int64) (int64, error) {
+	text := func(mark int64) string {
+		if mark == 0 {
+			return ""
+		}
+		return strconv.FormatInt(mark, 10)
+	}
+	found, err := l.batcher.ask(swap{l.prefix + "mark1:" + name, text(old), text(next), markLifetime})
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(cmp.Or(found, "0"), 10, 64)
+}

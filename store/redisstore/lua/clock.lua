@@ -1,0 +1,2 @@
+-- KEYS: one that picks the node, and is not touched.
+return redis.call('TIME')
