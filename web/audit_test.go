@@ -1,0 +1,70 @@
+package web_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/audit"
+	"github.com/weft/weft/web"
+	"github.com/weft/weft/wefttest"
+)
+
+func TestAuditRecordsRequests(t *testing.T) {
+	const form = "application/x-www-form-urlencoded"
+	large := `{"password":"hunter22","text":"` + strings.Repeat("x", 1<<20) + `"}`
+	reply := func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", jsonType)
+		fmt.Fprint(w, `{"id":1,"token":"hunter33"}`)
+	}
+	for name, c := range map[string]struct {
+		contentType, body string
+		handler           http.HandlerFunc
+		args, outcome     string
+	}{
+		"json":   {jsonType, `{"name":"Bo","Password":"hunter22"}`, reply, `{"name":"Bo","Password":"***"}`, `success {"id":1,"token":"***"}`},
+		"large":  {jsonType, large, func(http.ResponseWriter, *http.Request) {}, `"{\"password\":\"***\",\"text\":\"xxx`, "success "},
+		"form":   {form, "name=Bo&pwd=hunter22", http.NotFound, `{"name":["Bo"],"pwd":"***"}`, "failure 404 Not Found"},
+		"upload": {"image/png", "hunter22", func(http.ResponseWriter, *http.Request) { panic("boom") }, `"[upload]"`, "failure the call panicked"},
+		"error": {form, "pwd=hunter22", func(w http.ResponseWriter, r *http.Request) {
+			web.Fail(w, r, errors.New("hunter22 is weak"))
+		}, `{"pwd":"***"}`, "failure *** is weak"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			app, mux := newApp(t, io.Discard), http.NewServeMux()
+			audited := must(web.Audit(app, audit.Operation{Title: "Reset", Action: audit.ActionUpdate}))
+			mux.Handle("POST /reset/{token}", audited(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				equal(t, "the handler has the body", string(must(io.ReadAll(r.Body))) == c.body, true)
+				c.handler(w, r)
+			})))
+			r := httptest.NewRequest("POST", "/reset/hunter44?a=1&api_key=hunter55", strings.NewReader(c.body))
+			r.Header.Set("Content-Type", c.contentType)
+			r.Header.Set("User", "7")
+			must(web.New(app, web.Config{})).Wrap(login(mux)).ServeHTTP(httptest.NewRecorder(), r)
+
+			records := wefttest.Audited(t, app)
+			if len(records) != 1 {
+				t.Fatal(records)
+			}
+			got := records[0]
+			equal(t, "args", got.Args[:min(len(got.Args), len(c.args))], c.args)
+			equal(t, "outcome", got.Status.String()+" "+got.Result+got.Error, c.outcome)
+			equal(t, "request", strings.Join([]string{got.Title, got.Method, got.User, got.Addr.String(), got.HTTPMethod, got.Path}, "|"),
+				"Reset|POST /reset/{token}|7|192.0.2.1|POST|/reset/***?a=1&api_key=***")
+		})
+	}
+}
+
+func TestAuditRefusesARequestThatItCannotRecord(t *testing.T) {
+	app := newApp(t, io.Discard)
+	h := must(web.Audit(app, audit.Operation{}))(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the handler has run") }))
+	equal(t, "stop", app.Stop(t.Context()), nil)
+	w := httptest.NewRecorder()
+	h.ServeHTTP(w, httptest.NewRequest("POST", "/", nil).WithContext(weft.AsSystem(t.Context())))
+	equal(t, "status", w.Code, http.StatusServiceUnavailable)
+}
