@@ -1,0 +1,47 @@
+package async
+
+import (
+	"context"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+// ownRoomWait is how long a task waits for room in its own [Executor], which it
+// may be the one to make.
+const ownRoomWait = time.Second
+
+// foreign adapts an [Executor].
+type foreign struct{ Executor }
+
+func (f *foreign) execute(ctx context.Context, t *task) {
+	e := t.runner.engine
+	own := t.colleague(ctx) != nil
+	t.advance(awaitingRoom, &e.others)
+	e.busy++
+	e.mu.Unlock()
+
+	offer, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(t.context(), cancel)() // Cancel and Stop end the wait for room
+	if own {
+		defer time.AfterFunc(ownRoomWait, cancel).Stop()
+	}
+	weft.Guard(func() error { return f.Execute(offer, func() { e.locked(t.run) }) }, func(err error) {
+		e.mu.Lock()
+		defer e.idle()
+		switch {
+		case t.phase != awaitingRoom:
+		case err == nil:
+			t.advance(queued, &e.others)
+		case own && offer.Err() != nil && ctx.Err() == nil:
+			t.run()
+		default:
+			t.abandon(err)
+		}
+	})
+}
+
+func (*foreign) dequeued() {}
+
+func (*foreign) appendWaiting(tasks []*task) []*task { return tasks }

@@ -1,0 +1,120 @@
+package async
+
+import (
+	"context"
+	"errors"
+	"sync"
+)
+
+// A Future is the result of a task, once that has ended. It is safe for
+// concurrent use.
+type Future[R any] struct {
+	task   task
+	result R
+}
+
+// Wait returns the task's result. If ctx ends first it returns ctx's error, and
+// the task goes on. A task that waits for another must pass its own context,
+// which is how two tasks of one executor are kept from blocking each other.
+func (f *Future[R]) Wait(ctx context.Context) (result R, err error) {
+	t := &f.task
+	if t.succeeded.Load() {
+		return f.result, nil
+	}
+	t.runner.engine.locked(func() {
+		t.watch()
+		defer t.unwatch()
+		if err = t.await(ctx); err != nil {
+			return
+		}
+		if err, t.quiet = t.extras.err, true; t.returned {
+			result = f.result
+		}
+	})
+	// The caller may change the arguments now, so a report must have done with them.
+	t.extras.describing.Lock()
+	defer t.extras.describing.Unlock()
+	return result, err
+}
+
+// Done returns a channel that is closed when the result is there.
+func (f *Future[R]) Done() (resolved <-chan struct{}) {
+	f.task.runner.engine.locked(func() { resolved = f.task.reaches(done) })
+	return resolved
+}
+
+// Cancel keeps a task from starting, which makes its result [context.Canceled],
+// or cancels the context of one that runs.
+func (f *Future[R]) Cancel() {
+	t := &f.task
+	t.runner.engine.locked(func() {
+		t.canceled = true
+		t.withdraw(context.Canceled)
+		t.endContext()
+	})
+}
+
+// All waits for every future, and returns their results in order with all their
+// errors. If ctx ends first, that is among the errors.
+func All[R any](ctx context.Context, futures ...*Future[R]) ([]R, error) {
+	defer watchAll(futures)()
+	results := make([]R, len(futures))
+	var errs []error
+	cut := false
+	for i, f := range futures {
+		var err error
+		if results[i], err = f.Wait(ctx); err == nil {
+			continue
+		}
+		if ended := err == ctx.Err(); !ended || !cut { //nolint:errorlint // a task's error that wraps it is another
+			errs, cut = append(errs, err), cut || ended
+		}
+	}
+	return results, errors.Join(errs...)
+}
+
+// Any returns the first result that is a success or, if there is none, all the
+// errors. It cancels none of the tasks. Failures that it does not return count
+// as ones that nobody waited for.
+func Any[R any](ctx context.Context, futures ...*Future[R]) (none R, _ error) {
+	if len(futures) == 0 {
+		return none, errors.New("async: Any was given no futures; pass at least one")
+	}
+	defer watchAll(futures)()
+	racing, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var waiters sync.WaitGroup
+	var first sync.Once
+	var winner *Future[R]
+	for _, f := range futures {
+		waiters.Go(func() {
+			f.task.runner.engine.locked(func() { _ = f.task.await(racing) })
+			if f.task.succeeded.Load() {
+				first.Do(func() { winner = f; cancel() })
+			}
+		})
+	}
+	if waiters.Wait(); winner != nil {
+		return winner.result, nil
+	}
+	results, err := All(ctx, futures...)
+	if err == nil { // they succeeded just as ctx ended
+		return results[0], nil
+	}
+	return none, err
+}
+
+func watchAll[R any](futures []*Future[R]) (unwatch func()) {
+	var watched []*task
+	for _, f := range futures {
+		if t := &f.task; !t.succeeded.Load() {
+			t.runner.engine.locked(t.watch)
+			watched = append(watched, t)
+		}
+	}
+	return func() {
+		for _, t := range watched {
+			t.runner.engine.locked(t.unwatch)
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package async
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+// A Runner submits functions to one of an App's executors.
+type Runner struct {
+	engine   *engine
+	executor executor
+}
+
+// NewRunner returns the Runner for the named executor, or the default for "".
+func NewRunner(app *weft.App, executor string) (*Runner, error) {
+	r, err := newRunner(app, executor)
+	if err != nil {
+		return nil, fmt.Errorf("weft: async: %w", err)
+	}
+	return r, nil
+}
+
+func newRunner(app *weft.App, name string) (*Runner, error) {
+	e, engineErr := engineOf(app)
+	executor, err := executorOf(app, name)
+	if err := errors.Join(engineErr, err); err != nil {
+		return nil, err
+	}
+	e.adopt(executor)
+	return &Runner{e, executor}, nil
+}
+
+// Go runs fn in the background, as //weft:async does a method.
+func Go[R any](ctx context.Context, r *Runner, fn func(context.Context) (R, error)) *Future[R] {
+	return After(ctx, r, 0, fn)
+}
+
+// After is [Go] once the delay has passed. In a transaction that counts from the commit.
+func After[R any](ctx context.Context, r *Runner, delay time.Duration, fn func(context.Context) (R, error)) *Future[R] {
+	j := &funcJob[R]{fn: fn}
+	r.submit(ctx, &j.task, j, delay)
+	return &j.Future
+}
+
+type funcJob[R any] struct {
+	Future[R]
+	fn func(context.Context) (R, error)
+}
+
+func (j *funcJob[R]) call(ctx context.Context) (err error) {
+	j.result, err = j.fn(ctx)
+	return err
+}
+
+func (j *funcJob[R]) describe() (method, args string) {
+	return runtime.FuncForPC(reflect.ValueOf(j.fn).Pointer()).Name(), ""
+}

@@ -1,0 +1,85 @@
+package async
+
+import (
+	"context"
+	"time"
+
+	"github.com/weft/weft"
+)
+
+const (
+	// maxDelayed bounds an App's delayed tasks that are not yet in a queue.
+	maxDelayed = 100_000
+	// committedWait is how long a commit waits for room in place of a submitter
+	// whose context has ended meanwhile.
+	committedWait = 30 * time.Second
+)
+
+func (r *Runner) submit(ctx context.Context, t *task, j job, delay time.Duration) {
+	e := r.engine
+	t.runner, t.job, t.detached = r, j, weft.Detach(ctx)
+	transactional := hasTransaction(ctx)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.failures.len >= maxUnreported {
+		e.failures.first.report()
+	}
+	e.unresolved++
+	switch {
+	case e.closed:
+		// The handler may have lost what it needs, or be the one who submits.
+		t.withdraw(weft.ErrStopped)
+		t.reportTo(e.logFailure)
+	case e.stopping() && e.current(ctx) == nil:
+		t.abandon(weft.ErrStopped)
+	case transactional:
+		t.more().submitter = ctx
+		e.others.take(t)
+		e.unlocked(func() { t.follow(ctx, delay) })
+	default:
+		t.release(ctx, delay)
+	}
+}
+
+// hasTransaction also counts one that has ended, since that may have been by a rollback.
+func hasTransaction(ctx context.Context) bool {
+	for range weft.Transactions[any](ctx) {
+		return true
+	}
+	return weft.InTransaction(ctx)
+}
+
+// follow ties the task to the outcome of ctx's transaction. It takes the lock.
+func (t *task) follow(ctx context.Context, delay time.Duration) {
+	e := t.runner.engine
+	weft.AfterCommit(ctx, func(after context.Context) {
+		after, cancel := context.WithTimeout(after, committedWait)
+		defer cancel()
+		if ctx.Err() == nil {
+			after = ctx
+		}
+		e.locked(func() { t.release(after, delay) })
+	})
+	weft.AfterRollback(ctx, func(context.Context) { e.locked(func() { t.withdraw(ErrRolledBack) }) })
+}
+
+// release lets a task go once its transaction, if any, has committed.
+func (t *task) release(ctx context.Context, delay time.Duration) {
+	switch e := t.runner.engine; {
+	case t.phase == done:
+	case delay <= 0:
+		t.runner.executor.execute(ctx, t)
+	case e.stopping(): // or a task that repeats itself would hold Stop up
+		t.abandon(weft.ErrStopped)
+	case e.delayed >= maxDelayed:
+		t.abandon(ErrFull)
+	default:
+		t.advance(delayed, &e.others)
+		t.wasDelayed = true
+		e.delayed++
+		x := t.more()
+		x.due, x.timer = time.Now().Add(delay), time.AfterFunc(delay, func() {
+			e.locked(func() { t.release(t.detached, 0) })
+		})
+	}
+}
