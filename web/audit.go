@@ -66,7 +66,7 @@ func auditedBody(r *http.Request) any {
 		return "[upload]"
 	}
 	head, err := peek(r)
-	if err != nil {
+	if err != nil || bytes.IndexByte(head, 0) >= 0 { // no secret can be told in UTF-16
 		return "[unreadable]"
 	}
 	if kind == httpx.JSON {

@@ -30,6 +30,7 @@ func TestAuditRecordsRequests(t *testing.T) {
 		"json":   {jsonType, `{"name":"Bo","Password":"hunter22"}`, reply, `{"name":"Bo","Password":"***"}`, `success {"id":1,"token":"***"}`},
 		"large":  {jsonType, large, func(http.ResponseWriter, *http.Request) {}, `"{\"password\":\"***\",\"text\":\"xxx`, "success "},
 		"form":   {form, "name=Bo&pwd=hunter22", http.NotFound, `{"name":["Bo"],"pwd":"***"}`, "failure 404 Not Found"},
+		"utf-16": {form, "p\x00w\x00d\x00=\x001\x00", http.NotFound, `"[unreadable]"`, "failure 404 Not Found"},
 		"upload": {"image/png", "hunter22", func(http.ResponseWriter, *http.Request) { panic("boom") }, `"[upload]"`, "failure the call panicked"},
 		"error": {form, "pwd=hunter22", func(w http.ResponseWriter, r *http.Request) {
 			web.Fail(w, r, errors.New("hunter22 is weak"))

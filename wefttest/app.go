@@ -12,8 +12,8 @@ import (
 )
 
 // New returns a running App that keeps its state and its audit records in memory,
-// logs to the test and stops with it.
-// The test fails if what it wove would not pass [weft.App.Start].
+// logs to the test and stops with it. The test fails if what it wove would not pass
+// [weft.App.Start].
 func New(t testing.TB, options ...weft.Option) *weft.App {
 	t.Helper()
 	return NewOn(t, memstore.Use(), options...)

@@ -29,6 +29,7 @@ type encoder struct {
 
 	searching bool // the output is not wanted, only the secrets
 	secret    bool // within a secret
+	quota     int  // of values that it may yet teach
 	hidden    int  // bytes of secrets searched
 }
 
@@ -64,7 +65,7 @@ func (e *encoder) put(buf []byte) bool {
 func (e *encoder) text(s string) bool {
 	switch {
 	case e.secret:
-		e.remember(s)
+		e.learn(s)
 	case e.searching:
 		e.maskShapes(prefix(s, lookahead))
 	default:
@@ -180,12 +181,22 @@ func (e *encoder) mask(value func() bool) bool {
 	return e.literal(`"` + Mask + `"`)
 }
 
+func (e *encoder) learn(secret string) {
+	if e.quota > 0 && len(secret) >= minSecret {
+		e.quota--
+		e.remember(secret)
+	}
+}
+
 // learnFrom remembers all that value would write as secret.
 func (e *encoder) learnFrom(value func() bool) {
 	if e.hidden++; e.hidden >= searchBudget {
 		return
 	}
 	mark, end, cut, searching, secret := len(e.buf), e.end, e.cut, e.searching, e.secret
+	if !secret {
+		e.quota = maxPerValue
+	}
 	e.end, e.searching, e.secret = mark+lookahead, true, true
 	value()
 	e.hidden += len(e.buf) - mark

@@ -19,7 +19,8 @@ const Mask = "***"
 
 const (
 	minSecret    = 4        // masking shorter values would garble the text around them
-	maxSecrets   = 64       // that one Redactor remembers
+	maxSecrets   = 256      // that one Redactor remembers
+	maxPerValue  = 8        // of them from one value, so that a list leaves room for others
 	searchBudget = 32 << 10 // bounds the search of a value, in bytes of JSON without its strings
 )
 

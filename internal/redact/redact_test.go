@@ -152,6 +152,21 @@ func TestASecretIsMaskedWhereItIsRepeated(t *testing.T) {
 	}
 }
 
+func TestAListOfSecretsDoesNotCrowdOutTheNext(t *testing.T) {
+	var r redact.Redactor
+	var tokens []string
+	for i := range 1000 {
+		tokens = append(tokens, fmt.Sprint("token ", i))
+	}
+	r.Learn(struct {
+		Tokens   []string
+		Password string
+	}{tokens, "hunter22"})
+	if got := r.Text("not hunter22", 100); got != "not ***" {
+		t.Error(got)
+	}
+}
+
 func TestHugeValuesAreCut(t *testing.T) {
 	var wide any = "leaf"
 	for range 100 {

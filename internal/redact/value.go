@@ -78,7 +78,7 @@ func (e *encoder) byKind(v reflect.Value, p *plan) bool {
 		return e.follow(v, func() bool { return e.nest("{}", func() bool { return e.entries(v) }) })
 	case isBytes(v.Type()):
 		if e.secret && kind == reflect.Slice && v.Len() <= lookahead {
-			e.remember(string(v.Bytes()))
+			e.learn(string(v.Bytes()))
 		}
 		return e.quote(fmt.Sprintf("[%d bytes]", v.Len()))
 	case kind == reflect.Slice, kind == reflect.Array:
@@ -91,7 +91,7 @@ func (e *encoder) byKind(v reflect.Value, p *plan) bool {
 // number takes buf with a number appended.
 func (e *encoder) number(buf []byte) bool {
 	if e.secret {
-		e.remember(string(buf[len(e.buf):]))
+		e.learn(string(buf[len(e.buf):]))
 	}
 	return e.put(buf)
 }
