@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -40,6 +41,7 @@ type node struct {
 	t         *testing.T
 	url       string
 	passwords map[string]string
+	tokens    map[string]string // of the users who have logged in
 	// stop sends SIGTERM and expects a clean exit. The test's end does it too.
 	stop func()
 }
@@ -51,7 +53,7 @@ func start(t *testing.T, data string, flags ...string) *node {
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())
-	n := &node{t: t, passwords: map[string]string{}, stop: sync.OnceFunc(func() {
+	n := &node{t: t, passwords: map[string]string{}, tokens: map[string]string{}, stop: sync.OnceFunc(func() {
 		must(t, cmd.Process.Signal(syscall.SIGTERM))
 		must(t, cmd.Wait())
 	})}
@@ -73,10 +75,44 @@ func start(t *testing.T, data string, flags ...string) *node {
 // A client makes requests as a user or, without a name, as nobody.
 type client struct {
 	*node
-	name, password string
+	name   string
+	header http.Header
 }
 
-func (n *node) as(name string) client { return client{n, name, n.passwords[name]} }
+func (n *node) as(name string) client {
+	n.t.Helper()
+	c := client{n, name, http.Header{"Content-Type": {"application/json"}}}
+	if name == "" {
+		return c
+	}
+	if n.tokens[name] == "" {
+		n.tokens[name] = c.login(name, n.passwords[name], http.StatusOK)
+	}
+	return c.with("Authorization", "Bearer "+n.tokens[name])
+}
+
+func (c client) with(header, value string) client {
+	c.header = c.header.Clone()
+	c.header.Set(header, value)
+	return c
+}
+
+func (c client) login(name, password string, wantCode int) (token string) {
+	c.t.Helper()
+	return send[string](c, http.MethodPost, "/login", fmt.Sprintf(`{"name":%q,"password":%q}`, name, password), wantCode)
+}
+
+// do returns the response, whose body is closed at the test's end.
+func (c client) do(method, path, body string) *http.Response {
+	c.t.Helper()
+	request, err := http.NewRequest(method, c.url+path, strings.NewReader(body))
+	must(c.t, err)
+	request.Header = c.header
+	resp, err := (&http.Client{Timeout: 10 * time.Second}).Do(request)
+	must(c.t, err)
+	c.t.Cleanup(func() { resp.Body.Close() })
+	return resp
+}
 
 func get[T any](c client, path string, wantCode int) T {
 	c.t.Helper()
@@ -85,14 +121,7 @@ func get[T any](c client, path string, wantCode int) T {
 
 func send[T any](c client, method, path, body string, wantCode int) T {
 	c.t.Helper()
-	request, err := http.NewRequest(method, c.url+path, strings.NewReader(body))
-	must(c.t, err)
-	if c.name != "" {
-		request.SetBasicAuth(c.name, c.password)
-	}
-	resp, err := (&http.Client{Timeout: 10 * time.Second}).Do(request)
-	must(c.t, err)
-	defer resp.Body.Close()
+	resp := c.do(method, path, body)
 	var reply struct {
 		Code int
 		Msg  string

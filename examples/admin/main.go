@@ -30,7 +30,7 @@ const shutdownTimeout = 10 * time.Second
 func main() {
 	addr := flag.String("addr", "127.0.0.1:8080", "listen on `host:port`; port 0 picks a free one")
 	data := flag.String("data", "data", "keep the database in `directory`")
-	redis := flag.String("redis", "", "share the cache with other nodes through the Redis at `URL`")
+	redis := flag.String("redis", "", "share the cache, limits and duplicate guard with other nodes through the Redis at `URL`")
 	flag.Parse()
 	if flag.NArg() > 0 {
 		fmt.Fprintf(os.Stderr, "admin: unexpected argument %q; use -addr, -data and -redis\n", flag.Arg(0))
@@ -72,7 +72,11 @@ func run(addr, data, redis string) (err error) {
 		return err
 	}
 	accounts := demologin.Accounts()
-	handler, err := routes(app, db, demologin.New(directory, accounts))
+	login, err := demologin.NewService(app, directory, accounts)
+	if err != nil {
+		return err
+	}
+	handler, err := routes(app, db, login)
 	if err != nil {
 		return err
 	}

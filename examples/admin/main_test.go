@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft/examples/admin/user"
+	"github.com/weft/weft/web"
 )
 
 func TestBadStartNamesTheMend(t *testing.T) {
@@ -30,15 +31,16 @@ func TestPasswordsAreNewAtEachStartAndNotStored(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
 	first := start(t, data)
-	get[user.Page](first.as("admin"), "/users", http.StatusOK)
+	get[web.Page[user.User]](first.as("admin"), "/users", http.StatusOK)
 	first.stop()
 
 	second := start(t, data)
 	for name, password := range map[string]string{
 		"admin": first.passwords["admin"], "clerk": second.passwords["admin"], "lead": "", "nobody": "",
 	} {
-		get[user.Page](client{second, name, password}, "/users", http.StatusUnauthorized)
+		second.as("").login(name, password, http.StatusUnauthorized)
 	}
+	get[web.Page[user.User]](second.as("").with("Authorization", "Bearer "+first.tokens["admin"]), "/users", http.StatusUnauthorized)
 	second.stop()
 	file, err := os.ReadFile(filepath.Join(data, "admin.db"))
 	must(t, err)

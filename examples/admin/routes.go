@@ -1,84 +1,89 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
-	"io"
+	"embed"
+	"errors"
 	"net/http"
-	"strconv"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/examples/admin/demologin"
+	"github.com/weft/weft/examples/admin/notice"
 	"github.com/weft/weft/examples/admin/province"
-	"github.com/weft/weft/examples/admin/reply"
 	"github.com/weft/weft/examples/admin/user"
+	"github.com/weft/weft/web"
+	"github.com/weft/weft/web/xss"
 )
 
-const maxBody = 1 << 20
+//go:embed avatars
+var avatars embed.FS
 
-// routes builds each subject's service and gives it its paths.
-func routes(app *weft.App, db *datasource.DB, login *demologin.Login) (http.Handler, error) {
-	provinces, err := province.NewService(app, db)
-	if err != nil {
-		return nil, err
-	}
-	users, err := user.NewService(app, db)
-	if err != nil {
+// routes builds each subject's service, gives it its paths, and puts the web stack around them.
+func routes(app *weft.App, db *datasource.DB, login *demologin.Service) (http.Handler, error) {
+	edge, edgeErr := web.New(app, web.Config{
+		// Scripts are cleaned out of notices, and refused everywhere else.
+		XSS: xss.Config{Clean: []string{"/notices"}},
+		// Only pages of these hosts may embed an avatar. Put your own here.
+		Referer: &web.RefererConfig{Paths: []string{"/avatars/**"}, Hosts: []string{"localhost", "127.0.0.1"}},
+	})
+	once, onceErr := web.Dedupe(app, web.DedupeConfig{})
+	provinces, provincesErr := province.NewService(app, db)
+	users, usersErr := user.NewService(app, db)
+	notices, noticesErr := notice.NewService(app, db)
+	if err := errors.Join(edgeErr, onceErr, provincesErr, usersErr, noticesErr); err != nil {
 		return nil, err
 	}
 
 	mux := http.NewServeMux()
-	route := func(pattern string, handle func(context.Context, *http.Request) (any, error)) {
-		mux.Handle(pattern, reply.Handler(app.Logger(), func(r *http.Request) (any, error) {
-			ctx, err := login.Context(r)
-			if err != nil {
-				return nil, err
-			}
-			return handle(ctx, r)
-		}))
-	}
-	route("GET /provinces", func(ctx context.Context, _ *http.Request) (any, error) {
-		return provinces.List(ctx)
-	})
-	route("GET /provinces/{code}/areas", func(ctx context.Context, r *http.Request) (any, error) {
-		return provinces.Areas(ctx, r.PathValue("code"))
-	})
-	route("GET /users", func(ctx context.Context, r *http.Request) (any, error) {
-		page, err := number("page", cmp.Or(r.URL.Query().Get("page"), "1"))
+	mux.Handle("POST /login", web.Handle(func(r *http.Request) (string, error) {
+		credentials, err := web.JSON[demologin.Credentials](r)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
-		return users.List(ctx, page)
-	})
-	route("GET /users/{id}", func(ctx context.Context, r *http.Request) (any, error) {
-		id, err := number("id", r.PathValue("id"))
-		if err != nil {
-			return nil, err
-		}
-		return users.Get(ctx, id)
-	})
-	route("PUT /users/{id}", func(ctx context.Context, r *http.Request) (any, error) {
-		id, err := number("id", r.PathValue("id"))
-		if err != nil {
-			return nil, err
-		}
-		var change user.Change
-		body := json.NewDecoder(io.LimitReader(r.Body, maxBody))
-		body.DisallowUnknownFields()
-		if err := body.Decode(&change); err != nil {
-			return nil, weft.Wrap(weft.Invalid, `the body is malformed; send {"nickName": "…"} and no other field`, err)
-		}
-		return users.Update(ctx, id, change)
-	})
-	return mux, nil
-}
+		return login.Login(r.Context(), credentials)
+	}))
 
-func number(name, text string) (int64, error) {
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		return 0, weft.Wrap(weft.Invalid, name+" is malformed; give a whole number", err)
-	}
-	return n, nil
+	mux.Handle("GET /provinces", web.Handle(func(r *http.Request) ([]province.Province, error) {
+		return provinces.List(r.Context())
+	}))
+	mux.Handle("GET /provinces/{code}/areas", web.Handle(func(r *http.Request) ([]province.Area, error) {
+		return provinces.Areas(r.Context(), r.PathValue("code"))
+	}))
+
+	mux.Handle("GET /users", web.Handle(func(r *http.Request) (web.Page[user.User], error) {
+		paging, err := web.PagingOf(r)
+		if err != nil {
+			return web.Page[user.User]{}, err
+		}
+		return users.List(r.Context(), paging)
+	}))
+	mux.Handle("GET /users/{id}", web.Handle(func(r *http.Request) (user.User, error) {
+		id, err := web.Path[int64](r, "id")
+		if err != nil {
+			return user.User{}, err
+		}
+		return users.Get(r.Context(), id)
+	}))
+	mux.Handle("PUT /users/{id}", web.Handle(func(r *http.Request) (user.User, error) {
+		id, idErr := web.Path[int64](r, "id")
+		change, changeErr := web.JSON[user.Change](r)
+		if err := errors.Join(idErr, changeErr); err != nil {
+			return user.User{}, err
+		}
+		return users.Update(r.Context(), id, change)
+	}))
+	mux.Handle("GET /avatars/{file}", http.FileServerFS(avatars))
+
+	mux.Handle("GET /notices", web.Handle(func(r *http.Request) ([]notice.Notice, error) {
+		return notices.Latest(r.Context())
+	}))
+	// A double click posts once, and a retry with an Idempotency-Key gets the first answer.
+	mux.Handle("POST /notices", once(web.Handle(func(r *http.Request) (notice.Notice, error) {
+		draft, err := web.JSON[notice.Draft](r)
+		if err != nil {
+			return notice.Notice{}, err
+		}
+		return notices.Post(r.Context(), draft)
+	})))
+	return edge.Wrap(login.Identify(mux)), nil
 }

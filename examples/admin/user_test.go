@@ -10,6 +10,7 @@ import (
 
 	"github.com/weft/weft/examples/admin/user"
 	"github.com/weft/weft/integration/servers/servertest"
+	"github.com/weft/weft/web"
 )
 
 // clerk is the user whom the tests read and rename.
@@ -41,8 +42,8 @@ func TestEachRoleSeesItsOwnScope(t *testing.T) {
 	for name, want := range map[string][]int64{
 		"admin": {1, 2, 3, 4, 5, 6}, "auditor": {2, 5, 6}, "lead": {3, 4}, "manager": {3, 4, 5, 6}, "clerk": {5},
 	} {
-		page := get[user.Page](n.as(name), "/users", http.StatusOK)
-		if page.Total != len(want) || !slices.EqualFunc(page.Rows, want, func(u user.User, id int64) bool { return u.ID == id }) {
+		page := get[web.Page[user.User]](n.as(name), "/users", http.StatusOK)
+		if page.Total != int64(len(want)) || !slices.EqualFunc(page.Rows, want, func(u user.User, id int64) bool { return u.ID == id }) {
 			t.Errorf("%s got %v, want the users %v", name, page, want)
 		}
 		for id := range int64(8) {
@@ -68,7 +69,7 @@ func TestPagesCountTheWholeOfALargeScope(t *testing.T) {
 		INSERT INTO sys_user (user_id, dept_id, user_name, nick_name) SELECT dept_id, dept_id, dept_id, '' FROM sys_dept WHERE dept_id > 1000`)
 	manager := start(t, data).as("manager")
 	for page, wantRows := range map[int]int{1: 20, 31: 5, 32: 0} {
-		if got := get[user.Page](manager, fmt.Sprint("/users?page=", page), http.StatusOK); got.Total != 605 || len(got.Rows) != wantRows {
+		if got := get[web.Page[user.User]](manager, fmt.Sprint("/users?pageSize=20&pageNum=", page), http.StatusOK); got.Total != 605 || len(got.Rows) != wantRows {
 			t.Errorf("page %d has %d of %d users, want %d of 605", page, len(got.Rows), got.Total, wantRows)
 		}
 	}
@@ -98,13 +99,13 @@ func TestRefusedRequestsChangeNothing(t *testing.T) {
 	n.as("").rename("x", http.StatusUnauthorized)
 	n.as("auditor").rename("x", http.StatusForbidden)
 	n.as("lead").rename("x", http.StatusNotFound) // out of scope, so rolled back
-	for _, nickName := range []string{" ", "a\nb", strings.Repeat("名", 31)} {
+	for _, nickName := range []string{" ", "a\nb", "<img src=x onerror=alert(1)>", strings.Repeat("名", 31)} {
 		admin.rename(nickName, http.StatusBadRequest)
 	}
-	for _, body := range []string{"", "{", `{"nickName":"x","deptId":100}`} {
+	for _, body := range []string{"", "{", `{"nickName":1}`} {
 		send[user.User](admin, http.MethodPut, clerk, body, http.StatusBadRequest)
 	}
-	for _, path := range []string{"/users/x", "/users?page=0", "/users?page=x"} {
+	for _, path := range []string{"/users/x", "/users?pageNum=0", "/users?pageNum=x"} {
 		get[user.User](admin, path, http.StatusBadRequest)
 	}
 	admin.wantNickName("职员")

@@ -1,16 +1,21 @@
 // Package demologin is a DEMO ONLY: replace it with your own login. It makes up
-// a password for each seeded user at start, and checks HTTP Basic credentials.
-// The part to keep is its last step, which puts the caller in the context.
+// a password and a token for each seeded user at start, and only this process
+// knows them. The parts to keep are the limit on attempts, and the middleware
+// that puts the caller in the context.
 package demologin
+
+//go:generate go tool weft gen
 
 import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"net/http"
+	"strings"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/scope/ruoyi"
+	"github.com/weft/weft/web"
 )
 
 // An Account is a seeded user.
@@ -32,40 +37,59 @@ func Accounts() []Account {
 	}
 }
 
-// A Login knows accounts by a hash of their credentials, and only in memory.
-type Login struct {
+// Credentials are what the login form sends.
+type Credentials struct {
+	Name     string `json:"name"`
+	Password string `json:"password"`
+}
+
+// A Service trades credentials for tokens, and tokens for callers.
+type Service struct {
+	weft      serviceWeft
 	directory *ruoyi.Directory
-	userIDs   map[digest]int64
+	tokens    map[digest]string // by name and password
+	userIDs   map[digest]int64  // by token
 }
 
 type digest [sha256.Size]byte
 
-// A fast hash is enough for random passwords, but not for ones that people choose.
-func digestOf(name, password string) digest { return sha256.Sum256([]byte(name + ":" + password)) }
+// A fast hash is enough for random secrets, but not for passwords that people choose.
+func digestOf(secret string) digest { return sha256.Sum256([]byte(secret)) }
 
-// New returns a Login for the accounts.
-func New(directory *ruoyi.Directory, accounts []Account) *Login {
-	l := &Login{directory, map[digest]int64{}}
+// NewService returns a Service for the accounts that is woven into app.
+func NewService(app *weft.App, directory *ruoyi.Directory, accounts []Account) (*Service, error) {
+	s := &Service{directory: directory, tokens: map[digest]string{}, userIDs: map[digest]int64{}}
 	for _, a := range accounts {
-		l.userIDs[digestOf(a.Name, a.Password)] = a.ID
+		token := rand.Text()
+		s.tokens[digestOf(a.Name+":"+a.Password)], s.userIDs[digestOf(token)] = token, a.ID
 	}
-	return l
+	return s, s.weave(app)
 }
 
-// Context returns the request's context with its caller. A request without
-// credentials has none, which the methods with //weft:auth refuse.
-func (l *Login) Context(r *http.Request) (context.Context, error) {
-	name, password, ok := r.BasicAuth()
+// Login returns a token, to be sent as "Authorization: Bearer TOKEN".
+//
+//weft:limit count=10 per=1m by=ip
+func (s *Service) doLogin(_ context.Context, c Credentials) (string, error) {
+	token, ok := s.tokens[digestOf(c.Name+":"+c.Password)]
 	if !ok {
-		return r.Context(), nil
+		return "", weft.Errorf(weft.Unauthenticated, "wrong name or password; use those that the service printed at start")
 	}
-	id, ok := l.userIDs[digestOf(name, password)]
-	if !ok {
-		return nil, weft.Errorf(weft.Unauthenticated, "wrong name or password; use those that the service printed at start")
-	}
-	caller, err := l.directory.Caller(r.Context(), id)
-	if err != nil {
-		return nil, err
-	}
-	return weft.WithCaller(r.Context(), caller), nil
+	return token, nil
+}
+
+// Identify puts the token's user in the request's context. A request without a
+// known token has no user, which the methods with //weft:auth refuse.
+func (s *Service) Identify(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+		if id, ok := s.userIDs[digestOf(token)]; ok && strings.EqualFold(scheme, "Bearer") {
+			caller, err := s.directory.Caller(r.Context(), id)
+			if err != nil {
+				web.Fail(w, r, err)
+				return
+			}
+			r = r.WithContext(weft.WithCaller(r.Context(), caller))
+		}
+		next.ServeHTTP(w, r)
+	})
 }

@@ -17,11 +17,10 @@ import (
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/examples/admin/database"
 	"github.com/weft/weft/scope"
+	"github.com/weft/weft/web"
 )
 
 const (
-	pageSize    = 20
-	maxPage     = 1_000_000
 	maxNickName = 30
 
 	selectUsers = `SELECT u.user_id, u.user_name, u.nick_name, d.dept_id, d.dept_name`
@@ -42,12 +41,6 @@ type User struct {
 
 func (u *User) columns() []any { return []any{&u.ID, &u.Name, &u.NickName, &u.DeptID, &u.DeptName} }
 
-// A Page is some of the users in scope, with the count of them all.
-type Page struct {
-	Total int    `json:"total"`
-	Rows  []User `json:"rows"`
-}
-
 // A Change is what [Service.Update] sets.
 type Change struct {
 	NickName string `json:"nickName"`
@@ -65,26 +58,23 @@ func NewService(app *weft.App, db *datasource.DB) (*Service, error) {
 	return s, s.weave(app)
 }
 
-// List returns a page, counted from 1. The transaction makes count and rows agree.
+// List returns a page of the users in scope. The transaction makes count and rows agree.
 //
 //weft:auth perm=system:user:list
 //weft:scope dept=u.dept_id user=u.user_id
 //weft:tx readonly=true isolation=repeatableread
-func (s *Service) doList(ctx context.Context, page int64) (Page, error) {
-	if page < 1 || page > maxPage {
-		return Page{}, weft.Errorf(weft.Invalid, "there is no page %d; give one from 1 to %d", page, maxPage)
-	}
+func (s *Service) doList(ctx context.Context, paging web.Paging) (web.Page[User], error) {
 	visible, err := scope.From(ctx)
 	if err != nil {
-		return Page{}, err
+		return web.Page[User]{}, err
 	}
 	where, args := visible.Where(database.Dialect)
 
-	var p Page
+	var p web.Page[User]
 	if err := s.db.QueryRowContext(ctx, `SELECT COUNT(*)`+fromUsers+where, args...).Scan(&p.Total); err != nil {
-		return Page{}, err
+		return web.Page[User]{}, err
 	}
-	window := fmt.Sprintf(` ORDER BY u.user_id LIMIT %d OFFSET %d`, pageSize, (page-1)*pageSize)
+	window := fmt.Sprintf(` ORDER BY u.user_id LIMIT %d OFFSET %d`, paging.Size, paging.Offset())
 	p.Rows, err = database.All(ctx, s.db, (*User).columns, selectUsers+fromUsers+where+window, args...)
 	return p, err
 }
