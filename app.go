@@ -20,13 +20,15 @@ type App struct {
 	logger   *slog.Logger
 	advisors []Advisor
 	plain    bool
+	metered  bool
 
 	life lifecycle
 
 	mu        sync.RWMutex
 	resources map[resourceKey]any
 	instances map[string]*instances // by qualified type name
-	methods   map[string]Info       // by full name
+	series    map[Series]source
+	methods   map[string]Info // by full name
 }
 
 // An Option sets up an App. Stores and other extensions supply their own.
@@ -59,6 +61,7 @@ func New(name string, options ...Option) (*App, error) {
 		resources: map[resourceKey]any{},
 		instances: map[string]*instances{},
 		methods:   map[string]Info{},
+		series:    map[Series]source{},
 	}
 	var errs []error
 	for _, option := range options {

@@ -59,8 +59,16 @@ func CallerFrom(ctx context.Context) Caller {
 	return Caller{}
 }
 
+// Tenant returns the tenant of the context's caller, or "".
+func Tenant(ctx context.Context) string {
+	if c := stateOf(ctx).caller; c != nil {
+		return c.Tenant
+	}
+	return ""
+}
+
 // AsSystem returns a context whose caller is the service itself, for jobs and
 // other work that no user asked for. The tenant is kept.
 func AsSystem(ctx context.Context) context.Context {
-	return WithCaller(ctx, Caller{Name: "system", Tenant: CallerFrom(ctx).Tenant, System: true})
+	return WithCaller(ctx, Caller{Name: "system", Tenant: Tenant(ctx), System: true})
 }

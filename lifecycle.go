@@ -88,6 +88,13 @@ func (l *lifecycle) join(ctx context.Context, hook Hook) error {
 	return nil
 }
 
+// Running reports whether Start has succeeded and Stop has not been called.
+func (a *App) Running() bool {
+	a.life.mu.Lock()
+	defer a.life.mu.Unlock()
+	return a.life.phase == running
+}
+
 // AddCheck adds a check that can be judged only when everything is woven, such
 // as whether an eviction names a cache that exists. The next [App.Start] runs it.
 // It replaces a pending check of the same name.

@@ -117,6 +117,9 @@ func (m *Method[A, R]) build() Func[A, R] {
 		}
 	}
 	w := m.draft.weaver
+	if w.app.metered {
+		chain = metered(w.app.meterOf(m.Info()), chain)
+	}
 	for _, use := range m.woven {
 		w.woven = append(w.woven, func() error { return use(m.Info(), chain) })
 	}

@@ -32,9 +32,13 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
 		return err
 	}
 	dimension := verdictDimension(perms, roles)
+	denied := m.App().Counter(weft.Series{Metric: "auth.denials", Of: m.Info().FullName()})
 	m.Before(Stage, func(ctx context.Context, _ A) error {
 		c := weft.CallerFrom(ctx)
 		err := check(&c, perms, roles)
+		if err != nil {
+			denied.Add(1)
+		}
 		if weft.SharerFrom(ctx) != nil {
 			weft.DependsOn(ctx, dimension, verdict(err))
 		}

@@ -99,6 +99,7 @@ func openSpace(app *weft.App, name string) (*space, error) {
 	s := e.spaces[name]
 	if s == nil {
 		s = &space{engine: e, name: name, local: e.local.NewSpace(), flights: map[flightKey]seat{}}
+		s.meter(app)
 		e.spaces[name] = s
 	}
 	return s, nil

@@ -84,6 +84,7 @@ func (f fill[V]) adopt(ctx context.Context, indexes []int, items []Item, asked t
 		}
 		kept.refreshAt.Store(r.refreshAt.Load())
 		f.answers[index], f.records[index] = r.answer, kept
+		f.query.count(t.space.meters.shared, 1)
 		if f.place.local {
 			f.claims[index].Store(f.place.slot(), kept, kept.size, expires)
 		}
@@ -118,6 +119,7 @@ func (f fill[V]) loadAndStore(ctx context.Context, indexes []int, tickets []stri
 	for i, index := range indexes {
 		positions[i] = f.positions[index]
 	}
+	f.query.count(t.space.meters.source, len(indexes))
 	answers, loadErr := f.load(weft.WithSharer(ctx, &f.watcher), positions)
 	scatter(f.answers, indexes, answers)
 

@@ -30,6 +30,7 @@ func (m many[K, V]) get(ctx context.Context, ids []K, keys []string) (map[K]V, e
 			missed.add(id, keys[i])
 			continue
 		}
+		t.space.meters.local.Add(1)
 		if r.due() {
 			stale.add(id, keys[i])
 			due = append(due, r)

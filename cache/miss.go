@@ -24,6 +24,13 @@ type query[V any] struct {
 	reload bool
 }
 
+// count leaves out a refresh, which is nobody's read.
+func (q *query[V]) count(reads *weft.Counter, n int) {
+	if !q.reload {
+		reads.Add(n)
+	}
+}
+
 // resolve answers for the keys at the pending positions, from the shared tier,
 // from loads that are under way, and from one of its own.
 func (t *table[V]) resolve(ctx context.Context, q *query[V], pending []int) ([]answer[V], error) {
@@ -71,6 +78,7 @@ func (t *table[V]) readDirectly(ctx context.Context, p place, q *query[V], pendi
 			missed = append(missed, position)
 			continue
 		}
+		q.count(t.space.meters.shared, 1)
 		if answers[position] = r.answer; r.due() {
 			stale = append(stale, position)
 		}
@@ -137,6 +145,7 @@ func (r *round[V]) run(ctx context.Context, pending []int, mayJoin bool) (left [
 			left = append(left, s.position)
 			continue
 		}
+		r.query.count(r.table.space.meters.local, 1) // it has cost neither a request nor a load
 		a := &r.answers[s.position]
 		*a = record.answer
 		if a.value, err = r.table.copier.copy(&record.value); err != nil {

@@ -50,6 +50,7 @@ func (s *single[A, V]) find(ctx context.Context, args A, load weft.Func[A, V]) (
 		answers, err := t.resolve(ctx, new(s.query(key, args, load)), []int{0})
 		return &answers[0].value, cmp.Or(err, answers[0].err)
 	}
+	t.space.meters.local.Add(1)
 	if r.due() {
 		t.refresh(ctx, p.life, s.query(string(*buf), args, load), []int{0}, []*record[V]{r})
 	}

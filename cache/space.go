@@ -24,6 +24,7 @@ type space struct {
 	local   *localcache.Space
 	roster  roster
 	backlog backlog
+	meters  meters
 	warned  sync.Map // a fixed message to when it was last logged
 
 	mu      sync.Mutex
@@ -45,6 +46,7 @@ func (s *space) evictNow(ctx context.Context, e Eviction) {
 
 // tell sends an eviction to the shared tier, now or later, and reports if now.
 func (s *space) tell(ctx context.Context, e Eviction, send func(*link, Eviction) error) bool {
+	s.meters.evictions.Add(max(len(e.Keys), 1))
 	l := s.engine.link
 	if l == nil {
 		return false

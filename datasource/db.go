@@ -30,6 +30,7 @@ type DB struct {
 	sources  sync.Map // name to *source
 	changing sync.Mutex
 	monitors tasks.Group
+	ends     ends
 	facade   *sql.DB
 }
 
@@ -63,6 +64,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.monitors.Stop(context.Background()), db.facade.Close())
 	}
+	db.meter(app, sources)
 	return db, nil
 }
 

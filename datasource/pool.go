@@ -20,13 +20,14 @@ const (
 type pool struct {
 	db     *sql.DB
 	logger *slog.Logger
+	ends   *ends
 	down   atomic.Bool
 	retire context.CancelFunc // ends the probing
 }
 
 func (db *DB) newPool(s Source) *pool {
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &pool{db: s.DB, logger: db.logger.With("datasource", s.Name), retire: cancel}
+	p := &pool{db: s.DB, ends: &db.ends, logger: db.logger.With("datasource", s.Name), retire: cancel}
 	if s.ReplicaOf != "" {
 		db.monitors.Go(ctx, p.monitor)
 	}
@@ -46,11 +47,15 @@ func (p *pool) monitor(ctx context.Context) {
 	}
 }
 
+func (p *pool) ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	return p.db.PingContext(ctx)
+}
+
 // probe reports whether the replica is down, and notes it.
 func (p *pool) probe(ctx context.Context) bool {
-	limited, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	err := p.db.PingContext(limited)
+	err := p.ping(ctx)
 	if ctx.Err() != nil {
 		return false
 	}

@@ -130,9 +130,11 @@ func (t *Tx) commit(ctx context.Context) error {
 	err := t.end(true)
 	t.settleUndone(ctx)
 	if err != nil {
+		t.pool.ends.inDoubt.Add(1)
 		t.report(ctx, t.outcome.SettleInDoubt())
 		return fmt.Errorf("datasource %q: commit: %w", t.source.name, err)
 	}
+	t.pool.ends.committed.Add(1)
 	t.report(ctx, t.outcome.Settle(true))
 	return nil
 }
@@ -145,6 +147,7 @@ func (t *Tx) rollBack(ctx context.Context) {
 	// A rollback that fails has lost its connection, which rolls back too.
 	_ = t.end(false)
 	t.settleUndone(ctx)
+	t.pool.ends.rolledBack.Add(1)
 	t.report(ctx, t.outcome.Settle(false))
 }
 

@@ -53,6 +53,8 @@ type Guard struct {
 	engine *engine
 	name   string
 	within time.Duration
+
+	admitted, refused, replayed *weft.Counter
 }
 
 // New returns a Guard that uses the App's store.
@@ -72,7 +74,10 @@ func newGuard(app *weft.App, c Config) (*Guard, error) {
 	if c.Within < 0 {
 		err = errors.Join(err, fmt.Errorf("within is %v; give a positive duration", c.Within))
 	}
-	return &Guard{e, c.Name, cmp.Or(c.Within, defaultWithin)}, err
+	submissions := func(outcome string) *weft.Counter {
+		return app.Counter(weft.Series{Metric: "dedupe.submissions", Of: c.Name, Case: outcome})
+	}
+	return &Guard{e, c.Name, cmp.Or(c.Within, defaultWithin), submissions("admitted"), submissions("refused"), submissions("replayed")}, err
 }
 
 // A Submission says what makes two calls twins. Calls in different partitions,
@@ -110,8 +115,13 @@ func (g *Guard) Begin(ctx context.Context, s Submission) (_ *Attempt, result []b
 	case err != nil:
 		return nil, nil, weft.Wrap(weft.Unavailable, "the service is unavailable", fmt.Errorf("dedupe: %w", err))
 	case found == "":
+		g.admitted.Add(1)
 		return a, nil, nil
 	}
-	result, err = id.read(found)
+	if result, err = id.read(found); err != nil {
+		g.refused.Add(1)
+	} else {
+		g.replayed.Add(1)
+	}
 	return nil, result, err
 }

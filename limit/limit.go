@@ -98,6 +98,8 @@ type Limiter struct {
 	engine *engine
 	id     string // of its counts, on every node
 	hash   uint64 // of id
+
+	admitted, refused *weft.Counter
 }
 
 // New returns a Limiter that counts in the App's store.
@@ -115,7 +117,10 @@ func newLimiter(app *weft.App, rule Rule) (*Limiter, error) {
 		return nil, err
 	}
 	id := fmt.Sprintf("%q %d %d %d ", rule.Name, rule.Count, rule.Per, rule.By)
-	return &Limiter{rule: rule, engine: e, id: id, hash: maphash.String(e.seed, id)}, nil
+	calls := func(c string) *weft.Counter {
+		return app.Counter(weft.Series{Metric: "limit.calls", Of: rule.Name, Case: c})
+	}
+	return &Limiter{rule, e, id, maphash.String(e.seed, id), calls("admitted"), calls("refused")}, nil
 }
 
 // Rule returns the rule that l enforces.
@@ -136,11 +141,14 @@ func (l *Limiter) allow(ctx context.Context, subject []byte, keyed bool) (_ Deci
 			return Decision{}, err
 		}
 	} else if keyed {
-		tenant := weft.CallerFrom(ctx).Tenant
+		tenant := weft.Tenant(ctx)
 		subject = appendLength(append(subject, tenant...), len(tenant))
 	}
 	d, err := l.engine.take(ctx, l, subject)
-	if err == nil && !d.Allowed {
+	if d.Allowed {
+		l.admitted.Add(1)
+	} else if err == nil {
+		l.refused.Add(1)
 		err = &Exceeded{Count: l.rule.Count, Per: l.rule.Per, RetryAfter: d.Reset}
 	}
 	return d, err

@@ -31,10 +31,12 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
 	if err != nil {
 		return err
 	}
+	denied := m.App().Counter(weft.Series{Metric: "scope.denials", Of: m.Info().FullName()})
 	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
 		return func(ctx context.Context, args A) (none R, _ error) {
 			s, err := rule.Resolve(ctx)
 			if err != nil {
+				denied.Add(1)
 				return none, err
 			}
 			ctx = weft.WithPartition(ctx, partition, s.fingerprint())

@@ -9,7 +9,7 @@ import (
 // A Claim is the life of one key between two evictions. All who load the key in
 // that time hold the same Claim, and it lists the copies that they stored.
 type Claim struct {
-	tier  *Tier
+	space *Space
 	shard *shard
 	key   string
 
@@ -24,21 +24,22 @@ type Claim struct {
 func (c *Claim) Store(slot Slot, payload any, size int, expires time.Time) {
 	e := &entry{
 		key: c.key, slot: slot, payload: payload, claim: c,
-		expires: min(expires.Sub(c.tier.epoch), math.MaxInt64/2),
+		expires: min(expires.Sub(c.space.tier.epoch), math.MaxInt64/2),
 		hash:    c.hash(slot),
 		weight:  uint32(overhead + len(c.key) + len(slot.Partition) + size + size/8), // the allocator rounds up by as much
 	}
 	if !c.list(e) {
 		return
 	}
-	c.tier.entries.Set(e.hash, e)
+	c.space.count(e, 1)
+	c.space.tier.entries.Set(e.hash, e)
 	if e.dead.Load() { // evicted before otter had it
-		c.tier.remove(e)
+		c.space.tier.remove(e)
 	}
 }
 
 // Drop removes the copy in one slot.
-func (c *Claim) Drop(slot Slot) { c.tier.entries.Invalidate(c.hash(slot)) }
+func (c *Claim) Drop(slot Slot) { c.space.tier.entries.Invalidate(c.hash(slot)) }
 
 // Release gives up the claim.
 func (c *Claim) Release() {
@@ -48,7 +49,9 @@ func (c *Claim) Release() {
 	c.retireLocked()
 }
 
-func (c *Claim) hash(slot Slot) uint64 { return c.tier.hash(maphash.String(c.tier.seed, c.key), slot) }
+func (c *Claim) hash(slot Slot) uint64 {
+	return c.space.tier.hash(maphash.String(c.space.tier.seed, c.key), slot)
+}
 
 func (c *Claim) list(e *entry) bool {
 	c.shard.mu.Lock()
@@ -95,7 +98,7 @@ func (c *Claim) voidLocked() {
 	c.eachCopy(func(e *entry) { e.dead.Store(true) })
 }
 
-func (c *Claim) removeCopies() { c.eachCopy(c.tier.remove) }
+func (c *Claim) removeCopies() { c.eachCopy(c.space.tier.remove) }
 
 func (c *Claim) eachCopy(do func(*entry)) {
 	if c.first != nil {

@@ -17,6 +17,8 @@ type Space struct {
 	tier   *Tier
 	clock  atomic.Uint64 // counts evictions
 	shards [shardCount]shard
+
+	entries, bytes atomic.Int64
 }
 
 type shard struct {
@@ -32,6 +34,17 @@ type Mark uint64
 
 // NewSpace returns an empty Space.
 func (t *Tier) NewSpace() *Space { return &Space{tier: t} }
+
+// Entries returns how many the space has, counting expired ones until they are removed.
+func (s *Space) Entries() int64 { return s.entries.Load() }
+
+// Bytes returns about how much memory those take.
+func (s *Space) Bytes() int64 { return s.bytes.Load() }
+
+func (s *Space) count(e *entry, sign int64) {
+	s.entries.Add(sign)
+	s.bytes.Add(sign * int64(e.weight))
+}
 
 // Now returns the present moment.
 func (s *Space) Now() Mark { return Mark(s.clock.Load()) }
@@ -58,7 +71,7 @@ func (s *Space) claimLocked(sh *shard, key string) *Claim {
 		if sh.claims == nil {
 			sh.claims = map[string]*Claim{}
 		}
-		c = &Claim{tier: s.tier, shard: sh, key: key}
+		c = &Claim{space: s, shard: sh, key: key}
 		sh.claims[key] = c
 	}
 	c.holders++

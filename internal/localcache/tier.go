@@ -125,6 +125,7 @@ func (t *Tier) cool(e *entry) { t.hot[e.hash%hotSlots].CompareAndSwap(e, nil) }
 func (t *Tier) deleted(event otter.DeletionEvent[uint64, *entry]) {
 	e := event.Value
 	e.claim.forget(e) // which leaves it dead
+	e.claim.space.count(e, -1)
 	t.cool(e)
 }
 
