@@ -12,6 +12,7 @@ import (
 	_ "github.com/weft/weft/dedupe"
 	_ "github.com/weft/weft/limit"
 	_ "github.com/weft/weft/lock"
+	_ "github.com/weft/weft/schedule"
 	_ "github.com/weft/weft/scope"
 	_ "github.com/weft/weft/store/memstore"
 	_ "github.com/weft/weft/tx"
@@ -20,7 +21,7 @@ import (
 
 // builtins returns the aspect packages that a directive can name without an import.
 func builtins() (paths []string) {
-	for _, name := range []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "scope", "tx"} {
+	for _, name := range []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "schedule", "scope", "tx"} {
 		paths = append(paths, "github.com/weft/weft/"+name)
 	}
 	return paths

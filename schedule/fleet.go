@@ -1,0 +1,223 @@
+package schedule
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/tick"
+)
+
+// minHold is the least by which a running job keeps its delay's mark ahead.
+const minHold = 3 * time.Second
+
+// A fleet is the referee of a job that runs once over all nodes. Times are the
+// store's, and marks are such times in Unix microseconds.
+//
+// The job's mark is when it was last claimed, which used up every tick until
+// then, and is negative while the job is paused. Whoever moves it runs the job.
+// Nodes agree on cron's ticks without more. Other timings depend on when nodes
+// started, so each has a mark too, and its tick is that of the node that moves it.
+type fleet struct {
+	ledger tick.Ledger
+	paused atomic.Bool
+
+	mu      sync.Mutex // held while the store is asked, so that paused follows the order of its answers
+	claimed mark
+}
+
+// A mark is a number in the store.
+type mark struct {
+	name string
+	seen int64
+}
+
+func newFleet(ledger tick.Ledger, name string, triggers []*trigger) *fleet {
+	for _, t := range triggers {
+		// A short period is not to wait for the long one that it has replaced.
+		t.mark.name = name + " " + t.String()
+	}
+	return &fleet{ledger: ledger, claimed: mark{name: name}}
+}
+
+// update sets m to what change makes of its present value, and reports whether
+// that is another. A mark that the store has lost is 0.
+func (f *fleet) update(ctx context.Context, m *mark, change func(int64) int64) (bool, error) {
+	for asked := false; ; asked = true {
+		old, next := m.seen, change(m.seen)
+		if asked && next == old {
+			return false, nil
+		}
+		found, err := f.ledger.SwapMark(ctx, m.name, old, next)
+		if err != nil {
+			return false, unavailable(err)
+		}
+		if m.seen = found; found == old {
+			m.seen = next
+			return next != old, nil
+		}
+	}
+}
+
+func (f *fleet) updateClaimed(ctx context.Context, change func(int64) int64) (bool, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	changed, err := f.update(ctx, &f.claimed, change)
+	f.paused.Store(f.claimed.seen < 0)
+	return changed, err
+}
+
+func unavailable(err error) error {
+	return weft.Wrap(weft.Unavailable, "the service is unavailable", fmt.Errorf("schedule: the store of locks has failed: %w", err))
+}
+
+func (f *fleet) read(ctx context.Context) (reading, error) {
+	now, err := f.ledger.Now(ctx)
+	if err != nil {
+		return reading{}, unavailable(err)
+	}
+	return reading{now, time.Now()}, nil
+}
+
+func (f *fleet) claim(ctx context.Context, triggers []*trigger, now time.Time) (bool, error) {
+	for _, t := range triggers {
+		if t.cron == nil && t.isDue(now) {
+			if err := f.contend(ctx, t, now); err != nil {
+				return false, err
+			}
+		}
+	}
+	mine, err := f.updateClaimed(ctx, func(last int64) int64 {
+		if last >= 0 && slices.ContainsFunc(triggers, func(t *trigger) bool { return hasTick(t, time.UnixMicro(last), now) }) {
+			return max(last, now.UnixMicro())
+		}
+		return last
+	})
+	if err != nil {
+		return false, err
+	}
+	for _, t := range triggers {
+		if t.won = (time.Time{}); t.cron != nil && t.isDue(now) {
+			t.fire(now)
+		}
+	}
+	return mine, nil
+}
+
+// hasTick reports whether t gives this node a tick that is after last.
+func hasTick(t *trigger, last, now time.Time) bool {
+	if t.cron == nil {
+		return t.won.After(last)
+	}
+	return t.isDue(now) && (t.due.After(last) || !t.after(last).After(now))
+}
+
+// contend tries for the tick of a timing other than cron.
+func (f *fleet) contend(ctx context.Context, t *trigger, now time.Time) error {
+	var tick time.Time
+	won, err := f.update(ctx, &t.mark, func(earliest int64) int64 {
+		if tick = t.due; earliest > tick.UnixMicro() {
+			tick = time.UnixMicro(earliest)
+		}
+		switch {
+		case tick.After(now):
+			return earliest
+		case t.Rate > 0:
+			tick = tick.Add(now.Sub(tick) / t.Rate * t.Rate)
+			return tick.Add(t.Rate).UnixMicro()
+		case t.Delay > 0:
+			return now.Add(hold(t)).UnixMicro()
+		case tick.After(t.due): // it has had its one run since this node started
+			return earliest
+		default:
+			return now.Add(t.Initial).UnixMicro()
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case won:
+		t.due, t.won = tick, tick
+		t.fire(now)
+	case t.Rate > 0 || t.Delay > 0:
+		t.due = time.UnixMicro(t.mark.seen) // fall in with the node that has it
+	default:
+		t.due = time.Time{}
+	}
+	return nil
+}
+
+func hold(t *trigger) time.Duration { return max(t.Delay, minHold) }
+
+// await keeps the marks of delays ahead while the job runs, as a delay has no
+// tick until then. If this node dies, they run out.
+func (f *fleet) await(ctx context.Context, triggers []*trigger, clock reading, done <-chan Run) {
+	var renew <-chan time.Time
+	if slices.ContainsFunc(triggers, func(t *trigger) bool { return t.delaying }) {
+		renew = time.Tick(minHold / 3)
+	}
+	for {
+		select {
+		case <-done:
+			return
+		case <-renew:
+		}
+		for _, t := range triggers {
+			if now := clock.now(); t.delaying && time.UnixMicro(t.mark.seen).Sub(now) < minHold {
+				f.move(ctx, t, now.Add(hold(t)))
+			}
+		}
+	}
+}
+
+func (f *fleet) settle(ctx context.Context, triggers []*trigger, clock reading) {
+	for _, t := range triggers {
+		if t.delaying {
+			if fresh, err := f.read(ctx); err == nil { // the old reading lags by the time that its reply took
+				clock = fresh
+			}
+			end := t.after(clock.now())
+			f.move(ctx, t, end)
+			t.due, t.delaying = end, false
+		}
+	}
+}
+
+// move sets a delay's mark, unless another node has taken it over. If that fails
+// the next run is early or late, but still under its lock.
+func (f *fleet) move(ctx context.Context, t *trigger, to time.Time) {
+	own, m := t.mark.seen, t.mark
+	moved, _ := f.update(ctx, &m, func(found int64) int64 {
+		if found == own || found == 0 {
+			return to.UnixMicro()
+		}
+		return found
+	})
+	if moved {
+		t.mark = m
+	}
+}
+
+func (f *fleet) setPaused(ctx context.Context, paused bool) error {
+	clock, err := f.read(ctx)
+	if err != nil {
+		return err
+	}
+	_, err = f.updateClaimed(ctx, func(last int64) int64 {
+		switch now := clock.time.UnixMicro(); {
+		case paused == (last < 0):
+			return last
+		case paused:
+			return -max(last, now)
+		default:
+			return max(-last, now) // the ticks of the pause have passed
+		}
+	})
+	return err
+}
+
+func (f *fleet) isPaused() bool { return f.paused.Load() }
