@@ -1,0 +1,122 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/lock"
+)
+
+// A LockOption changes a default of [Locks].
+type LockOption func(*locks)
+
+// LockTable names ShedLock's table, with its schema if need be. The default is "shedlock".
+func LockTable(name string) LockOption { return func(l *locks) { l.table = name } }
+
+// LockZone is the zone of Java peers that write their local time, as ShedLock does
+// unless it is told otherwise. The default is UTC, which matches usingDbTime and
+// forceUtcTimeZone. All nodes must agree on it.
+func LockZone(zone *time.Location) LockOption { return func(l *locks) { l.zone = zone } }
+
+// LockSessionZone is the time_zone of Java peers' MySQL sessions, such as "+08:00".
+// The default is the server's global one, whatever the pool's own sessions have.
+// All nodes must agree on it.
+func LockSessionZone(zone string) LockOption { return func(l *locks) { l.sessionZone = zone } }
+
+// LockTimeout bounds each request to the database. The default is 3s.
+func LockTimeout(d time.Duration) LockOption { return func(l *locks) { l.timeout = d } }
+
+// Locks keeps the App's locks in ShedLock's table, and the scheduler's marks in
+// weft_mark, whatever the App's other store is. Each table is created at its first
+// use, if it is missing. db is the primary's pool, which you close after the App
+// has stopped.
+func Locks(db *sql.DB, dialect Dialect, options ...LockOption) weft.Option {
+	return func(app *weft.App) error {
+		l, err := newLocks(database{db: db, dialect: dialect}, options)
+		if err == nil && db == nil {
+			err = errors.New("sqlstore: the pool for locks is nil; pass the result of sql.Open")
+		}
+		if err != nil {
+			return err
+		}
+		l.app, l.marks = app.Name(), &schema{component: markTables, database: l.database}
+		return lock.Use(l)(app)
+	}
+}
+
+// LockSchema returns the statements that set up the tables of [Locks], for those
+// who migrate by hand. They are safe to repeat, and leave ShedLock's table as it is.
+func LockSchema(dialect Dialect, options ...LockOption) (string, error) {
+	l, err := newLocks(database{dialect: dialect}, options)
+	if err != nil {
+		return "", err
+	}
+	return l.createTable() + ";\n\n" + markTables.script(dialect), nil
+}
+
+var (
+	tableName = regexp.MustCompile(`^[\pL_][\pL\pN_]*(\.[\pL_][\pL\pN_]*)?$`)
+	zoneName  = regexp.MustCompile(`^([+-]\d\d?:\d\d|[A-Za-z][\w/+-]*)?$`)
+)
+
+func newLocks(d database, options []LockOption) (*locks, error) {
+	d.timeout = 3 * time.Second
+	l := &locks{database: d, table: "shedlock", zone: time.UTC}
+	for _, option := range options {
+		option(l)
+	}
+	switch {
+	case !l.dialect.valid():
+		return nil, errors.New("sqlstore: the dialect for locks is not set; pass sqlstore.Postgres, sqlstore.MySQL or sqlstore.SQLite")
+	case !tableName.MatchString(l.table):
+		return nil, fmt.Errorf("sqlstore: LockTable is %.200q; give TABLE or SCHEMA.TABLE, in letters, digits and '_'", l.table)
+	case l.zone == nil:
+		return nil, errors.New("sqlstore: LockZone is nil; pass the result of time.LoadLocation")
+	case l.sessionZone != "" && l.dialect != MySQL:
+		return nil, errors.New("sqlstore: only MySQL's locks depend on the session's zone; leave out LockSessionZone")
+	case !zoneName.MatchString(l.sessionZone):
+		return nil, fmt.Errorf(`sqlstore: LockSessionZone is %.200q; give an offset such as "+08:00", or a name that the server knows`, l.sessionZone)
+	case l.timeout <= 0:
+		return nil, fmt.Errorf("sqlstore: LockTimeout is %v; give a positive duration", l.timeout)
+	}
+	return l, nil
+}
+
+func (l *locks) Acquire(ctx context.Context, name string, owner lock.Owner, ttl time.Duration) (taken bool, err error) {
+	err = l.onRow(ctx, name, func(ctx context.Context, r lockRow) (err error) {
+		taken, err = r.acquire(ctx, lockedBy(owner), ttl)
+		return err
+	})
+	return taken, err
+}
+
+func (l *locks) Keep(ctx context.Context, name string, owner lock.Owner, ttl time.Duration) (held bool, err error) {
+	err = l.onRow(ctx, name, func(ctx context.Context, r lockRow) (err error) {
+		held, err = r.keep(ctx, lockedBy(owner), ttl)
+		return err
+	})
+	return held, err
+}
+
+func (l *locks) Holder(ctx context.Context, name string) (holder string, err error) {
+	err = l.onRow(ctx, name, func(ctx context.Context, r lockRow) (err error) {
+		holder, _, err = r.holder(ctx)
+		return err
+	})
+	return holder, err
+}
+
+func (l *locks) Now(ctx context.Context) (now time.Time, err error) {
+	err = l.request(ctx, func(ctx context.Context) error {
+		return l.connected(ctx, func(c lockConn) (err error) {
+			now, err = c.clock(ctx)
+			return err
+		})
+	})
+	return now, err
+}

@@ -1,0 +1,173 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/tasks"
+)
+
+// ownTransactionWait is how long a caller who is in a transaction waits for what
+// that transaction may itself be holding.
+const ownTransactionWait = time.Second
+
+// request runs work under one deadline, and again while it clashes with others'.
+func (l *locks) request(ctx context.Context, work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, l.timeout)
+	defer cancel()
+	began := time.Now()
+	err := work(ctx)
+	for pause := time.Millisecond; l.dialect.clashed(err); pause = min(2*pause, 16*time.Millisecond) {
+		hopeless := l.dialect == SQLite && weft.InTransaction(ctx) && time.Since(began) > ownTransactionWait
+		if hopeless || !tasks.Sleep(ctx, pause/2+rand.N(pause)) {
+			break
+		}
+		if again := work(ctx); again == nil || ctx.Err() == nil { // the clash explains more than the deadline
+			err = again
+		}
+	}
+	switch {
+	case err == nil:
+		return nil
+	case l.dialect == SQLite && l.dialect.clashed(err):
+		return fmt.Errorf("sqlstore: a transaction, perhaps the caller's own, holds SQLite's write lock: %w; "+
+			"give sqlstore.Locks a database file of its own", err)
+	}
+	return fmt.Errorf("sqlstore: %w", err)
+}
+
+// clashed reports whether a statement was undone for another's sake, and may be repeated.
+func (d Dialect) clashed(err error) bool {
+	switch e := err.(type) { //nolint:errorlint // this walks the tree
+	case nil:
+		return false
+	case interface{ Unwrap() []error }:
+		for _, err := range e.Unwrap() {
+			if d.clashed(err) {
+				return true
+			}
+		}
+		return false
+	}
+	return pick(d, postgresClashed, mysqlClashed, sqliteClashed)(err) || d.clashed(errors.Unwrap(err))
+}
+
+func postgresClashed(err error) bool {
+	const serialization, deadlock = "40001", "40P01"
+	e, ok := err.(interface{ SQLState() string })
+	return ok && (e.SQLState() == serialization || e.SQLState() == deadlock)
+}
+
+func mysqlClashed(err error) bool {
+	const snapshot, deadlock = 1020, 1213
+	number, _ := field[uint16](err, "Number")
+	return number == snapshot || number == deadlock
+}
+
+func sqliteClashed(err error) bool {
+	const busy, locked = 5, 6
+	code := sqliteCode(err)
+	return code == busy || code == locked
+}
+
+// A lockConn is a connection on which each statement commits alone.
+type lockConn struct {
+	*locks
+	conn        *sql.Conn
+	zoneMaySkip bool // the session's zone is not a fixed offset
+}
+
+// connected lends work a connection, and gives it back as it was.
+func (l *locks) connected(ctx context.Context, work func(lockConn) error) error {
+	conn, err := l.connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	c := lockConn{locks: l, conn: conn}
+	set, restore, err := c.settings(ctx)
+	if err != nil {
+		return err
+	}
+	if set != restore {
+		defer func() {
+			if _, err := l.exec(context.WithoutCancel(ctx), conn, restore); err != nil {
+				_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // so that the pool drops it
+			}
+		}()
+		if _, err := l.exec(ctx, conn, set); err != nil {
+			return err
+		}
+	}
+	return work(c)
+}
+
+func (l *locks) connect(ctx context.Context) (*sql.Conn, error) {
+	full := func() bool {
+		stats := l.db.Stats()
+		return stats.MaxOpenConnections > 0 && stats.InUse >= stats.MaxOpenConnections
+	}
+	if weft.InTransaction(ctx) && full() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, ownTransactionWait)
+		defer cancel()
+	}
+	conn, err := l.db.Conn(ctx)
+	if err != nil && full() {
+		err = fmt.Errorf("a lock needs a connection outside any transaction, and the pool has none: %w; "+
+			"give sqlstore.Locks a pool of its own, or raise SetMaxOpenConns", err)
+	}
+	return conn, err
+}
+
+// settings returns the statements that fit the session for locks, and that undo it.
+func (c *lockConn) settings(ctx context.Context) (set, restore string, err error) {
+	switch c.dialect {
+	case SQLite: // whose own waiting no context can end
+		var wait int
+		_, err = c.scan(ctx, "PRAGMA busy_timeout", nil, &wait)
+		return "PRAGMA busy_timeout = 0", fmt.Sprint("PRAGMA busy_timeout = ", wait), err
+	case MySQL: // which reads a TIMESTAMP through the session's zone
+		var own, global string
+		_, err = c.scan(ctx, "SELECT @@session.time_zone, @@global.time_zone", nil, &own, &global)
+		zone := cmp.Or(c.sessionZone, global)
+		c.zoneMaySkip = !strings.Contains(zone, ":")
+		return "SET time_zone = '" + zone + "'", "SET time_zone = '" + own + "'", err
+	}
+	return "", "", nil
+}
+
+// scan reads the row that a query selects, if there is one.
+func (c lockConn) scan(ctx context.Context, query string, args []any, into ...any) (found bool, err error) {
+	err = c.query(ctx, c.conn, query, args, func(rows *sql.Rows) error {
+		found = true
+		return rows.Scan(into...)
+	})
+	return found, err
+}
+
+// changes reports whether a statement changed a row.
+func (c lockConn) changes(ctx context.Context, statement string, args ...any) (bool, error) {
+	result, err := c.exec(ctx, c.conn, statement, args...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}
+
+func sqliteCode(err error) int {
+	if e, ok := err.(interface{ Code() int }); ok {
+		return e.Code() & 0xff // modernc, with the extended code above
+	}
+	code, _ := field[int](err, "Code") // mattn
+	return code
+}

@@ -1,0 +1,49 @@
+package sqlstore
+
+import "context"
+
+var markTables = component{"mark", func(d Dialect) [][]string {
+	return [][]string{{`CREATE TABLE IF NOT EXISTS weft_mark (
+  name varchar(64) NOT NULL,
+  mark bigint NOT NULL,
+  PRIMARY KEY (name)
+)` + pick(d, "", mysqlText, "")}}
+}}
+
+func (l *locks) SwapMark(ctx context.Context, name string, old, next int64) (found int64, err error) {
+	name = digested(l.app + "/" + name)
+	err = l.request(ctx, func(ctx context.Context) error {
+		if !l.marks.current.Load() {
+			if err := l.marks.setUp(ctx); err != nil {
+				return err
+			}
+		}
+		err := l.connected(ctx, func(c lockConn) (err error) {
+			found, err = c.swapMark(ctx, name, old, next)
+			return err
+		})
+		l.marks.current.Store(err == nil) // the database may have been replaced
+		return err
+	})
+	return found, err
+}
+
+// swapMark goes round again only for a new row, or when another node has changed it.
+func (c lockConn) swapMark(ctx context.Context, name string, old, next int64) (int64, error) {
+	for {
+		var found int64
+		exists, err := c.scan(ctx, "SELECT mark FROM weft_mark WHERE name = ?", []any{name}, &found)
+		if err != nil || found != old || old == next {
+			return found, err
+		}
+		swapped := false
+		if exists {
+			swapped, err = c.changes(ctx, "UPDATE weft_mark SET mark = ? WHERE name = ? AND mark = ?", next, name, old)
+		} else {
+			_, err = c.exec(ctx, c.conn, "INSERT INTO weft_mark (name, mark) VALUES (?, 0)"+c.dialect.orSkip("name"), name)
+		}
+		if swapped || err != nil {
+			return old, err
+		}
+	}
+}
