@@ -33,7 +33,7 @@ type command struct {
 type runFunc func(ctx context.Context, env *env, args []string) error
 
 func commands() []command {
-	return []command{genCommand(), checkCommand(), explainCommand(), fixCommand(), vetCommand(), versionCommand()}
+	return []command{genCommand(), checkCommand(), explainCommand(), fixCommand(), vetCommand(), cronCommand(), versionCommand()}
 }
 
 func noFlags(run runFunc) func(*flag.FlagSet) runFunc {
