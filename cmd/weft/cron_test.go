@@ -42,3 +42,28 @@ func TestCronSaysWhatIsWrong(t *testing.T) {
 		m.contains(m.weft(exitFailed, append([]string{"cron"}, args...)...), want)
 	}
 }
+
+const jobsSource = `package shop
+
+import "context"
+
+type Jobs struct{ weft jobsWeft }
+
+//weft:schedule cron="0 0,30 10 LW * ?" zone=GMT+08
+//weft:schedule cron=-
+//weft:schedule cron=@daily zone=Asia/Shanghai
+func (j *Jobs) doPurge(context.Context) error { return nil }
+`
+
+func TestGenRefusesABadScheduleAtItsDirective(t *testing.T) {
+	m := newModule(t, map[string]string{"jobs.go": jobsSource})
+	m.weft(exitOK, "gen")
+	for _, c := range []struct{ from, to, line, want string }{
+		{"10 LW", "24 LW", "jobs.go:7:", `hour field "24"`},
+		{"LW *", "30 FEB", "jobs.go:7:", "never fires"},
+		{"Asia/Shanghai", "UTC+8", "jobs.go:9:", `time zone "UTC+8" is unknown; write`},
+	} {
+		m.write("jobs.go", strings.Replace(jobsSource, c.from, c.to, 1))
+		m.untouched(func() { m.contains(m.weft(exitFailed, "gen"), c.line, c.want) })
+	}
+}

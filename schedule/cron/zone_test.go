@@ -10,7 +10,7 @@ import (
 
 func TestZonesHaveTheirOffsets(t *testing.T) {
 	for name, want := range map[string]string{
-		"GMT+8": "+08:00", "GMT+08": "+08:00", "GMT+0800": "+08:00", "GMT+08:00": "+08:00", " GMT＋8\n": "+08:00",
+		"GMT+8": "+08:00", "GMT+08": "+08:00", "GMT+0800": "+08:00", "GMT+08:00": "+08:00", "\tGMT＋8\r\n": "+08:00",
 		"GMT+130": "+01:30", "GMT-3:30": "-03:30", "GMT-00:30": "-00:30", "GMT+12": "+12:00",
 		"GMT": "+00:00", "UTC": "+00:00", "Asia/Kolkata": "+05:30", "Etc/GMT+8": "-08:00",
 	} {
