@@ -39,6 +39,7 @@ var active = []string{
 	"javascript:alert(1)", " \x01JAVA\nSCRIPT: alert`1`", "&#106;avascript:alert(1)", "javascript&colon;alert(1)",
 	"javascript:alert%281%29", "javascript:void alert(1)", "javascript:vo\tid alert(1)", "javascript:1 in alert(1)",
 	"javascript:1, alert(1)", "javascript://%0aalert(1)", "javascript:name", "javascript:location=name", "javascript:变=alert(1)",
+	"javascript:1 i%6e alert(1)", "javascript:1&aacute; x;alert(1);var aacute,x",
 	"data:text/html;base64,AAAA", "DATA: image/svg+xml,x", "data:text/javascript,x",
 }
 

@@ -13,10 +13,12 @@ var scriptSchemes = setOf("javascript|vbscript|livescript")
 // RunsAsLink reports whether text, which need not be meant as a URL, would run
 // a script as one.
 func RunsAsLink(text []byte) bool {
-	if !mayBearScript(text) {
-		return false
-	}
-	scheme, rest := splitURL([]byte(html.UnescapeString(string(text))))
+	// An attribute's character references are decoded, and those of a link that a script sets are not.
+	return mayBearScript(text) && (runs(text) || runs([]byte(html.UnescapeString(string(text)))))
+}
+
+func runs(url []byte) bool {
+	scheme, rest := splitURL(url)
 	return scriptSchemes[scheme] && !isProse(rest) || scheme == "data" && isDocument(rest)
 }
 
@@ -59,7 +61,8 @@ var documentType = regexp.MustCompile(`(?i)^\s*[\w.+-]+/(?:(?:[\w.+-]*\+)?xml|ht
 func isDocument(rest string) bool { return documentType.MatchString(rest) }
 
 var (
-	twoWords  = regexp.MustCompile(`^ *([\pL\d]+) +([\pL\d]+)`)
+	// A percent escape could make a keyword of the second word.
+	twoWords  = regexp.MustCompile(`^ *([\pL\d]+) +([\pL\d]+)(?:[^%\pL\d]|$)`)
 	onlyWords = regexp.MustCompile(`^[\pL\d ，。、：；！？（）《》“”]*[.!?]?$`)
 	// These may stand next to another word in a script.
 	keywords = setOf("async|await|break|case|class|const|continue|delete|do|else|export|for|function|import|" +
