@@ -88,7 +88,7 @@ func (e *Exceeded) Error() string {
 func (*Exceeded) Unwrap() error { return ErrExceeded }
 
 var (
-	errNoUser    error = &weft.Error{Code: weft.Unauthenticated, Message: "not logged in"}
+	errNoUser    error = &weft.Error{Code: weft.Unauthenticated, Message: "you are not logged in"}
 	errNoAddress       = errors.New("limit: by=ip, and the caller has no address; serve the request through package web, or set Caller.Addr")
 )
 

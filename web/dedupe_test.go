@@ -195,3 +195,17 @@ func TestRequestIsNotItsOwnTwinUnderTwoGuards(t *testing.T) {
 		equal(t, "second", send(h, "POST /", "1", c.headers...).status, c.second)
 	}
 }
+
+func TestRoutesMountedUnderDifferentPrefixesAreNotTwins(t *testing.T) {
+	once := must(web.Dedupe(newApp(t, io.Discard), web.DedupeConfig{}))
+	mux := http.NewServeMux()
+	for _, prefix := range []string{"/orders", "/refunds"} {
+		mux.Handle(prefix+"/", http.StripPrefix(prefix, once(fine)))
+	}
+	for _, want := range []int{200, 409} {
+		equal(t, "an order", send(mux, "POST /orders/1", "{}").status, want)
+		equal(t, "a refund", send(mux, "POST /refunds/1", "{}").status, want)
+	}
+	equal(t, "a key", send(mux, "POST /orders/1", "{}", key, "k").status, 200)
+	equal(t, "that key elsewhere", send(mux, "POST /refunds/1", "{}", key, "k").status, 422)
+}

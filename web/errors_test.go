@@ -64,6 +64,8 @@ func TestErrorsHaveTheirStatusAndMessage(t *testing.T) {
 		{dedupe.ErrKeyReused, 422, 601, "this key was used for a different request"},
 		{&limit.Exceeded{Count: 1, Per: time.Second}, 429, 601, "too many requests"},
 		{&http.MaxBytesError{Limit: 7}, 413, 601, "the body is too large; send at most 7 bytes"},
+		{&weft.Error{Message: "secret"}, 500, 500, "something went wrong on the server"},
+		{weft.Errorf("unknown", "secret"), 500, 500, "something went wrong on the server"},
 		{weft.Unavailable, 503, 500, "the service is unavailable"},
 		{context.DeadlineExceeded, 504, 500, "the request took too long"},
 	} {
@@ -157,5 +159,31 @@ func TestNewReportsEveryMistake(t *testing.T) {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s is not in: %v", want, err)
 		}
+	}
+}
+
+func TestCancellationIsLoggedUnlessTheClientCausedIt(t *testing.T) {
+	for _, hungUp := range []bool{false, true} {
+		var log strings.Builder
+		ctx, hangUp := context.WithCancel(t.Context())
+		if hungUp {
+			hangUp()
+		}
+		serve(must(web.New(newApp(t, &log), web.Config{})).Wrap(returning(0, context.Canceled)), request("GET /", "").WithContext(ctx))
+		equal(t, "logged", strings.Contains(log.String(), "context canceled"), !hungUp)
+		hangUp()
+	}
+}
+
+func TestMessagesWithValuesAreReplacedByTheirFormat(t *testing.T) {
+	messages := map[string]string{
+		"%q (%d) is taken": "%q（%d）已存在", "%s is taken": "已存在", "give %d to %d": "最多 %[2]d，最少 %[1]d", "give 0 to 0": "不可填写",
+	}
+	for message, want := range map[string]string{
+		`"a%d" (7) is taken`: `"a%d"（7）已存在`, "this is taken": "已存在", "give 1 to 30": "最多 30，最少 1",
+		"give 0 to 0": "不可填写", "give it to me": "give it to me",
+	} {
+		h := stack(t, web.Config{Messages: messages}, returning(0, &weft.Error{Code: weft.Invalid, Message: message}))
+		equal(t, message, send(h, "GET /", "").Msg, want)
 	}
 }

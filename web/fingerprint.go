@@ -35,7 +35,7 @@ func fingerprintOf(r *http.Request) (_ string, release func(), _ error) {
 	}
 	// The host is left out, since a balancer may rewrite it for each node.
 	sum := sha256.New()
-	writeTexts(sum, r.Method, r.URL.EscapedPath(), query, httpx.Header(r, "Content-Range"))
+	writeTexts(sum, r.Method, sentPath(r), r.URL.EscapedPath(), query, httpx.Header(r, "Content-Range"))
 	if form := parsedForm(r); form != "" {
 		writeTexts(sum, form)
 	} else if kind != httpx.Multipart || !writeParts(sum, io.NewSectionReader(body, 0, body.Size()), httpx.TypeParam(r, "boundary")) {
@@ -45,6 +45,15 @@ func fingerprintOf(r *http.Request) (_ string, release func(), _ error) {
 		}
 	}
 	return string(sum.Sum(nil)), release, nil
+}
+
+// sentPath still has the prefix that a router may have stripped from r.URL.
+func sentPath(r *http.Request) string {
+	sent, err := url.ParseRequestURI(r.RequestURI)
+	if err != nil {
+		return ""
+	}
+	return sent.EscapedPath()
 }
 
 // parsedForm stands in for a body that earlier middleware has used up, as one that

@@ -22,6 +22,7 @@ func Limit(app *weft.App, rule limit.Rule, key func(*http.Request) string) (Midd
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			r = reach(r)
+			defer removeUploads(r, r.MultipartForm)
 			decision, err := limiter.Allow(r.Context(), key(r))
 			if err != nil {
 				Fail(w, r, err)

@@ -133,3 +133,15 @@ func TestBodyIsWholeOrRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestLimitAloneLeavesNoUploadBehind(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	slowly := must(web.Limit(newApp(t, io.Discard), limit.Rule{Name: "n", Count: 1, Per: time.Hour}, nil))
+	body, contentType := upload("content")
+	send(slowly(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		equal(t, "parsing", r.ParseMultipartForm(1), nil)
+		equal(t, "on disk", len(must(os.ReadDir(dir))), 1)
+	})), "POST /", body, "Content-Type", contentType)
+	equal(t, "files left", len(must(os.ReadDir(dir))), 0)
+}

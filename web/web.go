@@ -11,7 +11,6 @@ package web
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"slices"
 
@@ -42,8 +41,8 @@ type Config struct {
 
 	// Renderer writes results and errors. Default: [Envelope].
 	Renderer Renderer
-	// Messages replaces messages, built in or your own, by their English text.
-	// See [Chinese].
+	// Messages replaces messages, built in or your own, by their English text. One
+	// that holds values goes by its format, such as "no user %d". See [Chinese].
 	Messages map[string]string
 	// MapError gives a code to errors of your own types, as [weft.Wrap] does. It
 	// returns nil for the rest.
@@ -74,7 +73,7 @@ type Edge struct {
 func New(app *weft.App, c Config) (*Edge, error) {
 	e := &Edge{observe: c.Observe, policy: httpx.Policy{
 		MaxBody: c.MaxBody, MaxUpload: c.MaxUpload,
-		Logger: app.Logger(), Messages: maps.Clone(c.Messages), MapError: c.MapError,
+		Logger: app.Logger(), Translator: httpx.NewTranslator(c.Messages), MapError: c.MapError,
 	}}
 	if r := c.Renderer; r != nil {
 		e.policy.Success = r.Success

@@ -19,10 +19,11 @@ const (
 
 // A Policy is a stack's settings. The zero Policy has the defaults.
 type Policy struct {
+	Translator
+
 	MaxBody   int64 // of a body that is held in memory
 	MaxUpload int64 // of a body that is spooled
 	Logger    *slog.Logger
-	Messages  map[string]string // replacements, by English text
 	MapError  func(error) error
 	Failure   func(http.ResponseWriter, *Problem)
 	Success   func(w http.ResponseWriter, status int, message string, data any) error
@@ -38,9 +39,6 @@ func PolicyOf(r *http.Request) *Policy {
 
 // Log returns the logger.
 func (p *Policy) Log() *slog.Logger { return cmp.Or(p.Logger, slog.Default()) }
-
-// Translate returns the replacement of a message, or the message.
-func (p *Policy) Translate(message string) string { return cmp.Or(p.Messages[message], message) }
 
 // An Exchange is the state of one request. It is also the request's context and
 // holds its writer, so that the three cost one allocation.

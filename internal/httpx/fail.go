@@ -24,7 +24,11 @@ func Fail(w http.ResponseWriter, r *http.Request, err error) {
 		x.Reach(r)
 		x.record(&Failure{Err: err, Status: problem.Status, Late: late})
 	}
-	if problem.Status >= http.StatusInternalServerError || late && problem.Code != weft.Canceled {
+	fault := late || problem.Status >= http.StatusInternalServerError
+	if problem.Code == weft.Canceled {
+		fault = ctx.Err() == nil // the client is still there, so the server gave up
+	}
+	if fault {
 		policy.Log().ErrorContext(ctx, "weft: a request has failed",
 			"method", r.Method, "path", r.URL.Path, "request_id", problem.RequestID, "error", err)
 	}

@@ -31,6 +31,8 @@ const (
 	MsgBadJSON      = "the body is not valid JSON; check it near byte {limit}"
 	MsgBadQuery     = "the query is malformed; percent-encode its values"
 	MsgTooDeep      = "the body is nested too deeply; use at most {limit} levels"
+	MsgEncoded      = "the body is compressed or encoded, so it cannot be checked; send it as it is"
+	MsgTooManyParts = "the form has too many parts; send at most {limit}"
 
 	MsgMissing       = "{field} is missing"
 	MsgRepeated      = "{field} is given more than once; give one value"
@@ -76,6 +78,8 @@ func Chinese() map[string]string {
 		MsgBadJSON:      "请求体不是有效的 JSON，请检查第 {limit} 字节附近",
 		MsgBadQuery:     "查询字符串格式有误，请对参数值进行百分号编码",
 		MsgTooDeep:      "请求体嵌套过深，最多 {limit} 层",
+		MsgEncoded:      "请求体经过压缩或编码，无法检查，请发送原始内容",
+		MsgTooManyParts: "表单的字段和文件过多，最多 {limit} 个",
 
 		MsgMissing:       "缺少 {field}",
 		MsgRepeated:      "{field} 重复出现，请只提供一个值",
@@ -89,10 +93,27 @@ func Chinese() map[string]string {
 		MsgWantRange:     "{field} 必须在 1 到 {limit} 之间",
 		MsgActiveContent: "{field} 含有可能作为脚本执行的内容，请删除后重试",
 
-		// Those of packages limit and dedupe.
-		"not logged in":                             "尚未登录，请先登录",
+		// Other packages' messages. A test reads their source, so that none is missed.
+		"the service is busy":         "服务繁忙，请稍后再试",
+		"the service is stopping":     "服务正在停止，请稍后再试",
+		"the service has not started": "服务尚未启动",
+		"the database is busy":        "数据库繁忙，请稍后再试",
+
 		"this was submitted already":                "请勿重复提交",
 		"this is still being processed":             "请求正在处理中，请勿重复提交",
 		"this key was used for a different request": "该幂等键已用于其他请求",
+		"this is being done elsewhere":              "该操作正在别处执行，请稍后再试",
+		"the work was interrupted":                  "操作被中断",
+
+		"there is no cache %q": "缓存 %q 不存在",
+		"the eviction has not reached the store yet, and is retried": "缓存清除尚未同步到存储，正在重试",
+		"there is no job %q": "任务 %q 不存在",
+		"the job is running": "任务正在运行",
+
+		"there is no such audit record":                                           "审计记录不存在",
+		"the limit is %d; give one from 1 to %d":                                  "条数 %d 无效，必须在 1 到 %d 之间",
+		"the period ends before it begins; swap its times":                        "结束时间早于开始时间，请调换两者",
+		"a kind, action or status is unknown; use the constants of package audit": "类别、操作或状态无效，请使用 audit 包中的常量",
+		"the records of another tenant cannot be read; leave the tenant out":      "无法读取其他租户的记录，请勿指定租户",
 	}
 }

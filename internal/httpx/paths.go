@@ -8,8 +8,9 @@ import (
 )
 
 // Paths is a set of Ant patterns: ? is a character, * is any text within a
-// segment, as is a segment {name}, and a segment ** is any number of segments.
-// A trailing slash never matters.
+// segment, and a segment ** is any number of segments. Routers' wildcards work
+// too: {name} and :name are *, and {name...} is **. A path's trailing slash never
+// matters.
 //
 // Routers differ on whether they clean and decode a path, so there are two
 // questions, and each errs on the side of filtering.
@@ -27,6 +28,8 @@ func ParsePaths(patterns []string) (Paths, error) {
 		wide := compile(strings.ToLower(pattern))
 		if strings.HasSuffix(pattern, "/*") {
 			wide[len(wide)-1] = "**"
+		} else if strings.HasSuffix(pattern, "/") {
+			wide = append(wide, "**")
 		}
 		p.exact, p.wide = append(p.exact, exact), append(p.wide, wide)
 	}
@@ -34,9 +37,12 @@ func ParsePaths(patterns []string) (Paths, error) {
 }
 
 func compile(pattern string) []string {
-	segments := strings.FieldsFunc(path.Clean(pattern), func(r rune) bool { return r == '/' })
+	segments := strings.FieldsFunc(path.Clean(strings.TrimSuffix(pattern, "{$}")), func(r rune) bool { return r == '/' })
 	for i, s := range segments {
-		if s[0] == '{' && s[len(s)-1] == '}' {
+		switch {
+		case s[0] == '{' && strings.HasSuffix(s, "...}"):
+			s = "**"
+		case s[0] == '{' && s[len(s)-1] == '}', s[0] == ':':
 			s = "*"
 		}
 		segments[i] = strings.ReplaceAll(s, "[", `\[`)
@@ -48,8 +54,8 @@ func compile(pattern string) []string {
 func (p Paths) Empty() bool { return len(p.exact) == 0 }
 
 // Covers is for the paths that a filter guards. It reports whether any reading of
-// r's path matches, in any letter case. A final /* reaches every depth, as it
-// does in a servlet mapping.
+// r's path matches, in any letter case. A final /* or / reaches every depth, as
+// in a servlet mapping or a ServeMux.
 func (p Paths) Covers(r *http.Request) bool {
 	if p.Empty() {
 		return false

@@ -58,7 +58,7 @@ func (e *Refusal) field() string {
 			return '?'
 		}
 		return r
-	}, e.Field[:min(len(e.Field), maxField)])
+	}, strings.ToValidUTF8(e.Field[:min(len(e.Field), maxField)], ""))
 }
 
 // describe is the one mapping of errors. The outermost code decides, and only
@@ -75,7 +75,8 @@ func (p *Policy) describe(err error) *Problem {
 	code := weft.CodeOf(err)
 	status, message := defaultsOf(code)
 	problem := &Problem{Status: status, Code: code, Message: p.Translate(message), Generic: true}
-	if code == weft.Internal {
+	if status == http.StatusInternalServerError { // an unknown code, or none, is a fault too
+		problem.Code = weft.Internal
 		return problem
 	}
 	switch e := outermost(err).(type) { //nolint:errorlint // outermost has unwrapped it

@@ -8,11 +8,9 @@ import (
 	"github.com/weft/weft/internal/httpx"
 )
 
-const msgEncoded = "the body is compressed or encoded, so it cannot be checked; send it as it is"
-
 var (
 	errCharset = &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: httpx.MsgNotUTF8}
-	errEncoded = &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: msgEncoded}
+	errEncoded = &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: httpx.MsgEncoded}
 )
 
 // checkEncoding refuses a body, or a part of one, that its handler might decode

@@ -41,6 +41,13 @@ type container struct {
 	exempt           bool   // it is, or is within, the value of an exempt field
 	key              []byte // of an object's current member
 	index            int    // of an array's current element
+
+	// Malformed JSON may give one key any number of values, so it is looked up once.
+	keyKnown, keyExempt bool
+}
+
+func (c *container) setKey(key []byte) {
+	c.key, c.keyKnown = append(c.key[:0], key[:min(len(key), maxName)]...), false
 }
 
 // whole judges all of a document, and returns its edits.
@@ -113,7 +120,8 @@ func (s *jsonScan) punctuate(c byte) {
 	switch top := &s.open[len(s.open)-1]; c {
 	case ',':
 		top.index++
-		top.wantsKey, top.key = top.object, top.key[:0]
+		top.wantsKey = top.object
+		top.setKey(nil)
 	case ':':
 		top.wantsKey = false
 	default:
@@ -130,7 +138,8 @@ func (s *jsonScan) judgeString(data []byte, start, end int, escaped bool) error 
 	}
 	if n := len(s.open); n > 0 && s.open[n-1].wantsKey {
 		top := &s.open[n-1]
-		top.wantsKey, top.key = false, append(top.key[:0], text[:min(len(text), maxName)]...)
+		top.wantsKey = false
+		top.setKey(text)
 		if !top.exempt && markup.Active(text) {
 			return refusal(s.path())
 		}
@@ -154,7 +163,10 @@ func (s *jsonScan) inExemptField() bool {
 		return false
 	}
 	top := &s.open[len(s.open)-1]
-	return top.exempt || s.exempts(top.key)
+	if !top.exempt && !top.keyKnown {
+		top.keyKnown, top.keyExempt = true, s.exempts(top.key)
+	}
+	return top.exempt || top.keyExempt
 }
 
 // path returns where the scan is, such as items[2].title.

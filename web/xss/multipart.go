@@ -16,9 +16,7 @@ import (
 // maxParts is ten times what net/http accepts in a form.
 const maxParts = 10_000
 
-const msgTooManyParts = "the form has too many parts; send at most {limit}"
-
-var errTooManyParts = &httpx.Refusal{Code: weft.TooLarge, Message: msgTooManyParts, Limit: maxParts}
+var errTooManyParts = &httpx.Refusal{Code: weft.TooLarge, Message: httpx.MsgTooManyParts, Limit: maxParts}
 
 // multipartBody spools the body, so that no handler stores a file and then meets
 // a field that is refused.

@@ -82,7 +82,8 @@ func newFilter(c Config) (*filter, error) {
 
 func (f *filter) serve(w http.ResponseWriter, r *http.Request, next http.Handler) {
 	j, cleans := f.judge, f.clean.Exempts(r)
-	if f.exclude.Exempts(r) || !cleans && !f.include.Empty() && !f.include.Covers(r) {
+	included := cleans || f.include.Empty() || f.include.Covers(r) || f.clean.Covers(r)
+	if !included || f.exclude.Exempts(r) {
 		next.ServeHTTP(w, r)
 		return
 	}

@@ -146,6 +146,7 @@ func TestPathsChooseTheTreatment(t *testing.T) {
 	for path, want := range map[string]string{
 		"/system/user": "", "/SYSTEM//user": "", "/system/raw/../user": "",
 		"/system/raw/1": query, "/other": query, "/notice": "a=x",
+		"/NOTICE": "", "//notice": "", "/n%6ftice": "",
 	} {
 		if o := send(t, c, get(path+"?"+query)); o.query != want {
 			t.Errorf("%s: got %+v, want %q", path, o, want)
