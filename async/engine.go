@@ -28,18 +28,22 @@ type engine struct {
 	busy       int  // goroutines, and calls of the application's code
 	reporting  bool // a goroutine attends to failures
 
-	changed chan struct{} // made by Stop, which it wakes
-	closed  bool          // Stop has ceased to drain
-	closing chan struct{} // closed at the same time
+	changed  chan struct{} // made by Stop, which it wakes
+	draining bool          // only tasks may submit
+	closed   bool          // Stop has ceased to drain
+	closing  chan struct{} // closed at the same time
 }
 
 func engineOf(app *weft.App) (*engine, error) {
 	e := weft.Ensure(app, "", &engine{app: app, closing: make(chan struct{})})
-	addHook := func() error { return app.AddHook(context.Background(), weft.Hook{Name: "async", Stop: e.stop}) }
-	e.setUp.Do(func() { e.setUpErr = addHook() })
-	// Hooks stop in reverse order. One more, added when all is woven, lets tasks
-	// drain before the caches, stores and databases that they need are stopped.
-	app.AddCheck("async", addHook)
+	addHook := func(stop func(context.Context) error) error {
+		return app.AddHook(context.Background(), weft.Hook{Name: "async", Stop: stop})
+	}
+	// Hooks stop in reverse order. One that is added after this may be a server,
+	// which submits tasks until it stops, or a database, which tasks need. So the
+	// backlog is worked off before such hooks, and the executors close after them.
+	e.setUp.Do(func() { e.setUpErr = addHook(e.stop) })
+	app.AddCheck("async", func() error { return addHook(e.catchUp) })
 	return e, e.setUpErr
 }
 
@@ -80,10 +84,10 @@ func (e *engine) idle() {
 	e.wake()
 }
 
-func (e *engine) stopping() bool { return e.changed != nil }
+func (e *engine) stopping() bool { return e.draining }
 
 func (e *engine) wake() {
-	if e.stopping() {
+	if e.changed != nil {
 		select {
 		case e.changed <- struct{}{}:
 		default:
@@ -94,13 +98,26 @@ func (e *engine) wake() {
 // await waits until the condition holds or ctx ends.
 func (e *engine) await(ctx context.Context, condition func() bool) {
 	for !condition() && ctx.Err() == nil {
+		changed := e.changed
 		e.unlocked(func() {
 			select {
-			case <-e.changed:
+			case <-changed:
 			case <-ctx.Done():
 			}
 		})
 	}
+}
+
+// catchUp waits, for half of its time at most, until only delayed tasks are left.
+func (e *engine) catchUp(ctx context.Context) error {
+	deadline, _ := ctx.Deadline()
+	ctx, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+	defer cancel()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.changed = make(chan struct{}, 1)
+	e.await(ctx, func() bool { return e.unresolved == e.delayed })
+	return nil
 }
 
 // stop drains for nine tenths of its time. The rest is for cancelled tasks to
@@ -108,10 +125,7 @@ func (e *engine) await(ctx context.Context, condition func() bool) {
 func (e *engine) stop(ctx context.Context) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.stopping() {
-		return nil
-	}
-	e.changed = make(chan struct{}, 1)
+	e.changed, e.draining = make(chan struct{}, 1), true
 	deadline, _ := ctx.Deadline()
 	cutoff := deadline.Add(-time.Until(deadline) / 10)
 	draining, cancel := context.WithDeadline(ctx, cutoff)

@@ -91,6 +91,22 @@ func executorOf(app *weft.App, name string) (executor, error) {
 	return e, nil
 }
 
+type propagators []func(submitter, task context.Context) context.Context
+
+// Propagate lets tasks keep more of their submitter's context, such as a logger
+// or a trace. At each submission propagate copies values to the task's context,
+// and returns that. It must not keep the submitter's.
+func Propagate(propagate func(submitter, task context.Context) context.Context) weft.Option {
+	return func(app *weft.App) error {
+		if propagate == nil {
+			return errors.New("async: Propagate's function is nil; pass one")
+		}
+		all := weft.Ensure(app, "", &propagators{})
+		*all = append(*all, propagate)
+		return nil
+	}
+}
+
 // A Failure is a task's error that nobody waited for.
 type Failure struct {
 	// Method is as "Users.Welcome", or the name of the function given to [Go].

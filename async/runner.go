@@ -1,6 +1,7 @@
 package async
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,8 +14,10 @@ import (
 
 // A Runner submits functions to one of an App's executors.
 type Runner struct {
-	engine   *engine
-	executor executor
+	engine      *engine
+	executor    executor
+	propagators propagators
+	ends        ends
 }
 
 // NewRunner returns the Runner for the named executor, or the default for "".
@@ -33,7 +36,9 @@ func newRunner(app *weft.App, name string) (*Runner, error) {
 		return nil, err
 	}
 	e.adopt(executor)
-	return &Runner{e, executor}, nil
+	r := &Runner{engine: e, executor: executor, propagators: *weft.Ensure(app, "", &propagators{})}
+	r.meter(cmp.Or(name, Default))
+	return r, nil
 }
 
 // Go runs fn in the background, as //weft:async does a method.

@@ -86,6 +86,17 @@ func TestTasksDrainBeforeWhatWasSetUpAfterThemStops(t *testing.T) {
 	})
 }
 
+func TestServerThatStopsWithTheAppCanStillSubmit(t *testing.T) {
+	inWorld(t, func(w *world) {
+		var f future
+		w.is(w.app.AddHook(w.ctx, weft.Hook{Stop: func(context.Context) error { f = w.fill(1)[0]; return nil }}), nil)
+		w.is(w.app.Start(w.ctx), nil)
+		w.is(w.app.Stop(w.ctx), nil)
+		_, err := f.Wait(w.ctx)
+		w.is(err, nil)
+	})
+}
+
 func TestNoGoroutineOutlivesStop(t *testing.T) {
 	inWorld(t, func(w *world) {
 		w.fill(100)

@@ -18,6 +18,9 @@ const (
 func (r *Runner) submit(ctx context.Context, t *task, j job, delay time.Duration) {
 	e := r.engine
 	t.runner, t.job, t.detached = r, j, weft.Detach(ctx)
+	for _, propagate := range r.propagators {
+		t.detached = propagate(ctx, t.detached)
+	}
 	transactional := hasTransaction(ctx)
 	e.mu.Lock()
 	defer e.mu.Unlock()

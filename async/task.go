@@ -149,6 +149,7 @@ func (t *task) withdraw(err error) {
 
 func (t *task) resolve(err error) {
 	e := t.runner.engine
+	t.runner.ends.count(t.phase == running, err)
 	t.endContext()
 	t.advance(done, nil)
 	if err == nil {
