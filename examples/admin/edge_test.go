@@ -24,7 +24,7 @@ func TestLoginsAreLimitedByAddressOverAllNodes(t *testing.T) {
 	}
 	anyone := nodes[0].as("")
 	anyone.login("admin", anyone.passwords["admin"], http.StatusTooManyRequests)
-	if anyone.do(http.MethodPost, "/login", "{}").Header.Get("Retry-After") == "" {
+	if anyone.do(http.MethodPost, "/login", "{}").header.Get("Retry-After") == "" {
 		t.Error("the refusal does not say when to retry")
 	}
 }
@@ -73,7 +73,7 @@ func TestOtherSitesCannotEmbedAvatars(t *testing.T) {
 	for referer, want := range map[string]int{
 		n.url + "/profile": http.StatusOK, "": http.StatusForbidden, "https://localhost.elsewhere.example/localhost": http.StatusForbidden,
 	} {
-		if got := n.as("").with("Referer", referer).do(http.MethodGet, "/avatars/default.svg", "").StatusCode; got != want {
+		if got := n.as("").with("Referer", referer).do(http.MethodGet, "/avatars/default.svg", "").status; got != want {
 			t.Errorf("from %q got %d, want %d", referer, got, want)
 		}
 	}

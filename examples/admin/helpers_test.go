@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -102,16 +103,23 @@ func (c client) login(name, password string, wantCode int) (token string) {
 	return send[string](c, http.MethodPost, "/login", fmt.Sprintf(`{"name":%q,"password":%q}`, name, password), wantCode)
 }
 
-// do returns the response, whose body is closed at the test's end.
-func (c client) do(method, path, body string) *http.Response {
+type response struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
+func (c client) do(method, path, body string) response {
 	c.t.Helper()
 	request, err := http.NewRequest(method, c.url+path, strings.NewReader(body))
 	must(c.t, err)
 	request.Header = c.header
 	resp, err := (&http.Client{Timeout: 10 * time.Second}).Do(request)
 	must(c.t, err)
-	c.t.Cleanup(func() { resp.Body.Close() })
-	return resp
+	defer resp.Body.Close()
+	content, err := io.ReadAll(resp.Body)
+	must(c.t, err)
+	return response{resp.StatusCode, resp.Header, content}
 }
 
 func get[T any](c client, path string, wantCode int) T {
@@ -127,9 +135,9 @@ func send[T any](c client, method, path, body string, wantCode int) T {
 		Msg  string
 		Data T
 	}
-	must(c.t, json.NewDecoder(resp.Body).Decode(&reply))
-	if resp.StatusCode != wantCode || reply.Code != wantCode || reply.Msg == "" || strings.Contains(reply.Msg, "SQL") {
-		c.t.Fatalf("%s %s %s as %q: got status %d and %+v, want code %d", method, path, body, c.name, resp.StatusCode, reply, wantCode)
+	must(c.t, json.Unmarshal(resp.body, &reply))
+	if resp.status != wantCode || reply.Code != wantCode || reply.Msg == "" || strings.Contains(reply.Msg, "SQL") {
+		c.t.Fatalf("%s %s %s as %q: got status %d and %+v, want code %d", method, path, body, c.name, resp.status, reply, wantCode)
 	}
 	return reply.Data
 }
