@@ -1,0 +1,153 @@
+package schedule_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/lock"
+	"github.com/weft/weft/schedule"
+	"github.com/weft/weft/schedule/internal/fixture"
+	"github.com/weft/weft/wefttest"
+)
+
+func TestALockedMethodRunsAndIsAuditedOnceForEachTick(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, w := newStore(t), newWatch(time.Millisecond)
+		nodes := []node{s.node(t), s.node(t), s.node(t)}
+		for _, n := range nodes {
+			_, err := fixture.NewPurge(n.app, w.run)
+			must(t, err)
+		}
+		pass(190 * time.Second)
+		w.want(t, "1m 2m 3m")
+		records := 0
+		for _, n := range nodes {
+			records += len(wefttest.Audited(t, n.app))
+		}
+		if records != 3 {
+			t.Errorf("there are %d audit records, want 3", records)
+		}
+	})
+}
+
+func TestABusyLockSkipsARunButMakesADirectCallWait(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n, w := newStore(t).node(t), newWatch(0)
+		purge, err := fixture.NewPurge(n.app, w.run)
+		must(t, err)
+		locker, err := lock.Of(n.app)
+		must(t, err)
+		released := make(chan error)
+		go func() { released <- locker.Do(t.Context(), lock.Config{Name: "purge"}, newWatch(90*time.Second).run) }()
+		pass(time.Minute)
+		n.wantOutcomes(t, schedule.Skipped)
+		if records := wefttest.Audited(t, n.app); len(records) != 1 || !strings.Contains(records[0].Error, "elsewhere") {
+			t.Errorf("the audit records are %+v, want the refusal", records)
+		}
+		if r, err := n.RunNow(t.Context(), "Purge.Run"); err != nil || r.Outcome != schedule.Skipped || r.Err != nil || r.Took != 0 {
+			t.Errorf("RunNow returned %+v, %v", r, err)
+		}
+		w.want(t, "")
+		must(t, purge.Run(t.Context()))
+		must(t, <-released)
+	})
+}
+
+func TestABusyLockInsideAJobIsAFailure(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n := newStore(t).node(t)
+		_, err := fixture.NewPurge(n.app, func(context.Context) error { return lock.ErrBusy })
+		must(t, err)
+		pass(time.Minute)
+		n.wantOutcomes(t, schedule.Failed)
+	})
+}
+
+func TestAMethodsTimingsAreGroupedByName(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, plain, system := newStore(t), newWatch(0), newWatch(0)
+		nodes := []node{s.node(t), s.node(t)}
+		for _, n := range nodes {
+			must(t, fixture.WeaveSeveral(n.app, func(ctx context.Context) error {
+				if weft.CallerFrom(ctx).System {
+					return system.run(ctx)
+				}
+				return plain.run(ctx)
+			}))
+		}
+		pass(6 * time.Minute)
+		plain.want(t, "0s 2m 3m 4m 6m")
+		system.want(t, "30s")
+		jobs := nodes[0].Jobs()
+		if len(jobs) != 2 || jobs[0].Name != "Several.Run" || len(jobs[0].Timings) != 3 || jobs[1].Name != "warm" || !jobs[1].Next.IsZero() {
+			t.Errorf("the jobs are %+v", jobs)
+		}
+	})
+}
+
+func TestAFailedWeavingAddsNoJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n, w := newStore(t).node(t), newWatch(0)
+		wantError(t, fixture.WeaveTorn(n.app), "differ in system")
+		wantError(t, fixture.WeaveTwins(n.app), `another job is named "twin"`)
+		wantError(t, fixture.WeaveCron(n.app, fixture.Config{}, w.run), "Cron.Run: schedule: cron is empty")
+		wantError(t, fixture.WeaveCron(n.app, fixture.Config{Spec: "0 0 0 30 2 *"}, w.run), "never")
+		wantError(t, fixture.WeavePeriods(n.app, fixture.Config{Delay: time.Hour}, w.run), "rate is 0s")
+		wantError(t, fixture.WeavePeriods(n.app, fixture.Config{Rate: time.Hour}, w.run), "delay is 0s")
+		if jobs := n.Jobs(); len(jobs) > 0 {
+			t.Errorf("jobs were added: %+v", jobs)
+		}
+
+		must(t, fixture.WeavePeriods(n.app, fixture.Config{Rate: time.Hour, Delay: time.Hour}, w.run))
+		pass(time.Hour)
+		w.want(t, "1ms 1h 1h") // an initial of zero is at once
+	})
+}
+
+func TestEachValueOfATypeNeedsAName(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n, w := newStore(t).node(t), newWatch(0)
+		must(t, fixture.WeaveCron(n.app, fixture.Config{Spec: "-", Zone: "GMT+08"}, w.run))
+		daily := fixture.Config{Spec: "0 0 9 * * *", Zone: "GMT+08"}
+		wantError(t, fixture.WeaveCron(n.app, daily, w.run), "weft.Instance")
+		must(t, fixture.WeaveCron(n.app, daily, w.run, weft.Instance("east")))
+		pass(2 * time.Hour)
+		w.want(t, "1h")
+		var names []string
+		for _, j := range n.Jobs() {
+			names = append(names, j.Name)
+		}
+		if want := []string{"Cron.Run", "Cron.Run.east"}; !slices.Equal(names, want) {
+			t.Errorf("the jobs are %v, want %v", names, want)
+		}
+		if r, err := n.RunNow(t.Context(), "Cron.Run"); err != nil || r.Outcome != schedule.Succeeded {
+			t.Errorf("a disabled job, run now: %+v, %v", r, err)
+		}
+	})
+}
+
+func TestAScheduledRunOfAnAsyncMethodIsAwaited(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n, w := newStore(t).node(t), newWatch(10*time.Second)
+		var calls atomic.Int32
+		report, err := fixture.NewReport(n.app, func(ctx context.Context) error {
+			if calls.Add(1) == 1 {
+				return errDown
+			}
+			return w.run(ctx)
+		})
+		must(t, err)
+		pass(140 * time.Second)
+		n.wantOutcomes(t, schedule.Failed, schedule.Succeeded, schedule.Succeeded)
+		if got, err := report.Build(t.Context()).Wait(t.Context()); got != "report" || err != nil {
+			t.Errorf("a direct call gave %q, %v", got, err)
+		}
+		w.want(t, "1m 2m10s 2m20s")
+	})
+}
