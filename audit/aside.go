@@ -42,7 +42,7 @@ func (t *Trail) putAside(entry asideEntry) {
 	} else {
 		t.log().Error("weft: a part of the audit trail is set aside", "file", path, "reason", entry.Reason)
 	}
-	t.setAside.Add(1)
+	t.setAside.add(1)
 }
 
 func (t *Trail) appendLine(path string, line []byte) error {

@@ -55,7 +55,7 @@ func (o Options) recorder(app *weft.App, info weft.Info, args, result reflect.Ty
 		})
 	}
 	return New(app, Operation{
-		Title: cmp.Or(o.Title, info.String()), Action: o.Action, Operator: *cmp.Or(o.Operator, new(OperatorManage)),
+		Title: cmp.Or(o.Title, info.String()), Action: o.Action, Operator: o.Operator,
 		Method: info.FullName(), Omit: o.Omit,
 		NoArgs: o.Args != nil && !*o.Args, NoResult: o.Result != nil && !*o.Result,
 	})

@@ -11,13 +11,12 @@ import (
 	"github.com/weft/weft/internal/redact"
 )
 
-const notCommitted = "the enclosing transaction did not commit"
-
 // An Operation says how the calls of one method or route are recorded.
 type Operation struct {
-	Title    string
-	Action   Action
-	Operator Operator
+	Title  string
+	Action Action
+	// Operator is given as new(audit.OperatorMobile). Default: manage.
+	Operator *Operator
 	// Method names the code. Default: for a route, its pattern.
 	Method string
 	// NoArgs and NoResult leave out the arguments and the result.
@@ -28,24 +27,26 @@ type Operation struct {
 
 // A Recorder records the calls of one [Operation]. It is safe for concurrent use.
 type Recorder struct {
-	trail *Trail
-	kind  Kind
-	op    Operation
-	omit  redact.Names
+	trail    *Trail
+	kind     Kind
+	op       Operation
+	operator Operator
+	omit     redact.Names
 }
 
 // New returns a Recorder that writes to the App's trail.
 func New(app *weft.App, op Operation) (*Recorder, error) {
 	t, err := From(app)
+	operator := *cmp.Or(op.Operator, new(OperatorManage))
 	switch {
 	case err != nil:
 		return nil, err
 	case op.Action > ActionClean:
 		return nil, fmt.Errorf("there is no action %d; use a constant such as audit.ActionUpdate", op.Action)
-	case op.Operator > OperatorMobile:
-		return nil, fmt.Errorf("there is no operator %d; use a constant such as audit.OperatorManage", op.Operator)
+	case operator > OperatorMobile:
+		return nil, fmt.Errorf("there is no operator %d; use a constant such as audit.OperatorManage", operator)
 	}
-	return &Recorder{trail: t, op: op, omit: redact.NewNames(op.Omit...)}, nil
+	return &Recorder{trail: t, op: op, operator: operator, omit: redact.NewNames(op.Omit...)}, nil
 }
 
 // Do runs work and records it. The arguments may be any value, or nil. If the
@@ -73,7 +74,8 @@ type Call struct {
 	recorder *Recorder
 	redactor redact.Redactor
 	record   Record
-	inTx     bool
+	route    *redact.Redactor // knows the secrets among a route's parameters, and no others
+	writes   *weft.Writes     // nil outside a transaction
 	ended    atomic.Bool
 }
 
@@ -103,16 +105,18 @@ func (r *Recorder) Begin(ctx context.Context, args any) (context.Context, *Call,
 	case r.op.NoArgs:
 		c.redactor.Learn(args)
 	default:
-		c.record.Args = c.redactor.JSON(args, MaxData)
+		c.record.Args = c.redactor.Args(args, MaxData)
 	}
 	return &c.ctx, c, nil
 }
 
 func (r *Recorder) newCall(ctx context.Context) *Call {
 	c := &Call{recorder: r, redactor: redact.Redactor{Omit: r.omit}}
-	c.inTx = r.kind == KindOperation && weft.InTransaction(ctx) // a rollback undoes no login
+	if r.kind == KindOperation && weft.InTransaction(ctx) { // a rollback undoes no login
+		ctx, c.writes = weft.WatchWrites(ctx)
+	}
 	c.ctx = callContext{ctx, c}
-	c.record = Record{Kind: r.kind, Time: time.Now(), Title: r.op.Title, Action: r.op.Action, Operator: r.op.Operator, Method: r.op.Method}
+	c.record = Record{Kind: r.kind, Time: time.Now(), Title: r.op.Title, Action: r.op.Action, Operator: r.operator, Method: r.op.Method}
 	return c
 }
 
@@ -120,13 +124,15 @@ func (r *Recorder) newCall(ctx context.Context) *Call {
 // title and method. Secrets among its parameters are masked in the path.
 func (c *Call) SetRoute(pattern string, params map[string]string) {
 	c.record.Title, c.record.Method = cmp.Or(c.record.Title, pattern), cmp.Or(c.record.Method, pattern)
+	c.route = &redact.Redactor{Omit: c.recorder.omit}
 	if len(params) > 0 {
+		c.route.Learn(params)
 		c.redactor.Learn(params)
 	}
 }
 
-// End records the call for ctx's caller: at once, or if it has succeeded within a
-// transaction, when that ends. The result may be nil. Later calls do nothing.
+// End records the call for ctx's caller: at once, or if its success depends on an
+// enclosing transaction, when that ends. The result may be nil. Later calls do nothing.
 func (c *Call) End(ctx context.Context, result any, err error) {
 	if c.ended.Swap(true) {
 		return
@@ -139,15 +145,11 @@ func (c *Call) End(ctx context.Context, result any, err error) {
 	} else if result != nil && !c.recorder.op.NoResult {
 		r.Result = c.redactor.JSON(result, MaxData)
 	}
-	if err != nil || !c.inTx {
+	if err != nil || c.writes == nil {
 		trail.record(r)
-		return
+	} else {
+		c.recordWhenSettled()
 	}
-	weft.AfterCommit(&c.ctx, func(context.Context) { trail.record(r) })
-	weft.AfterRollback(&c.ctx, func(context.Context) {
-		r.Status, r.Error, r.Result = StatusFailure, notCommitted, ""
-		trail.record(r)
-	})
 }
 
 func (c *Call) describe(caller weft.Caller) {
@@ -155,12 +157,13 @@ func (c *Call) describe(caller weft.Caller) {
 	r.User, r.UserName, r.Department, r.Tenant = caller.User, caller.Name, caller.Department, caller.Tenant
 	r.Addr, r.RequestID = caller.Addr, caller.RequestID
 	if request := caller.Request; request != nil {
-		r.HTTPMethod, r.Path, r.UserAgent = request.Method, request.Path, request.UserAgent
-		if request.Query != "" && c.recorder.op.NoArgs {
-			c.redactor.Learn(request.Query)
-		} else if request.Query != "" {
-			r.Path += "?" + request.Query
+		r.HTTPMethod, r.UserAgent = request.Method, request.UserAgent
+		// A route's path is among its arguments. A method's may hold a secret that it was passed.
+		r.Path = cmp.Or(c.route, &c.redactor).Text(request.Path, MaxText)
+		if request.Query != "" {
+			if query := c.redactor.Query(request.Query, MaxText); !c.recorder.op.NoArgs {
+				r.Path += "?" + query
+			}
 		}
-		r.Path = c.redactor.Text(r.Path, MaxText)
 	}
 }

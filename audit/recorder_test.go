@@ -75,7 +75,7 @@ func TestSecretsReachNeitherTheJournalNorTheSink(t *testing.T) {
 	r := newRig(t, audit.Config{})
 	r.failWith(outage)
 	ctx := weft.WithCaller(t.Context(), ann)
-	_, err := r.Save(ctx, &fixture.Profile{Name: "hunter22", Extras: map[string]any{"a": []any{map[string]string{"NEW_Password": "hunter22"}}}})
+	_, err := r.Save(ctx, &fixture.Profile{Extras: map[string]any{"confirm": "hunter22", "a": []any{map[string]string{"NEW_Password": "hunter22"}}}})
 	noError(t, err)
 	_, err = r.Reset(ctx, "hunter33")
 	noError(t, err)
@@ -109,6 +109,73 @@ func TestSuccessWaitsForTheOutermostCommit(t *testing.T) {
 		noError(t, settle(outer))
 		if got := r.landed(t, 1)[0]; got.Status.String()+" "+got.Result+got.Error != want {
 			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
+
+func TestARollbackFailsOnlyTheWorkThatItUndoes(t *testing.T) {
+	const undone = "failure the enclosing transaction did not commit"
+	type step func(ctx context.Context, enclosing *weft.Outcome)
+	own := func(commit bool) step {
+		return func(ctx context.Context, _ *weft.Outcome) {
+			ctx, o := weft.WithOutcome(ctx)
+			weft.NoteWrite(ctx, o)
+			noError(t, o.Settle(commit))
+		}
+	}
+	elsewhere := func(ctx context.Context, _ *weft.Outcome) { weft.NoteWrite(ctx, nil) }
+	for name, c := range map[string]struct {
+		steps []step
+		want  string
+	}{
+		"its own commit":   {[]step{own(true)}, "success "},
+		"another database": {[]step{elsewhere}, "success "},
+		"its own rollback": {[]step{own(false)}, undone},
+		"joined":           {[]step{weft.NoteWrite}, undone},
+		"both":             {[]step{own(true), weft.NoteWrite}, undone + ", but some of the call's work may stand"},
+	} {
+		r := newRig(t, audit.Config{})
+		ctx, enclosing := weft.WithOutcome(t.Context())
+		r.Body = func(ctx context.Context) error {
+			for _, step := range c.steps {
+				step(ctx, enclosing)
+			}
+			return nil
+		}
+		noError(t, r.Rename(ctx, 1, "Bo"))
+		if c.want == "success " { // a crash must not lose it while the enclosing one is open
+			noError(t, r.trail.Flush(t.Context()))
+			if r.trail.Stats().Shipped != 1 {
+				t.Errorf("%s: the record waits", name)
+			}
+		}
+		noError(t, enclosing.Settle(false))
+		if got := r.landed(t, 1)[0]; got.Status.String()+" "+got.Error != c.want {
+			t.Errorf("%s: got %v %s", name, got.Status, got.Error)
+		}
+	}
+}
+
+func TestAClientCannotHideAnArgumentBySendingItAsASecret(t *testing.T) {
+	r := newRig(t, audit.Config{})
+	ctx := weft.WithCaller(t.Context(), weft.Caller{Request: &weft.Request{Path: "/users", Query: "token=(&name=mallory&token=mallory"}})
+	_, err := r.Save(ctx, &fixture.Profile{Name: "mallory", Phone: "mallory", Extras: map[string]any{"mallory": 1, "token": "mallory"}})
+	noError(t, err)
+	got := r.landed(t, 1)[0]
+	if got.Args != `{"p":{"name":"mallory","extras":{"mallory":1,"token":"***"}}}` || got.Path != "/users?token=***&name=mallory&token=***" {
+		t.Error(got.Args, got.Path)
+	}
+}
+
+func TestTheOperatorDefaultsToManage(t *testing.T) {
+	r := newRig(t, audit.Config{})
+	for given, want := range map[*audit.Operator]audit.Operator{nil: audit.OperatorManage, new(audit.OperatorOther): audit.OperatorOther} {
+		recorder, err := audit.New(r.app, audit.Operation{Operator: given})
+		noError(t, err)
+		_, err = audit.Do(t.Context(), recorder, nil, func(context.Context) (int, error) { return 1, nil })
+		noError(t, err)
+		if got := r.landed(t, 1)[0].Operator; got != want {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	}
 }

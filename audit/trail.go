@@ -62,8 +62,9 @@ type Trail struct {
 	hurry    signal // ends the writers' pauses
 	progress signal // a batch has landed, a write has failed, or the last call has ended
 
-	shipped, setAside, failures atomic.Int64
-	outage                      atomic.Pointer[error]
+	shipped, setAside total
+	failures          atomic.Int64
+	outage            atomic.Pointer[error]
 }
 
 // Use gives the App a trail. The journal is opened and locked at once, and shipped
@@ -126,7 +127,7 @@ func (t *Trail) Stats() Stats {
 	backlog := t.journal.Backlog()
 	s := Stats{
 		Backlog: backlog.Records, Bytes: backlog.Bytes, MaxBytes: t.config.MaxBytes,
-		Shipped: t.shipped.Load(), SetAside: t.setAside.Load(), Refusing: t.journal.Check(),
+		Shipped: t.shipped.n.Load(), SetAside: t.setAside.n.Load(), Refusing: t.journal.Check(),
 	}
 	if outage := t.outage.Load(); outage != nil {
 		s.Outage = *outage
@@ -151,6 +152,7 @@ func (t *Trail) flush(ctx context.Context, giveUp func() bool) {
 }
 
 func (t *Trail) start(context.Context) error {
+	t.publish()
 	t.started.Store(true)
 	for range writers {
 		t.writers.Go(context.Background(), (&writer{Trail: t}).run)

@@ -85,7 +85,7 @@ func (w *writer) land(ctx context.Context, records []Record) bool {
 		refused := errors.Is(err, ErrRefused)
 		switch half := len(records) / 2; {
 		case err == nil:
-			w.shipped.Add(int64(len(records)))
+			w.shipped.add(len(records))
 			if w.outage.Swap(nil) != nil {
 				w.log().Info("weft: audit records are landing again")
 			}

@@ -69,14 +69,14 @@ func auditedBody(r *http.Request) any {
 	if err != nil || bytes.IndexByte(head, 0) >= 0 { // no secret can be told in UTF-16
 		return "[unreadable]"
 	}
-	if kind == httpx.JSON {
-		return json.RawMessage(httpx.TrimBOM(head))
+	if text := httpx.TrimBOM(head); kind == httpx.JSON || json.Valid(text) { // curl calls any body a form
+		return json.RawMessage(text)
 	}
 	form, err := url.ParseQuery(string(head))
-	if err != nil {
-		return string(head)
+	if err != nil && len(form) == 0 {
+		return "[unreadable]"
 	}
-	return form
+	return form // as the handler gets it, without the pairs that are malformed
 }
 
 // peek returns the start of r's body.

@@ -27,11 +27,14 @@ func TestAuditRecordsRequests(t *testing.T) {
 		handler           http.HandlerFunc
 		args, outcome     string
 	}{
-		"json":   {jsonType, `{"name":"Bo","Password":"hunter22"}`, reply, `{"name":"Bo","Password":"***"}`, `success {"id":1,"token":"***"}`},
-		"large":  {jsonType, large, func(http.ResponseWriter, *http.Request) {}, `"{\"password\":\"***\",\"text\":\"xxx`, "success "},
-		"form":   {form, "name=Bo&pwd=hunter22", http.NotFound, `{"name":["Bo"],"pwd":"***"}`, "failure 404 Not Found"},
-		"utf-16": {form, "p\x00w\x00d\x00=\x001\x00", http.NotFound, `"[unreadable]"`, "failure 404 Not Found"},
-		"upload": {"image/png", "hunter22", func(http.ResponseWriter, *http.Request) { panic("boom") }, `"[upload]"`, "failure the call panicked"},
+		"json":         {jsonType, `{"name":"Bo","Password":"hunter22"}`, reply, `{"name":"Bo","Password":"***"}`, `success {"id":1,"token":"***"}`},
+		"large":        {jsonType, large, func(http.ResponseWriter, *http.Request) {}, `"{\"password\":\"***\",\"text\":\"xxx`, "success "},
+		"form":         {form, "name=Bo&pwd=hunter22", http.NotFound, `{"name":["Bo"],"pwd":"***"}`, "failure 404 Not Found"},
+		"decoy":        {jsonType, `{"id":"reset","token":"reset"}`, http.NotFound, `{"id":"reset","token":"***"}`, "failure 404 Not Found"},
+		"bad form":     {form, "token=(&id=5&x=%", http.NotFound, `{"id":["5"],"token":"***"}`, "failure 404 Not Found"},
+		"json as form": {form, `{"pwd":"a&hunter22"}`, http.NotFound, `{"pwd":"***"}`, "failure 404 Not Found"},
+		"utf-16":       {form, "p\x00w\x00d\x00=\x001\x00", http.NotFound, `"[unreadable]"`, "failure 404 Not Found"},
+		"upload":       {"image/png", "hunter22", func(http.ResponseWriter, *http.Request) { panic("boom") }, `"[upload]"`, "failure the call panicked"},
 		"error": {form, "pwd=hunter22", func(w http.ResponseWriter, r *http.Request) {
 			web.Fail(w, r, errors.New("hunter22 is weak"))
 		}, `{"pwd":"***"}`, "failure *** is weak"},

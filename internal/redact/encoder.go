@@ -27,6 +27,9 @@ type encoder struct {
 	depth    int
 	followed []reference // from the top to here
 
+	showRepeats bool // a value is not masked for being equal to a secret
+	confirms    bool // some member was excepted from that
+
 	searching bool // the output is not wanted, only the secrets
 	secret    bool // within a secret
 	quota     int  // of values that it may yet teach
@@ -69,7 +72,7 @@ func (e *encoder) text(s string) bool {
 	case e.searching:
 		e.maskShapes(prefix(s, lookahead))
 	default:
-		return e.quote(e.scrub(s, e.room()))
+		return e.quote(e.scrub(s, e.room(), e.showRepeats))
 	}
 	return e.literal(`""`)
 }
@@ -168,8 +171,20 @@ func (e *encoder) member(name string, secret bool, value func() bool) bool {
 		if fitted && (secret || isSecret(prefix(name, lookahead))) {
 			return e.mask(value)
 		}
+		if fitted && isConfirmation(name) {
+			return e.confirmation(value)
+		}
 		return fitted && value()
 	})
+}
+
+// confirmation writes a value that is a secret if it repeats one.
+func (e *encoder) confirmation(value func() bool) bool {
+	before := e.showRepeats
+	e.showRepeats, e.confirms = false, true
+	fitted := value()
+	e.showRepeats = before
+	return fitted
 }
 
 // mask writes Mask in place of what value would write.

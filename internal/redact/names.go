@@ -64,12 +64,21 @@ func isSecret(name string) bool {
 		if i < len(name) && !startsWord(name, i) {
 			continue
 		}
-		if word := name[start:i]; slices.ContainsFunc(secretWords, func(w string) bool { return len(w) == len(word) && strings.EqualFold(w, word) }) {
+		if isOneOf(secretWords, name[start:i]) {
 			return true
 		}
 		start = i
 	}
 	return false
+}
+
+// confirmations name the field in which a form has its password typed again.
+var confirmations = strings.Fields("confirm confirmation repeat retype again verify")
+
+func isConfirmation(name string) bool { return isOneOf(confirmations, name) }
+
+func isOneOf(words []string, word string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return len(w) == len(word) && strings.EqualFold(w, word) })
 }
 
 // startsWord splits "userPINCode2" before P, C and 2.

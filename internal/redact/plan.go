@@ -36,6 +36,7 @@ type plan struct {
 	form      form
 	onPointer bool // the form's method needs a pointer
 	secret    bool // as a "type Password string" is
+	locked    bool
 	fields    []field
 }
 
@@ -44,6 +45,7 @@ type field struct {
 	name, goName    string
 	key             string // the name as JSON, with its colon
 	secret, omitted bool
+	confirms        bool
 	omitEmpty       bool
 	inline          bool
 	// label is the field that names this one, as Key does Value, or -1.
@@ -60,7 +62,7 @@ func planOf(t reflect.Type) *plan {
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Interface: // what they hold decides
 	case reflect.Struct:
-		p.fields = fieldsOf(t)
+		p.fields, p.locked = fieldsOf(t), isLocked(t)
 		fallthrough
 	default:
 		p.form = formOf(t, reflect.PointerTo(t))
@@ -143,6 +145,40 @@ func mayMarshal(t reflect.Type) bool {
 	return safe(t)
 }
 
+// mayMarshalValue is mayMarshal for what a type does not tell: what its interfaces
+// hold, and whether its parts have cycles of their own.
+func mayMarshalValue(v reflect.Value, depth int) bool {
+	if depth > 4*maxDepth {
+		return false
+	}
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		return mayMarshalValue(v.Elem(), depth+1)
+	case reflect.Slice, reflect.Array:
+		for i := 0; i < v.Len() && !isBytes(v.Type()); i++ {
+			if !mayMarshalValue(v.Index(i), depth+1) {
+				return false
+			}
+		}
+	case reflect.Map:
+		for it := v.MapRange(); it.Next(); {
+			if !mayMarshalValue(it.Value(), depth+1) {
+				return false
+			}
+		}
+	case reflect.Struct:
+		if planOf(v.Type()).locked { // only its own methods may read it
+			return true
+		}
+		for f, value := range v.Fields() {
+			if f.Tag.Get("audit") == "-" || (f.IsExported() || f.Anonymous) && f.Tag.Get("json") != "-" && !mayMarshalValue(value, depth+1) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func fieldsOf(t reflect.Type) (fields []field) {
 	label := -1
 	for f := range t.Fields() {
@@ -156,12 +192,18 @@ func fieldsOf(t reflect.Type) (fields []field) {
 			index: f.Index[0], name: name, goName: f.Name, inline: inline, label: -1,
 			key:       string(appendQuoted(nil, name, 6*len(name)+16)) + ":",
 			secret:    !inline && (isSecret(name) || isSecret(f.Name)),
+			confirms:  isConfirmation(name),
 			omitted:   f.Tag.Get("audit") == "-" || f.Tag.Get("json") == "-",
 			omitEmpty: slices.ContainsFunc(strings.Split(options, ","), func(o string) bool { return o == "omitempty" || o == "omitzero" }),
 		}
 		switch {
 		case f.Type.Kind() == reflect.String && isLabel(f.Name):
 			label = next.index
+			for i := range fields {
+				if fields[i].label < 0 && isLabelled(fields[i].goName) { // it came before its label
+					fields[i].label = label
+				}
+			}
 		case isLabelled(f.Name):
 			next.label = label
 		}

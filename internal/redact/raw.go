@@ -3,6 +3,8 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+	"iter"
+	"sync"
 )
 
 // rawJSON writes users' JSON. Anything else becomes a string.
@@ -34,13 +36,9 @@ func (e *encoder) validJSON(data []byte) bool {
 		})
 	case '{':
 		return e.nest("{}", func() bool {
-			labelled := false
-			for key, rest := nextJSON(data[1:]); len(key) > 0; key, rest = nextJSON(rest) {
-				var value []byte
-				value, rest = nextJSON(rest)
-				name := unquote(key)
-				labelled = labelled || value[0] == '"' && len(value) <= maxName && isLabel(name) && isSecret(string(value))
-				if !e.member(name, labelled && isLabelled(name), func() bool { return e.validJSON(value) }) {
+			labelled := sync.OnceValue(func() bool { return hasSecretLabel(data) })
+			for name, value := range members(data) {
+				if !e.member(name, isLabelled(name) && labelled(), func() bool { return e.validJSON(value) }) {
 					return false
 				}
 			}
@@ -51,6 +49,27 @@ func (e *encoder) validJSON(data []byte) bool {
 	default:
 		return len(data) <= e.room() && e.number(append(e.buf, data...))
 	}
+}
+
+// members yields the names and values of a valid object.
+func members(object []byte) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for key, rest := nextJSON(object[1:]); len(key) > 0; key, rest = nextJSON(rest) {
+			var value []byte
+			if value, rest = nextJSON(rest); !yield(unquote(key), value) {
+				return
+			}
+		}
+	}
+}
+
+func hasSecretLabel(object []byte) bool {
+	for name, value := range members(object) {
+		if value[0] == '"' && len(value) <= maxName && isLabel(name) && isSecret(unquote(value)) {
+			return true
+		}
+	}
+	return false
 }
 
 // nextJSON splits off the next key or value within an object or array. It is

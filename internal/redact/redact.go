@@ -2,7 +2,8 @@
 // JSON or text, bounded, and without secrets.
 //
 // A secret is known by its name, or by its shape within text. Once seen, its
-// value is also masked wherever else it turns up.
+// value is also masked wherever else it turns up, except in [Redactor.Args] and
+// [Redactor.Query].
 package redact
 
 import (
@@ -41,15 +42,23 @@ type Redactor struct {
 }
 
 // JSON is the function [JSON], with known secrets masked too.
-func (r *Redactor) JSON(v any, maxBytes int) string {
+func (r *Redactor) JSON(v any, maxBytes int) string { return r.encode(v, maxBytes, false) }
+
+// Args is [Redactor.JSON] for what a client has sent. A value is not masked for
+// being equal to a secret, or the client could hide any by sending it as a token
+// too. Only a member with a name such as "confirm" is.
+func (r *Redactor) Args(v any, maxBytes int) string { return r.encode(v, maxBytes, true) }
+
+func (r *Redactor) encode(v any, maxBytes int, showRepeats bool) string {
 	value, before := reflect.ValueOf(v), r.learnt
 	e := newEncoder(r)
 	defer e.release()
+	e.showRepeats = showRepeats
 	e.document(value, maxBytes)
 	if e.cut {
 		r.Learn(v)
 	}
-	if r.learnt != before { // an earlier member may repeat a secret
+	if r.learnt != before && (!showRepeats || e.confirms) { // an earlier member may repeat a secret
 		e.document(value, maxBytes)
 	}
 	return string(e.buf)
@@ -64,7 +73,9 @@ func (r *Redactor) Learn(v any) {
 }
 
 // Text is the function [Text], with known secrets masked too.
-func (r *Redactor) Text(s string, maxBytes int) string { return Clean(r.scrub(s, maxBytes), maxBytes) }
+func (r *Redactor) Text(s string, maxBytes int) string {
+	return Clean(r.scrub(s, maxBytes, false), maxBytes)
+}
 
 // Error is [Redactor.Text] for an error, whose method may panic.
 func (r *Redactor) Error(err error, maxBytes int) string {

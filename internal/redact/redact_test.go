@@ -30,7 +30,8 @@ type (
 		Name string
 		Card string `audit:"-"`
 	}
-	locked struct {
+	envelope struct{ Body any }
+	locked   struct {
 		sync.Mutex
 		Items map[int]int
 	}
@@ -43,9 +44,13 @@ func (c *custom) MarshalJSON() ([]byte, error) { return []byte(c.text), nil }
 func (discreet) LogValue() slog.Value          { return slog.StringValue("hidden") }
 func (t tagged) MarshalJSON() ([]byte, error)  { return json.Marshal([]string{t.Name, t.Card}) }
 
+func (e envelope) MarshalJSON() ([]byte, error) { return json.Marshal([]any{e.Body}) }
+
 func TestValuesAreDescribed(t *testing.T) {
 	ring, loop := &node{}, object{}
 	ring.Next, loop["self"] = ring, loop
+	nested := &envelope{}
+	nested.Body = nested
 	for _, c := range []struct {
 		value any
 		want  string
@@ -68,6 +73,9 @@ func TestValuesAreDescribed(t *testing.T) {
 		{map[int]bool{2: true, 1: false}, `{"1":false,"2":true}`},
 		{ring, `{"Next":"[cycle]"}`},
 		{loop, `{"self":"[cycle]"}`},
+		{envelope{1}, `[1]`},
+		{nested, `{"Body":"[cycle]"}`},
+		{envelope{tagged{"Ann", "4111"}}, `{"Body":{"Name":"Ann"}}`},
 		{panicky{}, `"[redact_test.panicky]"`},
 		{custom{` { "a" : [1, "]", {}], "Pass\u0077ord": {"b": 2} } `}, `{"a":[1,"]",{}],"Password":"***"}`},
 		{custom{`{broken`}, `"{broken"`},
@@ -93,6 +101,11 @@ func TestSecretsAreAbsent(t *testing.T) {
 		json.RawMessage(`[{"name":"api_key","value":"` + s + `"}]`),
 		json.RawMessage(`{"password":"` + s),
 		object{"key": "token", "value": s},
+		object{"defaultValue": s, "name": "token"},
+		struct{ Value, Key string }{s, "token"},
+		json.RawMessage(`{"value":"` + s + `","name":"\u5bc6\u7801"}`),
+		url.Values{"configKey": {"initPassword"}, "configValue": {s}},
+		url.Values{"confirm": {s}, "pwd": {s}},
 		&url.URL{Scheme: "https", User: url.UserPassword("ann", s), Host: "example.com"},
 		url.Values{"access_token": {s}},
 	}
@@ -108,7 +121,7 @@ func TestSecretsAreAbsent(t *testing.T) {
 	}
 	for _, v := range values {
 		for limit := range 120 {
-			if got := redact.JSON(v, limit); strings.Contains(got, s[:4]) {
+			if got := redact.JSON(v, limit) + new(redact.Redactor).Args(v, limit); strings.Contains(got, s[:4]) {
 				t.Fatalf("at %d bytes: %s", limit, got)
 			}
 		}
@@ -123,6 +136,25 @@ func TestTextKeepsWhatIsNotSecret(t *testing.T) {
 		"mail to ann@example.com failed at 12:30": "mail to ann@example.com failed at 12:30",
 	} {
 		if got := redact.Text(text, 100); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestAQueryLosesItsSecretsAndNothingElse(t *testing.T) {
+	for query, want := range map[string]string{
+		"a=%E5%BC%A0&&b&c=%":                   "a=%E5%BC%A0&&b&c=%",
+		"id=1234&token=1234":                   "id=1234&token=***",
+		`token="&id=1&pwd=[&x=2`:               "token=***&id=1&pwd=***&x=2",
+		`pwd=a"b c&%E5%AF%86%E7%A0%81=1`:       "pwd=***&%E5%AF%86%E7%A0%81=***",
+		"confirm=a+bcd&pwd=a%20bcd&repeat=day": "confirm=***&pwd=***&repeat=day",
+		"value=1&key=token&Phone=2":            "value=***&key=token&Phone=***",
+		"q=%7B%22pwd%22%3A%22abc%22%7D":        "q=%7B%22pwd%22%3A%22***%22%7D",
+		"next=%2Fa%3Ftoken%3Dabc%26b%3D1":      "next=%2Fa%3Ftoken%3D***%26b%3D1",
+		"a=1;token=abc":                        "a=1%3Btoken%3D***",
+	} {
+		r := redact.Redactor{Omit: redact.NewNames("phone")}
+		if got := r.Query(query, 100); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

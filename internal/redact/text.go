@@ -46,11 +46,17 @@ func prefix(s string, n int) string {
 }
 
 // scrub masks the secrets in s, of which about maxBytes are wanted.
-func (r *Redactor) scrub(s string, maxBytes int) string {
-	if len(s)-lookahead <= maxBytes {
-		return r.maskShapes(r.maskKnown(s))
+func (r *Redactor) scrub(s string, maxBytes int, showRepeats bool) string {
+	long := len(s)-lookahead > maxBytes
+	if long {
+		s = s[:max(maxBytes, 0)+lookahead]
 	}
-	s = r.maskShapes(r.maskKnown(s[:max(maxBytes, 0)+lookahead]))
+	if !showRepeats {
+		s = r.maskKnown(s)
+	}
+	if s = r.maskShapes(s); !long {
+		return s
+	}
 	return prefix(s, len(s)-lookahead) + ellipsis
 }
 

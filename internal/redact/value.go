@@ -47,6 +47,8 @@ func (e *encoder) value(v reflect.Value) bool {
 		return e.rawJSON([]byte(v.String()))
 	case p.form == asRawJSON:
 		return e.rawJSON(v.Bytes())
+	case (p.form == byMarshalJSON || p.form == byMarshalText) && !mayMarshalValue(v, 0):
+		return e.byKind(v, p)
 	default:
 		return e.byMethod(v, p)
 	}
@@ -132,8 +134,12 @@ func (e *encoder) fields(v reflect.Value, p *plan) (whole bool) {
 				return false
 			}
 		case f.omitEmpty && value.IsZero():
-		case f.secret || f.label >= 0 && isSecret(prefix(v.Field(f.label).String(), maxName)):
+		case f.secret || f.label >= 0 && namesSecret(v.Field(f.label)):
 			if !e.item(func() bool { return e.literal(f.key) && e.mask(write) }) {
+				return false
+			}
+		case f.confirms:
+			if !e.item(func() bool { return e.literal(f.key) && e.confirmation(write) }) {
 				return false
 			}
 		default:
@@ -178,16 +184,21 @@ func (e *encoder) entries(v reflect.Value) (whole bool) {
 		entries = append(entries, entry{keyText(it.Key()), it.Value()})
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.name, b.name) })
-	labelled := false
+	labelled := slices.ContainsFunc(entries, func(it entry) bool { return isLabel(it.name) && namesSecret(it.value) })
 	for _, it := range entries {
-		if label := concrete(it.value); label.Kind() == reflect.String && isLabel(it.name) {
-			labelled = labelled || isSecret(prefix(label.String(), maxName))
-		}
 		if !e.member(it.name, labelled && isLabelled(it.name), func() bool { return e.value(it.value) }) {
 			return false
 		}
 	}
 	return len(entries) == v.Len()
+}
+
+// namesSecret reports whether a label is a secret's name. A form has it in a list.
+func namesSecret(label reflect.Value) bool {
+	if label = concrete(label); label.Kind() == reflect.Slice && label.Len() == 1 {
+		label = label.Index(0)
+	}
+	return label.Kind() == reflect.String && isSecret(prefix(label.String(), maxName))
 }
 
 func concrete(v reflect.Value) reflect.Value {
