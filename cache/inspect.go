@@ -45,7 +45,7 @@ func evictNamed(ctx context.Context, app *weft.App, name string, eviction Evicti
 	}
 	if eviction.All {
 		if err := s.clearable(); err != nil {
-			return weft.Errorf(weft.Invalid, "%w", err)
+			return weft.Wrap(weft.Invalid, "this cache cannot be cleared", err)
 		}
 	}
 	if s.evictNow(context.WithoutCancel(ctx), eviction); s.backlog.waiting.Load() {

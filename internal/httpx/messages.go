@@ -105,10 +105,11 @@ func Chinese() map[string]string {
 		"this is being done elsewhere":              "该操作正在别处执行，请稍后再试",
 		"the work was interrupted":                  "操作被中断",
 
-		"there is no cache %q": "缓存 %q 不存在",
+		"there is no cache %q":                                       "缓存 %q 不存在",
+		"this cache cannot be cleared":                               "此缓存无法清空",
 		"the eviction has not reached the store yet, and is retried": "缓存清除尚未同步到存储，正在重试",
-		"there is no job %q": "任务 %q 不存在",
-		"the job is running": "任务正在运行",
+		"there is no job %q":                                         "任务 %q 不存在",
+		"the job is running":                                         "任务正在运行",
 
 		"there is no such audit record":                                           "审计记录不存在",
 		"the limit is %d; give one from 1 to %d":                                  "条数 %d 无效，必须在 1 到 %d 之间",
