@@ -18,7 +18,7 @@ import (
 
 // cases returns all cases, in the order of the table.
 func cases() []benchCase {
-	return slices.Concat(chainCases(), cacheCases(), limitCases(), dataCases(), webCases(), xssCases())
+	return slices.Concat(chainCases(), cacheCases(), limitCases(), lockCases(), dataCases(), webCases(), xssCases(), auditCases(), asyncCases(), cronCases())
 }
 
 func main() {

@@ -11,7 +11,10 @@ import (
 	"github.com/weft/weft/integration/servers/servertest"
 )
 
-var rows = flag.Int("rows", 1_000_000, "the largest table of BenchmarkPage")
+var (
+	rows    = flag.Int("rows", 1_000_000, "the largest table of BenchmarkPage")
+	analyze = flag.Bool("analyze", true, "give BenchmarkPage's planner statistics")
+)
 
 // BenchmarkPage times a full page for each filter, from 100,000 rows and from a
 // million. The rare values are in the oldest 200 rows alone, where a walk in the
@@ -37,7 +40,8 @@ func BenchmarkPage(b *testing.B) {
 	}
 	for _, kind := range servers.Kinds() {
 		b.Run(string(kind), func(b *testing.B) {
-			trail, filled := trailOn(b, servertest.Database(b, shared.Server(b, kind)), "shop"), 0
+			db := servertest.Database(b, shared.Server(b, kind))
+			trail, filled := trailOn(b, db, "shop"), 0
 			for size := 100_000; size <= *rows; size *= 10 {
 				for filled < size {
 					records := make([]audit.Record, 2000)
@@ -46,6 +50,9 @@ func BenchmarkPage(b *testing.B) {
 						filled++
 					}
 					must(b, trail.Write(b.Context(), records))
+				}
+				if *analyze {
+					run(b, db, map[bool]string{true: "ANALYZE TABLE weft_audit", false: "ANALYZE weft_audit"}[kind == servers.MariaDB])
 				}
 				for _, f := range filters {
 					b.Run(fmt.Sprint(f.name, "/", size), func(b *testing.B) {

@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"encoding/hex"
 	"fmt"
 	"regexp"
 	"slices"
@@ -50,11 +51,11 @@ func (a *Audit) Write(ctx context.Context, batch []audit.Record) error {
 }
 
 func insertInto() string {
-	names := "app, " + plainColumns
+	names := []string{"app", plainColumns}
 	for _, c := range textColumns {
-		names += ", " + c.name
+		names = append(names, c.name)
 	}
-	return "INSERT INTO weft_audit (" + names + ")"
+	return "INSERT INTO weft_audit (" + strings.Join(names, ", ") + ")"
 }
 
 func (a *Audit) insertRows(ctx context.Context, part []audit.Record) error {
@@ -76,30 +77,21 @@ func (a *Audit) insertRows(ctx context.Context, part []audit.Record) error {
 // insertArrays sends each column as one array, in the text form that every driver
 // passes on. The statement is then the same for any number of records.
 func (a *Audit) insertArrays(ctx context.Context, part []audit.Record) error {
-	statement, args := insertInto()+" SELECT ?::text", []any{a.app}
-	var array []byte
-	column := func(sqlType string, element func([]byte, *audit.Record) []byte) {
-		array = append(array[:0], '{')
-		for i := range part {
-			array = append(element(array, &part[i]), ',')
-		}
-		array[len(array)-1] = '}'
-		statement, args = statement+", unnest(?::"+sqlType+"[])", append(args, string(array))
-	}
-	number := func(sqlType string, of func(*audit.Record) int64) {
-		column(sqlType, func(b []byte, r *audit.Record) []byte { return strconv.AppendInt(b, of(r), 10) })
-	}
-	column("uuid", func(b []byte, r *audit.Record) []byte { return append(b, r.ID.String()...) })
-	column("timestamptz", func(b []byte, r *audit.Record) []byte { return appendQuoted(b, Postgres.timeValue(r.Time)) })
-	number("bigint", func(r *audit.Record) int64 { return int64(r.Duration) })
-	number("smallint", func(r *audit.Record) int64 { return int64(r.Kind) })
-	number("smallint", func(r *audit.Record) int64 { return int64(r.Action) })
-	number("smallint", func(r *audit.Record) int64 { return int64(r.Operator) })
-	number("smallint", func(r *audit.Record) int64 { return int64(r.Status) })
-	column("text", func(b []byte, r *audit.Record) []byte { return appendQuoted(b, addrText(r)) })
+	s := arrays{records: part, list: " SELECT ?::text", args: []any{a.app}}
+	s.add("unnest(?::uuid[])", func(b []byte, r *audit.Record) []byte { return hex.AppendEncode(b, r.ID[:]) })
+	// The product is a float, which is exact to the microsecond until the year 2255.
+	s.add("timestamptz 'epoch' + unnest(?::bigint[]) * interval '1 microsecond'",
+		func(b []byte, r *audit.Record) []byte { return strconv.AppendInt(b, r.Time.UnixMicro(), 10) })
+	s.number("bigint", func(r *audit.Record) int64 { return int64(r.Duration) })
+	s.number("smallint", func(r *audit.Record) int64 { return int64(r.Kind) })
+	s.number("smallint", func(r *audit.Record) int64 { return int64(r.Action) })
+	s.number("smallint", func(r *audit.Record) int64 { return int64(r.Operator) })
+	s.number("smallint", func(r *audit.Record) int64 { return int64(r.Status) })
+	s.text(addrText)
 	for _, c := range textColumns {
-		column("text", func(b []byte, r *audit.Record) []byte { return appendQuoted(b, storable(*c.of(r), c.maxBytes)) })
+		s.text(func(r *audit.Record) string { return storable(*c.of(r), c.maxBytes) })
 	}
+	statement, args := insertInto()+s.list, s.args
 	// ON CONFLICT searches the primary key twice for each row. Records seldom come
 	// again, so it is kept for when they do.
 	_, err := a.exec(ctx, a.db, statement, args...)
@@ -107,16 +99,4 @@ func (a *Audit) insertArrays(ctx context.Context, part []audit.Record) error {
 		_, err = a.exec(ctx, a.db, statement+Postgres.orSkip("app", "id"), args...)
 	}
 	return err
-}
-
-// appendQuoted appends text as an element of an array.
-func appendQuoted(b []byte, text string) []byte {
-	b = append(b, '"')
-	for {
-		i := strings.IndexAny(text, `"\`)
-		if i < 0 {
-			return append(append(b, text...), '"')
-		}
-		b, text = append(append(b, text[:i]...), '\\', text[i]), text[i+1:]
-	}
 }

@@ -59,12 +59,12 @@ func (a *Audit) load(ctx context.Context, ids []audit.ID) (records []audit.Recor
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	columns := strings.Replace(plainColumns, "occurred_at", a.dialect.timeText("occurred_at"), 1)
+	columns := []string{strings.Replace(plainColumns, "occurred_at", a.dialect.timeText("occurred_at"), 1)}
 	for _, c := range textColumns {
-		columns += ", " + a.dialect.textOf(c.name)
+		columns = append(columns, a.dialect.textOf(c.name))
 	}
 	from, args := a.withIDs(ids)
-	err = a.query(ctx, a.db, "SELECT "+columns+from, args, func(rows *sql.Rows) error {
+	err = a.query(ctx, a.db, "SELECT "+strings.Join(columns, ", ")+from, args, func(rows *sql.Rows) error {
 		records = append(records, audit.Record{})
 		return scanRecord(rows, &records[len(records)-1])
 	})

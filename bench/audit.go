@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/audit"
+	"github.com/weft/weft/integration/servers"
+	"github.com/weft/weft/store/sqlstore"
+)
+
+const (
+	auditCallers = 32 // and connections
+	insertRecord = `INSERT INTO weft_audit (app, id, occurred_at, duration_ns, kind, action, operator, status, address,
+		title, method, user_id, user_name, department, tenant, http_method, path, location, user_agent, request_id, args, result, error)
+		VALUES ('bench', $1, $2, $3, 0, 2, 1, 0, $4, 'Rename user', 'main.profiles.Rename', $5, $6, '', '', '', '', '', '', $7, $8, $9, '')`
+	countRecords = `SELECT count(*) FROM weft_audit WHERE app = 'bench' AND id >= $1`
+)
+
+func auditCases() []benchCase {
+	return []benchCase{
+		{name: "audit-pg", peer: "an INSERT per record", goal: 5, setUp: setUpLanding},
+		{name: "audit-call", peer: "one INSERT", goal: 10, setUp: setUpAuditedCall},
+	}
+}
+
+type profiles struct{ weft profilesWeft }
+
+//weft:audit title="Rename user" action=update
+func (*profiles) doRename(_ context.Context, id int64, name string) (int64, error) { return id, nil }
+
+// plainProfiles writes the same row before it returns.
+type plainProfiles struct{ db *sql.DB }
+
+func (p plainProfiles) rename(ctx context.Context, id int64, name string) (int64, error) {
+	began, c := time.Now(), weft.CallerFrom(ctx)
+	args, err := json.Marshal(struct {
+		ID   int64  `json:"id"`
+		Name string `json:"name"`
+	}{id, name})
+	if err != nil {
+		return 0, err
+	}
+	_, err = p.db.ExecContext(ctx, insertRecord, [16]byte(audit.NewID(began)), began, int64(time.Since(began)),
+		c.Addr.String(), c.User, c.Name, c.RequestID, string(args), strconv.FormatInt(id, 10))
+	return id, err
+}
+
+type renamer func(ctx context.Context, id int64, name string) (int64, error)
+
+// as makes n calls as one user.
+func (rename renamer) as(ctx context.Context, user, n int) error {
+	ctx = weft.WithCaller(ctx, weft.Caller{
+		User: strconv.Itoa(user), Name: fmt.Sprint("user", user),
+		Addr: netip.MustParseAddr("192.0.2.1"), RequestID: "5f2b8c1e9a7d4e30",
+	})
+	for id := range int64(n) {
+		if got, err := rename(ctx, id, "Ada Lovelace"); err != nil || got != id {
+			return wrongResult(id, err)
+		}
+	}
+	return nil
+}
+
+// landing spreads n calls over the callers, and ends when it has counted n new rows.
+func (rename renamer) landing(db *sql.DB, flush func(context.Context) error) work {
+	return func(ctx context.Context, n int) error {
+		first, _ := audit.Query{From: time.Now().Truncate(time.Microsecond)}.Span()
+		var callers errgroup.Group
+		for i := range auditCallers {
+			callers.Go(func() error { return rename.as(ctx, i, (n+i)/auditCallers) })
+		}
+		var rows int
+		if err := errors.Join(callers.Wait(), flush(ctx), db.QueryRowContext(ctx, countRecords, first.String()).Scan(&rows)); err != nil || rows == n {
+			return err
+		}
+		return fmt.Errorf("%d calls left %d rows", n, rows)
+	}
+}
+
+func setUpLanding(r *rig) (woven, plain work, err error) {
+	db, table, err := auditTable(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	rename, trail, err := auditedRenamer(r, table)
+	if err != nil {
+		return nil, nil, err
+	}
+	landedAlready := func(context.Context) error { return nil }
+	return rename.landing(db, trail.Flush), renamer(plainProfiles{db}.rename).landing(db, landedAlready), nil
+}
+
+// setUpAuditedCall times what a caller waits for. The records are journalled and
+// shipped, but to a sink that only counts them: a database would still be taking
+// them during the peer's turn, and slow it.
+func setUpAuditedCall(r *rig) (woven, plain work, err error) {
+	db, _, err := auditTable(r)
+	if err != nil {
+		return nil, nil, err
+	}
+	var shipped atomic.Int64
+	rename, trail, err := auditedRenamer(r, audit.SinkFunc(func(_ context.Context, batch []audit.Record) error {
+		shipped.Add(int64(len(batch)))
+		return nil
+	}))
+	woven = func(ctx context.Context, n int) error {
+		if err := errors.Join(rename.as(ctx, 1, n), trail.Flush(ctx)); err != nil {
+			return err
+		}
+		if got := shipped.Swap(0); got != int64(n) {
+			return fmt.Errorf("%d calls left %d records", n, got)
+		}
+		return nil
+	}
+	return woven, func(ctx context.Context, n int) error { return renamer(plainProfiles{db}.rename).as(ctx, 1, n) }, err
+}
+
+// auditTable starts a PostgreSQL with its own defaults, whose commits wait for the disk.
+func auditTable(r *rig) (*sql.DB, *sqlstore.Audit, error) {
+	server, err := servers.Start(servers.Postgres, servers.Options{Durable: true})
+	if err != nil {
+		return nil, nil, err
+	}
+	r.onClose(server.Close)
+	db, err := server.NewDatabase()
+	if err != nil {
+		return nil, nil, err
+	}
+	r.onClose(db.Close)
+	db.SetMaxOpenConns(auditCallers)
+	db.SetMaxIdleConns(auditCallers)
+	store, err := sqlstore.New(sqlstore.Config{DB: db.DB, Dialect: sqlstore.Postgres})
+	if err != nil {
+		return nil, nil, err
+	}
+	table, err := store.Audit("bench")
+	if err != nil {
+		return nil, nil, err
+	}
+	return db.DB, table, table.SetUp(context.Background())
+}
+
+func auditedRenamer(r *rig, sink audit.Sink) (rename renamer, trail *audit.Trail, err error) {
+	dir, err := os.MkdirTemp("", "weft-journal-")
+	if err != nil {
+		return nil, nil, err
+	}
+	r.onClose(func() error { return os.RemoveAll(dir) })
+	p := &profiles{}
+	err = r.start(audit.Use(audit.Config{Dir: dir, Sink: sink}), p.weave, func(app *weft.App, _ ...weft.WeaveOption) (err error) {
+		trail, err = audit.From(app)
+		return err
+	})
+	return p.Rename, trail, err
+}
