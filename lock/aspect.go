@@ -16,7 +16,8 @@ const Stage = weft.StageLock
 
 // Options are the arguments of //weft:lock. See [Config] for their meanings.
 type Options[A any] struct {
-	// Name defaults to the App's and the method's, as "shop.Orders.Settle".
+	// Name defaults to the App's and the method's full name, as
+	// "shop:example.com/shop/orders.Orders.Settle".
 	Name string
 	// NameOf is a name= that depends on the call.
 	NameOf  func(context.Context, A) string `weft:"name"`
@@ -33,7 +34,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 		return err
 	}
 	info := m.Info()
-	own := strings.TrimSuffix(m.App().Name()+"."+info.String()+"."+info.InstanceName(), ".")
+	own := strings.TrimSuffix(m.App().Name()+":"+info.FullName()+":"+info.InstanceName(), ":")
 	config := l.withDefaults(Config{Name: cmp.Or(o.Name, own), Wait: o.Wait})
 	config.AtLeast, config.AtMost = *cmp.Or(o.AtLeast, &config.AtLeast), *cmp.Or(o.AtMost, &config.AtMost)
 	if err := config.validate(); err != nil {

@@ -1,7 +1,9 @@
 package lock
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -11,10 +13,18 @@ import (
 )
 
 const (
-	retryEvery = 100 * time.Millisecond
+	// A store that fails is asked again after firstRetry. For a release, the pause
+	// doubles up to lastRetry.
+	firstRetry, lastRetry = 100 * time.Millisecond, 2 * time.Second
 	// maxRetrying bounds the releases that wait for the store to come back. A lock
 	// that does not fit is freed when its lease ends.
 	maxRetrying = 1024
+)
+
+// Why a lease was lost, for the log.
+var (
+	errTaken = errors.New("the store no longer has it; it has expired, or was deleted or evicted")
+	errLate  = errors.New("no renewal was answered in time; the store or this process has stalled")
 )
 
 // A hold is one acquisition, from then until its release.
@@ -26,31 +36,51 @@ type hold struct {
 
 	asking sync.Mutex // held while the store is asked, so that a renewal cannot follow the release
 
-	mu         sync.Mutex
-	atMost     time.Duration
-	keepUntil  time.Time // atleast
-	validUntil time.Time // a tenth before the lease can end, which leaves the holder time to stop
-	renewal    *time.Timer
-	watchdog   *time.Timer // only while a renewal is due
-	frames     []*frame
-	over       bool // lost or released
+	mu           sync.Mutex
+	atMost       time.Duration
+	keepUntil    time.Time // atleast
+	validUntil   time.Time // a tenth before the lease can end, which leaves the holder time to stop
+	renewal      *time.Timer
+	watchdog     *time.Timer // only while a renewal is due
+	stopRenewing context.CancelFunc
+	frames       []*frame
+	failure      error // of the last renewal
+	over         bool  // lost or released
 }
 
-func (h *hold) begin(asked time.Time, atLeast time.Duration) {
+// take asks the store once.
+func (h *hold) take(ctx context.Context, c Config) (bool, error) {
+	l := h.locker
+	if !l.holds.add(h) {
+		return false, weft.ErrStopped
+	}
+	asked := time.Now()
+	// To leave in mid-request would leave it unknown who has the lock.
+	ok, err := l.store.Acquire(context.WithoutCancel(ctx), h.name, h.owner, c.AtMost)
+	if err != nil {
+		h.releaseLater(time.Time{}, c.AtMost) // only the reply may have been lost
+		err = unavailable(h.name, err)
+	}
+	if err != nil || !ok {
+		l.holds.remove(h)
+		return false, err
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if atLeast > 0 {
-		h.keepUntil = time.Now().Add(atLeast)
+	if c.AtLeast > 0 {
+		h.keepUntil = time.Now().Add(c.AtLeast)
 	}
 	h.grantedLocked(asked)
+	return true, nil
 }
 
 // grantedLocked counts the lease from when it was asked for, as the store
 // cannot have begun it earlier.
 func (h *hold) grantedLocked(asked time.Time) {
 	h.stopTimersLocked()
+	h.failure = nil
 	h.validUntil = asked.Add(h.atMost - h.atMost/10)
-	h.renewal = time.AfterFunc(time.Until(asked.Add(h.atMost/3)), h.startRenewal)
+	h.renewal = time.AfterFunc(time.Until(asked.Add(h.atMost/3)), h.keepRenewing)
 }
 
 func (h *hold) stopTimersLocked() {
@@ -66,19 +96,20 @@ func (h *hold) watchLocked() {
 	h.watchdog = time.AfterFunc(time.Until(h.validUntil), func() { h.valid() })
 }
 
-func (h *hold) startRenewal() {
+// keepRenewing ends with its first success, or with the hold.
+func (h *hold) keepRenewing() {
 	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.over {
-		return
+	if !h.over {
+		h.watchLocked()
 	}
-	h.watchLocked()
-	pause := min(retryEvery, h.atMost/10)
-	h.locker.renewals.Go(context.Background(), func(ctx context.Context) {
-		for h.valid() && h.renew(ctx) != nil && tasks.Sleep(ctx, pause) {
-			continue
-		}
-	})
+	pause := min(firstRetry, h.atMost/10)
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	h.stopRenewing = cancel
+	h.mu.Unlock()
+	for h.valid() && h.renew(ctx) != nil && tasks.Sleep(ctx, pause) {
+		continue
+	}
 }
 
 func (h *hold) renew(ctx context.Context) error {
@@ -92,13 +123,14 @@ func (h *hold) renew(ctx context.Context) error {
 	}
 	asked := time.Now()
 	held, err := h.locker.store.Keep(ctx, h.name, h.owner, atMost)
-	if err != nil {
-		return unavailable(h.name, err)
-	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if err != nil {
+		h.failure = err
+		return unavailable(h.name, err)
+	}
 	if !held {
-		h.loseLocked()
+		h.loseLocked(errTaken)
 	}
 	if h.over {
 		return ErrLost
@@ -130,21 +162,27 @@ func (h *hold) valid() bool {
 
 func (h *hold) validLocked() bool {
 	if time.Until(h.validUntil) <= 0 {
-		h.loseLocked()
+		h.loseLocked(cmp.Or(h.failure, errLate))
 	}
 	return !h.over
 }
 
-func (h *hold) loseLocked() {
-	if h.over {
-		return
+func (h *hold) loseLocked(why error) {
+	if !h.over {
+		h.endLocked()
+		h.locker.app.Logger().Error("weft: a lock's lease was lost, and its holder is cancelled", "lock", h.name, "error", why)
 	}
+}
+
+func (h *hold) endLocked() {
 	h.over = true
 	h.stopTimersLocked()
+	if h.stopRenewing != nil {
+		h.stopRenewing()
+	}
 	for _, f := range h.frames {
 		f.cancel(ErrLost)
 	}
-	h.locker.app.Logger().Error("weft: a lock's lease was lost, and its holder is cancelled", "lock", h.name)
 }
 
 func (h *hold) enter(f *frame) bool {
@@ -184,28 +222,27 @@ func (h *hold) leave(ctx context.Context) {
 }
 
 func (h *hold) release(ctx context.Context) {
+	defer h.locker.holds.remove(h)
 	h.mu.Lock()
-	h.over = true
-	h.stopTimersLocked()
-	for _, f := range h.frames { // goroutines that entered again, and have outlived the call
-		f.cancel(ErrLost)
-	}
-	keepUntil := h.keepUntil
+	lost, keepUntil, atMost := h.over, h.keepUntil, h.atMost
+	h.endLocked() // which cancels goroutines that entered again, and have outlived the call
 	h.mu.Unlock()
-	if err := h.free(ctx, keepUntil); err != nil {
+	switch held, err := h.free(ctx, keepUntil); {
+	case err != nil:
 		h.locker.app.Logger().WarnContext(ctx, "weft: a lock could not be released, which is retried", "lock", h.name, "error", err)
-		h.releaseLater(keepUntil)
+		h.releaseLater(keepUntil, atMost)
+	case !held && !lost:
+		h.locker.app.Logger().ErrorContext(ctx, "weft: a lock's lease was lost before its holder finished", "lock", h.name, "error", errTaken)
 	}
 }
 
-func (h *hold) free(ctx context.Context, keepUntil time.Time) error {
+func (h *hold) free(ctx context.Context, keepUntil time.Time) (held bool, err error) {
 	h.asking.Lock()
 	defer h.asking.Unlock()
-	_, err := h.locker.store.Keep(ctx, h.name, h.owner, max(time.Until(keepUntil), 0))
-	return err
+	return h.locker.store.Keep(ctx, h.name, h.owner, max(time.Until(keepUntil), 0))
 }
 
-func (h *hold) releaseLater(keepUntil time.Time) {
+func (h *hold) releaseLater(keepUntil time.Time, atMost time.Duration) {
 	l := h.locker
 	select {
 	case l.retrying <- struct{}{}:
@@ -214,10 +251,12 @@ func (h *hold) releaseLater(keepUntil time.Time) {
 	}
 	l.releases.Go(context.Background(), func(ctx context.Context) {
 		defer func() { <-l.retrying }()
-		ctx, cancel := context.WithTimeout(ctx, h.atMost)
+		ctx, cancel := context.WithTimeout(ctx, atMost)
 		defer cancel()
-		for h.free(ctx, keepUntil) != nil && tasks.Sleep(ctx, retryEvery) {
-			continue
+		for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
+			if _, err := h.free(ctx, keepUntil); err == nil || !tasks.Sleep(ctx, pause) {
+				return
+			}
 		}
 	})
 }

@@ -45,7 +45,7 @@ type Locker struct {
 	app      *weft.App
 	store    Store
 	host     string
-	renewals tasks.Group
+	holds    holds
 	releases tasks.Group
 	retrying chan struct{} // bounds the releases that are being retried
 
@@ -69,8 +69,9 @@ func Of(app *weft.App) (*Locker, error) {
 	return l, nil
 }
 
+// stop keeps the store open until the holders have finished, and released.
 func (l *Locker) stop(ctx context.Context) error {
-	return errors.Join(l.renewals.Stop(ctx), l.releases.Stop(ctx))
+	return errors.Join(l.holds.drain(ctx), l.releases.Stop(ctx))
 }
 
 // Do calls fn while it holds the lock. It is what //weft:lock does.
@@ -100,7 +101,11 @@ func (l *Locker) Wrap(c Config, fn func(context.Context) error) (func(), error) 
 
 // Holder describes who has the named lock, or returns "".
 func (l *Locker) Holder(ctx context.Context, name string) (string, error) {
-	return l.store.Holder(ctx, name)
+	holder, err := l.store.Holder(ctx, name)
+	if err != nil {
+		return "", unavailable(name, err)
+	}
+	return holder, nil
 }
 
 // do tells a busy lock from an ErrBusy that fn returns.
@@ -119,7 +124,7 @@ func (l *Locker) do(ctx context.Context, c Config, fn func(context.Context) erro
 		return false, ErrLost
 	}
 	defer h.exit(f)
-	if err = fn(f); err != nil && errors.Is(context.Cause(f), ErrLost) && !errors.Is(err, ErrLost) {
+	if err = fn(f); err != nil && !h.valid() && !errors.Is(err, ErrLost) {
 		err = errors.Join(ErrLost, err)
 	}
 	return false, err
@@ -143,16 +148,13 @@ func (l *Locker) reenter(ctx context.Context, f *frame, name string) *hold {
 func (l *Locker) acquire(ctx context.Context, c Config) (*hold, error) {
 	began := time.Now()
 	h := &hold{locker: l, name: c.Name, atMost: c.AtMost, owner: Owner{Host: l.host, Token: newToken(), Since: began}}
-	for asked, pause := began, firstPoll; ctx.Err() == nil; asked, pause = time.Now(), min(2*pause, lastPoll) {
-		// To leave in mid-request would leave it unknown who has the lock.
-		ok, err := l.store.Acquire(context.WithoutCancel(ctx), c.Name, h.owner, c.AtMost)
+	for pause := firstPoll; ctx.Err() == nil; pause = min(2*pause, lastPoll) {
+		ok, err := h.take(ctx, c)
 		left := c.Wait - time.Since(began)
 		switch {
 		case err != nil:
-			h.releaseLater(time.Time{}) // only the reply may have been lost
-			return nil, unavailable(c.Name, err)
+			return nil, err
 		case ok:
-			h.begin(asked, c.AtLeast)
 			return h, nil
 		case left <= 0:
 			return nil, fmt.Errorf("lock %q: %w", c.Name, ErrBusy)

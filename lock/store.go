@@ -16,7 +16,8 @@ type Store interface {
 	// Acquire gives the lock to owner for ttl, and reports false if another has it.
 	Acquire(ctx context.Context, name string, owner Owner, ttl time.Duration) (bool, error)
 	// Keep makes owner's hold end ttl from now, which may be zero. It reports
-	// false, and changes nothing, if that hold has ended.
+	// false, and changes nothing, if that hold has ended. If the lock's record was
+	// deleted and nobody has taken it since, a store may restore the hold.
 	Keep(ctx context.Context, name string, owner Owner, ttl time.Duration) (bool, error)
 	// Holder describes who has the lock, or returns "".
 	Holder(ctx context.Context, name string) (string, error)

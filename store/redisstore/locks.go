@@ -27,8 +27,9 @@ func holder(o lock.Owner) string {
 }
 
 func (l locks) Acquire(_ context.Context, name string, owner lock.Owner, ttl time.Duration) (bool, error) {
-	found, err := l.batcher.ask(swap{l.lockPrefix + name, "", holder(owner), roundUp(ttl)})
-	return err == nil && found == "", err
+	own := holder(owner)
+	found, err := l.batcher.ask(swap{l.lockPrefix + name, "", own, roundUp(ttl)})
+	return err == nil && (found == "" || found == own), err // a client may send it twice
 }
 
 func (l locks) Keep(_ context.Context, name string, owner lock.Owner, ttl time.Duration) (bool, error) {
