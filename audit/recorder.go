@@ -115,6 +115,9 @@ func (r *Recorder) newCall(ctx context.Context) *Call {
 	if r.kind == KindOperation && weft.InTransaction(ctx) { // a rollback undoes no login
 		ctx, c.writes = weft.WatchWrites(ctx)
 	}
+	if params, ok := weft.Carried[redact.PathParams](ctx); ok {
+		c.redactor.Learn(params)
+	}
 	c.ctx = callContext{ctx, c}
 	c.record = Record{Kind: r.kind, Time: time.Now(), Title: r.op.Title, Action: r.op.Action, Operator: r.operator, Method: r.op.Method}
 	return c

@@ -257,3 +257,12 @@ func TestIDsSortByTime(t *testing.T) {
 		last = id.String()
 	}
 }
+
+func TestAPeriodHoldsTheRecordsOfItsLastMicrosecond(t *testing.T) {
+	for at := time.Unix(1.8e9, 0); at.Nanosecond() < 1e6; at = at.Add(time.Microsecond) {
+		low, high := audit.Query{From: at, To: at.Add(time.Microsecond)}.Span()
+		if id := audit.NewID(at.Add(time.Microsecond - 1)).String(); id < low.String() || id >= high.String() {
+			t.Fatalf("at %v: %s is not between %v and %v", at, id, low, high)
+		}
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/internal/httpx"
+	"github.com/weft/weft/internal/redact"
 )
 
 // maxAudited is how much of a request's or a response's body [Audit] looks at.
@@ -37,6 +38,9 @@ func Audit(app *weft.App, op audit.Operation) (Middleware, error) {
 			if err != nil {
 				Fail(w, r, err)
 				return
+			}
+			if params := pathValues(r); params != nil {
+				ctx = weft.Carry(ctx, params)
 			}
 			a := &audited{call: call, request: r.WithContext(ctx), keep: !op.NoResult}
 			a.ResponseWriter = w
@@ -144,11 +148,11 @@ func (a *audited) end(err error) {
 }
 
 // pathValues returns the wildcards of the pattern that r has matched.
-func pathValues(r *http.Request) (values map[string]string) {
+func pathValues(r *http.Request) (values redact.PathParams) {
 	for segment := range strings.SplitSeq(r.Pattern, "/") {
 		if name, ok := strings.CutPrefix(segment, "{"); ok {
 			if values == nil {
-				values = map[string]string{}
+				values = redact.PathParams{}
 			}
 			name = strings.TrimRight(name, ".}")
 			values[name] = r.PathValue(name)

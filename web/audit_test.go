@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -61,6 +62,20 @@ func TestAuditRecordsRequests(t *testing.T) {
 			equal(t, "request", strings.Join([]string{got.Title, got.Method, got.User, got.Addr.String(), got.HTTPMethod, got.Path}, "|"),
 				"Reset|POST /reset/{token}|7|192.0.2.1|POST|/reset/***?a=1&api_key=***")
 		})
+	}
+}
+
+func TestACallWithinAnAuditedRouteOmitsThePathsSecrets(t *testing.T) {
+	app, mux := newApp(t, io.Discard), http.NewServeMux()
+	inner := must(audit.New(app, audit.Operation{}))
+	mux.Handle("POST /reset/{token}", must(web.Audit(app, audit.Operation{}))(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		must(audit.Do(weft.Detach(r.Context()), inner, nil, func(context.Context) (int, error) { return 1, nil }))
+	})))
+	mux.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest("POST", "/reset/hunter44", nil))
+	records := wefttest.Audited(t, app)
+	equal(t, "records", len(records), 2)
+	for _, r := range records {
+		equal(t, "path", r.Path, "/reset/***")
 	}
 }
 
