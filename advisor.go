@@ -17,14 +17,26 @@ type Advisor struct {
 	// directives, the first registered outermost.
 	Stage  Stage
 	Advice Advice
+	// Observe is set in place of Advice by an advisor that needs no arguments or
+	// results and decides nothing. It is asked once for each method, in weave.
+	Observe func(Info) Observer
+}
+
+// An Observer sees one method's calls begin and end. Unlike [Advice], it costs no
+// allocation.
+type Observer interface {
+	// Begin returns the context for the rest of the chain.
+	Begin(context.Context) context.Context
+	// End gets that context, and the call's error: see [ErrPanicking].
+	End(context.Context, error)
 }
 
 // WithAdvisors registers advisors.
 func WithAdvisors(advisors ...Advisor) Option {
 	return func(app *App) error {
 		for _, advisor := range advisors {
-			if advisor.Name == "" || advisor.Pointcut == nil || advisor.Advice == nil {
-				return fmt.Errorf("weft: advisor %q is incomplete; set its Name, Pointcut and Advice", advisor.Name)
+			if advisor.Name == "" || advisor.Pointcut == nil || (advisor.Advice == nil) == (advisor.Observe == nil) {
+				return fmt.Errorf("weft: advisor %q is incomplete; set its Name, Pointcut and Advice, or Observe in place of Advice", advisor.Name)
 			}
 			advisor.Stage = cmp.Or(advisor.Stage, StageObserve)
 			app.advisors = append(app.advisors, advisor)
@@ -103,6 +115,9 @@ func (a *App) warnOfIdleAdvisors() error {
 //
 //go:noinline
 func advise[A, R any](advisor *Advisor, info *Info, next Func[A, R]) Func[A, R] {
+	if advisor.Observe != nil {
+		return observed(advisor.Observe(*info), next)
+	}
 	_, noResult := any((*R)(nil)).(*struct{})
 	return func(ctx context.Context, args A) (none R, _ error) {
 		c := &call[A, R]{info: info, next: next, args: args}
@@ -114,6 +129,16 @@ func advise[A, R any](advisor *Advisor, info *Info, next Func[A, R]) Func[A, R] 
 		default:
 			return c.result, err
 		}
+	}
+}
+
+//go:noinline
+func observed[A, R any](o Observer, next Func[A, R]) Func[A, R] {
+	return func(ctx context.Context, args A) (result R, err error) {
+		inner := o.Begin(ctx)
+		err = ErrPanicking
+		defer func() { o.End(inner, err) }()
+		return next(inner, args)
 	}
 }
 
