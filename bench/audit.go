@@ -73,13 +73,16 @@ func (rename renamer) as(ctx context.Context, user, n int) error {
 	return nil
 }
 
+// A share is the n calls that one caller makes.
+type share func(ctx context.Context, caller, n int) error
+
 // landing spreads n calls over the callers, and ends when it has counted n new rows.
-func (rename renamer) landing(db *sql.DB, flush func(context.Context) error) work {
+func landing(db *sql.DB, flush func(context.Context) error, among int, each share) work {
 	return func(ctx context.Context, n int) error {
 		first, _ := audit.Query{From: time.Now().Truncate(time.Microsecond)}.Span()
 		var callers errgroup.Group
-		for i := range auditCallers {
-			callers.Go(func() error { return rename.as(ctx, i, (n+i)/auditCallers) })
+		for i := range among {
+			callers.Go(func() error { return each(ctx, i, (n+i)/among) })
 		}
 		var rows int
 		if err := errors.Join(callers.Wait(), flush(ctx), db.QueryRowContext(ctx, countRecords, first.String()).Scan(&rows)); err != nil || rows == n {
@@ -99,7 +102,7 @@ func setUpLanding(r *rig) (woven, plain work, err error) {
 		return nil, nil, err
 	}
 	landedAlready := func(context.Context) error { return nil }
-	return rename.landing(db, trail.Flush), renamer(plainProfiles{db}.rename).landing(db, landedAlready), nil
+	return landing(db, trail.Flush, auditCallers, rename.as), landing(db, landedAlready, auditCallers, renamer(plainProfiles{db}.rename).as), nil
 }
 
 // setUpAuditedCall times what a caller waits for. The records are journalled and
@@ -152,16 +155,22 @@ func auditTable(r *rig) (*sql.DB, *sqlstore.Audit, error) {
 	return db.DB, table, table.SetUp(context.Background())
 }
 
-func auditedRenamer(r *rig, sink audit.Sink) (rename renamer, trail *audit.Trail, err error) {
+func auditedRenamer(r *rig, sink audit.Sink) (renamer, *audit.Trail, error) {
+	p := &profiles{}
+	trail, err := r.startAudited(sink, weft.Options(), p.weave)
+	return p.Rename, trail, err
+}
+
+// startAudited is start for an App with an audit trail.
+func (r *rig) startAudited(sink audit.Sink, store weft.Option, weavers ...func(*weft.App, ...weft.WeaveOption) error) (trail *audit.Trail, err error) {
 	dir, err := os.MkdirTemp("", "weft-journal-")
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	r.onClose(func() error { return os.RemoveAll(dir) })
-	p := &profiles{}
-	err = r.start(audit.Use(audit.Config{Dir: dir, Sink: sink}), p.weave, func(app *weft.App, _ ...weft.WeaveOption) (err error) {
+	err = r.start(weft.Options(store, audit.Use(audit.Config{Dir: dir, Sink: sink})), append(weavers, func(app *weft.App, _ ...weft.WeaveOption) (err error) {
 		trail, err = audit.From(app)
 		return err
-	})
-	return p.Rename, trail, err
+	})...)
+	return trail, err
 }

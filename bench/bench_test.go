@@ -10,7 +10,7 @@ import (
 func TestEveryCaseRuns(t *testing.T) {
 	for _, c := range cases() {
 		t.Run(c.name, func(t *testing.T) {
-			r, err := c.measure(plan{rounds: 1, span: time.Millisecond})
+			r, err := c.measure(plan{rounds: 1, span: time.Millisecond, warmUp: 64})
 			if err != nil || r.weft.perSecond <= 0 || r.peer.perSecond <= 0 {
 				t.Fatalf("got %+v, %v", r, err)
 			}

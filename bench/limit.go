@@ -139,7 +139,7 @@ func (t traffic) fasterPeer(client *redis.Client) (work, error) {
 	}, redisCallers)
 
 	race := benchCase{callers: redisCallers, setUp: func(*rig) (work, work, error) { return first, second, errors.Join(firstErr, secondErr) }}
-	result, err := race.measure(plan{rounds: 5, span: 40 * time.Millisecond})
+	result, err := race.measure(plan{rounds: 5, span: 40 * time.Millisecond, warmUp: idCount})
 	if result.ratio < 1 {
 		return second, err
 	}

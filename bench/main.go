@@ -18,7 +18,7 @@ import (
 
 // cases returns all cases, in the order of the table.
 func cases() []benchCase {
-	return slices.Concat(chainCases(), cacheCases(), limitCases(), lockCases(), dataCases(), webCases(), xssCases(), auditCases(), asyncCases(), cronCases())
+	return slices.Concat(chainCases(), cacheCases(), limitCases(), lockCases(), dataCases(), webCases(), xssCases(), auditCases(), asyncCases(), cronCases(), endpointCases(), telemetryCases())
 }
 
 func main() {
@@ -27,7 +27,7 @@ func main() {
 	span := flag.Duration("time", 200*time.Millisecond, "how long one timing takes")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 	flag.Parse()
-	if err := run(flag.Args(), plan{max(*rounds, 1), *span}, *tsv, *profile); err != nil {
+	if err := run(flag.Args(), plan{max(*rounds, 1), *span, idCount}, *tsv, *profile); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}

@@ -24,6 +24,7 @@ type work func(ctx context.Context, n int) error
 type plan struct {
 	rounds int
 	span   time.Duration
+	warmUp int // operations
 }
 
 // A result holds medians over the rounds.
@@ -46,7 +47,7 @@ func (c benchCase) measure(p plan) (_ result, err error) {
 	var counts [2]int
 	for i, side := range sides {
 		// Warm up on every id, or misses would be taken for the side's pace.
-		if _, err := c.time(side, idCount/max(c.callers, 1)); err != nil {
+		if _, err := c.time(side, p.warmUp/max(c.callers, 1)); err != nil {
 			return result{}, err
 		}
 		if counts[i], err = c.calibrate(side, p.span); err != nil {

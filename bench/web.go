@@ -1,21 +1,15 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
-	"net"
 	"net/http"
-	"net/http/httptest"
+	"sync/atomic"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/store/memstore"
 	"github.com/weft/weft/web"
 )
-
-const webConnections = 64
 
 func webCases() []benchCase {
 	return []benchCase{{name: "web-stack", peer: "bare JSON handler", goal: 0.8, callers: webConnections, setUp: setUpWebStack}}
@@ -59,51 +53,18 @@ func setUpWebStack(r *rig) (work, work, error) {
 	return stacked, plain, err
 }
 
-// postProfiles serves h. Its client writes to connections of its own, since
-// http.Client costs as much as the server does and would hide the difference.
+// postProfiles serves h, and gives each caller a connection.
 func postProfiles(r *rig, h http.Handler) (work, error) {
-	server := httptest.NewServer(h)
-	r.onClose(func() error { server.Close(); return nil })
-	conns := make(chan net.Conn, webConnections)
-	for range webConnections {
-		conn, err := net.Dial("tcp", server.Listener.Addr().String())
-		if err != nil {
-			return nil, err
-		}
-		r.onClose(conn.Close)
-		conns <- conn
-	}
-	request := fmt.Appendf(nil, "POST /profile HTTP/1.1\r\nHost: bench\r\nUser-Agent: bench\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s",
-		len(profileJSON), profileJSON)
+	conns, err := r.serve(h)
+	var callers atomic.Int64
+	request := appendPost(nil, "/profile", 1, profileJSON)
 	return func(_ context.Context, n int) error {
-		conn := <-conns
-		defer func() { conns <- conn }()
-		in := bufio.NewReader(conn)
+		conn := conns[callers.Add(1)%webConnections]
 		for range n {
-			if _, err := conn.Write(request); err != nil {
-				return err
-			}
-			if err := readProfile(in); err != nil {
+			if err := conn.exchange(request, profileJSON); err != nil {
 				return err
 			}
 		}
 		return nil
-	}, nil
-}
-
-func readProfile(in *bufio.Reader) error {
-	line, err := in.ReadSlice('\n')
-	if err == nil && !bytes.HasPrefix(line, []byte("HTTP/1.1 200 ")) {
-		return fmt.Errorf("the server answered %q", line)
-	}
-	for err == nil && len(line) > len("\r\n") {
-		line, err = in.ReadSlice('\n')
-	}
-	if err == nil {
-		line, err = in.ReadSlice('\n')
-	}
-	if err == nil && string(line) != profileJSON+"\n" {
-		return fmt.Errorf("the server sent %q", line)
-	}
-	return err
+	}, err
 }
