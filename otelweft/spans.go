@@ -1,0 +1,111 @@
+package otelweft
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/baggage"
+	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/weft/weft"
+)
+
+const (
+	functionKey  attribute.Key = "code.function.name"
+	errorTypeKey attribute.Key = "error.type"
+	codeKey      attribute.Key = "weft.code"
+)
+
+// tracing returns the advisor that puts a span around each call.
+func tracing(c *config) weft.Advisor {
+	tracer, isAsync := c.tracers.Tracer(scopeName), weft.WithDirective("async")
+	return weft.Advisor{
+		Name: "otel", Pointcut: weft.OnMethod("*"), Stage: weft.StageLaunch,
+		Observe: func(m weft.Info) weft.Observer {
+			s := &spans{tracer, m.String(), []attribute.KeyValue{functionKey.String(m.FullName())}, c.annotate}
+			if isAsync(m) {
+				return taskSpans{s}
+			}
+			return s
+		},
+	}
+}
+
+// spans makes one method's spans. Attributes are set at the end, and only on a
+// span that records: as options of Start they would cost every call.
+type spans struct {
+	tracer     trace.Tracer
+	name       string
+	attributes []attribute.KeyValue
+	annotate   func(context.Context, trace.Span, error)
+}
+
+func (s *spans) Begin(ctx context.Context) context.Context {
+	ctx, _ = s.tracer.Start(ctx, s.name)
+	return ctx
+}
+
+func (s *spans) End(ctx context.Context, err error) {
+	span := trace.SpanFromContext(ctx)
+	if span.IsRecording() {
+		span.SetAttributes(s.attributes...)
+		if err != nil {
+			describe(span, err)
+		}
+		if s.annotate != nil {
+			s.annotate(ctx, span, err)
+		}
+	}
+	span.End()
+}
+
+// describe records an error's code. Its text may hold anything, and stays out.
+func describe(span trace.Span, err error) {
+	code := weft.CodeOf(err)
+	span.SetAttributes(codeKey.String(string(code)))
+	if !isFault(code) {
+		return
+	}
+	kind := string(code)
+	if _, recovered := errors.AsType[*weft.PanicError](err); recovered || errors.Is(err, weft.ErrPanicking) {
+		kind = "panic"
+	}
+	span.SetAttributes(errorTypeKey.String(kind))
+	span.SetStatus(codes.Error, kind)
+}
+
+// isFault reports whether the service failed, rather than the client.
+func isFault(code weft.Code) bool {
+	return !slices.Contains([]weft.Code{
+		weft.Invalid, weft.Unauthenticated, weft.Forbidden, weft.NotFound,
+		weft.Conflict, weft.TooLarge, weft.RateLimited, weft.Canceled,
+	}, code)
+}
+
+// taskSpans makes an async method's spans. Kind and link tell a viewer that the
+// parent did not wait.
+type taskSpans struct{ *spans }
+
+func (s taskSpans) Begin(ctx context.Context) context.Context {
+	submitter := trace.LinkFromContext(ctx)
+	ctx, span := s.tracer.Start(ctx, s.name, trace.WithSpanKind(trace.SpanKindConsumer))
+	if submitter.SpanContext.IsValid() {
+		span.AddLink(submitter)
+	}
+	return ctx
+}
+
+// continueTrace puts a task in its submitter's trace, so that one decision samples
+// both. It gets the span's identity only, as the span may have ended by then.
+func continueTrace(submitter, task context.Context) context.Context {
+	if parent := trace.SpanContextFromContext(submitter); parent.IsValid() {
+		task = trace.ContextWithSpanContext(task, parent)
+	}
+	if bag := baggage.FromContext(submitter); bag.Len() > 0 {
+		task = baggage.ContextWithBaggage(task, bag)
+	}
+	return task
+}
