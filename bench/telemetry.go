@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/weft/weft"
+	_ "github.com/weft/weft/bench/pass"
 	"github.com/weft/weft/otelweft"
 	"github.com/weft/weft/store/memstore"
 )
