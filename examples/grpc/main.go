@@ -1,0 +1,80 @@
+// Command grpc serves advised methods over gRPC.
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"google.golang.org/grpc"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/examples/grpc/pricepb"
+	"github.com/weft/weft/store/memstore"
+)
+
+const drainTimeout = 10 * time.Second
+
+func main() {
+	addr := flag.String("addr", "127.0.0.1:50051", "where to listen")
+	flag.Parse()
+	if err := run(*addr); err != nil {
+		fmt.Fprintln(os.Stderr, "grpc:", err)
+		os.Exit(1)
+	}
+}
+
+func run(addr string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return err
+	}
+	token := rand.Text()
+	fmt.Printf("Try:\ngrpcurl -plaintext -proto pricepb/price.proto -H 'authorization: Bearer %s' -d '{\"item\":\"tea\"}' %s shop.v1.Prices/Get\n", token, listener.Addr())
+	return serve(ctx, listener, slog.Default(), demoLogin(token), demoCatalog)
+}
+
+// serve answers calls until ctx ends, and then lets those under way finish.
+func serve(ctx context.Context, listener net.Listener, logger *slog.Logger, l login, c catalog) (err error) {
+	app, err := weft.New("prices", memstore.Use(), weft.WithLogger(logger))
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, app.Stop(ctx)) }()
+	service := &prices{catalog: c}
+	if err := service.weave(app); err != nil {
+		return err
+	}
+	if err := app.Start(ctx); err != nil {
+		return err
+	}
+
+	server := grpc.NewServer(grpc.ChainUnaryInterceptor(carryRequest, mapErrors(logger), l.carryUser))
+	pricepb.RegisterPricesServer(server, pricesServer{prices: service})
+	defer context.AfterFunc(ctx, func() {
+		defer time.AfterFunc(drainTimeout, server.Stop).Stop()
+		server.GracefulStop()
+	})()
+	return server.Serve(listener)
+}
+
+// demoLogin knows one user. Put your own sessions or JWTs in its place.
+func demoLogin(token string) login {
+	return func(_ context.Context, given string) (weft.Caller, error) {
+		if subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 {
+			return weft.Caller{}, weft.Errorf(weft.Unauthenticated, "the token is not valid")
+		}
+		return weft.Caller{User: "demo", Perms: []string{"price:read"}}, nil
+	}
+}
