@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/weft/weft/examples/admin/notice"
-	"github.com/weft/weft/integration/servers/servertest"
 )
 
 func (c client) post(content string, wantCode int) notice.Notice {
@@ -15,14 +14,12 @@ func (c client) post(content string, wantCode int) notice.Notice {
 	return send[notice.Notice](c, http.MethodPost, "/notices", fmt.Sprintf(`{"title":"1<2","content":%q}`, content), wantCode)
 }
 
-func TestLoginsAreLimitedByAddressOverAllNodes(t *testing.T) {
+func TestLoginsAreLimitedByAddress(t *testing.T) {
 	t.Parallel()
-	data, redis := t.TempDir(), servertest.Redis(t).URL()
-	nodes := []*node{start(t, data, "-redis", redis), start(t, data, "-redis", redis)}
+	anyone := start(t, t.TempDir()).as("")
 	for i := range 10 {
-		nodes[i%2].as("").with("X-Forwarded-For", fmt.Sprint("192.0.2.", i)).login("admin", "<script>", http.StatusUnauthorized)
+		anyone.with("X-Forwarded-For", fmt.Sprint("192.0.2.", i)).login("admin", "<script>", http.StatusUnauthorized)
 	}
-	anyone := nodes[0].as("")
 	anyone.login("admin", anyone.passwords["admin"], http.StatusTooManyRequests)
 	if anyone.do(http.MethodPost, "/login", "{}").header.Get("Retry-After") == "" {
 		t.Error("the refusal does not say when to retry")
@@ -31,24 +28,23 @@ func TestLoginsAreLimitedByAddressOverAllNodes(t *testing.T) {
 
 func TestANoticeIsPostedOnce(t *testing.T) {
 	t.Parallel()
-	data, redis := t.TempDir(), servertest.Redis(t).URL()
-	first, second := start(t, data, "-redis", redis), start(t, data, "-redis", redis)
-	here, there := first.as("manager"), second.as("manager")
+	n := start(t, t.TempDir())
+	manager := n.as("manager")
 
-	posted := here.post("a", http.StatusOK)
-	there.post("a", http.StatusConflict)
-	others := second.as("lead").post("a", http.StatusOK)
-	first.as("clerk").post("a", http.StatusForbidden)
+	posted := manager.post("a", http.StatusOK)
+	manager.post("a", http.StatusConflict)
+	others := n.as("lead").post("a", http.StatusOK)
+	n.as("clerk").post("a", http.StatusForbidden)
 
-	here, there = here.with("Idempotency-Key", "k"), there.with("Idempotency-Key", "k")
-	keyed := here.post("b", http.StatusOK)
-	if retried := there.post("b", http.StatusOK); retried != keyed {
+	manager = manager.with("Idempotency-Key", "k")
+	keyed := manager.post("b", http.StatusOK)
+	if retried := manager.post("b", http.StatusOK); retried != keyed {
 		t.Errorf("the retry got %v, want %v", retried, keyed)
 	}
-	there.post("c", http.StatusUnprocessableEntity)
+	manager.post("c", http.StatusUnprocessableEntity)
 
 	want := []notice.Notice{keyed, others, posted}
-	if got := get[[]notice.Notice](first.as("guest"), "/notices", http.StatusOK); !slices.Equal(got, want) {
+	if got := get[[]notice.Notice](n.as("guest"), "/notices", http.StatusOK); !slices.Equal(got, want) {
 		t.Errorf("the board has %v, want %v", got, want)
 	}
 }

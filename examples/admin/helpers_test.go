@@ -147,7 +147,7 @@ func execSQL(t *testing.T, data, statement string) {
 	db, err := database.Open(t.Context(), data)
 	must(t, err)
 	defer db.Close()
-	_, err = db.ExecContext(t.Context(), statement)
+	_, err = db.Primary.ExecContext(t.Context(), statement)
 	must(t, err)
 }
 

@@ -13,16 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/weft/weft"
-	"github.com/weft/weft/cache"
-	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/examples/admin/database"
 	"github.com/weft/weft/examples/admin/demologin"
-	"github.com/weft/weft/examples/admin/province"
-	"github.com/weft/weft/scope"
-	"github.com/weft/weft/scope/ruoyi"
-	"github.com/weft/weft/store/memstore"
-	"github.com/weft/weft/store/redisstore"
 )
 
 const shutdownTimeout = 10 * time.Second
@@ -46,48 +38,39 @@ func run(addr, data, redis string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	primary, err := database.Open(ctx, data)
+	db, err := database.Open(ctx, data)
 	if err != nil {
 		return fmt.Errorf("%w; choose another directory with -data", err)
 	}
-	defer func() { err = errors.Join(err, primary.Close()) }()
+	defer func() { err = errors.Join(err, db.Close()) }()
 
-	directory, err := ruoyi.New(ruoyi.Config{DB: primary, Dialect: database.Dialect})
+	stores, err := newStores(db)
 	if err != nil {
 		return err
 	}
-	store := memstore.Use()
-	if redis != "" {
-		store = redisstore.Use(redis)
-	}
-	app, err := weft.New("admin", store, scope.Use(directory),
-		cache.WithHandlers(province.ListHandler{}, province.AreasHandler{}))
+	app, err := newApp(data, redis, stores)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, app.Stop(ctx)) }()
 
-	db, err := datasource.New(app, datasource.Source{Name: "primary", DB: primary})
-	if err != nil {
-		return err
-	}
 	accounts := demologin.Accounts()
-	login, err := demologin.NewService(app, directory, accounts)
+	services, err := newServices(ctx, app, stores, accounts)
 	if err != nil {
 		return err
 	}
-	handler, err := routes(app, db, login)
+	handler, err := routes(app, services)
 	if err != nil {
-		return err
-	}
-	if err := app.Start(ctx); err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with -addr", err)
 	}
-	welcome("http://"+listener.Addr().String(), accounts)
+	if err := app.Start(ctx); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	banner("http://"+listener.Addr().String(), accounts)
 	return serve(ctx, listener, handler)
 }
 

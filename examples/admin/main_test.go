@@ -14,10 +14,10 @@ import (
 func TestBadStartNamesTheMend(t *testing.T) {
 	t.Parallel()
 	newer := t.TempDir()
-	execSQL(t, newer, "PRAGMA user_version = 1000")
+	execSQL(t, newer, "INSERT INTO migration VALUES ('from a later release')")
 	for want, args := range map[string][]string{
 		"another address with -addr":  {"-addr", "127.0.0.1", "-data", t.TempDir()},
-		"the schema has version 1000": {"-addr", "127.0.0.1:0", "-data", newer},
+		"this program knows only":     {"-addr", "127.0.0.1:0", "-data", newer},
 		"write it as redis://":        {"-addr", "127.0.0.1:0", "-data", t.TempDir(), "-redis", "http://127.0.0.1"},
 		"unexpected argument":         {"serve"},
 	} {
@@ -40,13 +40,13 @@ func TestPasswordsAreNewAtEachStartAndNotStored(t *testing.T) {
 	} {
 		second.as("").login(name, password, http.StatusUnauthorized)
 	}
-	get[web.Page[user.User]](second.as("").with("Authorization", "Bearer "+first.tokens["admin"]), "/users", http.StatusUnauthorized)
+	get[web.Page[user.User]](second.as("").with("Authorization", "Bearer "+first.tokens["admin"]), "/users", http.StatusOK) // a login lasts
 	second.stop()
 	file, err := os.ReadFile(filepath.Join(data, "admin.db"))
 	must(t, err)
-	for name, password := range second.passwords {
-		if strings.Contains(string(file), password) {
-			t.Errorf("the database holds the password of %s", name)
+	for _, secret := range []string{first.passwords["admin"], second.passwords["admin"], first.tokens["admin"]} {
+		if strings.Contains(string(file), secret) {
+			t.Errorf("the database holds the secret %s", secret)
 		}
 	}
 }

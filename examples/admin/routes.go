@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/examples/admin/demologin"
 	"github.com/weft/weft/examples/admin/notice"
 	"github.com/weft/weft/examples/admin/province"
@@ -18,8 +17,8 @@ import (
 //go:embed avatars
 var avatars embed.FS
 
-// routes builds each subject's service, gives it its paths, and puts the web stack around them.
-func routes(app *weft.App, db *datasource.DB, login *demologin.Service) (http.Handler, error) {
+// routes gives each service its paths, and puts the web stack around them.
+func routes(app *weft.App, s services) (http.Handler, error) {
 	edge, edgeErr := web.New(app, web.Config{
 		// Scripts are cleaned out of notices, and refused everywhere else.
 		XSS: xss.Config{Clean: []string{"/notices"}},
@@ -27,10 +26,7 @@ func routes(app *weft.App, db *datasource.DB, login *demologin.Service) (http.Ha
 		Referer: &web.RefererConfig{Paths: []string{"/avatars/**"}, Hosts: []string{"localhost", "127.0.0.1"}},
 	})
 	once, onceErr := web.Dedupe(app, web.DedupeConfig{})
-	provinces, provincesErr := province.NewService(app, db)
-	users, usersErr := user.NewService(app, db)
-	notices, noticesErr := notice.NewService(app, db)
-	if err := errors.Join(edgeErr, onceErr, provincesErr, usersErr, noticesErr); err != nil {
+	if err := errors.Join(edgeErr, onceErr); err != nil {
 		return nil, err
 	}
 
@@ -40,14 +36,17 @@ func routes(app *weft.App, db *datasource.DB, login *demologin.Service) (http.Ha
 		if err != nil {
 			return "", err
 		}
-		return login.Login(r.Context(), credentials)
+		return s.login.Login(r.Context(), credentials)
+	}))
+	mux.Handle("POST /logout", web.Handle(func(r *http.Request) (struct{}, error) {
+		return struct{}{}, s.login.Logout(r.Context(), demologin.Token(r))
 	}))
 
 	mux.Handle("GET /provinces", web.Handle(func(r *http.Request) ([]province.Province, error) {
-		return provinces.List(r.Context())
+		return s.provinces.List(r.Context())
 	}))
 	mux.Handle("GET /provinces/{code}/areas", web.Handle(func(r *http.Request) ([]province.Area, error) {
-		return provinces.Areas(r.Context(), r.PathValue("code"))
+		return s.provinces.Areas(r.Context(), r.PathValue("code"))
 	}))
 
 	mux.Handle("GET /users", web.Handle(func(r *http.Request) (web.Page[user.User], error) {
@@ -55,14 +54,21 @@ func routes(app *weft.App, db *datasource.DB, login *demologin.Service) (http.Ha
 		if err != nil {
 			return web.Page[user.User]{}, err
 		}
-		return users.List(r.Context(), paging)
+		return s.users.List(r.Context(), paging)
+	}))
+	mux.Handle("POST /users", web.Handle(func(r *http.Request) (user.User, error) {
+		draft, err := web.JSON[user.Draft](r)
+		if err != nil {
+			return user.User{}, err
+		}
+		return s.users.Create(r.Context(), draft)
 	}))
 	mux.Handle("GET /users/{id}", web.Handle(func(r *http.Request) (user.User, error) {
 		id, err := web.Path[int64](r, "id")
 		if err != nil {
 			return user.User{}, err
 		}
-		return users.Get(r.Context(), id)
+		return s.users.Get(r.Context(), id)
 	}))
 	mux.Handle("PUT /users/{id}", web.Handle(func(r *http.Request) (user.User, error) {
 		id, idErr := web.Path[int64](r, "id")
@@ -70,12 +76,19 @@ func routes(app *weft.App, db *datasource.DB, login *demologin.Service) (http.Ha
 		if err := errors.Join(idErr, changeErr); err != nil {
 			return user.User{}, err
 		}
-		return users.Update(r.Context(), id, change)
+		return s.users.Update(r.Context(), id, change)
+	}))
+	mux.Handle("DELETE /users/{id}", web.Handle(func(r *http.Request) (user.User, error) {
+		id, err := web.Path[int64](r, "id")
+		if err != nil {
+			return user.User{}, err
+		}
+		return s.users.Remove(r.Context(), id)
 	}))
 	mux.Handle("GET /avatars/{file}", http.FileServerFS(avatars))
 
 	mux.Handle("GET /notices", web.Handle(func(r *http.Request) ([]notice.Notice, error) {
-		return notices.Latest(r.Context())
+		return s.notices.Latest(r.Context())
 	}))
 	// A double click posts once, and a retry with an Idempotency-Key gets the first answer.
 	mux.Handle("POST /notices", once(web.Handle(func(r *http.Request) (notice.Notice, error) {
@@ -83,7 +96,7 @@ func routes(app *weft.App, db *datasource.DB, login *demologin.Service) (http.Ha
 		if err != nil {
 			return notice.Notice{}, err
 		}
-		return notices.Post(r.Context(), draft)
+		return s.notices.Post(r.Context(), draft)
 	})))
-	return edge.Wrap(login.Identify(mux)), nil
+	return edge.Wrap(s.login.Identify(mux)), nil
 }

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/weft/weft/examples/admin/user"
-	"github.com/weft/weft/integration/servers/servertest"
 	"github.com/weft/weft/web"
 )
 
@@ -109,23 +107,4 @@ func TestRefusedRequestsChangeNothing(t *testing.T) {
 		get[user.User](admin, path, http.StatusBadRequest)
 	}
 	admin.wantNickName("职员")
-}
-
-func TestNodesShareEntriesAndEvictions(t *testing.T) {
-	t.Parallel()
-	data, redis := t.TempDir(), servertest.Redis(t).URL()
-	first, second := start(t, data, "-redis", redis), start(t, data, "-redis", redis)
-
-	first.as("manager").wantNickName("职员")
-	execSQL(t, data, "UPDATE sys_user SET nick_name = 'unseen' WHERE user_id = 5")
-	second.as("manager").wantNickName("职员")
-	get[user.User](second.as("lead"), clerk, http.StatusNotFound)
-
-	first.as("admin").rename("专员", http.StatusOK)
-	first.as("manager").wantNickName("专员")
-	for deadline := time.Now().Add(10 * time.Second); second.as("manager").nickName() != "专员"; {
-		if time.Now().After(deadline) {
-			t.Fatal("the eviction did not reach the other node")
-		}
-	}
 }

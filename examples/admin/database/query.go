@@ -4,11 +4,7 @@ import (
 	"context"
 
 	"github.com/weft/weft/datasource"
-	"github.com/weft/weft/scope"
 )
-
-// Dialect is the database's SQL.
-const Dialect = scope.SQLite
 
 // All returns a query's rows, and never nil. columns says where in a T each column goes.
 func All[T any](ctx context.Context, db *datasource.DB, columns func(*T) []any, query string, args ...any) ([]T, error) {

@@ -1,7 +1,6 @@
-// Package demologin is a DEMO ONLY: replace it with your own login. It makes up
-// a password and a token for each seeded user at start, and only this process
-// knows them. The parts to keep are the limit on attempts, and the middleware
-// that puts the caller in the context.
+// Package demologin is a DEMO ONLY: replace it with your own login. It makes up a
+// password for each seeded user at start. The parts to keep are the limit on
+// attempts, their audit, and the middleware that puts the caller in the context.
 package demologin
 
 //go:generate go tool weft gen
@@ -9,33 +8,20 @@ package demologin
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
+	"log/slog"
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/audit"
+	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/scope/ruoyi"
 	"github.com/weft/weft/web"
 )
 
-// An Account is a seeded user.
-type Account struct {
-	ID             int64
-	Name, Password string
-	Sees           string // for the reader of the start-up message
-}
-
-// Accounts returns the seeded users, each with a new password.
-func Accounts() []Account {
-	return []Account{
-		{1, "admin", rand.Text(), "everyone"},
-		{2, "auditor", rand.Text(), "Finance and Support, read-only"},
-		{3, "lead", rand.Text(), "Engineering"},
-		{4, "manager", rand.Text(), "Engineering and below"},
-		{5, "clerk", rand.Text(), "their own row"},
-		{6, "guest", rand.Text(), "nobody: has no role"},
-	}
-}
+const tokenLifetime = 12 * time.Hour
 
 // Credentials are what the login form sends.
 type Credentials struct {
@@ -43,52 +29,82 @@ type Credentials struct {
 	Password string `json:"password"`
 }
 
-// A Service trades credentials for tokens, and tokens for callers.
-type Service struct {
-	weft      serviceWeft
-	directory *ruoyi.Directory
-	tokens    map[digest]string // by name and password
-	userIDs   map[digest]int64  // by token
+func (c Credentials) digest() digest {
+	return digestOf(strings.ToLower(strings.TrimSpace(c.Name)), c.Password)
 }
 
-type digest [sha256.Size]byte
+// A Service trades credentials for tokens, and tokens for callers. It keeps both in
+// the database, so a login on one node holds on all.
+type Service struct {
+	weft      serviceWeft
+	db        *datasource.DB
+	directory *ruoyi.Directory
+	trail     *audit.Trail
+	log       *slog.Logger
+}
 
-// A fast hash is enough for random secrets, but not for passwords that people choose.
-func digestOf(secret string) digest { return sha256.Sum256([]byte(secret)) }
-
-// NewService returns a Service for the accounts that is woven into app.
-func NewService(app *weft.App, directory *ruoyi.Directory, accounts []Account) (*Service, error) {
-	s := &Service{directory: directory, tokens: map[digest]string{}, userIDs: map[digest]int64{}}
-	for _, a := range accounts {
-		token := rand.Text()
-		s.tokens[digestOf(a.Name+":"+a.Password)], s.userIDs[digestOf(token)] = token, a.ID
+// NewService returns a Service that is woven into app.
+func NewService(app *weft.App, db *datasource.DB, directory *ruoyi.Directory) (*Service, error) {
+	trail, err := audit.From(app)
+	if err != nil {
+		return nil, err
 	}
+	s := &Service{db: db, directory: directory, trail: trail, log: app.Logger()}
 	return s, s.weave(app)
 }
 
 // Login returns a token, to be sent as "Authorization: Bearer TOKEN".
 //
 //weft:limit count=10 per=1m by=ip
-func (s *Service) doLogin(_ context.Context, c Credentials) (string, error) {
-	token, ok := s.tokens[digestOf(c.Name+":"+c.Password)]
-	if !ok {
-		return "", weft.Errorf(weft.Unauthenticated, "wrong name or password; use those that the service printed at start")
+func (s *Service) doLogin(ctx context.Context, c Credentials) (string, error) {
+	token := rand.Text()
+	_, err := s.trail.Login(ctx, c.Name, func(ctx context.Context) (weft.Caller, error) {
+		user, err := s.owner(ctx, c.digest())
+		if err != nil {
+			return weft.Caller{}, err
+		}
+		id, err := strconv.ParseInt(user.User, 10, 64)
+		if err != nil {
+			return weft.Caller{}, err
+		}
+		return user, s.remember(ctx, digestOf(token), id, tokenLifetime)
+	})
+	if err != nil {
+		return "", err
 	}
 	return token, nil
+}
+
+// Logout ends the caller's token.
+//
+//weft:auth
+func (s *Service) doLogout(ctx context.Context, token string) error {
+	if err := s.forget(ctx, digestOf(token)); err != nil {
+		return err
+	}
+	s.trail.Logout(ctx)
+	return nil
+}
+
+// Token returns the request's bearer token, or "".
+func Token(r *http.Request) string {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return token
+	}
+	return ""
 }
 
 // Identify puts the token's user in the request's context. A request without a
 // known token has no user, which the methods with //weft:auth refuse.
 func (s *Service) Identify(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if id, ok := s.userIDs[digestOf(token)]; ok && strings.EqualFold(scheme, "Bearer") {
-			caller, err := s.directory.Caller(r.Context(), id)
-			if err != nil {
+		if token := Token(r); token != "" {
+			if user, err := s.owner(r.Context(), digestOf(token)); err == nil {
+				r = r.WithContext(weft.WithCaller(r.Context(), user))
+			} else if weft.CodeOf(err) != weft.Unauthenticated {
 				web.Fail(w, r, err)
 				return
 			}
-			r = r.WithContext(weft.WithCaller(r.Context(), caller))
 		}
 		next.ServeHTTP(w, r)
 	})

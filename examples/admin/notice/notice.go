@@ -54,6 +54,7 @@ func (s *Service) doLatest(ctx context.Context) ([]Notice, error) {
 
 // Post adds a notice in the caller's name.
 //
+//weft:audit title="Post notice" action=insert omit=content
 //weft:auth perm=system:notice:add
 func (s *Service) doPost(ctx context.Context, d Draft) (Notice, error) {
 	if strings.TrimSpace(d.Title) == "" || utf8.RuneCountInString(d.Title) > maxTitle {
@@ -62,8 +63,15 @@ func (s *Service) doPost(ctx context.Context, d Draft) (Notice, error) {
 	if utf8.RuneCountInString(d.Content) > maxContent {
 		return Notice{}, weft.Errorf(weft.Invalid, "content is too long; give at most %d characters", maxContent)
 	}
+	if strings.ContainsRune(d.Title+d.Content, 0) {
+		return Notice{}, weft.Errorf(weft.Invalid, "the text has a NUL character; take it out")
+	}
+	return insert(ctx, s.db, d)
+}
+
+func insert(ctx context.Context, db *datasource.DB, d Draft) (Notice, error) {
 	n := Notice{Author: weft.CallerFrom(ctx).Name, Draft: d}
-	err := s.db.QueryRowContext(ctx, `INSERT INTO notice (author, title, content) VALUES ($1, $2, $3) RETURNING id`,
+	err := db.QueryRowContext(ctx, `INSERT INTO notice (author, title, content) VALUES ($1, $2, $3) RETURNING id`,
 		n.Author, n.Title, n.Content).Scan(&n.ID)
 	return n, err
 }

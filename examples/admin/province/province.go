@@ -5,11 +5,14 @@ package province
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/examples/admin/database"
 )
+
+var errNoProvince = weft.Errorf(weft.NotFound, "no province has this code; /provinces lists them")
 
 // A Province is a province-level division.
 type Province struct {
@@ -53,12 +56,15 @@ func (s *Service) doList(ctx context.Context) ([]Province, error) {
 //
 //weft:cache name=areas type=gateway key="{code}" ttl=1h
 func (s *Service) doAreas(ctx context.Context, code string) ([]Area, error) {
+	if _, err := strconv.Atoi(code); err != nil {
+		return nil, errNoProvince
+	}
 	var exists bool
 	if err := s.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM province WHERE code = $1)`, code).Scan(&exists); err != nil {
 		return nil, err
 	}
 	if !exists {
-		return nil, weft.Errorf(weft.NotFound, "no province has this code; /provinces lists them")
+		return nil, errNoProvince
 	}
 	return database.All(ctx, s.db, (*Area).columns, `SELECT code, name FROM area WHERE province = $1 ORDER BY code`, code)
 }

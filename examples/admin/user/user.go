@@ -1,4 +1,4 @@
-// Package user lists and changes users, each caller within their data scope.
+// Package user lists, adds, changes and removes users, each caller within their data scope.
 package user
 
 //go:generate go tool weft gen
@@ -8,6 +8,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -16,16 +17,20 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/examples/admin/database"
+	"github.com/weft/weft/examples/admin/notice"
 	"github.com/weft/weft/scope"
 	"github.com/weft/weft/web"
 )
 
 const (
+	adminID     = 1
 	maxNickName = 30
 
 	selectUsers = `SELECT u.user_id, u.user_name, u.nick_name, d.dept_id, d.dept_name`
 	fromUsers   = ` FROM sys_user u JOIN sys_dept d ON d.dept_id = u.dept_id WHERE u.del_flag = '0' AND `
 )
+
+var loginName = regexp.MustCompile(`^[a-z][a-z0-9_]{1,29}$`)
 
 // errNoUser is also the answer for a user out of scope, so that ids cannot be probed.
 var errNoUser = weft.Errorf(weft.NotFound, "no such user")
@@ -41,6 +46,13 @@ type User struct {
 
 func (u *User) columns() []any { return []any{&u.ID, &u.Name, &u.NickName, &u.DeptID, &u.DeptName} }
 
+// A Draft is what [Service.Create] needs.
+type Draft struct {
+	Name     string `json:"name"`
+	NickName string `json:"nickName"`
+	DeptID   int64  `json:"deptId"`
+}
+
 // A Change is what [Service.Update] sets.
 type Change struct {
 	NickName string `json:"nickName"`
@@ -48,13 +60,15 @@ type Change struct {
 
 // A Service reads and changes users.
 type Service struct {
-	weft serviceWeft
-	db   *datasource.DB
+	weft    serviceWeft
+	db      *datasource.DB
+	dialect database.Dialect
+	greeter *notice.Greeter
 }
 
 // NewService returns a Service that is woven into app.
-func NewService(app *weft.App, db *datasource.DB) (*Service, error) {
-	s := &Service{db: db}
+func NewService(app *weft.App, db *datasource.DB, dialect database.Dialect, greeter *notice.Greeter) (*Service, error) {
+	s := &Service{db: db, dialect: dialect, greeter: greeter}
 	return s, s.weave(app)
 }
 
@@ -68,7 +82,7 @@ func (s *Service) doList(ctx context.Context, paging web.Paging) (web.Page[User]
 	if err != nil {
 		return web.Page[User]{}, err
 	}
-	where, args := visible.Where(database.Dialect)
+	where, args := s.dialect.Where(visible)
 
 	var p web.Page[User]
 	if err := s.db.QueryRowContext(ctx, `SELECT COUNT(*)`+fromUsers+where, args...).Scan(&p.Total); err != nil {
@@ -88,16 +102,48 @@ func (s *Service) doGet(ctx context.Context, id int64) (User, error) {
 	return s.findInScope(ctx, id)
 }
 
+// Create adds a user to a department in scope. A double click adds one.
+//
+//weft:audit title="Add user" action=insert
+//weft:auth perm=system:user:add
+//weft:dedupe
+//weft:scope dept=u.dept_id
+//weft:tx
+func (s *Service) doCreate(ctx context.Context, d Draft) (User, error) {
+	name := strings.ToLower(strings.TrimSpace(d.Name))
+	if !loginName.MatchString(name) {
+		return User{}, weft.Errorf(weft.Invalid, "name does not fit; give 2 to 30 of a-z, 0-9 and _, starting with a letter")
+	}
+	nickName, err := cleanNickName(d.NickName)
+	if err != nil {
+		return User{}, err
+	}
+	u := User{Name: name, NickName: nickName, DeptID: d.DeptID}
+	if u.DeptName, err = s.deptInScope(ctx, d.DeptID); err != nil {
+		return User{}, err
+	}
+	err = s.db.QueryRowContext(ctx, `INSERT INTO sys_user (dept_id, user_name, nick_name) VALUES ($1, $2, $3)
+		ON CONFLICT (user_name) DO NOTHING RETURNING user_id`, u.DeptID, u.Name, u.NickName).Scan(&u.ID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return User{}, weft.Errorf(weft.Conflict, "this name is taken; choose another")
+	} else if err != nil {
+		return User{}, err
+	}
+	s.greeter.Welcome(ctx, u.NickName) // starts after the commit, and never after a rollback
+	return u, nil
+}
+
 // Update changes a user. Once it has committed, every scope's copy is evicted.
 //
+//weft:audit title="Change user" action=update
 //weft:auth perm=system:user:edit
 //weft:scope dept=u.dept_id user=u.user_id
 //weft:cache.evict name=users key="{id}"
 //weft:tx
 func (s *Service) doUpdate(ctx context.Context, id int64, c Change) (User, error) {
-	nickName := strings.TrimSpace(c.NickName)
-	if nickName == "" || utf8.RuneCountInString(nickName) > maxNickName || strings.ContainsFunc(nickName, unicode.IsControl) {
-		return User{}, weft.Errorf(weft.Invalid, "nickName does not fit; give one line of 1 to %d characters", maxNickName)
+	nickName, err := cleanNickName(c.NickName)
+	if err != nil {
+		return User{}, err
 	}
 	if _, err := s.db.ExecContext(ctx, `UPDATE sys_user SET nick_name = $1 WHERE user_id = $2`, nickName, id); err != nil {
 		return User{}, err
@@ -105,6 +151,25 @@ func (s *Service) doUpdate(ctx context.Context, id int64, c Change) (User, error
 	// The row is locked now, so it cannot leave the scope after this check. If the
 	// check fails, the update is rolled back.
 	return s.findInScope(ctx, id)
+}
+
+// Remove marks a user as deleted, and returns who that was.
+//
+//weft:audit title="Remove user" action=delete
+//weft:auth perm=system:user:remove
+//weft:scope dept=u.dept_id user=u.user_id
+//weft:cache.evict name=users key="{id}"
+//weft:tx
+func (s *Service) doRemove(ctx context.Context, id int64) (User, error) {
+	u, err := s.findInScope(ctx, id)
+	if err != nil {
+		return User{}, err
+	}
+	if id == adminID || strconv.FormatInt(id, 10) == weft.CallerFrom(ctx).User {
+		return User{}, weft.Errorf(weft.Invalid, "you cannot remove yourself or the administrator")
+	}
+	_, err = s.db.ExecContext(ctx, `UPDATE sys_user SET del_flag = '2' WHERE user_id = $1`, id)
+	return u, err
 }
 
 func (s *Service) findInScope(ctx context.Context, id int64) (User, error) {
@@ -118,4 +183,24 @@ func (s *Service) findInScope(ctx context.Context, id int64) (User, error) {
 		return User{}, errNoUser
 	}
 	return u, err
+}
+
+func (s *Service) deptInScope(ctx context.Context, id int64) (name string, err error) {
+	visible, err := scope.From(ctx)
+	if err != nil {
+		return "", err
+	}
+	err = s.db.QueryRowContext(ctx, `SELECT dept_name FROM sys_dept WHERE dept_id = $1 AND del_flag = '0'`, id).Scan(&name)
+	if errors.Is(err, sql.ErrNoRows) || err == nil && !visible.Contains(id, "") {
+		return "", weft.Errorf(weft.Invalid, "deptId is not one of your departments; /users shows them")
+	}
+	return name, err
+}
+
+func cleanNickName(typed string) (string, error) {
+	nickName := strings.TrimSpace(typed)
+	if nickName == "" || utf8.RuneCountInString(nickName) > maxNickName || strings.ContainsFunc(nickName, unicode.IsControl) {
+		return "", weft.Errorf(weft.Invalid, "nickName does not fit; give one line of 1 to %d characters", maxNickName)
+	}
+	return nickName, nil
 }

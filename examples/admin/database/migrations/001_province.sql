@@ -3,7 +3,7 @@ CREATE TABLE province (
 	name    TEXT NOT NULL,
 	english TEXT NOT NULL,
 	kind    TEXT NOT NULL
-) STRICT;
+);
 
 -- The province-level divisions as GB/T 2260 lists them.
 INSERT INTO province (code, name, english, kind) VALUES

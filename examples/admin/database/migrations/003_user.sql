@@ -9,7 +9,7 @@ CREATE TABLE sys_dept (
 	del_flag  CHAR(1) NOT NULL DEFAULT '0'
 );
 CREATE TABLE sys_user (
-	user_id   BIGINT PRIMARY KEY,
+	user_id   INTEGER PRIMARY KEY AUTOINCREMENT,
 	dept_id   BIGINT NOT NULL REFERENCES sys_dept,
 	user_name TEXT NOT NULL UNIQUE,
 	nick_name TEXT NOT NULL,
@@ -39,13 +39,14 @@ INSERT INTO sys_dept (dept_id, ancestors, dept_name) VALUES
 	(102, '0,100', 'Finance'),
 	(103, '0,100,101', 'Support');
 
-INSERT INTO sys_user (user_id, dept_id, user_name, nick_name) VALUES
-	(1, 100, 'admin', '管理员'), -- user 1 needs no role to have every permission and row
-	(2, 102, 'auditor', '审计员'),
-	(3, 101, 'lead', '组长'),
-	(4, 101, 'manager', '经理'),
-	(5, 103, 'clerk', '职员'),
-	(6, 103, 'guest', '访客');
+-- Their ids are 1 to 6.
+INSERT INTO sys_user (dept_id, user_name, nick_name) VALUES
+	(100, 'admin', '管理员'), -- user 1 needs no role to have every permission and row
+	(102, 'auditor', '审计员'),
+	(101, 'lead', '组长'),
+	(101, 'manager', '经理'),
+	(103, 'clerk', '职员'),
+	(103, 'guest', '访客');
 
 INSERT INTO sys_role (role_id, role_key, data_scope) VALUES
 	(2, 'auditor', '2'), -- chosen departments
@@ -53,12 +54,15 @@ INSERT INTO sys_role (role_id, role_key, data_scope) VALUES
 	(4, 'manager', '4'), -- own department and below
 	(5, 'clerk', '5');   -- own rows
 
-INSERT INTO sys_menu (menu_id, perms) VALUES (1, 'system:user:list'), (2, 'system:user:query'), (3, 'system:user:edit');
+INSERT INTO sys_menu (menu_id, perms) VALUES
+	(1, 'system:user:list'), (2, 'system:user:query'), (3, 'system:user:edit'),
+	(4, 'system:user:add'), (5, 'system:user:remove'), (6, 'system:notice:add'),
+	(7, 'monitor:console:view'), (8, 'monitor:console:act');
 
 INSERT INTO sys_user_role (user_id, role_id) VALUES (2, 2), (3, 3), (4, 4), (5, 5);
 INSERT INTO sys_role_dept (role_id, dept_id) VALUES (2, 102), (2, 103);
 INSERT INTO sys_role_menu (role_id, menu_id) VALUES
-	(2, 1), (2, 2), -- an auditor only reads
-	(3, 1), (3, 2), (3, 3),
-	(4, 1), (4, 2), (4, 3),
+	(2, 1), (2, 2), (2, 7), -- an auditor only reads
+	(3, 1), (3, 2), (3, 3), (3, 6),
+	(4, 1), (4, 2), (4, 3), (4, 4), (4, 5), (4, 6),
 	(5, 1), (5, 2), (5, 3);

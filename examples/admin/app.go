@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/audit"
+	"github.com/weft/weft/cache"
+	"github.com/weft/weft/datasource"
+	"github.com/weft/weft/examples/admin/database"
+	"github.com/weft/weft/examples/admin/demologin"
+	"github.com/weft/weft/examples/admin/notice"
+	"github.com/weft/weft/examples/admin/province"
+	"github.com/weft/weft/examples/admin/retention"
+	"github.com/weft/weft/examples/admin/user"
+	"github.com/weft/weft/scope"
+	"github.com/weft/weft/scope/ruoyi"
+	"github.com/weft/weft/store/memstore"
+	"github.com/weft/weft/store/redisstore"
+	"github.com/weft/weft/store/sqlstore"
+)
+
+// appName is the same on all nodes, which is how they find each other's state.
+const appName = "admin"
+
+// stores are the database, and weft's views of it.
+type stores struct {
+	database.Database
+	directory *ruoyi.Directory // roles and departments
+	records   *sqlstore.Audit
+}
+
+func newStores(db database.Database) (stores, error) {
+	directory, directoryErr := ruoyi.New(ruoyi.Config{DB: db.Primary, Dialect: db.Dialect.Scope})
+	tables, tablesErr := sqlstore.New(sqlstore.Config{DB: db.Primary, Dialect: db.Dialect.Store})
+	if err := errors.Join(directoryErr, tablesErr); err != nil {
+		return stores{}, err
+	}
+	records, err := tables.Audit(appName)
+	return stores{db, directory, records}, err
+}
+
+// newApp says where each concern keeps its state.
+func newApp(data, redis string, st stores) (*weft.App, error) {
+	store := memstore.Use() // for caches, limits and duplicates
+	if redis != "" {
+		store = redisstore.Use(redis)
+	}
+	return weft.New(appName, store,
+		sqlstore.Locks(st.Primary, st.Dialect.Store), // which a Redis failover cannot lose
+		audit.Use(audit.Config{Dir: filepath.Join(data, "journal"), Sink: st.records}),
+		scope.Use(st.directory),
+		cache.WithHandlers(province.ListHandler{}, province.AreasHandler{}),
+	)
+}
+
+// services are what the routes call.
+type services struct {
+	login     *demologin.Service
+	provinces *province.Service
+	users     *user.Service
+	notices   *notice.Service
+}
+
+// newServices weaves each service into app.
+func newServices(ctx context.Context, app *weft.App, st stores, accounts []demologin.Account) (services, error) {
+	db, err := datasource.New(app, datasource.Source{Name: "primary", DB: st.Primary})
+	if err != nil {
+		return services{}, err
+	}
+	login, loginErr := demologin.NewService(app, db, st.directory)
+	provinces, provincesErr := province.NewService(app, db)
+	greeter, greeterErr := notice.NewGreeter(app, db)
+	users, usersErr := user.NewService(app, db, st.Dialect, greeter)
+	notices, noticesErr := notice.NewService(app, db)
+	_, retentionErr := retention.New(app, st.records) // only the scheduler calls it
+	if err := errors.Join(loginErr, provincesErr, greeterErr, usersErr, noticesErr, retentionErr); err != nil {
+		return services{}, err
+	}
+	return services{login, provinces, users, notices}, app.AddHook(ctx, login.Admit(accounts))
+}
