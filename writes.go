@@ -87,3 +87,29 @@ func (w *Writes) WhenVisible(ctx context.Context, succeeded bool, work func(ctx 
 		})
 	}
 }
+
+// WhenSettled is for a watched call that has succeeded. It runs work once, when
+// each transaction that holds any of the call's writes has ended, which may be now.
+// A call that noted none goes by the enclosing transaction. stood is true if some
+// of the writes were committed, and undone if some were not.
+func (w *Writes) WhenSettled(ctx context.Context, work func(stood, undone bool)) {
+	w.mu.Lock()
+	if w.pruneLocked(); !w.visible && len(w.pending) == 0 {
+		w.pending = []*Outcome{stateOf(ctx).outcome}
+	}
+	stood, pending := w.visible, slices.Clone(w.pending)
+	w.mu.Unlock()
+	awaitAll(pending, stood, false, work)
+}
+
+// awaitAll takes a nil Outcome for no transaction.
+func awaitAll(pending []*Outcome, stood, undone bool, work func(stood, undone bool)) {
+	switch {
+	case len(pending) == 0:
+		work(stood, undone)
+	case pending[0] == nil:
+		awaitAll(pending[1:], true, undone, work)
+	default:
+		pending[0].then(func(v verdict) { awaitAll(pending[1:], stood || v == committed, undone || v != committed, work) })
+	}
+}

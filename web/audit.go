@@ -39,10 +39,7 @@ func Audit(app *weft.App, op audit.Operation) (Middleware, error) {
 				Fail(w, r, err)
 				return
 			}
-			if params := pathValues(r); params != nil {
-				ctx = weft.Carry(ctx, params)
-			}
-			a := &audited{call: call, request: r.WithContext(ctx), keep: !op.NoResult}
+			a := &audited{call: call, request: withPathValues(r.WithContext(ctx)), keep: !op.NoResult}
 			a.ResponseWriter = w
 			defer removeUploads(a.request, outer.MultipartForm)
 			a.serve(next)
@@ -145,6 +142,14 @@ func (a *audited) end(err error) {
 	}
 	a.call.SetRoute(a.request.Pattern, pathValues(a.request))
 	a.call.End(ctx, result, err)
+}
+
+// withPathValues lets audited methods mask the path's secrets.
+func withPathValues(r *http.Request) *http.Request {
+	if params := pathValues(r); params != nil {
+		return r.WithContext(weft.Carry(r.Context(), params))
+	}
+	return r
 }
 
 // pathValues returns the wildcards of the pattern that r has matched.

@@ -87,3 +87,13 @@ func TestAuditRefusesARequestThatItCannotRecord(t *testing.T) {
 	h.ServeHTTP(w, httptest.NewRequest("POST", "/", nil).WithContext(weft.AsSystem(t.Context())))
 	equal(t, "status", w.Code, http.StatusServiceUnavailable)
 }
+
+func TestACallWithinAPlainRouteOmitsThePathsSecrets(t *testing.T) {
+	app, mux := newApp(t, io.Discard), http.NewServeMux()
+	inner := must(audit.New(app, audit.Operation{}))
+	mux.Handle("POST /reset/{token}", web.Handle(func(r *http.Request) (int, error) {
+		return audit.Do(r.Context(), inner, nil, func(context.Context) (int, error) { return 1, nil })
+	}))
+	must(web.New(app, web.Config{})).Wrap(mux).ServeHTTP(httptest.NewRecorder(), httptest.NewRequest("POST", "/reset/hunter44", nil))
+	equal(t, "path", wefttest.Audited(t, app)[0].Path, "/reset/***")
+}

@@ -12,7 +12,7 @@ import (
 // with nothing to return can return struct{}.
 func Handle[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		r = reach(r)
+		r = withPathValues(reach(r))
 		defer removeUploads(r, r.MultipartForm)
 		if result, err := fn(r); err != nil {
 			Fail(w, r, err)

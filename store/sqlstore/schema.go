@@ -80,6 +80,9 @@ func (s *schema) setUp(ctx context.Context) error {
 	if err == nil || errors.Is(err, ErrNewerSchema) {
 		return err
 	}
+	if s.dialect == SQLite && sqliteClashed(err) {
+		return fmt.Errorf("cannot set up the %s tables: %w; give SQLite a busy timeout in its DSN", s.name, err)
+	}
 	return fmt.Errorf("cannot set up the %s tables: %w; if the account may not create tables, apply the result of Schema by hand", s.name, err)
 }
 
