@@ -23,11 +23,14 @@ func (w watcher) advisor() weft.Advisor {
 func TestObserverSeesEveryEndWithItsOwnContext(t *testing.T) {
 	for name, want := range map[string]error{"ann": nil, "": errNoName, "panic": weft.ErrPanicking} {
 		s := &shop{}
-		tenant := func(ctx context.Context, _ greetArgs) error { s.note(weft.Tenant(ctx)); return nil }
+		tenant := func(m method) error {
+			m.Before(weft.StageAuth, func(ctx context.Context, _ greetArgs) error { s.note(weft.Tenant(ctx)); return nil })
+			return nil
+		}
 		check(s.weave(newApp(weft.WithAdvisors(watcher{
 			func(ctx context.Context) context.Context { return weft.WithCaller(ctx, weft.Caller{Tenant: "acme"}) },
 			func(ctx context.Context, err error) { s.note(fmt.Sprint(weft.Tenant(ctx), " ", err)) },
-		}.advisor())), aspect{"tenant", weft.StageAuth, func(m method) error { m.Before(weft.StageAuth, tenant); return nil }}))
+		}.advisor())), aspect{"tenant", weft.StageAuth, tenant}))
 		weft.Guard(func() error { _, err := s.Greet(t.Context(), name); return err }, func(err error) {
 			equal(t, err == nil, want == nil)
 		})

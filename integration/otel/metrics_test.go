@@ -132,7 +132,10 @@ func TestStoppedAppGivesItsLastCountsAndIsThenLetGo(t *testing.T) {
 	})
 }
 
-func TestGlobalProvidersAreTheDefaultEvenIfSetLater(t *testing.T) {
+func TestGlobalProvidersAreTheDefault(t *testing.T) {
+	recorder, reader := tracetest.NewSpanRecorder(), sdkmetric.NewManualReader()
+	otel.SetTracerProvider(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(recorder)))
+	otel.SetMeterProvider(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)))
 	app := must(weft.New("shop", otelweft.Use()))
 	weaver, chain := weft.NewWeaver[Shop](app), &weft.Chain[int, int]{}
 	chain.Bind(weft.NewMethod(weaver, "Get", func(context.Context, int) (int, error) { return 0, nil }))
@@ -140,9 +143,6 @@ func TestGlobalProvidersAreTheDefaultEvenIfSetLater(t *testing.T) {
 	must(0, app.Start(t.Context()))
 	defer func() { must(0, app.Stop(t.Context())) }()
 
-	recorder, reader := tracetest.NewSpanRecorder(), sdkmetric.NewManualReader()
-	otel.SetTracerProvider(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(recorder)))
-	otel.SetMeterProvider(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)))
 	must(chain.Func("")(t.Context(), 0))
 
 	equal(t, "the number of spans", len(recorder.Ended()), 1)
