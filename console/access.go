@@ -1,29 +1,48 @@
 package console
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/netip"
 	"strings"
 
 	"github.com/weft/weft"
 )
 
 // An Authorizer decides what a request may do. It is asked for every request,
-// from several goroutines. An error refuses the request, with the status of its
-// [weft.Code].
+// from several goroutines. An error refuses the request with the status of its
+// [weft.Code], and the client is told no more than that.
 type Authorizer func(*http.Request) (Grant, error)
 
 // A Grant is an [Authorizer]'s answer. The zero Grant refuses.
 type Grant struct {
 	Access Access
 	// Operator is named in the audit records of actions. One who has a tenant finds
-	// only that tenant's records; all else is the same for every tenant.
+	// only that tenant's records; all else is the same for every tenant. Default:
+	// the caller in the request's context.
 	Operator weft.Caller
 	// Challenge makes a refusal a 401 with this WWW-Authenticate header, not a 403.
 	Challenge string
+}
+
+// context returns the request's, with the operator as its caller.
+func (g Grant) context(r *http.Request) context.Context {
+	ctx := r.Context()
+	if o := g.Operator; o.User != "" || o.Name != "" || o.Tenant != "" {
+		ctx = weft.WithCaller(ctx, o)
+	}
+	caller := weft.CallerFrom(ctx)
+	if peer, err := netip.ParseAddrPort(r.RemoteAddr); err == nil && !caller.Addr.IsValid() {
+		caller.Addr = peer.Addr().Unmap()
+	}
+	if caller.Request == nil {
+		caller.Request = &weft.Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.RawQuery, UserAgent: r.UserAgent()}
+	}
+	return weft.WithCaller(ctx, caller)
 }
 
 // Access is how much a [Grant] allows.

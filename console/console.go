@@ -1,10 +1,22 @@
-// Package console shows operators what weft is doing in a running service.
+// Package console shows operators what weft is doing in a running service: its
+// methods, caches, limits, executors, jobs, locks, audit trail and datasources.
+//
+//	login, err := console.BasicAuth(console.Account{Name: "ops", Password: password})
+//	handler, err := console.New(app, console.Config{Authorize: login})
+//	mux.Handle("/weft/", handler)
+//
+// Its pages have no script and load nothing. Each is also served as JSON, with
+// ".json" after its name.
 package console
 
 import (
-	"encoding/json"
+	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"html/template"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/weft/weft"
@@ -21,21 +33,38 @@ type Config struct {
 	Zone *time.Location
 }
 
+type console struct {
+	Config
+	app       *weft.App
+	trail     *audit.Trail // or nil
+	node      string
+	history   *history
+	templates *template.Template
+	origins   http.CrossOriginProtection
+}
+
 // New returns the console of an App that has [weft.WithMetrics]. Mount it under
-// any prefix, with or without [http.StripPrefix].
-func New(app *weft.App, c Config) (http.Handler, error) {
-	if c.Authorize == nil {
+// any prefix, with or without [http.StripPrefix]. It samples the App's numbers
+// while the App runs.
+func New(app *weft.App, config Config) (http.Handler, error) {
+	if config.Authorize == nil {
 		return nil, errors.New("console: Authorize is nil; give console.BasicAuth, or a function that checks your own login")
 	}
 	if !app.HasMetrics() {
 		return nil, errors.New("console: the app counts nothing; pass weft.WithMetrics() to weft.New")
 	}
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if grant, err := c.Authorize(r); err != nil || grant.Access == None {
-			w.Header().Set("WWW-Authenticate", grant.Challenge)
-			http.Error(w, "log in to see the console", http.StatusUnauthorized)
-			return
-		}
-		_ = json.NewEncoder(w).Encode(app.Methods())
-	}), nil
+	c := &console{Config: config, app: app, history: newHistory(app)}
+	c.Zone = cmp.Or(c.Zone, time.Local)
+	c.node, _ = os.Hostname() // only a label
+	if c.trail, _ = audit.From(app); c.trail != nil && c.Audit == nil {
+		c.Audit, _ = c.trail.Reader()
+	}
+	var err error
+	if c.templates, err = parseTemplates(c.Zone); err == nil {
+		err = app.AddHook(context.Background(), weft.Hook{Name: "console", Start: c.history.start, Stop: c.history.sampler.Stop})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("console: %w", err)
+	}
+	return c, nil
 }

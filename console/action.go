@@ -1,0 +1,87 @@
+package console
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/audit"
+)
+
+// An action is a POST to a page. Its form has action=, name= and perhaps key=.
+type action struct {
+	name, title string
+	kind        audit.Action
+	do          func(context.Context, *weft.App, target) (outcome, error)
+}
+
+type target struct {
+	Name string `json:"name"`
+	Key  string `json:"key,omitempty"`
+}
+
+// An outcome goes into the address that follows an action. It is a code, so that
+// nobody can make a link that puts words in the console's mouth.
+type outcome string
+
+var notices = map[outcome]string{
+	"evicted":   "The key is evicted, if it was there.",
+	"cleared":   "The cache is cleared.",
+	"succeeded": "The job has run, and succeeded.",
+	"running":   "The job has begun, and is still running.",
+	"paused":    "The job is paused.",
+	"resumed":   "The job is resumed.",
+}
+
+func (c *console) act(v *visit) {
+	done, err := c.perform(v)
+	switch {
+	case v.json:
+		c.render(v, map[string]outcome{"done": done}, err)
+	case err != nil:
+		c.show(v, err)
+	default:
+		v.query.Set("done", string(done))
+		redirect(v.w, v.page.Name+"?"+v.query.Encode())
+	}
+}
+
+func (c *console) perform(v *visit) (outcome, error) {
+	if err := c.origins.Check(v.r); err != nil {
+		return "", weft.Wrap(weft.Forbidden, "the request comes from another site; use the console's own page", err)
+	}
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxInput)
+	if err := v.r.ParseForm(); err != nil {
+		return "", weft.Wrap(weft.Invalid, "the form cannot be read; send it URL-encoded, and under 64 KiB", err)
+	}
+	form := v.r.PostForm
+	a, err := choose(form, "action", v.page.actions, func(a action) string { return a.name })
+	if err != nil {
+		return "", err
+	}
+	if len(a) == 0 {
+		return "", weft.Errorf(weft.Invalid, "the form has no action; add one, such as action=%s", v.page.actions[0].name)
+	}
+	on := target{Name: form.Get("name"), Key: form.Get("key")}
+	return audited(v.r.Context(), c, a[0].title, a[0].kind, on, func(ctx context.Context) (outcome, error) {
+		if !v.mayAct {
+			return "", weft.Errorf(weft.Forbidden, "you may view but not act; log in as an operator who may")
+		}
+		return a[0].do(ctx, c.app, on)
+	})
+}
+
+// audited records work in the App's trail or, if it has none, in its log.
+func audited[A, R any](ctx context.Context, c *console, title string, kind audit.Action, args A, work func(context.Context) (R, error)) (result R, err error) {
+	if c.trail == nil {
+		result, err = work(ctx)
+		caller := weft.CallerFrom(ctx)
+		c.app.Logger().InfoContext(ctx, "weft: console: "+title, "user", caller.User, "name", caller.Name, "addr", caller.Addr, "args", args, "error", err)
+		return result, err
+	}
+	recorder, err := audit.New(c.app, audit.Operation{Title: title, Action: kind, Method: "weft/console"})
+	if err != nil {
+		return result, err
+	}
+	return audit.Do(ctx, recorder, args, work)
+}

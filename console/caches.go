@@ -1,0 +1,74 @@
+package console
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/audit"
+	"github.com/weft/weft/cache"
+)
+
+type cacheRow struct {
+	Name string `json:"name"`
+	// HasSharedTier is true if all nodes share a tier, and so each other's evictions.
+	HasSharedTier bool  `json:"has_shared_tier"`
+	Reads         count `json:"reads"`
+	Hits          count `json:"hits"`
+	Local         count `json:"local"`
+	Shared        count `json:"shared"`
+	Source        count `json:"source"`
+	Evictions     count `json:"evictions"`
+	Entries       count `json:"entries"`
+	Bytes         size  `json:"bytes"`
+	ReadsChart    chart `json:"reads_chart"`
+	EntriesChart  chart `json:"entries_chart"`
+}
+
+func (c *console) caches(_ context.Context, query url.Values) (any, error) {
+	all := readings(c.app.Readings())
+	return listOf(query, all.names("cache.reads"), itself, func(name string) cacheRow { return c.cacheRow(all, name) })
+}
+
+func (c *console) cache(_ context.Context, query url.Values) (any, error) {
+	all, name := readings(c.app.Readings()), query.Get("name")
+	if !slices.Contains(all.names("cache.reads"), name) {
+		return nil, weft.Errorf(weft.NotFound, "there is no cache %q; choose one from the list", name)
+	}
+	return c.cacheRow(all, name), nil
+}
+
+func (c *console) cacheRow(all readings, name string) cacheRow {
+	row := cacheRow{
+		Name: name, HasSharedTier: cache.IsShared(c.app),
+		Local:        all.value("cache.reads", name, "local"),
+		Shared:       all.value("cache.reads", name, "shared"),
+		Source:       all.value("cache.reads", name, "source"),
+		Evictions:    all.value("cache.evictions", name, ""),
+		Entries:      all.value("cache.entries", name, ""),
+		Bytes:        size(all.value("cache.bytes", name, "")),
+		ReadsChart:   c.history.chart("Reads", perSecond, "cache.reads", name, "local", "source", "shared"),
+		EntriesChart: c.history.chart("Entries in memory", inCount, "cache.entries", name, ""),
+	}
+	if !row.HasSharedTier {
+		row.ReadsChart.Lines = row.ReadsChart.Lines[:2]
+	}
+	row.Hits = row.Local + row.Shared
+	row.Reads = row.Hits + row.Source
+	return row
+}
+
+var cacheActions = []action{
+	{"evict", "Evict a cached key", audit.ActionDelete, func(ctx context.Context, app *weft.App, t target) (outcome, error) {
+		key := strings.TrimSpace(t.Key)
+		if key == "" {
+			return "", weft.Errorf(weft.Invalid, "the key is empty; give one, or clear the cache")
+		}
+		return "evicted", cache.EvictText(ctx, app, t.Name, key)
+	}},
+	{"clear", "Clear a cache", audit.ActionClean, func(ctx context.Context, app *weft.App, t target) (outcome, error) {
+		return "cleared", cache.ClearNamed(ctx, app, t.Name)
+	}},
+}

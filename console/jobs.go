@@ -1,0 +1,136 @@
+package console
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/audit"
+	"github.com/weft/weft/lock"
+	"github.com/weft/weft/schedule"
+)
+
+// runWait is how long an operator waits for a run, which then goes on alone.
+const runWait = 3 * time.Second
+
+type jobRow struct {
+	Name    string    `json:"name"`
+	Method  string    `json:"method,omitempty"`
+	Timings []string  `json:"timings"`
+	Fleet   bool      `json:"fleet"`
+	Paused  bool      `json:"paused"`
+	Running bool      `json:"running"`
+	Next    time.Time `json:"next,omitzero"`
+	Lock    *holding  `json:"lock,omitempty"`
+	Runs    []run     `json:"runs"` // the latest first
+}
+
+type run struct {
+	Began   time.Time        `json:"began"`
+	Took    span             `json:"took_seconds"`
+	Outcome schedule.Outcome `json:"outcome"`
+	Manual  bool             `json:"manual"`
+	Error   string           `json:"error,omitempty"`
+}
+
+func (c *console) jobs(ctx context.Context, query url.Values) (any, error) {
+	all, rowOf := c.scheduled()
+	l, err := listOf(query, all, func(s schedule.Status) string { return s.Name + " " + stateOf(s) }, rowOf)
+	var locks []*holding
+	for _, row := range l.Rows {
+		locks = append(locks, row.Lock)
+	}
+	c.findHolders(ctx, locks...)
+	return l, err
+}
+
+// stateOf lets a filter find the jobs that need attention.
+func stateOf(s schedule.Status) (words string) {
+	if s.Paused {
+		words += "paused "
+	}
+	if s.Running {
+		words += "running "
+	}
+	if len(s.Runs) > 0 {
+		words += string(s.Runs[0].Outcome)
+	}
+	return words
+}
+
+func (c *console) job(ctx context.Context, query url.Values) (any, error) {
+	all, rowOf := c.scheduled()
+	name := query.Get("name")
+	i := slices.IndexFunc(all, func(s schedule.Status) bool { return s.Name == name })
+	if i < 0 {
+		return nil, weft.Errorf(weft.NotFound, "there is no job %q; choose one from the list", name)
+	}
+	row := rowOf(all[i])
+	c.findHolders(ctx, row.Lock)
+	return row, nil
+}
+
+// scheduled returns the jobs, and what makes a row of one.
+func (c *console) scheduled() ([]schedule.Status, func(schedule.Status) jobRow) {
+	scheduler, ok := weft.Lookup[*schedule.Scheduler](c.app, "") // schedule.Of would set one up
+	if !ok {
+		return nil, nil
+	}
+	locks := lock.Declared(c.app)
+	return scheduler.Jobs(), func(s schedule.Status) jobRow {
+		row := jobRow{Name: s.Name, Method: scheduler.Method(s.Name), Fleet: s.Fleet, Paused: s.Paused, Running: s.Running, Next: s.Next, Runs: []run{}}
+		for _, t := range s.Timings {
+			row.Timings = append(row.Timings, t.String())
+		}
+		for _, r := range s.Runs {
+			row.Runs = append(row.Runs, run{r.Began, spanOf(r.Took), r.Outcome, r.Manual, errorText(r.Err)})
+		}
+		instance := -1 // the length of the longest name that fits
+		for _, d := range locks {
+			if d.Method == row.Method && len(d.Instance) > instance && (d.Instance == "" || strings.HasSuffix(s.Name, "."+d.Instance)) {
+				row.Lock, instance = &holding{Name: d.Name}, len(d.Instance)
+			}
+		}
+		return row
+	}
+}
+
+var jobActions = []action{
+	{"run", "Run a job now", audit.ActionOther, onJob(runNow)},
+	{"pause", "Pause a job", audit.ActionUpdate, onJob(func(ctx context.Context, s *schedule.Scheduler, name string) (outcome, error) {
+		return "paused", s.Pause(ctx, name)
+	})},
+	{"resume", "Resume a job", audit.ActionUpdate, onJob(func(ctx context.Context, s *schedule.Scheduler, name string) (outcome, error) {
+		return "resumed", s.Resume(ctx, name)
+	})},
+}
+
+func onJob(do func(context.Context, *schedule.Scheduler, string) (outcome, error)) func(context.Context, *weft.App, target) (outcome, error) {
+	return func(ctx context.Context, app *weft.App, t target) (outcome, error) {
+		s, ok := weft.Lookup[*schedule.Scheduler](app, "")
+		if !ok {
+			return "", weft.Errorf(weft.NotFound, "there is no job %q", t.Name)
+		}
+		return do(ctx, s, t.Name)
+	}
+}
+
+func runNow(ctx context.Context, s *schedule.Scheduler, name string) (outcome, error) {
+	ctx, cancel := context.WithTimeout(ctx, runWait)
+	defer cancel()
+	switch r, err := s.RunNow(ctx, name); {
+	case err != nil && ctx.Err() != nil:
+		return "running", nil //nolint:nilerr // only the wait has ended
+	case err != nil:
+		return "", err
+	case r.Outcome == schedule.Skipped:
+		return "", weft.Errorf(weft.Conflict, "the job did not run, since its lock is busy; try again when it is free")
+	case r.Outcome == schedule.Failed:
+		return "", weft.Wrap(weft.Internal, "the job failed", r.Err)
+	default:
+		return "succeeded", nil
+	}
+}

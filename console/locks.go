@@ -1,0 +1,86 @@
+package console
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weft/weft/lock"
+)
+
+// holderWait keeps a store that is down from holding up the page.
+const holderWait = 2 * time.Second
+
+type locksPage struct {
+	list[lockRow]
+	// Asked is the lock that name= asks for, such as one whose name depends on a call.
+	Asked *holding `json:"asked,omitempty"`
+}
+
+// A lockRow counts the attempts of one method or one fixed name.
+type lockRow struct {
+	Name     string     `json:"name"`
+	Locks    []*holding `json:"locks"`
+	Acquired count      `json:"acquired"`
+	Busy     count      `json:"busy"`
+	Failed   count      `json:"failed"`
+	Lost     count      `json:"lost"`
+}
+
+type holding struct {
+	Name   string `json:"name"`
+	Holder string `json:"holder"`          // empty if it is free
+	Error  string `json:"error,omitempty"` // why the holder is not known
+}
+
+func (c *console) locks(ctx context.Context, query url.Values) (any, error) {
+	const attempts = "lock.attempts"
+	all, declared := readings(c.app.Readings()), lock.Declared(c.app)
+	var p locksPage
+	var locks []*holding
+	var err error
+	p.list, err = listOf(query, all.names(attempts), itself, func(name string) lockRow {
+		row := lockRow{
+			Name: name, Locks: []*holding{},
+			Acquired: all.value(attempts, name, "acquired"), Busy: all.value(attempts, name, "busy"),
+			Failed: all.value(attempts, name, "failed"), Lost: all.value(attempts, name, "lost"),
+		}
+		for _, d := range declared {
+			if d.Name == name || d.Method == name {
+				row.Locks = append(row.Locks, &holding{Name: d.Name})
+			}
+		}
+		row.Locks = slices.CompactFunc(row.Locks, func(a, b *holding) bool { return a.Name == b.Name })
+		locks = append(locks, row.Locks...)
+		return row
+	})
+	if name := typed(query, "name"); name != "" {
+		p.Asked = &holding{Name: name}
+	}
+	c.findHolders(ctx, append(locks, p.Asked)...)
+	return p, err
+}
+
+// findHolders asks the store about the locks that are not nil.
+func (c *console) findHolders(ctx context.Context, locks ...*holding) {
+	ctx, cancel := context.WithTimeout(ctx, holderWait)
+	defer cancel()
+	var asking sync.WaitGroup
+	for some := range slices.Chunk(locks, max(1, (len(locks)+3)/4)) { // four at a time
+		asking.Go(func() {
+			for _, h := range some {
+				if h == nil {
+					continue
+				}
+				locker, err := lock.Of(c.app)
+				if err == nil {
+					h.Holder, err = locker.Holder(ctx, h.Name)
+				}
+				h.Error = errorText(err)
+			}
+		})
+	}
+	asking.Wait()
+}

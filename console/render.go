@@ -1,0 +1,137 @@
+package console
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html/template"
+	"maps"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/httpx"
+)
+
+var (
+	//go:embed assets/*.html
+	assets embed.FS
+	//go:embed assets/console.css
+	stylesheet []byte
+
+	// The stylesheet is inline, and allowed by its hash. Browsers hash it with LF.
+	style     = bytes.ReplaceAll(stylesheet, []byte("\r"), nil)
+	styleHash = sha256.Sum256(style)
+	policy    = "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(styleHash[:]) +
+		"'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+func protect(h http.Header) {
+	h.Set("Content-Security-Policy", policy)
+	h.Set("Cache-Control", "no-store")
+	h.Set("X-Frame-Options", "DENY")
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+	h.Set("Referrer-Policy", "same-origin") // with no-referrer, a form's Origin would be null
+}
+
+func parseTemplates(zone *time.Location) (*template.Template, error) {
+	return template.New("").Funcs(template.FuncMap{
+		"style":   func() template.CSS { return template.CSS(style) },
+		"percent": percent,
+		"count":   func(n int) count { return count(n) },
+		"when":    func(t time.Time) string { return t.In(zone).Format(time.DateTime) },
+		"offset":  func(t time.Time) string { return t.In(zone).Format("UTC-07:00") },
+		"away": func(t time.Time) string {
+			switch d := time.Until(t).Round(time.Second); {
+			case d > 0:
+				return "in " + spanOf(d).String()
+			case d < 0:
+				return spanOf(-d).String() + " ago"
+			default:
+				return "now"
+			}
+		},
+		"indent": func(text string) string {
+			var indented bytes.Buffer
+			if json.Indent(&indented, []byte(text), "", "  ") != nil || indented.Len() > maxInput {
+				return text
+			}
+			return indented.String()
+		},
+	}).ParseFS(assets, "assets/*.html")
+}
+
+// A frame is what a template gets.
+type frame struct {
+	App, Node, Operator string
+	Now                 time.Time
+	Pages               []page
+	Page                page
+	Query               url.Values
+	MayAct              bool
+	Notice, Error       string
+	Data                any // of the page's own type
+}
+
+// Link returns the address of a page with this one's query, in which the field
+// that follows, if one does, has the value after it.
+func (f frame) Link(name string, change ...any) string {
+	query := url.Values{}
+	maps.Copy(query, f.Query)
+	query.Del("done")
+	if len(change) == 2 {
+		query.Set(fmt.Sprint(change[0]), fmt.Sprint(change[1]))
+	}
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
+	return (&url.URL{Path: name, RawQuery: query.Encode()}).String()
+}
+
+// render shows errors in full, since whoever sees it is an operator.
+func (c *console) render(v *visit, data any, err error) {
+	write := c.writePage
+	if v.json {
+		write = c.writeJSON
+	}
+	if err := write(v, data, err); err != nil {
+		c.app.Logger().ErrorContext(v.r.Context(), "weft: the console cannot render a page", "page", v.page.Name, "error", err)
+		refuse(v.w, http.StatusInternalServerError)
+	}
+}
+
+func (c *console) writeJSON(v *visit, data any, err error) error {
+	if err != nil {
+		data = map[string]string{"code": string(weft.CodeOf(err)), "error": errorText(err)}
+	}
+	return httpx.WriteJSON(v.w, statusOf(err), httpx.TypeJSON, data)
+}
+
+func (c *console) writePage(v *visit, data any, err error) error {
+	caller := weft.CallerFrom(v.r.Context())
+	f := frame{
+		App: c.app.Name(), Node: c.node, Operator: cmp.Or(caller.Name, caller.User), Now: time.Now(),
+		Pages: pages, Page: v.page, Query: v.query, MayAct: v.mayAct, Error: errorText(err), Data: data,
+	}
+	if err == nil {
+		f.Notice = notices[outcome(v.query.Get("done"))]
+	}
+	parts := []string{"top", v.page.Name, "bottom"}
+	if data == nil {
+		parts = []string{"top", "bottom"}
+	}
+	var body bytes.Buffer
+	for _, part := range parts {
+		if err := c.templates.ExecuteTemplate(&body, part, f); err != nil {
+			return err
+		}
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(statusOf(err))
+	_, _ = body.WriteTo(v.w) // it fails only if the client has gone
+	return nil
+}

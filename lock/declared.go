@@ -1,0 +1,42 @@
+package lock
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/weft/weft"
+)
+
+// A Declaration is a //weft:lock whose name is the same for every call.
+type Declaration struct {
+	Name     string
+	Method   string // its full name
+	Instance string // as given to [weft.Instance], or ""
+}
+
+type declarations struct {
+	mu  sync.Mutex
+	all map[Declaration]bool
+}
+
+func declare(app *weft.App, info weft.Info, name string) {
+	d := weft.Ensure(app, "", &declarations{all: map[Declaration]bool{}})
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.all[Declaration{name, info.FullName(), info.InstanceName()}] = true
+}
+
+// Declared returns the App's declarations, sorted. It is for operators' tools.
+func Declared(app *weft.App) []Declaration {
+	d, ok := weft.Lookup[*declarations](app, "")
+	if !ok {
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.SortedFunc(maps.Keys(d.all), func(a, b Declaration) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Method, b.Method), cmp.Compare(a.Instance, b.Instance))
+	})
+}
