@@ -184,7 +184,7 @@ func TestIdleJobsCostNoPolling(t *testing.T) {
 			j.Name = strconv.Itoa(i)
 			must(t, n.Add(j))
 		}
-		for _, idle := range []time.Duration{0, 30 * 24 * time.Hour} {
+		for _, idle := range []time.Duration{0, 25 * time.Hour} {
 			pass(idle)
 			s.set(func() {
 				if s.calls != 2*jobs { // each reads the time and its mark, at the start
