@@ -25,6 +25,13 @@ import (
 // appName is the same on all nodes, which is how they find each other's state.
 const appName = "admin"
 
+func openDatabase(ctx context.Context, c config) (database.Database, error) {
+	if c.db == "" {
+		return database.SQLite(ctx, c.data)
+	}
+	return database.Postgres(ctx, c.db, c.replica)
+}
+
 // stores are the database, and weft's views of it.
 type stores struct {
 	database.Database
@@ -43,16 +50,16 @@ func newStores(db database.Database) (stores, error) {
 }
 
 // newApp says where each concern keeps its state.
-func newApp(data, redis string, st stores) (*weft.App, error) {
-	store := memstore.Use() // for caches, limits and duplicates
-	if redis != "" {
-		store = redisstore.Use(redis)
+func newApp(c config, st stores) (*weft.App, error) {
+	store := memstore.Use() // for caches, limits, duplicates and locks
+	if c.redis != "" {
+		store = redisstore.Use(c.redis)
 	}
 	return weft.New(appName, store,
-		sqlstore.Locks(st.Primary, st.Dialect.Store), // which a Redis failover cannot lose
-		audit.Use(audit.Config{Dir: filepath.Join(data, "journal"), Sink: st.records}),
+		audit.Use(audit.Config{Dir: filepath.Join(c.data, "journal"), Sink: st.records}),
 		scope.Use(st.directory),
 		cache.WithHandlers(province.ListHandler{}, province.AreasHandler{}),
+		weft.WithMetrics(), // for the console
 	)
 }
 
@@ -66,7 +73,9 @@ type services struct {
 
 // newServices weaves each service into app.
 func newServices(ctx context.Context, app *weft.App, st stores, accounts []demologin.Account) (services, error) {
-	db, err := datasource.New(app, datasource.Source{Name: "primary", DB: st.Primary})
+	db, err := datasource.New(app,
+		datasource.Source{Name: "primary", DB: st.Primary},
+		datasource.Source{Name: "replica", DB: st.Replica, ReplicaOf: "primary"})
 	if err != nil {
 		return services{}, err
 	}
@@ -74,7 +83,7 @@ func newServices(ctx context.Context, app *weft.App, st stores, accounts []demol
 	provinces, provincesErr := province.NewService(app, db)
 	greeter, greeterErr := notice.NewGreeter(app, db)
 	users, usersErr := user.NewService(app, db, st.Dialect, greeter)
-	notices, noticesErr := notice.NewService(app, db)
+	notices, noticesErr := notice.NewService(app, db, users)
 	_, retentionErr := retention.New(app, st.records) // only the scheduler calls it
 	if err := errors.Join(loginErr, provincesErr, greeterErr, usersErr, noticesErr, retentionErr); err != nil {
 		return services{}, err

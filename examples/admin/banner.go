@@ -15,6 +15,8 @@ func banner(url string, accounts []demologin.Account) {
 		fmt.Printf("  %-35s sees %s\n", a.Name+":"+a.Password, a.Sees)
 	}
 	fmt.Printf(`
+The console is at %[1]s/weft/, for admin and auditor.
+
 Try:
   curl %[1]s/provinces
   TOKEN=$(curl -s --json '{"name":"manager","password":"%[2]s"}' %[1]s/login | cut -d'"' -f10)

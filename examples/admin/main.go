@@ -4,8 +4,8 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -13,34 +13,36 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/weft/weft/examples/admin/database"
 	"github.com/weft/weft/examples/admin/demologin"
 )
 
-const shutdownTimeout = 10 * time.Second
+const (
+	requestTimeout  = 25 * time.Second
+	shutdownTimeout = 10 * time.Second
+)
 
 func main() {
-	addr := flag.String("addr", "127.0.0.1:8080", "listen on `host:port`; port 0 picks a free one")
-	data := flag.String("data", "data", "keep the database in `directory`")
-	redis := flag.String("redis", "", "share the cache, limits and duplicate guard with other nodes through the Redis at `URL`")
-	flag.Parse()
-	if flag.NArg() > 0 {
-		fmt.Fprintf(os.Stderr, "admin: unexpected argument %q; use -addr, -data and -redis\n", flag.Arg(0))
-		os.Exit(2)
-	}
-	if err := run(*addr, *data, *redis); err != nil {
+	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "admin:", err)
 		os.Exit(1)
 	}
 }
 
-func run(addr, data, redis string) (err error) {
+// run stops things in the reverse of their order: the server, the App, the database.
+func run() (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	db, err := database.Open(ctx, data)
+	c, err := readConfig()
 	if err != nil {
-		return fmt.Errorf("%w; choose another directory with -data", err)
+		return err
+	}
+	if warning := c.warning(); warning != "" {
+		slog.Warn(warning)
+	}
+	db, err := openDatabase(ctx, c)
+	if err != nil {
+		return fmt.Errorf("cannot use the database: %w; check -db or, for SQLite, -data", err)
 	}
 	defer func() { err = errors.Join(err, db.Close()) }()
 
@@ -48,7 +50,7 @@ func run(addr, data, redis string) (err error) {
 	if err != nil {
 		return err
 	}
-	app, err := newApp(data, redis, stores)
+	app, err := newApp(c, stores)
 	if err != nil {
 		return err
 	}
@@ -63,7 +65,7 @@ func run(addr, data, redis string) (err error) {
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", addr)
+	listener, err := net.Listen("tcp", c.addr)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with -addr", err)
 	}
@@ -77,9 +79,9 @@ func run(addr, data, redis string) (err error) {
 // serve answers requests until ctx ends, then lets those under way finish.
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{
-		Handler:      handler,
+		Handler:      withDeadline(handler),
 		ReadTimeout:  10 * time.Second,
-		WriteTimeout: 30 * time.Second,
+		WriteTimeout: requestTimeout + 5*time.Second,
 		IdleTimeout:  time.Minute,
 	}
 	failed := make(chan error, 1)
@@ -92,4 +94,13 @@ func serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 		defer cancel()
 		return server.Shutdown(grace)
 	}
+}
+
+// withDeadline bounds the queries of each request, which the server's timeouts do not.
+func withDeadline(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
+		defer cancel()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
 }

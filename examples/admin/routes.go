@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/console"
 	"github.com/weft/weft/examples/admin/demologin"
 	"github.com/weft/weft/examples/admin/notice"
 	"github.com/weft/weft/examples/admin/province"
@@ -20,17 +21,22 @@ var avatars embed.FS
 // routes gives each service its paths, and puts the web stack around them.
 func routes(app *weft.App, s services) (http.Handler, error) {
 	edge, edgeErr := web.New(app, web.Config{
-		// Scripts are cleaned out of notices, and refused everywhere else.
-		XSS: xss.Config{Clean: []string{"/notices"}},
+		// Scripts are cleaned out of notices, and refused elsewhere. The console escapes
+		// all that it shows, and its operators may need to search for markup.
+		XSS: xss.Config{Clean: []string{"/notices"}, Exclude: []string{"/weft/**"}},
 		// Only pages of these hosts may embed an avatar. Put your own here.
 		Referer: &web.RefererConfig{Paths: []string{"/avatars/**"}, Hosts: []string{"localhost", "127.0.0.1"}},
 	})
 	once, onceErr := web.Dedupe(app, web.DedupeConfig{})
-	if err := errors.Join(edgeErr, onceErr); err != nil {
+	monitor, monitorErr := console.New(app, console.Config{Authorize: operators(s.login)})
+	if err := errors.Join(edgeErr, onceErr, monitorErr); err != nil {
 		return nil, err
 	}
 
 	mux := http.NewServeMux()
+	mux.Handle("/weft/", monitor)
+	mux.Handle("GET /ready", console.Ready(app))
+
 	mux.Handle("POST /login", web.Handle(func(r *http.Request) (string, error) {
 		credentials, err := web.JSON[demologin.Credentials](r)
 		if err != nil {

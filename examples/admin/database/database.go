@@ -1,40 +1,76 @@
-// Package database opens the service's database and keeps its schema current.
+// Package database opens the service's database, SQLite or PostgreSQL, and keeps its
+// schema current.
 package database
 
 import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 
-	_ "modernc.org/sqlite" // the driver
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
+	_ "modernc.org/sqlite"             // the driver "sqlite"
 )
 
-// A Database is an open database.
+const (
+	maxConns    = 20 // in each pool of each node
+	openTimeout = 30 * time.Second
+)
+
+// A Database is an open database. Without a replica, both pools are the primary's.
 type Database struct {
-	Primary *sql.DB
-	Dialect Dialect
+	Primary, Replica *sql.DB
+	Dialect          Dialect
 }
 
-// Open returns the SQLite database in dir, and creates both if need be.
-func Open(ctx context.Context, dir string) (Database, error) {
+// SQLite opens the database in dir, and creates both if need be.
+func SQLite(ctx context.Context, dir string) (Database, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return Database{}, err
 	}
-	pool, err := sql.Open("sqlite", "file:"+url.PathEscape(filepath.Join(dir, "admin.db"))+
-		"?_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=foreign_keys(1)")
+	return open(ctx, sqlite, "file:"+url.PathEscape(filepath.Join(dir, "admin.db"))+
+		"?_txlock=immediate&_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=foreign_keys(1)", "")
+}
+
+// Postgres opens the database at the URL primary, and its replica unless that is "".
+func Postgres(ctx context.Context, primary, replica string) (Database, error) {
+	return open(ctx, postgres, primary, replica)
+}
+
+func open(ctx context.Context, d Dialect, primary, replica string) (Database, error) {
+	ctx, cancel := context.WithTimeout(ctx, openTimeout)
+	defer cancel()
+	pool, err := connect(ctx, d, primary)
 	if err != nil {
 		return Database{}, err
 	}
-	db := Database{pool, sqlite}
+	db := Database{pool, pool, d}
+	if replica != "" {
+		if db.Replica, err = connect(ctx, d, replica); err != nil {
+			return Database{}, errors.Join(err, pool.Close())
+		}
+	}
 	if err := db.migrate(ctx); err != nil {
-		return Database{}, errors.Join(fmt.Errorf("%s: %w", dir, err), db.Close())
+		return Database{}, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
 
-// Close closes the pool.
-func (db Database) Close() error { return db.Primary.Close() }
+func connect(ctx context.Context, d Dialect, source string) (*sql.DB, error) {
+	pool, err := sql.Open(d.driver, source)
+	if err != nil {
+		return nil, err
+	}
+	pool.SetMaxOpenConns(maxConns)
+	pool.SetMaxIdleConns(maxConns)
+	if err := pool.PingContext(ctx); err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	return pool, nil
+}
+
+// Close closes the pools.
+func (db Database) Close() error { return errors.Join(db.Primary.Close(), db.Replica.Close()) }

@@ -2,6 +2,8 @@ package database
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/weft/weft/datasource"
 )
@@ -23,4 +25,13 @@ func All[T any](ctx context.Context, db *datasource.DB, columns func(*T) []any, 
 		all = append(all, row)
 	}
 	return all, rows.Err()
+}
+
+// In returns the condition "IN ($1, $2, …)" for one or more values, and its arguments.
+func In[T any](values []T) (condition string, args []any) {
+	var marks []string
+	for i, v := range values {
+		marks, args = append(marks, fmt.Sprint("$", i+1)), append(args, v)
+	}
+	return "IN (" + strings.Join(marks, ", ") + ")", args
 }

@@ -75,6 +75,14 @@ func (s *Service) doLogin(ctx context.Context, c Credentials) (string, error) {
 	return token, nil
 }
 
+// Verify returns whose credentials these are. It is for the console, to which a
+// browser sends them with each request.
+//
+//weft:limit count=300 per=1m by=ip
+func (s *Service) doVerify(ctx context.Context, c Credentials) (weft.Caller, error) {
+	return s.owner(ctx, c.digest())
+}
+
 // Logout ends the caller's token.
 //
 //weft:auth

@@ -26,22 +26,29 @@ type Draft struct {
 
 // A Notice is a draft that has been posted.
 type Notice struct {
-	ID     int64  `json:"id"`
-	Author string `json:"author"`
+	ID       int64  `json:"id"`
+	AuthorID int64  `json:"authorId"`
+	Author   string `json:"author,omitempty"` // their nickname, on the board
 	Draft
 }
 
-func (n *Notice) columns() []any { return []any{&n.ID, &n.Author, &n.Title, &n.Content} }
+func (n *Notice) columns() []any { return []any{&n.ID, &n.AuthorID, &n.Title, &n.Content} }
+
+// Authors knows users' nicknames.
+type Authors interface {
+	NickNames(ctx context.Context, ids []int64) (map[int64]string, error)
+}
 
 // A Service reads and posts notices.
 type Service struct {
-	weft serviceWeft
-	db   *datasource.DB
+	weft    serviceWeft
+	db      *datasource.DB
+	authors Authors
 }
 
 // NewService returns a Service that is woven into app.
-func NewService(app *weft.App, db *datasource.DB) (*Service, error) {
-	s := &Service{db: db}
+func NewService(app *weft.App, db *datasource.DB, authors Authors) (*Service, error) {
+	s := &Service{db: db, authors: authors}
 	return s, s.weave(app)
 }
 
@@ -49,29 +56,44 @@ func NewService(app *weft.App, db *datasource.DB) (*Service, error) {
 //
 //weft:auth
 func (s *Service) doLatest(ctx context.Context) ([]Notice, error) {
-	return database.All(ctx, s.db, (*Notice).columns, `SELECT id, author, title, content FROM notice ORDER BY id DESC LIMIT 20`)
+	notices, err := database.All(ctx, s.db, (*Notice).columns, `SELECT id, author, title, content FROM notice ORDER BY id DESC LIMIT 20`)
+	if err != nil {
+		return nil, err
+	}
+	var ids []int64
+	for _, n := range notices {
+		ids = append(ids, n.AuthorID)
+	}
+	nickNames, err := s.authors.NickNames(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for i, id := range ids {
+		notices[i].Author = nickNames[id]
+	}
+	return notices, nil
 }
 
 // Post adds a notice in the caller's name.
 //
 //weft:audit title="Post notice" action=insert omit=content
 //weft:auth perm=system:notice:add
-func (s *Service) doPost(ctx context.Context, d Draft) (Notice, error) {
-	if strings.TrimSpace(d.Title) == "" || utf8.RuneCountInString(d.Title) > maxTitle {
-		return Notice{}, weft.Errorf(weft.Invalid, "title does not fit; give 1 to %d characters", maxTitle)
+func (s *Service) doPost(ctx context.Context, draft Draft) (Notice, error) {
+	if strings.TrimSpace(draft.Title) == "" || utf8.RuneCountInString(draft.Title) > maxTitle {
+		return Notice{}, weft.Errorf(weft.Invalid, "title does not fit; give 1 to %draft characters", maxTitle)
 	}
-	if utf8.RuneCountInString(d.Content) > maxContent {
-		return Notice{}, weft.Errorf(weft.Invalid, "content is too long; give at most %d characters", maxContent)
+	if utf8.RuneCountInString(draft.Content) > maxContent {
+		return Notice{}, weft.Errorf(weft.Invalid, "content is too long; give at most %draft characters", maxContent)
 	}
-	if strings.ContainsRune(d.Title+d.Content, 0) {
+	if strings.ContainsRune(draft.Title+draft.Content, 0) {
 		return Notice{}, weft.Errorf(weft.Invalid, "the text has a NUL character; take it out")
 	}
-	return insert(ctx, s.db, d)
+	return insert(ctx, s.db, draft)
 }
 
-func insert(ctx context.Context, db *datasource.DB, d Draft) (Notice, error) {
-	n := Notice{Author: weft.CallerFrom(ctx).Name, Draft: d}
-	err := db.QueryRowContext(ctx, `INSERT INTO notice (author, title, content) VALUES ($1, $2, $3) RETURNING id`,
-		n.Author, n.Title, n.Content).Scan(&n.ID)
+func insert(ctx context.Context, db *datasource.DB, draft Draft) (Notice, error) {
+	n := Notice{Draft: draft}
+	err := db.QueryRowContext(ctx, `INSERT INTO notice (author, title, content) VALUES ($1, $2, $3) RETURNING id, author`,
+		weft.CallerFrom(ctx).User, n.Title, n.Content).Scan(&n.ID, &n.AuthorID)
 	return n, err
 }

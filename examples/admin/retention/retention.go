@@ -27,7 +27,7 @@ func New(app *weft.App, records *sqlstore.Audit) (*Retention, error) {
 
 // Purge deletes old records, and returns how many. One node runs it each day.
 //
-//weft:schedule cron="0 0 10 * * ?" zone=GMT+08 system=true
+//weft:schedule name=purge-audit cron="0 0 10 * * ?" zone=GMT+08 system=true
 //weft:audit title="Purge audit records" action=clean
 //weft:lock name=admin-purge-audit
 func (r *Retention) doPurge(ctx context.Context) (int64, error) {

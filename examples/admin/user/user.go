@@ -72,10 +72,12 @@ func NewService(app *weft.App, db *datasource.DB, dialect database.Dialect, gree
 	return s, s.weave(app)
 }
 
-// List returns a page of the users in scope. The transaction makes count and rows agree.
+// List returns a page of the users in scope. It may lag, as the replica does. The
+// transaction makes count and rows agree.
 //
 //weft:auth perm=system:user:list
 //weft:scope dept=u.dept_id user=u.user_id
+//weft:datasource name=replica
 //weft:tx readonly=true isolation=repeatableread
 func (s *Service) doList(ctx context.Context, paging web.Paging) (web.Page[User], error) {
 	visible, err := scope.From(ctx)
@@ -102,6 +104,22 @@ func (s *Service) doGet(ctx context.Context, id int64) (User, error) {
 	return s.findInScope(ctx, id)
 }
 
+// NickNames returns how the users sign their notices, which all who are logged in may
+// see. Its body gets only the ids that are not cached.
+//
+//weft:auth
+//weft:cache.batch name=nicknames key="{ids}" ttl=10m
+func (s *Service) doNickNames(ctx context.Context, ids []int64) (map[int64]string, error) {
+	in, args := database.In(ids)
+	users, err := database.All(ctx, s.db, func(u *User) []any { return []any{&u.ID, &u.NickName} },
+		`SELECT user_id, nick_name FROM sys_user WHERE user_id `+in, args...)
+	nickNames := map[int64]string{}
+	for _, u := range users {
+		nickNames[u.ID] = u.NickName
+	}
+	return nickNames, err
+}
+
 // Create adds a user to a department in scope. A double click adds one.
 //
 //weft:audit title="Add user" action=insert
@@ -109,17 +127,17 @@ func (s *Service) doGet(ctx context.Context, id int64) (User, error) {
 //weft:dedupe
 //weft:scope dept=u.dept_id
 //weft:tx
-func (s *Service) doCreate(ctx context.Context, d Draft) (User, error) {
-	name := strings.ToLower(strings.TrimSpace(d.Name))
+func (s *Service) doCreate(ctx context.Context, draft Draft) (User, error) {
+	name := strings.ToLower(strings.TrimSpace(draft.Name))
 	if !loginName.MatchString(name) {
 		return User{}, weft.Errorf(weft.Invalid, "name does not fit; give 2 to 30 of a-z, 0-9 and _, starting with a letter")
 	}
-	nickName, err := cleanNickName(d.NickName)
+	nickName, err := cleanNickName(draft.NickName)
 	if err != nil {
 		return User{}, err
 	}
-	u := User{Name: name, NickName: nickName, DeptID: d.DeptID}
-	if u.DeptName, err = s.deptInScope(ctx, d.DeptID); err != nil {
+	u := User{Name: name, NickName: nickName, DeptID: draft.DeptID}
+	if u.DeptName, err = s.deptInScope(ctx, u.DeptID); err != nil {
 		return User{}, err
 	}
 	err = s.db.QueryRowContext(ctx, `INSERT INTO sys_user (dept_id, user_name, nick_name) VALUES ($1, $2, $3)
@@ -133,15 +151,17 @@ func (s *Service) doCreate(ctx context.Context, d Draft) (User, error) {
 	return u, nil
 }
 
-// Update changes a user. Once it has committed, every scope's copy is evicted.
+// Update changes a user. Once it has committed, the result replaces the cached copy of
+// the caller's scope, and those of other scopes are evicted.
 //
 //weft:audit title="Change user" action=update
 //weft:auth perm=system:user:edit
 //weft:scope dept=u.dept_id user=u.user_id
-//weft:cache.evict name=users key="{id}"
+//weft:cache.put name=users key="{id}"
+//weft:cache.evict name=nicknames key="{id}"
 //weft:tx
-func (s *Service) doUpdate(ctx context.Context, id int64, c Change) (User, error) {
-	nickName, err := cleanNickName(c.NickName)
+func (s *Service) doUpdate(ctx context.Context, id int64, change Change) (User, error) {
+	nickName, err := cleanNickName(change.NickName)
 	if err != nil {
 		return User{}, err
 	}

@@ -1,6 +1,6 @@
 CREATE TABLE notice (
 	id      INTEGER PRIMARY KEY AUTOINCREMENT,
-	author  TEXT NOT NULL,
+	author  BIGINT NOT NULL REFERENCES sys_user,
 	title   TEXT NOT NULL,
 	content TEXT NOT NULL
 );
