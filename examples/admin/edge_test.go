@@ -43,6 +43,7 @@ func TestANoticeIsPostedOnce(t *testing.T) {
 	}
 	manager.post("c", http.StatusUnprocessableEntity)
 
+	keyed.Author, others.Author, posted.Author = "经理", "组长", "经理"
 	want := []notice.Notice{keyed, others, posted}
 	if got := get[[]notice.Notice](n.as("guest"), "/notices", http.StatusOK); !slices.Equal(got, want) {
 		t.Errorf("the board has %v, want %v", got, want)
@@ -57,7 +58,7 @@ func TestANoticeKeepsItsMarkupAndLosesItsScripts(t *testing.T) {
 		`<b onclick="x()">放假</b><script>alert(1)</script>`: `<b>放假</b>`,
 	} {
 		manager.post(sent, http.StatusOK)
-		if got := get[[]notice.Notice](manager, "/notices", http.StatusOK)[0]; got.Content != want || got.Title != "1<2" || got.Author != "manager" {
+		if got := get[[]notice.Notice](manager, "/notices", http.StatusOK)[0]; got.Content != want || got.Title != "1<2" || got.Author != "经理" {
 			t.Errorf("%s is stored as %+v, want %s", sent, got, want)
 		}
 	}

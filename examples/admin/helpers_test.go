@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -33,7 +35,9 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, os.Args[0], args...)
-	cmd.Env = append(os.Environ(), asService+"=1")
+	// The developer's own settings must not reach the test's nodes.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "ADMIN_") })
+	cmd.Env = append(cmd.Env, asService+"=1", "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 
@@ -49,16 +53,29 @@ type node struct {
 
 func start(t *testing.T, data string, flags ...string) *node {
 	t.Helper()
-	cmd := command(t, append([]string{"-addr", "127.0.0.1:0", "-data", data}, flags...)...)
+	return launch(t, nil, append([]string{"-data", data}, flags...)...)()
+}
+
+// launch starts a node, and returns a function that waits until it serves.
+func launch(t *testing.T, env []string, flags ...string) func() *node {
+	t.Helper()
+	cmd := command(t, append([]string{"-addr", "127.0.0.1:0"}, flags...)...)
+	cmd.Env = append(cmd.Env, env...)
 	cmd.Stderr = t.Output()
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())
 	n := &node{t: t, passwords: map[string]string{}, tokens: map[string]string{}, stop: sync.OnceFunc(func() {
-		must(t, cmd.Process.Signal(syscall.SIGTERM))
-		must(t, cmd.Wait())
+		if err := errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()); err != nil {
+			t.Error(err)
+		}
 	})}
 	t.Cleanup(n.stop)
+	return func() *node { return n.readBanner(stdout) }
+}
+
+func (n *node) readBanner(stdout io.Reader) *node {
+	n.t.Helper()
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
 		if url, ok := strings.CutPrefix(lines.Text(), "listening on "); ok {
 			n.url = url
@@ -69,7 +86,7 @@ func start(t *testing.T, data string, flags ...string) *node {
 			return n
 		}
 	}
-	t.Fatal("the service did not start")
+	n.t.Fatal("the service did not start")
 	return nil
 }
 
@@ -144,11 +161,20 @@ func send[T any](c client, method, path, body string, wantCode int) T {
 
 func execSQL(t *testing.T, data, statement string) {
 	t.Helper()
-	db, err := database.Open(t.Context(), data)
+	db, err := database.SQLite(t.Context(), data)
 	must(t, err)
 	defer db.Close()
 	_, err = db.Primary.ExecContext(t.Context(), statement)
 	must(t, err)
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(15 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("it never came about that", what)
+		}
+	}
 }
 
 func must(t *testing.T, err error) {

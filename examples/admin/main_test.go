@@ -13,13 +13,19 @@ import (
 
 func TestBadStartNamesTheMend(t *testing.T) {
 	t.Parallel()
-	newer := t.TempDir()
+	newer, inUse := t.TempDir(), t.TempDir()
+	start(t, inUse)
 	execSQL(t, newer, "INSERT INTO migration VALUES ('from a later release')")
 	for want, args := range map[string][]string{
-		"another address with -addr":  {"-addr", "127.0.0.1", "-data", t.TempDir()},
-		"this program knows only":     {"-addr", "127.0.0.1:0", "-data", newer},
-		"write it as redis://":        {"-addr", "127.0.0.1:0", "-data", t.TempDir(), "-redis", "http://127.0.0.1"},
-		"unexpected argument":         {"serve"},
+		"another address with -addr": {"-addr", "127.0.0.1", "-data", t.TempDir()},
+		"this program knows only":    {"-addr", "127.0.0.1:0", "-data", newer},
+		"write it as redis://":       {"-addr", "127.0.0.1:0", "-data", t.TempDir(), "-redis", "http://127.0.0.1"},
+		"a folder of its own":        {"-addr", "127.0.0.1:0", "-data", inUse},
+		"give -db too":               {"-replica", "postgres://127.0.0.1:1/x"},
+		// Each is warned of before the URL is found to be bad.
+		"-db without -redis":  {"-db", "not a URL"},
+		"-redis without -db":  {"-data", t.TempDir(), "-redis", "http://127.0.0.1"},
+		"unexpected argument": {"serve"},
 	} {
 		if out, err := command(t, args...).CombinedOutput(); err == nil || !strings.Contains(string(out), want) {
 			t.Errorf("admin %v: got %v and %q, want a failure with %q", args, err, out, want)

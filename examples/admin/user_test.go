@@ -14,6 +14,20 @@ import (
 // clerk is the user whom the tests read and rename.
 const clerk = "/users/5"
 
+const finance, support = 102, 103
+
+func (c client) add(name string, dept, wantCode int) user.User {
+	c.t.Helper()
+	return send[user.User](c, http.MethodPost, "/users", fmt.Sprintf(`{"name":%q,"nickName":"小安 & co","deptId":%d}`, name, dept), wantCode)
+}
+
+func (n *node) wantTotal(want int64) {
+	n.t.Helper()
+	if got := get[web.Page[user.User]](n.as("admin"), "/users", http.StatusOK).Total; got != want {
+		n.t.Errorf("there are %d users, want %d", got, want)
+	}
+}
+
 func (c client) nickName() string {
 	c.t.Helper()
 	return get[user.User](c, clerk, http.StatusOK).NickName
@@ -73,7 +87,7 @@ func TestPagesCountTheWholeOfALargeScope(t *testing.T) {
 	}
 }
 
-func TestUpdateEvictsEveryScopesCopy(t *testing.T) {
+func TestUpdateReachesEveryScopesCopy(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
 	n := start(t, data)
@@ -107,4 +121,14 @@ func TestRefusedRequestsChangeNothing(t *testing.T) {
 		get[user.User](admin, path, http.StatusBadRequest)
 	}
 	admin.wantNickName("职员")
+
+	manager := n.as("manager")
+	n.as("lead").add("ann", support, http.StatusForbidden)
+	manager.add("ann", finance, http.StatusBadRequest)
+	manager.add("a n", support, http.StatusBadRequest)
+	manager.add("Clerk", support, http.StatusConflict)
+	for path, want := range map[string]int{"/users/2": http.StatusNotFound, "/users/4": http.StatusBadRequest} {
+		send[user.User](manager, http.MethodDelete, path, "", want)
+	}
+	n.wantTotal(6)
 }

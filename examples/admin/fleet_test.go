@@ -1,0 +1,66 @@
+package main
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/weft/weft/examples/admin/database"
+	"github.com/weft/weft/examples/admin/province"
+	"github.com/weft/weft/examples/admin/user"
+	"github.com/weft/weft/integration/servers"
+	"github.com/weft/weft/integration/servers/servertest"
+)
+
+func TestTwoNodesActAsOne(t *testing.T) {
+	t.Parallel()
+	redis, postgres := servertest.Redis(t).URL(), servertest.Database(t, servertest.Start(t, servers.Postgres))
+
+	// Both start at once, on an empty database.
+	byFlags := launch(t, nil, "-data", t.TempDir(), "-redis", redis, "-db", postgres.DSN, "-replica", postgres.DSN)
+	byEnv := launch(t, []string{"ADMIN_DATA=" + t.TempDir(), "ADMIN_REDIS=" + redis, "ADMIN_DB=" + postgres.DSN})
+	first, second := byFlags(), byEnv()
+
+	// Passwords and tokens hold on both.
+	second.passwords, second.tokens = first.passwords, first.tokens
+	there, here := second.as("manager"), first.as("manager")
+
+	// So do cache entries and their changes.
+	here.wantNickName("职员")
+	_, err := postgres.ExecContext(t.Context(), "UPDATE sys_user SET nick_name = 'unseen' WHERE user_id = 5")
+	must(t, err)
+	there.wantNickName("职员")
+	here.rename("专员", http.StatusOK)
+	eventually(t, "the other node has the change", func() bool { return there.nickName() == "专员" })
+
+	// A double click that reaches both posts once.
+	here.post("a", http.StatusOK)
+	there.post("a", http.StatusConflict)
+
+	// The queries suit PostgreSQL.
+	there.add("ann", support, http.StatusOK)
+	eventually(t, "Ann is welcomed", func() bool { return len(here.board()) == 2 })
+	if got := get[struct{ Rows []user.User }](here, "/users", http.StatusOK).Rows; len(got) != 5 || got[4].ID != 7 {
+		t.Errorf("the manager's users are %v", got)
+	}
+	get[[]province.Area](here, "/provinces/%00/areas", http.StatusNotFound)
+
+	// Attempts to log in are counted together: the manager's was the first of ten.
+	for range 9 {
+		first.as("").login("admin", "a guess", http.StatusUnauthorized)
+	}
+	second.as("").login("admin", first.passwords["admin"], http.StatusTooManyRequests)
+
+	// Both nodes' records are in one trail, each once.
+	first.stop()
+	second.stop()
+	db, err := database.Postgres(t.Context(), postgres.DSN, "")
+	must(t, err)
+	defer db.Close()
+	want := append(slices.Repeat([]string{"admin: login: failure"}, 9),
+		"manager: Add user: success", "manager: Change user: success", "manager: Post notice: success",
+		"manager: Welcome user: success", "manager: login: success")
+	if got := trail(t, db); !slices.Equal(got, want) {
+		t.Errorf("the trail has %q", got)
+	}
+}
