@@ -16,7 +16,6 @@ func ExampleLocker_Do() {
 	if err != nil {
 		panic(err)
 	}
-	defer app.Stop(ctx)
 	locker, err := lock.Of(app)
 	if err != nil {
 		panic(err)
@@ -28,7 +27,7 @@ func ExampleLocker_Do() {
 		fmt.Println("another is refused:", errors.Is(locker.Do(ctx, settle, lock.Assert), lock.ErrBusy))
 		return nil
 	})
-	fmt.Println("done:", err)
+	fmt.Println("done:", errors.Join(err, app.Stop(ctx)))
 	// Output:
 	// the same call chain: <nil>
 	// another is refused: true

@@ -102,7 +102,7 @@ func TestExtendSetsBothTimesFromNow(t *testing.T) {
 		}), nil)
 		time.Sleep(time.Minute - 1)
 		b.tries(lock.ErrBusy)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		b.tries(nil)
 	})
 }

@@ -53,7 +53,7 @@ func TestScheduledRunIsSkippedOnlyForItsOwnLock(t *testing.T) {
 		ctx, run = tick.With(t.Context(), jobs+".Unnamed")
 		is(t, b.Unnamed(ctx, func(ctx context.Context) error { return b.Run(ctx, nothing) }), lock.ErrBusy)
 		equal(t, run.Skipped.Load(), false)
-		<-end
+		is(t, <-end, nil)
 	})
 }
 
@@ -64,7 +64,7 @@ func TestAtLeastCountsFromTheStartAndDelaysNoCaller(t *testing.T) {
 		equal(t, time.Since(began), 4*time.Second)
 		time.Sleep(6*time.Second - 1)
 		b.tries(lock.ErrBusy)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		b.tries(nil)
 	})
 }
@@ -155,7 +155,7 @@ func TestCallChainEntersAgainButBackgroundWorkDoesNot(t *testing.T) {
 		end := b.holds(time.Second)
 		is(t, a.Run(stale, nothing), lock.ErrBusy)
 		is(t, lock.Assert(stale), lock.ErrNotHeld)
-		<-end
+		is(t, <-end, nil)
 	})
 }
 
@@ -193,7 +193,7 @@ func TestWrapSkipsQuietlyAndLogsFailures(t *testing.T) {
 		end := a.holds(time.Second)
 		job()
 		b.logged("")
-		<-end
+		is(t, <-end, nil)
 		job()
 		equal(t, runs, 1)
 		b.logged(errWork.Error())

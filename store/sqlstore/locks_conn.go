@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,12 +51,7 @@ func (d Dialect) clashed(err error) bool {
 	case nil:
 		return false
 	case interface{ Unwrap() []error }:
-		for _, err := range e.Unwrap() {
-			if d.clashed(err) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(e.Unwrap(), d.clashed)
 	}
 	return pick(d, postgresClashed, mysqlClashed, sqliteClashed)(err) || d.clashed(errors.Unwrap(err))
 }

@@ -38,10 +38,7 @@ func mysqlRefused(err error) bool {
 
 func sqliteRefused(err error) bool {
 	const tooBig, constraint = 18, 19
-	code, _ := field[int](err, "Code") // mattn
-	if e, ok := err.(interface{ Code() int }); ok {
-		code = e.Code() & 0xff // modernc, with the extended code above
-	}
+	code := sqliteCode(err)
 	return code == tooBig || code == constraint
 }
 

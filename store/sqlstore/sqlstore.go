@@ -1,4 +1,5 @@
-// Package sqlstore keeps the audit trail in PostgreSQL, MySQL, MariaDB or SQLite.
+// Package sqlstore keeps the audit trail, and locks, in PostgreSQL, MySQL, MariaDB
+// or SQLite.
 //
 // It works on a [sql.DB] and imports no driver. Tables are set up at their first
 // use, so a service starts while its database is down.
