@@ -1,10 +1,12 @@
 package fleet
 
 import (
+	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"net"
 	"net/url"
 	"os"
@@ -16,8 +18,12 @@ import (
 	"github.com/redis/rueidis"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/dedupe"
 	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/integration/servers/servertest"
+	"github.com/weft/weft/internal/tick"
+	"github.com/weft/weft/limit"
+	"github.com/weft/weft/lock"
 	"github.com/weft/weft/store/redisstore"
 )
 
@@ -42,7 +48,7 @@ func TestPasswordAndDatabaseNumber(t *testing.T) {
 }
 
 // leastRights is the rule in docs/redis.md.
-const leastRights = "+ping +select +info +cluster|slots +cluster|shards +eval +evalsha +time +get +mget +getrange +set +del +unlink " +
+const leastRights = "~job-lock:default:* +ping +select +info +cluster|slots +cluster|shards +eval +evalsha +time +get +mget +getrange +set +psetex +del +unlink " +
 	"+pttl +pexpire +scan +xadd +xtrim +xread +xrevrange +xinfo +xgroup"
 
 func (w *world) userURL(redis *servers.Redis, rights string) string {
@@ -60,7 +66,35 @@ func TestUserWithoutKeysClientOrPubSub(t *testing.T) {
 			rawURL = w.userURL(node, leastRights)
 		}
 		w.works(use(rawURL))
+		w.guardsWork(use(rawURL))
 	})
+}
+
+// guardsWork runs every kind of command that limits, duplicates, locks and marks send.
+func (w *world) guardsWork(store weft.Option) {
+	w.Helper()
+	app, ctx := w.app(store), weft.WithCaller(w.Context(), weft.Caller{User: "ann"})
+	rule := limit.Rule{Name: "once", Count: 1, Per: time.Hour}
+	for i, node := range []*weft.App{app, w.app(store)} {
+		_, err := must(limit.New(node, rule)).Allow(ctx, "")
+		equal(w, errors.Is(err, limit.ErrExceeded), i == 1)
+	}
+
+	guard := must(dedupe.New(app, dedupe.Config{Name: "once", Within: time.Hour}))
+	for _, want := range []error{nil, dedupe.ErrDuplicate} {
+		equal(w, errors.Is(guard.Do(ctx, "", func(context.Context) error { return nil }), want), true)
+	}
+
+	locker := must(lock.Of(app))
+	w.must(locker.Do(ctx, lock.Config{Name: w.name}, func(ctx context.Context) error { return lock.Extend(ctx, 0, time.Hour) }))
+	equal(w, must(locker.Holder(ctx, w.name)), "")
+
+	ledger, _ := tick.Lookup[tick.Ledger](app)
+	must(ledger.Now(ctx))
+	for mark := range int64(2) {
+		equal(w, must(ledger.SwapMark(ctx, "job", mark, mark+1)), mark)
+	}
+	equal(w, w.log.String(), "")
 }
 
 func TestUserWhoCannotNoticeAFailoverIsRefused(t *testing.T) {
