@@ -41,6 +41,12 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 		return err
 	}
 	method := info.FullName()
+	series := method
+	if o.NameOf == nil {
+		series = config.Name
+		declare(m.App(), info, config.Name)
+	}
+	counts := attemptsOf(m.App(), series)
 	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
 		return func(ctx context.Context, args A) (result R, err error) {
 			c := config
@@ -54,7 +60,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 			if run != nil {
 				c.Wait = 0
 			}
-			busy, err := l.do(ctx, c, func(ctx context.Context) (err error) {
+			busy, err := l.do(ctx, c, counts, func(ctx context.Context) (err error) {
 				result, err = next(ctx, args)
 				return err
 			})

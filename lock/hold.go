@@ -29,6 +29,7 @@ var (
 
 // A hold is one acquisition, from then until its release.
 type hold struct {
+	lost        *weft.Counter
 	locker      *Locker
 	name        string
 	owner       Owner
@@ -170,6 +171,7 @@ func (h *hold) validLocked() bool {
 func (h *hold) loseLocked(why error) {
 	if !h.over {
 		h.endLocked()
+		h.lost.Add(1)
 		h.locker.app.Logger().Error("weft: a lock's lease was lost, and its holder is cancelled", "lock", h.name, "error", why)
 	}
 }

@@ -80,7 +80,7 @@ func (l *Locker) Do(ctx context.Context, c Config, fn func(context.Context) erro
 	if err := c.validate(); err != nil {
 		return fmt.Errorf("lock: %w", err)
 	}
-	_, err := l.do(ctx, c, fn)
+	_, err := l.do(ctx, c, attemptsOf(l.app, plainSeries), fn)
 	return err
 }
 
@@ -93,7 +93,7 @@ func (l *Locker) Wrap(c Config, fn func(context.Context) error) (func(), error) 
 		return nil, fmt.Errorf("lock: %w", err)
 	}
 	return func() {
-		if busy, err := l.do(context.Background(), c, fn); err != nil && !busy {
+		if busy, err := l.do(context.Background(), c, attemptsOf(l.app, plainSeries), fn); err != nil && !busy {
 			l.app.Logger().Error("weft: a locked job failed", "lock", c.Name, "error", err)
 		}
 	}, nil
@@ -109,13 +109,19 @@ func (l *Locker) Holder(ctx context.Context, name string) (string, error) {
 }
 
 // do tells a busy lock from an ErrBusy that fn returns.
-func (l *Locker) do(ctx context.Context, c Config, fn func(context.Context) error) (busy bool, err error) {
+func (l *Locker) do(ctx context.Context, c Config, counts attempts, fn func(context.Context) error) (busy bool, err error) {
 	outer, _ := ctx.Value(frameKey{}).(*frame)
 	h := l.reenter(ctx, outer, c.Name)
 	if h == nil {
-		if h, err = l.acquire(ctx, c); err != nil {
-			return errors.Is(err, ErrBusy), err
+		switch h, err = l.acquire(ctx, c, counts.lost); {
+		case errors.Is(err, ErrBusy):
+			counts.busy.Add(1)
+			return true, err
+		case err != nil:
+			counts.failed.Add(1)
+			return false, err
 		}
+		counts.acquired.Add(1)
 		defer h.leave(ctx)
 	}
 	f := &frame{hold: h, outer: outer}
@@ -145,9 +151,9 @@ func (l *Locker) reenter(ctx context.Context, f *frame, name string) *hold {
 	return nil
 }
 
-func (l *Locker) acquire(ctx context.Context, c Config) (*hold, error) {
+func (l *Locker) acquire(ctx context.Context, c Config, lost *weft.Counter) (*hold, error) {
 	began := time.Now()
-	h := &hold{locker: l, name: c.Name, atMost: c.AtMost, owner: Owner{Host: l.host, Token: newToken(), Since: began}}
+	h := &hold{locker: l, lost: lost, name: c.Name, atMost: c.AtMost, owner: Owner{Host: l.host, Token: newToken(), Since: began}}
 	for pause := firstPoll; ctx.Err() == nil; pause = min(2*pause, lastPoll) {
 		ok, err := h.take(ctx, c)
 		left := c.Wait - time.Since(began)

@@ -62,7 +62,12 @@ func (j *job) launch(ctx context.Context, manual bool) <-chan Run {
 	return done
 }
 
+func (j *job) counter(o Outcome) *weft.Counter {
+	return j.scheduler.app.Counter(weft.Series{Metric: "schedule.runs", Of: j.name, Case: string(o)})
+}
+
 func (j *job) record(ctx context.Context, r Run) {
+	j.counter(r.Outcome).Add(1)
 	if r.Outcome == Failed {
 		attrs := []slog.Attr{slog.String("job", j.name), slog.Any("error", r.Err)}
 		if p, ok := errors.AsType[*weft.PanicError](r.Err); ok {

@@ -144,6 +144,9 @@ func (s *Scheduler) add(j *job, isFleet bool) error {
 	}
 	delete(s.drafts, j.name)
 	s.jobs[j.name] = j
+	for _, outcome := range []Outcome{Succeeded, Failed, Skipped} {
+		j.counter(outcome) // so that each series starts at zero
+	}
 	if s.started {
 		j.start()
 	}
