@@ -60,7 +60,7 @@ func (f family) legend() legend {
 	case "lock.attempts":
 		return legend{"{attempt}", "weft.lock", outcome, "Attempts to take a lock."}
 	case "schedule.runs":
-		return legend{"{run}", "weft.job", outcome, "Runs of scheduled jobs."}
+		return legend{"{run}", jobKey, outcome, "Runs of scheduled jobs."}
 	case "audit.records":
 		return legend{"{record}", name, outcome, "Audit records."}
 	case "audit.backlog":

@@ -11,12 +11,14 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/tick"
 )
 
 const (
 	functionKey  attribute.Key = "code.function.name"
 	errorTypeKey attribute.Key = "error.type"
 	codeKey      attribute.Key = "weft.code"
+	jobKey       attribute.Key = "weft.job"
 )
 
 // tracing returns the advisor that puts a span around each call.
@@ -52,6 +54,9 @@ func (s *spans) End(ctx context.Context, err error) {
 	span := trace.SpanFromContext(ctx)
 	if span.IsRecording() {
 		span.SetAttributes(s.attributes...)
+		if job := tick.Job(ctx); job != "" {
+			span.SetAttributes(jobKey.String(job))
+		}
 		if err != nil {
 			describe(span, err)
 		}

@@ -44,6 +44,7 @@ type job struct {
 func (j *job) launch(ctx context.Context, manual bool) <-chan Run {
 	began, done := time.Now(), make(chan Run, 1)
 	ctx, call := tick.With(ctx, j.method)
+	call.Job = j.name
 	if j.system {
 		ctx = weft.AsSystem(ctx)
 	}

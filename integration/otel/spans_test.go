@@ -129,6 +129,7 @@ func TestEachScheduledRunIsItsOwnTrace(t *testing.T) {
 		traces := map[trace.TraceID]bool{request.SpanContext().TraceID(): true}
 		for i, run := range w.spans("Shop.Purge", 3) {
 			traces[run.SpanContext().TraceID()] = true
+			equal(t, "the job", attributeOf(run, "weft.job"), "nightly")
 			equal(t, "having a parent", run.Parent().IsValid(), false)
 			equal(t, "an inner call's parent", w.spans("Shop.Run", 3)[i].Parent().SpanID(), run.SpanContext().SpanID())
 		}

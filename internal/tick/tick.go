@@ -32,6 +32,7 @@ func Lookup[T any](app *weft.App) (T, bool) {
 type Run struct {
 	asked   atomic.Bool
 	method  string
+	Job     string
 	Skipped atomic.Bool // its lock was busy
 }
 
@@ -41,6 +42,14 @@ type runKey struct{}
 func With(ctx context.Context, method string) (context.Context, *Run) {
 	r := &Run{method: method}
 	return context.WithValue(ctx, runKey{}, r), r
+}
+
+// Job names the job whose run ctx belongs to, or is "".
+func Job(ctx context.Context) string {
+	if r, ok := ctx.Value(runKey{}).(*Run); ok {
+		return r.Job
+	}
+	return ""
 }
 
 // Of returns the Run if the scheduler itself is making this call of the method.
