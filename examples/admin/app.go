@@ -8,6 +8,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/cache"
+	"github.com/weft/weft/console"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/examples/admin/database"
 	"github.com/weft/weft/examples/admin/demologin"
@@ -69,6 +70,7 @@ type services struct {
 	provinces *province.Service
 	users     *user.Service
 	notices   *notice.Service
+	operators console.Authorizer
 }
 
 // newServices weaves each service into app.
@@ -85,8 +87,9 @@ func newServices(ctx context.Context, app *weft.App, st stores, accounts []demol
 	users, usersErr := user.NewService(app, db, st.Dialect, greeter)
 	notices, noticesErr := notice.NewService(app, db, users)
 	_, retentionErr := retention.New(app, st.records) // only the scheduler calls it
-	if err := errors.Join(loginErr, provincesErr, greeterErr, usersErr, noticesErr, retentionErr); err != nil {
+	authorizer, authorizerErr := operators(login, accounts[0].Credentials)
+	if err := errors.Join(loginErr, provincesErr, greeterErr, usersErr, noticesErr, retentionErr, authorizerErr); err != nil {
 		return services{}, err
 	}
-	return services{login, provinces, users, notices}, app.AddHook(ctx, login.Admit(accounts))
+	return services{login, provinces, users, notices, authorizer}, app.AddHook(ctx, login.Admit(accounts))
 }

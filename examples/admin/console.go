@@ -10,9 +10,17 @@ import (
 )
 
 // operators lets the service's own users into the console, by their permissions: with
-// a token, or with the name and password that a browser asks for.
-func operators(login *demologin.Service) console.Authorizer {
+// a token, or with the name and password that a browser asks for. This node's own admin
+// is known without the database, since an outage is when the console is needed most.
+func operators(login *demologin.Service, admin demologin.Credentials) (console.Authorizer, error) {
+	local, err := console.BasicAuth(console.Account{Name: admin.Name, Password: admin.Password})
+	if err != nil {
+		return nil, err
+	}
 	return func(r *http.Request) (console.Grant, error) {
+		if grant, err := local(r); err != nil || grant.Access != console.None {
+			return grant, err
+		}
 		ctx := r.Context()
 		if name, password, ok := r.BasicAuth(); ok {
 			user, err := login.Verify(ctx, demologin.Credentials{Name: name, Password: password})
@@ -31,5 +39,5 @@ func operators(login *demologin.Service) console.Authorizer {
 			grant.Challenge = `Basic realm="admin", charset="UTF-8"`
 		}
 		return grant, nil
-	}
+	}, nil
 }

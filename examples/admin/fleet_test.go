@@ -24,6 +24,7 @@ func TestTwoNodesActAsOne(t *testing.T) {
 	// Passwords and tokens hold on both.
 	second.passwords, second.tokens = first.passwords, first.tokens
 	there, here := second.as("manager"), first.as("manager")
+	second.browser("admin", first.passwords["admin"]).wantStatus(http.MethodPost, "/weft/jobs.json", "action=pause&name=sweep-logins", http.StatusOK)
 
 	// So do cache entries and their changes.
 	here.wantNickName("职员")
@@ -34,6 +35,9 @@ func TestTwoNodesActAsOne(t *testing.T) {
 	eventually(t, "the other node has the change", func() bool { return there.nickName() == "专员" })
 
 	// A double click that reaches both posts once.
+	if got := here.board(); len(got) != 0 {
+		t.Errorf("a new board has %v", got)
+	}
 	here.post("a", http.StatusOK)
 	there.post("a", http.StatusConflict)
 
@@ -58,9 +62,10 @@ func TestTwoNodesActAsOne(t *testing.T) {
 	must(t, err)
 	defer db.Close()
 	want := append(slices.Repeat([]string{"admin: login: failure"}, 9),
+		"admin: Pause a job: success",
 		"manager: Add user: success", "manager: Change user: success", "manager: Post notice: success",
 		"manager: Welcome user: success", "manager: login: success")
-	if got := trail(t, db); !slices.Equal(got, want) {
+	if got := trail(t, db); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		t.Errorf("the trail has %q", got)
 	}
 }

@@ -56,3 +56,28 @@ func TestPasswordsAreNewAtEachStartAndNotStored(t *testing.T) {
 		}
 	}
 }
+
+func TestTheConsoleOpensWhileLoginsFail(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	n := start(t, data)
+	execSQL(t, data, "ALTER TABLE secret RENAME TO away")
+	n.as("").login("admin", n.passwords["admin"], http.StatusInternalServerError)
+	n.browser("admin", n.passwords["admin"]).wantStatus(http.MethodGet, "/weft/", "", http.StatusOK)
+	execSQL(t, data, "ALTER TABLE away RENAME TO secret")
+}
+
+func TestExpiredLoginsAreRefusedAndSwept(t *testing.T) {
+	t.Parallel()
+	data := t.TempDir()
+	n := start(t, data)
+	manager, admin := n.as("manager"), n.browser("admin", n.passwords["admin"])
+	eventually(t, "the first sweep has ended", func() bool { return len(admin.job("sweep-logins").Runs) > 0 })
+	execSQL(t, data, "UPDATE secret SET expires = 0 WHERE user_id = 4")
+	get[user.User](manager, clerk, http.StatusUnauthorized)
+
+	admin.wantStatus(http.MethodPost, "/weft/jobs.json", "action=run&name=sweep-logins", http.StatusOK)
+	execSQL(t, data, "UPDATE secret SET expires = 1e12") // which would revive it, were it still there
+	get[user.User](manager, clerk, http.StatusUnauthorized)
+	n.as("clerk").wantNickName("职员")
+}

@@ -28,7 +28,7 @@ func routes(app *weft.App, s services) (http.Handler, error) {
 		Referer: &web.RefererConfig{Paths: []string{"/avatars/**"}, Hosts: []string{"localhost", "127.0.0.1"}},
 	})
 	once, onceErr := web.Dedupe(app, web.DedupeConfig{})
-	monitor, monitorErr := console.New(app, console.Config{Authorize: operators(s.login)})
+	monitor, monitorErr := console.New(app, console.Config{Authorize: s.operators})
 	if err := errors.Join(edgeErr, onceErr, monitorErr); err != nil {
 		return nil, err
 	}

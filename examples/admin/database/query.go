@@ -27,8 +27,11 @@ func All[T any](ctx context.Context, db *datasource.DB, columns func(*T) []any, 
 	return all, rows.Err()
 }
 
-// In returns the condition "IN ($1, $2, …)" for one or more values, and its arguments.
+// In returns the condition "IN ($1, $2, …)" and its arguments.
 func In[T any](values []T) (condition string, args []any) {
+	if len(values) == 0 {
+		return "IN (NULL)", nil // PostgreSQL refuses an empty list
+	}
 	var marks []string
 	for i, v := range values {
 		marks, args = append(marks, fmt.Sprint("$", i+1)), append(args, v)

@@ -18,7 +18,7 @@ type Account struct {
 	Sees string // for the reader of the start-up message
 }
 
-// Accounts returns the seeded users, each with a new password.
+// Accounts returns the seeded users, admin first, each with a new password.
 func Accounts() []Account {
 	return []Account{
 		{1, Credentials{"admin", rand.Text()}, "everyone"},
