@@ -51,10 +51,10 @@ func overRedis(r *rig) (weft.Option, error) {
 	return redisstore.Use(server.URL()), nil
 }
 
-func (s store) weave(r *rig, c *cached) error {
+func (s store) start(r *rig, weave func(*weft.App, ...weft.WeaveOption) error) error {
 	option, err := s(r)
 	if err == nil {
-		err = r.start(option, c.weave)
+		err = r.start(option, weave)
 	}
 	return err
 }
@@ -123,7 +123,7 @@ func (get provincesGetter) round(ctx context.Context, n int, first, count int64)
 func (s store) againstUsers(peer func(*rig) userGetter) func(*rig) (work, work, error) {
 	return func(r *rig) (work, work, error) {
 		c := &cached{}
-		err := s.weave(r, c)
+		err := s.start(r, c.weave)
 		return userGetter(c.User).work, peer(r).work, err
 	}
 }
@@ -147,7 +147,7 @@ func otterUsers(r *rig) userGetter {
 
 func (s store) againstTinyLFU(r *rig) (work, work, error) {
 	c := &cached{}
-	err := s.weave(r, c)
+	err := s.start(r, c.weave)
 	peer := rediscache.New(&rediscache.Options{LocalCache: rediscache.NewTinyLFU(100_000, cacheTTL)})
 	return provincesGetter(c.Provinces).work, goRedisProvinces(peer).work, err
 }

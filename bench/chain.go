@@ -4,11 +4,10 @@ import (
 	"context"
 
 	_ "github.com/weft/weft/bench/pass"
-	"github.com/weft/weft/store/memstore"
 )
 
 func chainCases() []benchCase {
-	return []benchCase{{name: "chain-5", peer: "hand-written decorators", goal: 0.7, setUp: setUpChain}}
+	return []benchCase{{name: "chain-5", peer: "hand-written decorators", goal: 0.7, setUp: store(inMemory).againstDecorators}}
 }
 
 type advised struct{ weft advisedWeft }
@@ -32,9 +31,9 @@ type decorator struct{ inner nexter }
 
 func (d *decorator) Next(ctx context.Context, id int64) (int64, error) { return d.inner.Next(ctx, id) }
 
-func setUpChain(r *rig) (work, work, error) {
+func (s store) againstDecorators(r *rig) (work, work, error) {
 	woven := &advised{}
-	err := r.start(memstore.Use(), woven.weave)
+	err := s.start(r, woven.weave)
 	var decorated nexter = &bare{}
 	for range 5 {
 		decorated = &decorator{decorated}

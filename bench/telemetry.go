@@ -18,7 +18,7 @@ func telemetryCases() []benchCase {
 	const peer = "hand-written span"
 	unsampled := sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.NeverSample()))
 	return []benchCase{
-		{name: "chain-5-counted", peer: "hand-written decorators", goal: 0.7, setUp: setUpCountedChain},
+		{name: "chain-5-counted", peer: "hand-written decorators", goal: 0.7, setUp: store(counted).againstDecorators},
 		{name: "cache-flat-counted", peer: "sturdyc", goal: 2, setUp: store(counted).againstUsers(sturdycUsers)},
 		{name: "otel-off", peer: peer, goal: 0.9, setUp: againstSpan(otel.GetTracerProvider())},
 		{name: "otel-unsampled", peer: peer, goal: 0.9, setUp: againstSpan(unsampled)},
@@ -26,16 +26,6 @@ func telemetryCases() []benchCase {
 }
 
 func counted(*rig) (weft.Option, error) { return weft.Options(memstore.Use(), weft.WithMetrics()), nil }
-
-func setUpCountedChain(r *rig) (work, work, error) {
-	woven := &advised{}
-	err := r.start(weft.Options(memstore.Use(), weft.WithMetrics()), woven.weave)
-	var decorated nexter = &bare{}
-	for range 5 {
-		decorated = &decorator{decorated}
-	}
-	return nextWork(woven), nextWork(decorated), err
-}
 
 func nextWork(service nexter) work {
 	return func(ctx context.Context, n int) error {

@@ -37,7 +37,7 @@ func (o *Orders) ListGorm(ctx context.Context) (ids []int64, _ error) {
 	return o.weft.listGorm.Func("Orders.ListGorm")(ctx, ordersListGormArgs{})
 }
 
-// ListFixed has a text that never changes, as sqlc's do.
+// ListFixed has a text that never changes.
 //
 // ListFixed runs this advice, outermost first:
 //

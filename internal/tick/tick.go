@@ -18,7 +18,10 @@ type Ledger interface {
 
 // The resource names of a store that was chosen for locks, and of the App's
 // general store, which serves if there is none.
-const Chosen, General = "locks", "general"
+const (
+	Chosen  = "locks"
+	General = "general"
+)
 
 // Lookup returns the resource that the App's lock store has provided.
 func Lookup[T any](app *weft.App) (T, bool) {
