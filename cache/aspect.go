@@ -25,10 +25,11 @@ type Options[A, R any] struct {
 	// Unless, if true, keeps a result from being stored.
 	Unless func(context.Context, A, R) bool
 	// Missing is how long "not found" is remembered. That is an error with the
-	// code [weft.NotFound], sql.ErrNoRows or NotFound, or a nil pointer. Default:
-	// the errors are not remembered, and nil is a value like any other.
+	// code [weft.NotFound], sql.ErrNoRows, GORM's ErrRecordNotFound or NotFound, or
+	// a nil pointer. Default: the errors are not remembered, and nil is a value like
+	// any other.
 	Missing time.Duration
-	// NotFound is one more error that means "not found", such as GORM's.
+	// NotFound is one more error that means "not found".
 	NotFound error
 	// Refresh is the age from which a hit also reloads the entry, in the
 	// background. It is less than TTL. Default: never.

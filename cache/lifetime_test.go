@@ -37,7 +37,7 @@ func TestEntriesExpireApartAndWithinTheTTL(t *testing.T) {
 }
 
 func TestNotFoundIsRememberedForMissing(t *testing.T) {
-	own := errors.New("record not found")
+	own, gorms := errors.New("no such user"), errors.New("record not found")
 	for _, c := range []struct {
 		err     error
 		missing time.Duration
@@ -46,6 +46,9 @@ func TestNotFoundIsRememberedForMissing(t *testing.T) {
 		{weft.Errorf(weft.NotFound, "no user"), time.Minute, 2},
 		{fmt.Errorf("scan: %w", sql.ErrNoRows), time.Minute, 2},
 		{own, time.Minute, 2},
+		{gorms, time.Minute, 2},
+		{errors.Join(fmt.Errorf("user 1: %w", gorms)), time.Minute, 2},
+		{errors.New("lookup db: DNS record not found"), time.Minute, 3},
 		{nil, time.Minute, 2},
 		{errDown, time.Minute, 3},
 		{own, 0, 3},

@@ -11,7 +11,20 @@ import (
 )
 
 func isNotFound(err, own error) bool {
-	return err != nil && (weft.CodeOf(err) == weft.NotFound || errors.Is(err, sql.ErrNoRows) || errors.Is(err, own))
+	return err != nil && (weft.CodeOf(err) == weft.NotFound || errors.Is(err, sql.ErrNoRows) || errors.Is(err, own) || holdsGORMNotFound(err))
+}
+
+// holdsGORMNotFound knows gorm.ErrRecordNotFound by its text, as weft does not import GORM.
+func holdsGORMNotFound(err error) bool {
+	switch e := err.(type) { //nolint:errorlint // the tree is walked node by node
+	case nil:
+		return false
+	case interface{ Unwrap() error }:
+		return holdsGORMNotFound(e.Unwrap())
+	case interface{ Unwrap() []error }:
+		return slices.ContainsFunc(e.Unwrap(), holdsGORMNotFound)
+	}
+	return err.Error() == "record not found"
 }
 
 // A wireError is a "not found" error in the shared tier. Other nodes must be
