@@ -72,7 +72,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 func Of(app *weft.App) (*DB, error) {
 	db, ok := weft.Lookup[*DB](app, "")
 	if !ok {
-		return nil, errors.New("the app has no datasource; call datasource.New before weave")
+		return nil, errors.New("the app has no datasource; call datasource.New before weave, and run your SQL on the DB that it returns (in GORM, as the dialector's Conn)")
 	}
 	return db, nil
 }

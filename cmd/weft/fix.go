@@ -50,5 +50,8 @@ func runFix(ctx context.Context, env *env, patterns []string) error {
 	if len(plan.Todo) > 0 {
 		env.printf("\nLeft for you:\n%s", env.lines(plan.Todo))
 	}
+	if len(plan.Edits) > 0 {
+		env.printf("\nNext, run `go tool weft vet ./...`, which finds calls that would bypass the advice.\n")
+	}
 	return nil
 }

@@ -103,6 +103,7 @@ func TestFixAdoptsOrdinaryMethods(t *testing.T) {
 		"users.go:29:17: doHelp has the name of a body",
 		"users.go:32:6: the advised methods of Repo fail until it is woven; write a constructor",
 		"web/web.go:3:26: the advised methods of this Users fail until it is woven; get it from a constructor",
+		"Next, run `go tool weft vet ./...`",
 		"web/web.go:4:5: the advised methods of this Users fail",
 		"web/web.go:5:21: the advised methods of this Users fail",
 	)
@@ -134,11 +135,24 @@ func TestSelfCallIsAdvised(t *testing.T) {
 	m.goCommand(true, "test", "./...")
 }
 
+const asyncSource = `package shop
+
+import "context"
+
+type Mail struct{}
+
+//weft:async
+func (m *Mail) Send(ctx context.Context) error { return nil }
+
+func notify(ctx context.Context, m *Mail) error { return m.Send(ctx) }
+`
+
 func TestFixChangesNothingIfTheResultWouldFail(t *testing.T) {
 	for name, tc := range map[string]struct{ file, src, want string }{
 		"unknown argument": {"users.go", strings.Replace(legacySource, "text=!", "txet=!", 1), "users.go:20:13: "},
 		"unmendable fault": {"more.go", "package shop\n\nfunc (r *repo) Close() {}\n", "more.go:3:16: "},
 		"conversion":       {"users_test.go", "package shop\n\nvar _ = struct{}(repo{})\n", "users_test.go:3:18: after the fix this would not compile"},
+		"future":           {"more.go", asyncSource, "an async method returns a future"},
 		"other system":     {"all_plan9.go", "package shop\n\nvar all = map[int]*Users{1: {\"a\", 2}}\n", "all_plan9.go:3:29: the weft field would break"},
 	} {
 		t.Run(name, func(t *testing.T) {

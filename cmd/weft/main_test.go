@@ -166,9 +166,36 @@ func TestVetReportsAndMends(t *testing.T) {
 	m.contains(m.weft(exitFailed, "vet", "./web"), "web/web.go:8:49: Get gets a *gin.Context")
 
 	m.write("new.go", "package shop\n\nfunc start(u *Users) error { return u.weave(nil) }\n")
+	m.write("apart/apart.go", `package apart
+
+import (
+	"context"
+
+	"github.com/gin-gonic/gin"
+)
+
+type users interface {
+	Get(context.Context, int) (string, error)
+}
+
+func get(c *gin.Context, u users) { u.Get(c, 2) }
+`)
 	m.weft(exitOK, "vet", "-fix", "./...")
+	m.contains(m.read("apart/apart.go"), "u.Get(c.Request.Context(), 2)")
 	m.contains(m.read("users.go")+m.read("web/web.go"), "(*Users).Get\n", "u.Get(c.Request.Context(), 1)")
 	m.weft(exitOK, "vet", "./...")
+}
+
+func TestVetAsksForGORMsContextOnceThereIsADatasource(t *testing.T) {
+	m := newModule(t, map[string]string{
+		"gorm/go.mod":  "module gorm.io/gorm\n",
+		"gorm/gorm.go": "package gorm\n\ntype DB struct{}\n\nfunc (*DB) Find() {}\n",
+		"repo/repo.go": "package repo\n\nimport (\n\t\"context\"\n\n\t\"gorm.io/gorm\"\n)\n\nvar db *gorm.DB\n\nfunc All(ctx context.Context) { db.Find() }\n",
+	})
+	m.write("go.mod", m.read("go.mod")+"require gorm.io/gorm v1.0.0\nreplace gorm.io/gorm => ./gorm\n")
+	m.weft(exitOK, "vet", "./...")
+	m.write("open.go", "package shop\n\nimport \"github.com/weft/weft/datasource\"\n\nvar _, err = datasource.New(nil)\n")
+	m.contains(m.weft(exitFailed, "vet", "./..."), "repo.go:11:33: this GORM query has no context", "open.go:5:14: the DB of datasource.New is dropped")
 }
 
 func TestAPointcutSelectsACommandByItsImportPath(t *testing.T) {

@@ -3,6 +3,7 @@ package directive
 import (
 	"fmt"
 	"go/ast"
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -125,6 +126,10 @@ func (m method) flaw(typeName string) (flaw, mend string) {
 		return "has a value receiver", "give it a pointer receiver"
 	}
 	if params := m.decl.Type.Params; params.NumFields() == 0 || !isContext(m.file.AST, params.List[0].Type) {
+		if params.NumFields() > 0 && types.ExprString(params.List[0].Type) == "*gin.Context" {
+			return "takes a *gin.Context, not a context.Context first",
+				"change the type, read the user from weft.CallerFrom(ctx), and have handlers pass c.Request.Context()"
+		}
 		return "does not take a context.Context first", "make ctx context.Context its first parameter"
 	}
 	if results := m.decl.Type.Results; results.NumFields() == 0 || baseName(results.List[len(results.List)-1].Type) != "error" {

@@ -205,6 +205,7 @@ var faulty = []struct{ src, at, want string }{
 	{"//weft:tx\n" + doGet, ":tx", "not a type that is declared"},
 	{woven + "//weft:tx\nfunc (t T) doGet(context.Context) error\n", "doGet", "value receiver"},
 	{woven + "//weft:tx\nfunc (t *T) doGet(c gin.Context) error\n", "doGet", "context.Context first"},
+	{woven + "//weft:tx\nfunc (t *T) doGet(c *gin.Context) error\n", "doGet", "pass c.Request.Context()"},
 	{woven + "//weft:tx\nfunc (t *T) doGet(context.Context)\n", "doGet", "error last"},
 	{"//weft:tx\n" + woven + "func (t *T) doSum(a int) int\n", "doSum", "or mark it //weft:skip"},
 	{"//weft:tx\n" + woven + "func (t *T) Close() error\n", "Close", "or mark it //weft:skip"},

@@ -60,6 +60,14 @@ func (m *module) identify(t types.Type) typeID {
 	return typeID{filepath.Dir(m.fset.Position(named.Obj().Pos()).Filename), named.Obj().Name()}
 }
 
+func mendFor(typeError string) string {
+	if strings.Contains(typeError, "async.Future[") {
+		return "an async method returns a future, so make the call a statement of its own for now and add .Wait(ctx) afterwards if you need the result, " +
+			"or rename the method to doX and add the weft field by hand"
+	}
+	return "change this first, or rename the method to doX and add the weft field by hand"
+}
+
 // errorsNotIn returns the type errors that the edits would bring.
 func (m *module) errorsNotIn(before *module) error {
 	old := make(map[string]bool)
@@ -75,7 +83,7 @@ func (m *module) errorsNotIn(before *module) error {
 				faults = append(faults, &directive.Error{
 					Pos:  m.fset.Position(e.Pos),
 					Msg:  "after the fix this would not compile: " + strings.Join(strings.Fields(e.Msg), " "),
-					Mend: "change this first, or rename the method to doX and add the weft field by hand",
+					Mend: mendFor(e.Msg),
 				})
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -16,16 +17,17 @@ const (
 )
 
 // GinContext returns the analyzer that reports a *gin.Context that is passed as
-// the context of an advised method or of a function of weft.
-func GinContext() *analysis.Analyzer {
+// the context of an advised method or of a function of weft. It also knows the
+// woven types of peers, which a caller with an interface of its own need not import.
+func GinContext(peers ...*types.Package) *analysis.Analyzer {
 	return &analysis.Analyzer{
 		Name: "weftgin",
 		Doc:  "report a *gin.Context passed as ctx, which hides the request's caller from advice",
-		Run:  runGinContext,
+		Run:  func(pass *analysis.Pass) (any, error) { return runGinContext(pass, peers) },
 	}
 }
 
-func runGinContext(pass *analysis.Pass) (any, error) {
+func runGinContext(pass *analysis.Pass, peers []*types.Package) (any, error) {
 	for n := range userNodes(pass) {
 		call, ok := n.(*ast.CallExpr)
 		if !ok {
@@ -39,7 +41,7 @@ func runGinContext(pass *analysis.Pass) (any, error) {
 		params := pass.TypesInfo.TypeOf(call.Fun).(*types.Signature).Params()
 		for i, arg := range call.Args[:min(len(call.Args), params.Len())] {
 			pointer, ok := types.Unalias(pass.TypesInfo.TypeOf(arg)).(*types.Pointer)
-			if ok && isNamed(pointer.Elem(), ginPackage, "Context") && isNamed(params.At(i).Type(), "context", "Context") && reachesWeft(pass, callee) {
+			if ok && isNamed(pointer.Elem(), ginPackage, "Context") && isNamed(params.At(i).Type(), "context", "Context") && reachesWeft(pass, callee, peers) {
 				reportGinContext(pass, callee, arg)
 			}
 		}
@@ -66,9 +68,9 @@ func reportGinContext(pass *analysis.Pass, callee *types.Func, arg ast.Expr) {
 }
 
 // reachesWeft reports whether fn is weft's own, is advised, or belongs to an
-// interface that a woven type of this package or its imports implements with
-// an advised method.
-func reachesWeft(pass *analysis.Pass, fn *types.Func) bool {
+// interface that a woven type of this package, its imports or its peers
+// implements with an advised method.
+func reachesWeft(pass *analysis.Pass, fn *types.Func, peers []*types.Package) bool {
 	if isGenerated(pass, fn.Pos()) || fn.Pkg() != nil && strings.HasPrefix(fn.Pkg().Path()+"/", weftModule+"/") {
 		return true
 	}
@@ -80,7 +82,7 @@ func reachesWeft(pass *analysis.Pass, fn *types.Func) bool {
 	if !ok {
 		return false
 	}
-	for _, pkg := range append([]*types.Package{pass.Pkg}, pass.Pkg.Imports()...) {
+	for _, pkg := range slices.Concat([]*types.Package{pass.Pkg}, pass.Pkg.Imports(), peers) {
 		for t := range wovenTypes(pass, pkg) {
 			if t.TypeParams() == nil && generatedMethod(pass, t, fn.Name()) != nil && types.Implements(types.NewPointer(t), iface) {
 				return true

@@ -41,7 +41,7 @@ func runUnwoven(pass *analysis.Pass) (any, error) {
 	return nil, nil
 }
 
-// discards reports whether the parent of a call throws its one result away.
+// discards reports whether the parent of a call throws its first result away.
 func discards(parent ast.Node, call ast.Expr) bool {
 	switch parent := parent.(type) {
 	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
+	"go/types"
 	"os"
 	"strings"
 
@@ -37,7 +38,7 @@ func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) 
 	if err := loadError(pkgs); err != nil {
 		return nil, errors.Join(err, errors.New("vet needs packages that compile; if generated code is stale or missing, run `go tool weft gen ./...`"))
 	}
-	graph, err := checker.Analyze([]*analysis.Analyzer{DirectBody(), Unwoven(), GinContext()}, pkgs, nil)
+	graph, err := checker.Analyze(analyzers(pkgs), pkgs, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +52,20 @@ func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) 
 		}
 	}
 	return findings, nil
+}
+
+func analyzers(pkgs []*packages.Package) []*analysis.Analyzer {
+	var peers []*types.Package
+	routed := false
+	for _, pkg := range pkgs {
+		peers = append(peers, pkg.Types)
+		routed = routed || pkg.Imports[datasourcePackage] != nil || pkg.Imports[txPackage] != nil
+	}
+	all := []*analysis.Analyzer{DirectBody(), Unwoven(), GinContext(peers...), DroppedDB()}
+	if routed { // otherwise no advice depends on a query's context
+		all = append(all, GORMContext())
+	}
+	return all
 }
 
 func loadError(pkgs []*packages.Package) error {

@@ -22,3 +22,13 @@ func TestGinContextAsCtxIsReported(t *testing.T) {
 	t.Parallel()
 	analysistest.RunWithSuggestedFixes(t, analysistest.TestData(), vet.GinContext(), "web")
 }
+
+func TestGORMQueryWithoutContextIsReported(t *testing.T) {
+	t.Parallel()
+	analysistest.RunWithSuggestedFixes(t, analysistest.TestData(), vet.GORMContext(), "queries")
+}
+
+func TestDroppedDBIsReported(t *testing.T) {
+	t.Parallel()
+	analysistest.Run(t, analysistest.TestData(), vet.DroppedDB(), "pools")
+}
