@@ -1,0 +1,25 @@
+package key_test
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/weft/weft/key"
+)
+
+// This is the template that the generator writes for key="user:{name}".
+func ExampleNew() {
+	template := key.New(
+		key.Text[string]("user:"),
+		key.Value(func(_ context.Context, name string) string { return name }))
+
+	fmt.Println(template.Shape())
+	for _, name := range []string{"ann", "ann:admin"} {
+		text, err := template.Append(context.Background(), nil, name)
+		fmt.Println(string(text), err)
+	}
+	// Output:
+	// user:{string}
+	// user:ann <nil>
+	// user:ann%3Aadmin <nil>
+}

@@ -1,0 +1,41 @@
+package sqlstore_test
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/audit"
+	"github.com/weft/weft/store/sqlstore"
+)
+
+func ExampleStore_Audit() {
+	db, err := sql.Open("pgx", "postgres://127.0.0.1/shop") // import the driver too
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = db.Close() }()
+	store, err := sqlstore.New(sqlstore.Config{DB: db, Dialect: sqlstore.Postgres})
+	if err != nil {
+		panic(err)
+	}
+	table, err := store.Audit("shop")
+	if err != nil {
+		panic(err)
+	}
+	app, err := weft.New("shop",
+		audit.Use(audit.Config{Dir: "/var/lib/shop/audit", Sink: table}),
+		table.Retain(180*24*time.Hour))
+	if err != nil {
+		panic(err)
+	}
+	ctx := context.Background()
+	defer func() { _ = app.Stop(ctx) }()
+	if err := app.Start(ctx); err != nil {
+		panic(err)
+	}
+
+	fmt.Println(table.Find(ctx, audit.Query{User: "7"}))
+}
