@@ -41,6 +41,7 @@ func (u unit) format(value float64) string {
 type plot struct {
 	Title, Top string
 	Waiting    bool // for the first sample
+	Idle       bool // all along
 	Strokes    []stroke
 }
 
@@ -55,9 +56,9 @@ func (c chart) Plot() plot {
 		}
 	}
 	top := roundUp(float64(peak))
-	p := plot{Title: c.Title, Top: c.Unit.format(top), Waiting: len(c.Lines[0].Values) == 0}
+	p := plot{Title: c.Title, Top: c.Unit.format(top), Idle: peak == 0, Waiting: len(c.Lines[0].Values) == 0}
 	for _, l := range c.Lines {
-		s := stroke{Name: l.Name}
+		s := stroke{Name: strings.ReplaceAll(l.Name, "_", " ")}
 		var path strings.Builder
 		x := func(i int) float64 { return 100 - 100*float64(len(l.Values)-1-i)/(keptSamples-1) }
 		joined := false

@@ -29,6 +29,8 @@ func (s span) String() string {
 	switch v := float64(s); {
 	case v == 0:
 		return "–"
+	case v < 1e-6:
+		return "< 1 µs"
 	case v < 1e-3:
 		return rounded(v*1e6) + " µs"
 	case v < 1:

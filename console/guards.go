@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft"
 )
 
 // A guardRow is a limit, a dedupe guard, a permission check or a data scope. The
@@ -13,22 +15,14 @@ import (
 type guardRow struct {
 	Kind     string `json:"kind"`
 	Name     string `json:"name"`
+	Method   string `json:"method,omitempty"` // the full name of the one that it belongs to
 	Admitted *count `json:"admitted,omitempty"`
 	Replayed *count `json:"replayed,omitempty"`
 	Refused  count  `json:"refused"`
 	Chart    chart  `json:"chart"`
 
+	Title, Detail   string `json:"-"` // the name, as people read it
 	metric, refusal string // the series of its refusals
-}
-
-// Short is the name without its import path, and without an empty instance name.
-func (g guardRow) Short() string {
-	first, _, _ := strings.Cut(g.Name, " ")
-	first, _, _ = strings.Cut(first, "[")
-	if slash := strings.LastIndexByte(first, '/'); slash > 0 && strings.Contains(first[slash:], ".") {
-		return strings.Replace(g.Name[slash+1:], ` "" `, " ", 1)
-	}
-	return g.Name
 }
 
 func (c *console) guards(_ context.Context, query url.Values) (any, error) {
@@ -53,7 +47,15 @@ func (c *console) guards(_ context.Context, query url.Values) (any, error) {
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b guardRow) int { return cmp.Compare(b.Refused, a.Refused) })
+	methods := map[string]weft.Info{}
+	for _, m := range c.app.Methods() {
+		methods[m.FullName()] = m
+	}
 	return listOf(query, rows, func(g guardRow) string { return g.Kind + " " + g.Name }, func(g guardRow) guardRow {
+		g.Title = g.Name
+		if first, rest, _ := strings.Cut(g.Name, " "); methods[first].Name != "" {
+			g.Method, g.Title, g.Detail = first, methods[first].String(), strings.TrimPrefix(rest, `"" `)
+		}
 		g.Chart = c.history.chart("Refusals", perSecond, g.metric, g.Name, g.refusal)
 		g.Chart.Lines[0].Name = "refused"
 		return g

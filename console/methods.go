@@ -62,7 +62,7 @@ func (c *console) methods(_ context.Context, query url.Values) (any, error) {
 	slices.SortStableFunc(all, func(a, b *measured) int { return cmp.Compare(rank(b.traffic), rank(a.traffic)) })
 	l, err := listOf(query, all, func(m *measured) string {
 		words := []string{m.FullName()}
-		for _, s := range m.Chain {
+		for _, s := range stepsOf(m.Info) {
 			words = append(words, s.Name, s.Args)
 		}
 		return strings.Join(words, " ")
@@ -87,8 +87,21 @@ func (c *console) methodRow(m *measured) methodRow {
 		Mean: spanOf(m.traffic.Total) / span(max(timed(m.traffic), 1)), P99: quantile(m.traffic, 0.99),
 		Charts: c.history.traffic(m.FullName()),
 	}
-	for _, s := range m.Chain {
+	for _, s := range stepsOf(m.Info) {
 		row.Chain = append(row.Chain, step{s.Name, s.Args, s.Stage.String(), s.Advisor})
 	}
 	return row
+}
+
+// stepsOf is the chain, with the directives that add no advice, such as a schedule.
+func stepsOf(m weft.Info) []weft.Step {
+	var steps []weft.Step
+	for _, d := range m.Directives {
+		if !slices.ContainsFunc(m.Chain, func(s weft.Step) bool { return s.Name == d.Name }) {
+			steps = append(steps, weft.Step{Name: d.Name, Args: d.Args, Stage: d.Stage})
+		}
+	}
+	steps = append(steps, m.Chain...)
+	slices.SortStableFunc(steps, func(a, b weft.Step) int { return cmp.Compare(a.Stage, b.Stage) })
+	return steps
 }
