@@ -72,7 +72,10 @@ type batch[A any, K comparable, V any] struct {
 func (b *batch[A, K, V]) get(ctx context.Context, args A, next weft.Func[A, map[K]V]) (map[K]V, error) {
 	ids, when, unless := *b.idsOf(&args), b.options.When, b.options.Unless
 	p, ok := b.table.place(ctx)
-	if !ok || len(ids) == 0 || when != nil && !when(ctx, args) {
+	switch {
+	case len(ids) == 0: // which a body would turn into "IN ()"
+		return map[K]V{}, nil
+	case !ok || when != nil && !when(ctx, args):
 		return next(ctx, args)
 	}
 	keyed, keys, err := b.each.Keys(ctx, args)

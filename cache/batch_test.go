@@ -27,6 +27,13 @@ func TestBatchLoadsWhatIsMissingAndSharesWithTheSingleMethod(t *testing.T) {
 	})
 }
 
+func TestBatchOfNoIDsRunsNoBody(t *testing.T) {
+	withUsers(t, func(t *testing.T, users *fixture.Users, db *database) {
+		equal(t, must(users.GetMany(t.Context(), nil)), map[int]user{})
+		db.wantReads(t, "")
+	})
+}
+
 func TestOverlappingBatchesLoadEachIDOnce(t *testing.T) {
 	withUsers(t, func(t *testing.T, users *fixture.Users, db *database) {
 		db.afterReadMany = slowly(time.Second)

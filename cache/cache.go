@@ -51,7 +51,7 @@ func (c *Cache[K, V]) Get(ctx context.Context, k K, load func(context.Context, K
 func (c *Cache[K, V]) GetMany(ctx context.Context, ks []K, load func(context.Context, []K) (map[K]V, error)) (map[K]V, error) {
 	t := c.single.table
 	p, ok := t.place(ctx)
-	if !ok {
+	if !ok && len(ks) > 0 {
 		return load(ctx, ks)
 	}
 	keys, err := c.keys(ctx, ks...)

@@ -51,7 +51,7 @@ const flags = "status char(1) DEFAULT '0', del_flag char(1) DEFAULT '0'"
 // Each order has the id of its department, except those from 1000.
 var schema = []string{
 	"CREATE TABLE sys_user (user_id bigint PRIMARY KEY, dept_id bigint, user_name varchar(30) DEFAULT '若依', " + flags + ")",
-	"CREATE TABLE sys_dept (dept_id bigint PRIMARY KEY, ancestors varchar(50), " + flags + ")",
+	"CREATE TABLE sys_dept (dept_id bigint PRIMARY KEY, ancestors varchar(50), dept_name varchar(30) DEFAULT '研发部', " + flags + ")",
 	"CREATE TABLE sys_role (role_id bigint PRIMARY KEY, role_key varchar(100), data_scope char(1), " + flags + ")",
 	"CREATE TABLE sys_menu (menu_id bigint PRIMARY KEY, perms varchar(100), status char(1))",
 	"CREATE TABLE sys_user_role (user_id bigint, role_id bigint)",

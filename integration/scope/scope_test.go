@@ -66,6 +66,9 @@ func TestCallerHasTheEnabledRolesAndPermissions(t *testing.T) {
 				t.Errorf("user %d: got %v", user, err)
 			}
 		}
+		if c, err := s.directory.Caller(t.Context(), 3); c.Department != "研发部" {
+			t.Errorf("got the department %q, %v", c.Department, err)
+		}
 	})
 }
 

@@ -83,7 +83,7 @@ func (d *Directory) Caller(ctx context.Context, userID int64) (weft.Caller, erro
 	if !u.active {
 		return weft.Caller{}, weft.Wrap(weft.Unauthenticated, "you are not logged in", fmt.Errorf("ruoyi: user %d is not active", userID))
 	}
-	c := weft.Caller{User: strconv.FormatInt(userID, 10), Name: u.name, Tenant: weft.CallerFrom(ctx).Tenant}
+	c := weft.Caller{User: strconv.FormatInt(userID, 10), Name: u.name, Department: u.deptName, Tenant: weft.Tenant(ctx)}
 	for _, r := range u.roles {
 		c.Roles, c.Perms = append(c.Roles, r.keys...), append(c.Perms, r.perms...)
 	}

@@ -13,7 +13,7 @@ import (
 const administrator = 1
 
 const (
-	userQuery = `SELECT u.user_name, COALESCE(d.dept_id, 0) FROM sys_user u
+	userQuery = `SELECT u.user_name, COALESCE(d.dept_id, 0), COALESCE(d.dept_name, '') FROM sys_user u
 		LEFT JOIN sys_dept d ON d.dept_id = u.dept_id AND d.status = '0' AND d.del_flag = '0'
 		WHERE u.user_id = ? AND u.status = '0' AND u.del_flag = '0'`
 	rolesQuery = `SELECT r.role_id, r.role_key, COALESCE(r.data_scope, ''), COALESCE(m.perms, '') FROM sys_user_role ur
@@ -30,10 +30,11 @@ const (
 )
 
 type user struct {
-	active bool
-	name   string
-	dept   int64
-	roles  []role
+	active   bool
+	name     string
+	dept     int64
+	deptName string
+	roles    []role
 }
 
 type role struct {
@@ -57,7 +58,7 @@ type tables struct {
 func (t tables) user(ctx context.Context, id int64) (u user, err error) {
 	err = t.each(ctx, userQuery, []any{id}, func(rows *sql.Rows) error {
 		u.active = true
-		return rows.Scan(&u.name, &u.dept)
+		return rows.Scan(&u.name, &u.dept, &u.deptName)
 	})
 	if err != nil || !u.active {
 		return user{}, err
