@@ -143,9 +143,11 @@ func TestBadSettingsAreRefused(t *testing.T) {
 			"pool for locks is nil":     sqlstore.Locks(nil, sqlstore.SQLite),
 			"dialect":                   sqlstore.Locks(w.db.DB, 0),
 			"LockTable":                 onSQL(w.db, sqlstore.LockTable("a; b")),
+			"LockColumns":               onSQL(w.db, sqlstore.LockColumns("a", "b", "c", "d; e")),
 			"LockZone":                  onSQL(w.db, sqlstore.LockZone(nil)),
 			"LockTimeout":               onSQL(w.db, sqlstore.LockTimeout(0)),
 			"leave out LockSessionZone": onSQL(w.db, sqlstore.LockSessionZone("+08:00")),
+			"a fixed offset":            sqlstore.Locks(w.db.DB, sqlstore.Postgres, sqlstore.LockSessionZone("Europe/Berlin")),
 			"give an offset":            sqlstore.Locks(w.db.DB, sqlstore.MySQL, sqlstore.LockSessionZone("8'")),
 		} {
 			_, err := weft.New("shop", store)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/weft/weft"
@@ -18,6 +19,12 @@ type LockOption func(*locks)
 // LockTable names ShedLock's table, with its schema if need be. The default is "shedlock".
 func LockTable(name string) LockOption { return func(l *locks) { l.table = name } }
 
+// LockColumns names the table's columns, in the order of ShedLock's ColumnNames.
+// The defaults are "name", "lock_until", "locked_at" and "locked_by".
+func LockColumns(name, lockUntil, lockedAt, lockedBy string) LockOption {
+	return func(l *locks) { l.columns = lockColumns{name, lockUntil, lockedAt, lockedBy} }
+}
+
 // LockZone is the zone of Java peers that write their local time, as ShedLock does
 // unless it is told otherwise. The default is UTC, which matches usingDbTime and
 // forceUtcTimeZone. All nodes must agree on it.
@@ -25,7 +32,8 @@ func LockZone(zone *time.Location) LockOption { return func(l *locks) { l.zone =
 
 // LockSessionZone is the time_zone of Java peers' MySQL sessions, such as "+08:00".
 // The default is the server's global one, whatever the pool's own sessions have.
-// All nodes must agree on it.
+// On PostgreSQL it is an offset, for peers that write timestamptz columns with
+// usingDbTime, and the default is UTC. All nodes must agree on it.
 func LockSessionZone(zone string) LockOption { return func(l *locks) { l.sessionZone = zone } }
 
 // LockTimeout bounds each request to the database. The default is 3s.
@@ -59,16 +67,25 @@ func LockSchema(dialect Dialect, options ...LockOption) (string, error) {
 	return l.createTable() + ";\n\n" + markTables.script(dialect), nil
 }
 
+const identifier = `[\pL_][\pL\pN_]*`
+
 var (
-	tableName = regexp.MustCompile(`^[\pL_][\pL\pN_]*(\.[\pL_][\pL\pN_]*)?$`)
-	zoneName  = regexp.MustCompile(`^([+-]\d\d?:\d\d|[A-Za-z][\w/+-]*)?$`)
+	tableName  = regexp.MustCompile(`^` + identifier + `(\.` + identifier + `)?$`)
+	columnName = regexp.MustCompile(`^` + identifier + `$`)
+	zoneName   = regexp.MustCompile(`^([+-]\d\d?:\d\d|[A-Za-z][\w/+-]*)?$`)
 )
 
 func newLocks(d database, options []LockOption) (*locks, error) {
 	d.timeout = 3 * time.Second
-	l := &locks{database: d, table: "shedlock", zone: time.UTC}
+	l := &locks{database: d, table: "shedlock", columns: lockColumns{"name", "lock_until", "locked_at", "locked_by"}, zone: time.UTC}
 	for _, option := range options {
 		option(l)
+	}
+	l.spell = l.columns.spelling(l.table).Replace
+	for _, column := range []string{l.columns.name, l.columns.until, l.columns.at, l.columns.by} {
+		if !columnName.MatchString(column) {
+			return nil, fmt.Errorf("sqlstore: LockColumns has %.200q; give four names in letters, digits and '_'", column)
+		}
 	}
 	switch {
 	case !l.dialect.valid():
@@ -77,10 +94,12 @@ func newLocks(d database, options []LockOption) (*locks, error) {
 		return nil, fmt.Errorf("sqlstore: LockTable is %.200q; give TABLE or SCHEMA.TABLE, in letters, digits and '_'", l.table)
 	case l.zone == nil:
 		return nil, errors.New("sqlstore: LockZone is nil; pass the result of time.LoadLocation")
-	case l.sessionZone != "" && l.dialect != MySQL:
-		return nil, errors.New("sqlstore: only MySQL's locks depend on the session's zone; leave out LockSessionZone")
+	case l.sessionZone != "" && l.dialect == SQLite:
+		return nil, errors.New("sqlstore: SQLite's sessions have no zone; leave out LockSessionZone")
 	case !zoneName.MatchString(l.sessionZone):
 		return nil, fmt.Errorf(`sqlstore: LockSessionZone is %.200q; give an offset such as "+08:00", or a name that the server knows`, l.sessionZone)
+	case l.sessionZone != "" && l.dialect == Postgres && !strings.Contains(l.sessionZone, ":"):
+		return nil, fmt.Errorf(`sqlstore: LockSessionZone is %.200q, whose daylight saving could end a lease early; on PostgreSQL give a fixed offset such as "+08:00"`, l.sessionZone)
 	case l.timeout <= 0:
 		return nil, fmt.Errorf("sqlstore: LockTimeout is %v; give a positive duration", l.timeout)
 	}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"database/sql"
 	"encoding/base32"
-	"fmt"
 	"sync/atomic"
 	"time"
 	"unicode/utf8"
@@ -18,43 +18,13 @@ import (
 type locks struct {
 	database
 	table       string
+	columns     lockColumns
+	spell       func(statement string) string
 	zone        *time.Location
 	sessionZone string
 	app         string
 	marks       *schema
-	tableSeen   atomic.Bool
-}
-
-const mysqlText = " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
-
-func (l *locks) createTable() string {
-	// Without a default, older MySQL sets the first TIMESTAMP at every update.
-	stamp := pick(l.dialect, "timestamp NOT NULL", "timestamp(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3)", "timestamp NOT NULL")
-	return fmt.Sprintf(`CREATE TABLE IF NOT EXISTS %s (
-  name varchar(64) NOT NULL,
-  lock_until %s,
-  locked_at %[2]s,
-  locked_by varchar(255) NOT NULL,
-  PRIMARY KEY (name)
-)%s`, l.table, stamp, pick(l.dialect, "", mysqlText, ""))
-}
-
-// ensureTable looks first, as even IF NOT EXISTS needs the right to create.
-func (c lockConn) ensureTable(ctx context.Context) error {
-	look := func() error {
-		_, err := c.scan(ctx, "SELECT name FROM "+c.table+" WHERE 1 = 0", nil)
-		return err
-	}
-	if c.tableSeen.Load() || look() == nil {
-		return nil
-	}
-	// Of nodes that create it at once, some fail and find it all the same.
-	_, createErr := c.exec(ctx, c.conn, c.createTable())
-	if err := look(); err != nil {
-		return fmt.Errorf("cannot read the table %s (%w) or set it up: %w; if the account may not create tables, apply the result of LockSchema by hand",
-			c.table, err, cmp.Or(createErr, err))
-	}
-	return nil
+	seen        atomic.Pointer[timeColumn] // nil until the table has been found
 }
 
 // rowName leaves alone each name that ShedLock can store.
@@ -85,6 +55,7 @@ func lockedBy(o lock.Owner) string { return storable(o.Host, 128) + ownMark + o.
 // has aged does no harm: others' leases seem longer by it, and one's own is shorter.
 type lockRow struct {
 	lockConn
+	timeColumn
 	name string
 	now  time.Time
 }
@@ -92,36 +63,45 @@ type lockRow struct {
 func (l *locks) onRow(ctx context.Context, name string, work func(context.Context, lockRow) error) error {
 	return l.request(ctx, func(ctx context.Context) error {
 		return l.connected(ctx, func(c lockConn) (err error) {
-			defer func() { l.tableSeen.Store(err == nil) }() // it may have been dropped
-			if err := c.ensureTable(ctx); err != nil {
+			defer func() {
+				if err != nil {
+					l.seen.Store(nil) // it may have been dropped
+				}
+			}()
+			column, err := c.ensureTable(ctx)
+			if err != nil {
 				return err
 			}
+			l.seen.Store(column)
 			now, err := c.clock(ctx)
 			if err != nil {
 				return err
 			}
-			return work(ctx, lockRow{c, rowName(name), now.In(l.zone)})
+			if !column.instants {
+				now = now.In(l.zone)
+			}
+			return work(ctx, lockRow{c, *column, rowName(name), now})
 		})
 	})
 }
 
 // until is lock_until as Java reads it.
 func (r lockRow) until() string {
-	return pick(r.dialect, "lock_until", "CAST(lock_until AS DATETIME(6))", "lock_until")
+	return pick(r.dialect, "{until}", "CAST({until} AS DATETIME(6))", "{until}")
 }
 
 // free is the condition that the lease has ended. In an hour that is about to be
 // repeated, a time that Java wrote may mean the second pass.
 func (r lockRow) free() (condition string, args []any) {
-	return "(" + r.until() + " <= ? OR " + r.until() + " <= ? AND locked_by LIKE '%" + ownMark + "%')",
-		[]any{wallText(pastForGood(r.now)), wallText(wall(r.now))}
+	return "(" + r.until() + " <= ? OR " + r.until() + " <= ? AND {by} LIKE '%" + ownMark + "%')",
+		[]any{r.text(pastForGood(r.now)), r.text(wall(r.now))}
 }
 
 func (r lockRow) holder(ctx context.Context) (holder string, exists bool, err error) {
 	free, args := r.free()
-	var isFree bool
-	exists, err = r.scan(ctx, "SELECT locked_by, "+free+" FROM "+r.table+" WHERE name = ?", append(args, r.name), &holder, &isFree)
-	if err != nil || !exists || isFree {
+	var isFree sql.NullBool // older tables allow NULL
+	exists, err = r.scan(ctx, r.spell("SELECT COALESCE({by}, ''), "+free+" FROM {table} WHERE {name} = ?"), append(args, r.name), &holder, &isFree)
+	if err != nil || !exists || isFree.Bool {
 		return "", exists, err
 	}
 	return cmp.Or(holder, "unknown"), true, nil
@@ -141,13 +121,13 @@ func (r lockRow) acquire(ctx context.Context, owner string, ttl time.Duration) (
 		return r.insert(ctx, owner, at, until)
 	}
 	free, args := r.free()
-	return r.changes(ctx, "UPDATE "+r.table+" SET lock_until = ?, locked_at = ?, locked_by = ? WHERE name = ? AND "+free,
+	return r.changes(ctx, r.spell("UPDATE {table} SET {until} = ?, {at} = ?, {by} = ? WHERE {name} = ? AND "+free),
 		append([]any{until, at, owner, r.name}, args...)...)
 }
 
 // insert reads the row back, as MySQL may count one that it has skipped.
 func (r lockRow) insert(ctx context.Context, owner, at, until string) (bool, error) {
-	statement := "INSERT INTO " + r.table + " (name, lock_until, locked_at, locked_by) VALUES " + marks(4) + r.dialect.orSkip("name")
+	statement := r.spell("INSERT INTO {table} ({name}, {until}, {at}, {by}) VALUES " + marks(4) + r.dialect.orSkip("{name}"))
 	if _, err := r.exec(ctx, r.conn, statement, r.name, until, at, owner); err != nil {
 		return false, err
 	}
@@ -160,8 +140,8 @@ func (r lockRow) keep(ctx context.Context, owner string, ttl time.Duration) (boo
 	if err != nil {
 		return false, err
 	}
-	changed, err := r.changes(ctx, "UPDATE "+r.table+" SET lock_until = ? WHERE name = ? AND locked_by = ? AND "+r.until()+" > ?",
-		until, r.name, owner, wallText(wall(r.now)))
+	changed, err := r.changes(ctx, r.spell("UPDATE {table} SET {until} = ? WHERE {name} = ? AND {by} = ? AND "+r.until()+" > ?"),
+		until, r.name, owner, r.text(wall(r.now)))
 	if changed || err != nil {
 		return changed, err
 	}

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -16,25 +17,34 @@ func wall(t time.Time) time.Time {
 
 func wallText(reading time.Time) string { return reading.Format(timeLayout) }
 
+// text is a reading as a value for the table.
+func (r lockRow) text(reading time.Time) string {
+	if r.instants { // which would otherwise be read in the session's zone
+		return wallText(reading) + " " + cmp.Or(r.sessionZone, "UTC")
+	}
+	return wallText(reading)
+}
+
 // pastForGood returns the latest reading that is past, and will not come again
 // when the clocks go back.
 func pastForGood(now time.Time) time.Time {
-	if _, change := now.ZoneBounds(); !change.IsZero() && !wall(change).After(wall(now)) {
+	// On the last day of a leap year, ZoneBounds may give an end that has passed.
+	if _, change := now.ZoneBounds(); change.After(now) && !wall(change).After(wall(now)) {
 		return wall(change).Add(-time.Millisecond)
 	}
 	return wall(now)
 }
 
-// notBefore returns a reading that no clock reaches between now and end, in the
-// milliseconds that MySQL keeps.
-func notBefore(now, end time.Time) time.Time {
+// notBefore returns a reading that no clock reaches between now and end, as a
+// multiple of grain.
+func notBefore(now, end time.Time, grain time.Duration) time.Time {
 	reading := wall(end)
 	if change, _ := end.ZoneBounds(); change.After(now) {
 		if last := wall(change.Add(-time.Nanosecond)); last.After(reading) {
 			reading = last
 		}
 	}
-	return reading.Add(time.Millisecond - 1).Truncate(time.Millisecond)
+	return reading.Add(grain - 1).Truncate(grain)
 }
 
 func (c lockConn) clock(ctx context.Context) (time.Time, error) {
@@ -58,12 +68,12 @@ func (r lockRow) lease(ctx context.Context, ttl time.Duration) (at, until string
 	if ttl <= 0 {
 		start = pastForGood(r.now)
 	}
-	start, _, err = r.around(ctx, start.Truncate(time.Millisecond))
+	start, _, err = r.around(ctx, start.Truncate(r.grain))
 	end := start
 	if err == nil && ttl > 0 {
-		_, end, err = r.around(ctx, notBefore(r.now, r.now.Add(ttl)))
+		_, end, err = r.around(ctx, notBefore(r.now, r.now.Add(ttl), r.grain))
 	}
-	return wallText(start), wallText(end), err
+	return r.text(start), r.text(end), err
 }
 
 // around returns the reading twice if the column can hold it. MySQL refuses one
