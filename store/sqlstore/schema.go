@@ -83,7 +83,7 @@ func (s *schema) setUp(ctx context.Context) error {
 	if s.dialect == SQLite && sqliteClashed(err) {
 		return fmt.Errorf("cannot set up the %s tables: %w; give SQLite a busy timeout in its DSN", s.name, err)
 	}
-	return fmt.Errorf("cannot set up the %s tables: %w; if the account may not create tables, apply the result of Schema by hand", s.name, err)
+	return fmt.Errorf("cannot set up the %s tables: %w; if the account may not create tables, apply the result of Schema, or for locks of LockSchema, by hand", s.name, err)
 }
 
 func (s *schema) version(ctx context.Context, on session) (have int, err error) {
