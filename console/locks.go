@@ -21,12 +21,12 @@ type locksPage struct {
 
 // A lockRow counts the attempts of one method or one fixed name.
 type lockRow struct {
-	Name     string     `json:"name"`
-	Locks    []*holding `json:"locks"`
-	Acquired count      `json:"acquired"`
-	Busy     count      `json:"busy"`
-	Failed   count      `json:"failed"`
-	Lost     count      `json:"lost"`
+	Name     string   `json:"name"`
+	Lock     *holding `json:"lock,omitempty"` // nil if the name varies
+	Acquired count    `json:"acquired"`
+	Busy     count    `json:"busy"`
+	Failed   count    `json:"failed"`
+	Lost     count    `json:"lost"`
 }
 
 type holding struct {
@@ -43,17 +43,14 @@ func (c *console) locks(ctx context.Context, query url.Values) (any, error) {
 	var err error
 	p.list, err = listOf(query, all.names(attempts), itself, func(name string) lockRow {
 		row := lockRow{
-			Name: name, Locks: []*holding{},
+			Name:     name,
 			Acquired: all.value(attempts, name, "acquired"), Busy: all.value(attempts, name, "busy"),
 			Failed: all.value(attempts, name, "failed"), Lost: all.value(attempts, name, "lost"),
 		}
-		for _, d := range declared {
-			if d.Name == name || d.Method == name {
-				row.Locks = append(row.Locks, &holding{Name: d.Name})
-			}
+		if slices.ContainsFunc(declared, func(d lock.Declaration) bool { return d.Name == name }) {
+			row.Lock = &holding{Name: name}
+			locks = append(locks, row.Lock)
 		}
-		row.Locks = slices.CompactFunc(row.Locks, func(a, b *holding) bool { return a.Name == b.Name })
-		locks = append(locks, row.Locks...)
 		return row
 	})
 	if name := typed(query, "name"); name != "" {

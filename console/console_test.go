@@ -1,0 +1,151 @@
+package console_test
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/console"
+)
+
+func TestSetUpSaysWhatIsMissing(t *testing.T) {
+	login := must(console.BasicAuth(console.Account{Name: "a", Password: "b"}))
+	failure := func(_ any, err error) error { return err }
+	for want, err := range map[string]error{
+		"Authorize is nil":    failure(console.New(must(weft.New("a", weft.WithMetrics())), console.Config{})),
+		"weft.WithMetrics()":  failure(console.New(must(weft.New("a")), console.Config{Authorize: login})),
+		"no accounts":         failure(console.BasicAuth()),
+		"has no password":     failure(console.BasicAuth(console.Account{Name: "a"})),
+		"without a colon":     failure(console.BasicAuth(console.Account{Name: "a:b", Password: "c"})),
+		"give each its own n": failure(console.BasicAuth(console.Account{Name: "a", Password: "b"}, console.Account{Name: "a", Password: "c"})),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestStrangersGetTheChallengeAndNothingElse(t *testing.T) {
+	r := newRig(t)
+	for _, user := range []string{"", "nobody", "OPS"} {
+		for _, path := range []string{"/", "/methods.json", "/audit.csv", "/unknown", "/?%zz"} {
+			for _, response := range []*httptest.ResponseRecorder{r.as(user).get(path), r.as(user).post(path, "action=clear")} {
+				if response.Code != 401 || response.Body.String() != "Unauthorized\n" || !strings.HasPrefix(response.Header().Get("WWW-Authenticate"), "Basic ") {
+					t.Errorf("%q at %s: %d %q %v", user, path, response.Code, response.Body, response.Header())
+				}
+			}
+		}
+	}
+	other := httptest.NewRequest(http.MethodGet, "/", nil)
+	other.SetBasicAuth("ops", "密码:guest")
+	r.expect(r.send(http.MethodGet, "/", "", "Authorization", other.Header.Get("Authorization")), 401, "")
+}
+
+func TestAnAuthorizerRefusesUnlessItGrants(t *testing.T) {
+	for _, c := range []struct {
+		grant console.Grant
+		err   error
+		want  int
+	}{
+		{console.Grant{}, nil, 403},
+		{console.Grant{Access: 7}, nil, 403},
+		{console.Grant{Access: console.Act}, errors.New("secret"), 500},
+		{console.Grant{}, weft.Errorf(weft.Unauthenticated, "secret"), 401},
+		{console.Grant{Access: console.View}, nil, 200},
+	} {
+		r := rigOn(t, newRig(t).app, console.Config{Authorize: func(*http.Request) (console.Grant, error) { return c.grant, c.err }})
+		if response := r.get("/"); response.Code != c.want || strings.Contains(response.Body.String(), "secret") {
+			t.Errorf("%+v: %d %q", c, response.Code, response.Body)
+		}
+	}
+}
+
+func TestEveryResponseIsProtected(t *testing.T) {
+	r := newRig(t)
+	for _, response := range []*httptest.ResponseRecorder{r.get("/"), r.get("/jobs.json"), r.get("/job"), r.get("/weft"), r.as("").get("/"), r.post("/audit", "")} {
+		h := response.Header()
+		policy := h.Get("Content-Security-Policy")
+		if !strings.HasPrefix(policy, "default-src 'none'") || !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") ||
+			h.Get("Cache-Control") != "no-store" || h.Get("X-Content-Type-Options") != "nosniff" {
+			t.Errorf("a %d has the headers %v", response.Code, h)
+		}
+	}
+}
+
+func TestItWorksUnderAnyPrefix(t *testing.T) {
+	r := newRig(t)
+	for _, prefix := range []string{"", "/weft", "/a/audit/v1.2", "/监控"} {
+		for _, handler := range []http.Handler{r.handler, http.StripPrefix(prefix, r.handler), http.StripPrefix(prefix+"/", r.handler)} {
+			mounted := r
+			mounted.handler = handler
+			base := (&url.URL{Path: prefix}).EscapedPath()
+			r.expect(mounted.get(base+"/"), 200, "<h1>Methods")
+			r.expect(mounted.get(base+"/jobs?q=a/b"), 200, "<h1>Jobs")
+			r.expect(mounted.get(base+"/jobs.json"), 200, `"rows":[]`)
+		}
+	}
+	for _, handler := range []http.Handler{r.handler, http.StripPrefix("/a/weft", r.handler)} {
+		r.handler = handler
+		if to := r.get("/a/weft").Header().Get("Location"); to != "./weft/" {
+			t.Errorf("the bare prefix leads to %q", to)
+		}
+	}
+}
+
+func TestPagesSayHowToUseWhatIsNotInUse(t *testing.T) {
+	r := rigOn(t, must(weft.New("bare", weft.WithMetrics())), console.Config{})
+	advice := []string{"go generate", "//weft:cache", "//weft:limit", "//weft:async", "//weft:schedule", "//weft:lock", "audit.Use", "datasource.New"}
+	for i, page := range sections {
+		r.expect(r.get("/"+page), 200, advice[i])
+		r.expect(r.get("/"+page+".json"), 200, "[]")
+	}
+	r.expect(r.get("/locks?name=a"), 200, "no store for locks")
+	r.expect(newRig(t).get("/audit"), 200, "Config.Audit")
+}
+
+func TestBadRequestsAreExplained(t *testing.T) {
+	r := newRig(t)
+	for path, want := range map[string]struct {
+		status int
+		text   string
+	}{
+		"/methods?page=x":     {400, "give a number from 1"},
+		"/methods?page=-1":    {400, "give a number from 1"},
+		"/methods?sort=size":  {400, "calls, errors, p99, name"},
+		"/methods?q=%zz":      {400, "malformed"},
+		"/unknown?q=%zz":      {400, "malformed"},
+		"/method?name=a":      {404, "there is no method"},
+		"/cache.json?name=a":  {404, `"code":"not_found"`},
+		"/job?name=a":         {404, "there is no job"},
+		"/unknown.json":       {404, "methods.json"},
+		"/audit.csv":          {404, "Config.Audit"},
+		"/?q=" + longText(65): {400, "too long"},
+	} {
+		r.expect(r.get(path), want.status, want.text)
+	}
+	r.expect(r.post("/jobs", "action=stop"), 400, "run, pause, resume")
+	r.expect(r.post("/jobs?action=run", ""), 400, "no action")
+	r.expect(r.post("/jobs", "action=run&name=a"), 404, "there is no job")
+	r.expect(r.post("/jobs", "action=run&name="+longText(65)), 400, "under 64 KiB")
+	r.expect(r.post("/methods", ""), 405, "")
+	r.expect(r.send(http.MethodDelete, "/jobs", ""), 405, "")
+	if strings.Contains(r.get("/?done=call+this+number").Body.String(), "call this") {
+		t.Error("a link has put words on the page")
+	}
+}
+
+func longText(kib int) string { return strings.Repeat("a", kib<<10) }
+
+func TestReadinessFollowsTheLifeCycle(t *testing.T) {
+	app := must(weft.New("a"))
+	r := rig{t: t, handler: console.Ready(app)}
+	r.expect(r.get("/"), 503, "not ready")
+	check(app.Start(t.Context()))
+	r.expect(r.get("/"), 200, "ready")
+	check(app.Stop(t.Context()))
+	r.expect(r.get("/"), 503, "not ready")
+}

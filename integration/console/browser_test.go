@@ -1,0 +1,114 @@
+package console
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/weft/weft/integration/servers"
+	"github.com/weft/weft/integration/servers/servertest"
+)
+
+// A browser is one tab of headless Chromium.
+type browser struct {
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu        sync.Mutex
+	requested []string
+	// complaints are what the browser has logged of security, such as what the policy blocked.
+	complaints []string
+}
+
+func newBrowser(t *testing.T) *browser { return servertest.Keep(startBrowser())(t) }
+
+func startBrowser() (*browser, error) {
+	path, err := exec.LookPath("chromium")
+	if err != nil {
+		return nil, fmt.Errorf("chromium is %w; install it, on Debian with: apt-get install chromium", servers.ErrNotInstalled)
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	ctx, expire := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
+	b := &browser{cancel: func() { stop(); expire() }}
+	b.ctx, _ = chromedp.NewContext(ctx, chromedp.WithListener(b.note))
+	if err := chromedp.Do(b.ctx, chromedp.EmulateViewport(1280, 800)); err != nil {
+		b.cancel()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *browser) Close() error {
+	defer b.cancel()
+	return chromedp.Cancel(b.ctx)
+}
+
+func (b *browser) note(event any) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch e := event.(type) {
+	case *network.EventRequestWillBeSent:
+		b.requested = append(b.requested, e.Request.URL)
+	case *log.EventEntryAdded:
+		if e.Entry.Source == "security" {
+			b.complaints = append(b.complaints, e.Entry.Text)
+		}
+	}
+}
+
+func (b *browser) seen() (requested, complaints []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.requested), slices.Clone(b.complaints)
+}
+
+// load does what leads to another page, and returns that page's status.
+func (b *browser) load(t *testing.T, steps ...chromedp.Action[chromedp.Void]) int {
+	t.Helper()
+	response, err := chromedp.RunResponse(b.ctx, steps...)
+	check(t, err)
+	return int(response.Status)
+}
+
+// tabTo presses Tab until the focus is on what matches the selector, and shows.
+func (b *browser) tabTo(t *testing.T, selector string) {
+	t.Helper()
+	for range 40 {
+		check(t, chromedp.Do(b.ctx, chromedp.KeyEvent(kb.Tab)))
+		if eval[bool](t, b, `document.activeElement.matches(%q)`, selector) {
+			if eval[string](t, b, `getComputedStyle(document.activeElement).outlineStyle`) == "none" {
+				t.Errorf("the focus on %s does not show", selector)
+			}
+			return
+		}
+	}
+	t.Fatalf("Tab does not reach %s", selector)
+}
+
+func (b *browser) text(t *testing.T, selector string) string {
+	t.Helper()
+	return eval[string](t, b, `document.querySelector(%q)?.innerText ?? ""`, selector)
+}
+
+func eval[T any](t *testing.T, b *browser, format string, args ...any) T {
+	t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...)))
+	check(t, err)
+	return value
+}
