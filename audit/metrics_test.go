@@ -41,7 +41,7 @@ func TestMetricsFollowTheRecordsWhicheverOptionComesFirst(t *testing.T) {
 	}
 	expect(3, 0, 0)
 	close(open)
-	trail, err := audit.From(app)
+	trail, err := audit.Of(app)
 	noError(t, err)
 	noError(t, trail.Flush(t.Context()))
 	expect(0, 1, 2)

@@ -36,7 +36,7 @@ type Recorder struct {
 
 // New returns a Recorder that writes to the App's trail.
 func New(app *weft.App, op Operation) (*Recorder, error) {
-	t, err := From(app)
+	t, err := Of(app)
 	operator := *cmp.Or(op.Operator, new(OperatorManage))
 	switch {
 	case err != nil:

@@ -54,7 +54,7 @@ func newRig(t testing.TB, c audit.Config) *rig {
 	r.app, err = weft.New("test", weft.WithLogger(slog.New(slog.NewTextHandler((*rigLog)(r), nil))), audit.Use(c))
 	noError(t, err)
 	t.Cleanup(func() { noError(t, r.app.Stop(context.Background())) })
-	r.trail, err = audit.From(r.app)
+	r.trail, err = audit.Of(r.app)
 	noError(t, err)
 	r.Users, err = fixture.New(r.app)
 	noError(t, err)

@@ -101,8 +101,8 @@ func Use(c Config) weft.Option {
 	}
 }
 
-// From returns the App's trail.
-func From(app *weft.App) (*Trail, error) {
+// Of returns the App's trail.
+func Of(app *weft.App) (*Trail, error) {
 	if t, ok := weft.Lookup[*Trail](app, ""); ok {
 		return t, nil
 	}

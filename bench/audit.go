@@ -169,7 +169,7 @@ func (r *rig) startAudited(sink audit.Sink, store weft.Option, weavers ...func(*
 	}
 	r.onClose(func() error { return os.RemoveAll(dir) })
 	err = r.start(weft.Options(store, audit.Use(audit.Config{Dir: dir, Sink: sink})), append(weavers, func(app *weft.App, _ ...weft.WeaveOption) (err error) {
-		trail, err = audit.From(app)
+		trail, err = audit.Of(app)
 		return err
 	})...)
 	return trail, err

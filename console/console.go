@@ -56,7 +56,7 @@ func New(app *weft.App, config Config) (http.Handler, error) {
 	c := &console{Config: config, app: app, history: newHistory(app)}
 	c.Zone = cmp.Or(c.Zone, time.Local)
 	c.node, _ = os.Hostname() // only a label
-	if c.trail, _ = audit.From(app); c.trail != nil && c.Audit == nil {
+	if c.trail, _ = audit.Of(app); c.trail != nil && c.Audit == nil {
 		c.Audit, _ = c.trail.Reader()
 	}
 	var err error

@@ -52,7 +52,7 @@ func (p *probe) healthy() bool {
 }
 
 func (p *probe) check() error {
-	if trail, err := audit.From(p.app); err == nil {
+	if trail, err := audit.Of(p.app); err == nil {
 		if err := trail.Stats().Refusing; err != nil {
 			return err
 		}

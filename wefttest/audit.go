@@ -19,7 +19,7 @@ func Audited(t testing.TB, app *weft.App) []audit.Record {
 	if !ok {
 		t.Fatal("wefttest: the app's audit records go elsewhere; make it with wefttest.New, and without audit.Use")
 	}
-	trail, err := audit.From(app)
+	trail, err := audit.Of(app)
 	if err == nil {
 		err = trail.Flush(t.Context())
 	}

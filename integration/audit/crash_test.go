@@ -46,7 +46,7 @@ func TestEveryAnsweredCallHasOneRowAfterKills(t *testing.T) {
 
 	pool := servertest.Keep(db.Reopen())(t)
 	app := startCrashApp(t, dir, pool.DB)
-	trail, _ := audit.From(app)
+	trail, _ := audit.Of(app)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	if err := trail.Flush(ctx); err != nil {

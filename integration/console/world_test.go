@@ -44,7 +44,7 @@ func newWorld(t *testing.T, work body) *world {
 		audit.Use(audit.Config{Dir: t.TempDir(), Sink: w.records})))
 	t.Cleanup(func() { check(t, w.app.Stop(context.Background())) })
 	must(datasource.New(w.app, datasource.Source{Name: "main", DB: w.primary}, datasource.Source{Name: "reports", DB: reports}))
-	w.trail = must(audit.From(w.app))
+	w.trail = must(audit.Of(w.app))
 	var err error
 	w.users, w.orders, err = newShop(w.app, work)
 	check(t, err)

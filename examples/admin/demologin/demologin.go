@@ -45,7 +45,7 @@ type Service struct {
 
 // NewService returns a Service that is woven into app.
 func NewService(app *weft.App, db *datasource.DB, directory *ruoyi.Directory) (*Service, error) {
-	trail, err := audit.From(app)
+	trail, err := audit.Of(app)
 	if err != nil {
 		return nil, err
 	}
