@@ -42,6 +42,9 @@ func builtInMessages(t *testing.T) map[string]string {
 		if name := entry.Name(); dir != root && (noModule == nil || name[0] == '.' || name == "testdata" || strings.HasSuffix(name, "test")) {
 			return filepath.SkipDir
 		}
+		if dir == filepath.Join(root, "console") { // it answers operators itself, and its pages are in English
+			return filepath.SkipDir
+		}
 		for _, message := range messagesOf(t, dir) {
 			if verb.ReplaceAllString(message, "") != "" { // or it has no words of its own
 				messages[message] = dir

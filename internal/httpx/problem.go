@@ -113,6 +113,15 @@ func outermost(err error) error {
 // statusClientClosed is nginx's status for a client that has gone.
 const statusClientClosed = 499
 
+// StatusOf returns the status of err's code, or 200 for nil.
+func StatusOf(err error) int {
+	if err == nil {
+		return http.StatusOK
+	}
+	status, _ := defaultsOf(weft.CodeOf(err))
+	return status
+}
+
 func defaultsOf(code weft.Code) (status int, message string) {
 	switch code {
 	case weft.Invalid:
