@@ -21,10 +21,13 @@ type Authorizer func(*http.Request) (Grant, error)
 // A Grant is an [Authorizer]'s answer. The zero Grant refuses.
 type Grant struct {
 	Access Access
-	// Operator is named in the audit records of actions. One who has a tenant finds
-	// only that tenant's records; all else is the same for every tenant. Default:
-	// the caller in the request's context.
+	// Operator is named in the audit records of actions. One who has a tenant gets
+	// only the audit page, with that tenant's records. Default: the caller in the
+	// request's context.
 	Operator weft.Caller
+	// AllPages gives an operator who has a tenant the other pages too and, with [Act],
+	// their actions. Those show and affect all tenants.
+	AllPages bool
 	// Challenge makes a refusal a 401 with this WWW-Authenticate header, not a 403.
 	Challenge string
 }

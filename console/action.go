@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -46,9 +47,20 @@ func (c *console) act(v *visit) {
 	}
 }
 
+// checkOrigin judges any request as a POST, since an export is a GET that is
+// recorded in the operator's name.
+func (c *console) checkOrigin(r *http.Request) error {
+	post := *r
+	post.Method = http.MethodPost
+	if err := c.origins.Check(&post); err != nil {
+		return weft.Wrap(weft.Forbidden, "the request comes from another site; use the console's own page", err)
+	}
+	return nil
+}
+
 func (c *console) perform(v *visit) (outcome, error) {
-	if err := c.origins.Check(v.r); err != nil {
-		return "", weft.Wrap(weft.Forbidden, "the request comes from another site; use the console's own page", err)
+	if err := c.checkOrigin(v.r); err != nil {
+		return "", err
 	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxInput)
 	if err := v.r.ParseForm(); err != nil {
@@ -62,11 +74,22 @@ func (c *console) perform(v *visit) (outcome, error) {
 	if len(a) == 0 {
 		return "", weft.Errorf(weft.Invalid, "the form has no action; add one, such as action=%s", v.page.actions[0].name)
 	}
-	on := target{Name: form.Get("name"), Key: form.Get("key")}
+	on := target{Name: cmp.Or(form.Get("name"), v.query.Get("name")), Key: form.Get("key")}
+	if on.Name == "" {
+		return "", weft.Errorf(weft.Invalid, "the form has no name; add name=, as the list has it")
+	}
+	if v.page.Section != "" {
+		v.query.Set("name", on.Name) // the page that follows is of what was acted on
+	}
 	return audited(v.r.Context(), c, a[0].title, a[0].kind, on, func(ctx context.Context) (outcome, error) {
+		if v.confined {
+			return "", errConfined
+		}
 		if !v.mayAct {
 			return "", weft.Errorf(weft.Forbidden, "you may view but not act; log in as an operator who may")
 		}
+		ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+		defer cancel()
 		return a[0].do(ctx, c.app, on)
 	})
 }

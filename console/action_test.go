@@ -77,6 +77,25 @@ func TestEvictionsAreDoneAndAudited(t *testing.T) {
 	}
 }
 
+func TestAnActionsTargetIsInTheFormOrTheAddress(t *testing.T) {
+	r := newRig(t)
+	gone := fill(r.app)
+	for path, form := range map[string]string{"/cache.json?name=users": "", "/cache.json?name=other": "&name=users", "/caches.json": "&name=users"} {
+		if r.expect(r.post(path, "action=clear"+form), 200, "cleared"); len(gone()) != 2 {
+			t.Errorf("%s has not cleared the cache", path)
+		}
+	}
+	r.expect(r.post("/cache.json", "action=clear"), 400, "no name")
+	if to := r.post("/cache", "action=clear&name=users").Header().Get("Location"); to != "./cache?done=cleared&name=users" {
+		t.Errorf("the browser goes to %q", to)
+	}
+}
+
+func TestAnotherSiteCannotExport(t *testing.T) {
+	r := newRig(t)
+	r.expect(r.send(http.MethodGet, "/audit.csv", "", "Sec-Fetch-Site", "cross-site"), 403, "another site")
+}
+
 func TestWithoutATrailActionsAreLoggedForTheRequestsCaller(t *testing.T) {
 	var log bytes.Buffer
 	app := must(weft.New("a", weft.WithMetrics(), memstore.Use(), weft.WithLogger(slog.New(slog.NewTextHandler(&log, nil)))))
@@ -119,6 +138,7 @@ func TestJobsAreRunPausedAndResumed(t *testing.T) {
 		if act("resume", 200, "resumed"); state().Paused {
 			t.Error("the job is still paused")
 		}
+		r.expect(r.get("/jobs"), 200, `value="resume"`) // for a pause that another node has made
 		act("run", 200, "succeeded")
 		check(must(lock.Of(r.app)).Do(t.Context(), lock.Config{Name: "purge"}, func(context.Context) error {
 			act("run", 409, "its lock is busy")

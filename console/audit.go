@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,7 @@ import (
 )
 
 type auditPage struct {
-	Journal    *journal `json:"journal"` // nil without a trail
+	Journal    *journal `json:"journal"` // nil without a trail, and for a tenant's operator
 	Searchable bool     `json:"searchable"`
 	Records    []record `json:"records"`
 	Next       string   `json:"next,omitempty"` // the cursor= of the older records
@@ -61,6 +62,12 @@ func recordOf(r audit.Record) record {
 		r.Title, r.Method, r.User, r.UserName, r.Department, r.Tenant,
 		r.HTTPMethod, r.Path, r.Addr, r.Location, r.UserAgent, r.RequestID, r.Args, r.Result, r.Error,
 	}
+}
+
+// withoutJournal leaves out what all tenants share.
+func (p auditPage) withoutJournal() auditPage {
+	p.Journal = nil
+	return p
 }
 
 // Kinds, Actions and Statuses are the choices of the search.
@@ -149,7 +156,7 @@ func (c *console) export(v *visit) {
 	if c.Audit == nil {
 		err = errUnsearchable
 	}
-	if err == nil {
+	if err = cmp.Or(c.checkOrigin(v.r), err); err == nil {
 		_, err = audited(v.r.Context(), c, "Export the audit trail", audit.ActionExport, v.query, func(ctx context.Context) (struct{}, error) {
 			return struct{}{}, audit.ExportCSV(ctx, out, c.Audit, q, c.Zone)
 		})

@@ -55,7 +55,8 @@ func New(app *weft.App, config Config) (http.Handler, error) {
 	}
 	c := &console{Config: config, app: app, history: newHistory(app)}
 	c.Zone = cmp.Or(c.Zone, time.Local)
-	c.node, _ = os.Hostname() // only a label
+	host, _ := os.Hostname() // only a label
+	c.node = fmt.Sprintf("%s, process %d", host, os.Getpid())
 	if c.trail, _ = audit.Of(app); c.trail != nil && c.Audit == nil {
 		c.Audit, _ = c.trail.Reader()
 	}

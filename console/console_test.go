@@ -55,6 +55,7 @@ func TestAnAuthorizerRefusesUnlessItGrants(t *testing.T) {
 		{console.Grant{Access: 7}, nil, 403},
 		{console.Grant{Access: console.Act}, errors.New("secret"), 500},
 		{console.Grant{}, weft.Errorf(weft.Unauthenticated, "secret"), 401},
+		{console.Grant{}, weft.Errorf(weft.Timeout, "secret"), 504},
 		{console.Grant{Access: console.View}, nil, 200},
 	} {
 		r := rigOn(t, newRig(t).app, console.Config{Authorize: func(*http.Request) (console.Grant, error) { return c.grant, c.err }})

@@ -74,7 +74,7 @@ type frame struct {
 	Pages               []page
 	Page                page
 	Query               url.Values
-	MayAct              bool
+	MayAct, Confined    bool
 	Notice, Error       string
 	Data                any // of the page's own type
 }
@@ -92,8 +92,12 @@ func (f frame) Link(name string, change ...any) string {
 	return (&url.URL{Path: name, RawQuery: query.Encode()}).String()
 }
 
-// render shows errors in full, since whoever sees it is an operator.
+// render shows errors in full, except for the service's faults to a tenant's operator.
 func (c *console) render(v *visit, data any, err error) {
+	if v.confined && httpx.StatusOf(err) >= http.StatusInternalServerError {
+		c.app.Logger().ErrorContext(v.r.Context(), "weft: the console has failed a tenant's operator", "error", err)
+		err = weft.Errorf(weft.CodeOf(err), "the service has failed; try again later")
+	}
 	write := c.writePage
 	if v.json {
 		write = c.writeJSON
@@ -108,14 +112,14 @@ func (c *console) writeJSON(v *visit, data any, err error) error {
 	if err != nil {
 		data = map[string]string{"code": string(weft.CodeOf(err)), "error": errorText(err)}
 	}
-	return httpx.WriteJSON(v.w, statusOf(err), httpx.TypeJSON, data)
+	return httpx.WriteJSON(v.w, httpx.StatusOf(err), httpx.TypeJSON, data)
 }
 
 func (c *console) writePage(v *visit, data any, err error) error {
 	caller := weft.CallerFrom(v.r.Context())
 	f := frame{
 		App: c.app.Name(), Node: c.node, Operator: cmp.Or(caller.Name, caller.User), Now: time.Now(),
-		Pages: pages, Page: v.page, Query: v.query, MayAct: v.mayAct, Error: errorText(err), Data: data,
+		Pages: v.menu(), Page: v.page, Query: v.query, MayAct: v.mayAct, Confined: v.confined, Error: errorText(err), Data: data,
 	}
 	if err == nil {
 		f.Notice = notices[outcome(v.query.Get("done"))]
@@ -131,7 +135,7 @@ func (c *console) writePage(v *visit, data any, err error) error {
 		}
 	}
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.w.WriteHeader(statusOf(err))
+	v.w.WriteHeader(httpx.StatusOf(err))
 	_, _ = body.WriteTo(v.w) // it fails only if the client has gone
 	return nil
 }

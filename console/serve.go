@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/httpx"
 )
 
 const (
@@ -23,6 +24,7 @@ type page struct {
 	Name, Title string
 	Section     string // the page that lists this one; empty for those in the menu
 	Scope       string // whether it shows this node or the fleet
+	perTenant   bool   // it shows an operator who has a tenant nothing of the others
 	// view may return data to show beside an error.
 	view    func(*console, context.Context, url.Values) (any, error)
 	actions []action
@@ -33,15 +35,15 @@ const thisNode = "This node"
 var pages = []page{
 	{Name: "methods", Title: "Methods", Scope: thisNode, view: (*console).methods},
 	{Name: "method", Title: "Method", Section: "methods", Scope: thisNode, view: (*console).method},
-	{Name: "caches", Title: "Caches", Scope: thisNode, view: (*console).caches},
+	{Name: "caches", Title: "Caches", Scope: thisNode, view: (*console).caches, actions: cacheActions},
 	{Name: "cache", Title: "Cache", Section: "caches", Scope: thisNode, view: (*console).cache, actions: cacheActions},
 	{Name: "guards", Title: "Guards", Scope: thisNode, view: (*console).guards},
 	{Name: "executors", Title: "Executors", Scope: thisNode, view: (*console).executors},
 	{Name: "jobs", Title: "Jobs", Scope: "Runs: this node · Holders: the fleet", view: (*console).jobs, actions: jobActions},
 	{Name: "job", Title: "Job", Section: "jobs", Scope: "Runs: this node · Holder: the fleet", view: (*console).job, actions: jobActions},
 	{Name: "locks", Title: "Locks", Scope: "Attempts: this node · Holders: the fleet", view: (*console).locks},
-	{Name: "audit", Title: "Audit", Scope: "Journal: this node · Records: the fleet", view: (*console).audit},
-	{Name: "record", Title: "Audit record", Section: "audit", Scope: "The fleet", view: (*console).record},
+	{Name: "audit", Title: "Audit", Scope: "Journal: this node · Records: the fleet", perTenant: true, view: (*console).audit},
+	{Name: "record", Title: "Audit record", Section: "audit", Scope: "The fleet", perTenant: true, view: (*console).record},
 	{Name: "datasources", Title: "Datasources", Scope: thisNode, view: (*console).datasources},
 }
 
@@ -53,7 +55,18 @@ type visit struct {
 	query  url.Values
 	json   bool
 	mayAct bool
+	// confined is true of an operator who is to learn nothing of other tenants.
+	confined bool
 }
+
+func (v *visit) mayOpen(p page) bool { return p.perTenant || !v.confined }
+
+// menu returns the sections that the operator may open. The first is the home page.
+func (v *visit) menu() []page {
+	return slices.DeleteFunc(slices.Clone(pages), func(p page) bool { return p.Section != "" || !v.mayOpen(p) })
+}
+
+var errConfined = weft.Errorf(weft.Forbidden, "this page covers all tenants, and you act for one; open the audit page")
 
 func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	protect(w.Header())
@@ -61,9 +74,12 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
+	v := &visit{w: w, r: r.WithContext(grant.context(r))}
+	v.confined = weft.CallerFrom(v.r.Context()).Tenant != "" && !grant.AllPages
+	v.mayAct = grant.Access == Act && !v.confined
 	segment := lastSegment(r)
-	name, json := strings.CutSuffix(cmp.Or(segment, "methods"), ".json")
-	v := &visit{w: w, r: r.WithContext(grant.context(r)), json: json, mayAct: grant.Access == Act}
+	name, json := strings.CutSuffix(cmp.Or(segment, v.menu()[0].Name), ".json")
+	v.json = json
 	if i := slices.IndexFunc(pages, func(p page) bool { return p.Name == name }); i >= 0 {
 		v.page = pages[i]
 	}
@@ -88,7 +104,7 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case v.page.view != nil:
 		c.show(v, nil)
 	case json:
-		c.render(v, nil, weft.Errorf(weft.NotFound, "there is no page %q; try methods.json", segment))
+		c.render(v, nil, weft.Errorf(weft.NotFound, "there is no page %q; try %s.json", segment, v.menu()[0].Name))
 	default: // the prefix, without its slash
 		redirect(w, segment+"/")
 	}
@@ -99,7 +115,7 @@ func (c *console) admit(w http.ResponseWriter, r *http.Request) (Grant, bool) {
 	grant, err := c.Authorize(r)
 	switch {
 	case err != nil:
-		status := statusOf(err)
+		status := httpx.StatusOf(err)
 		if status >= http.StatusInternalServerError {
 			c.app.Logger().ErrorContext(r.Context(), "weft: the console's authoriser failed", "error", err)
 		}
@@ -117,9 +133,16 @@ func (c *console) admit(w http.ResponseWriter, r *http.Request) (Grant, bool) {
 
 // show renders the page, with the failure of an action if there was one.
 func (c *console) show(v *visit, failure error) {
+	if !v.mayOpen(v.page) {
+		c.render(v, nil, errConfined)
+		return
+	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), pageTimeout)
 	defer cancel()
 	data, err := v.page.view(c, ctx, v.query)
+	if p, ok := data.(auditPage); ok && v.confined {
+		data = p.withoutJournal()
+	}
 	c.render(v, data, cmp.Or(failure, err))
 }
 
@@ -136,26 +159,3 @@ func redirect(w http.ResponseWriter, target string) {
 }
 
 func refuse(w http.ResponseWriter, status int) { http.Error(w, http.StatusText(status), status) }
-
-func statusOf(err error) int {
-	switch weft.CodeOf(err) {
-	case "":
-		return http.StatusOK
-	case weft.Invalid:
-		return http.StatusBadRequest
-	case weft.Unauthenticated:
-		return http.StatusUnauthorized
-	case weft.Forbidden:
-		return http.StatusForbidden
-	case weft.NotFound:
-		return http.StatusNotFound
-	case weft.Conflict:
-		return http.StatusConflict
-	case weft.RateLimited:
-		return http.StatusTooManyRequests
-	case weft.Unavailable, weft.Timeout, weft.Canceled:
-		return http.StatusServiceUnavailable
-	default:
-		return http.StatusInternalServerError
-	}
-}
