@@ -22,7 +22,10 @@ import (
 	"github.com/weft/weft/store/memstore"
 )
 
-const drainTimeout = 10 * time.Second
+const (
+	callTimeout  = 25 * time.Second
+	drainTimeout = 10 * time.Second
+)
 
 func main() {
 	addr := flag.String("addr", "127.0.0.1:50051", "where to listen")
@@ -60,13 +63,23 @@ func serve(ctx context.Context, listener net.Listener, logger *slog.Logger, l lo
 		return err
 	}
 
-	server := grpc.NewServer(grpc.ChainUnaryInterceptor(carryRequest, mapErrors(logger), l.carryUser))
+	server := grpc.NewServer(grpc.ChainUnaryInterceptor(withDeadline, carryRequest, mapErrors(logger), l.carryUser))
 	pricepb.RegisterPricesServer(server, pricesServer{prices: service})
 	defer context.AfterFunc(ctx, func() {
 		defer time.AfterFunc(drainTimeout, server.Stop).Stop()
 		server.GracefulStop()
 	})()
-	return server.Serve(listener)
+	if err := server.Serve(listener); !errors.Is(err, grpc.ErrServerStopped) { // ctx ended before it began
+		return err
+	}
+	return nil
+}
+
+// withDeadline bounds a call whose client has set no deadline, or a distant one.
+func withDeadline(ctx context.Context, request any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	return next(ctx, request)
 }
 
 // demoLogin knows one user. Put your own sessions or JWTs in its place.

@@ -34,6 +34,12 @@ func TestCallerGoesInAndCodesComeOut(t *testing.T) {
 		return demoCatalog(ctx, item)
 	}
 	login := func(ctx context.Context, token string) (weft.Caller, error) {
+		if deadline, _ := ctx.Deadline(); time.Until(deadline) > callTimeout {
+			t.Errorf("a call may go on until %v", deadline)
+		}
+		if token == "dropped" {
+			return weft.Caller{}, context.Canceled
+		}
 		if token == "guest" {
 			return weft.Caller{User: "guest"}, nil
 		}
@@ -69,6 +75,7 @@ func TestCallerGoesInAndCodesComeOut(t *testing.T) {
 		{"Bearer good", "caviar", "r6", 0, codes.NotFound, "there is no such item"},
 		{"Bearer good", "broken", "r7", 0, codes.Internal, "internal error"},
 		{"Bearer good", "panic", "r8", 0, codes.Internal, "internal error"},
+		{"Bearer dropped", "tea", "r10", 0, codes.Canceled, "canceled"},
 		{"Bearer good", "tea", "r9", 0, codes.ResourceExhausted, "too many requests"},
 	} {
 		ctx, cancel := context.WithTimeout(metadata.AppendToOutgoingContext(t.Context(), "authorization", c.token, requestIDKey, c.id), time.Minute)
@@ -99,7 +106,7 @@ func TestCallerGoesInAndCodesComeOut(t *testing.T) {
 	if err := <-served; err != nil {
 		t.Error(err)
 	}
-	if text := log.String(); !strings.Contains(text, `request_id=r7 error="password hunter2 refused"`) || strings.Count(text, "a call has failed") != 2 {
+	if text := log.String(); !strings.Contains(text, `request_id=r7 error="password hunter2 refused"`) || strings.Count(text, "a call has failed") != 3 {
 		t.Errorf("the log is %s", text)
 	}
 }

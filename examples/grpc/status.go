@@ -36,7 +36,7 @@ func mapErrors(logger *slog.Logger) grpc.UnaryServerInterceptor {
 			return reply, nil
 		}
 		s := statusOf(err)
-		if code := s.Code(); code == codes.Internal || code == codes.Unavailable || code == codes.DeadlineExceeded {
+		if isFault(ctx, s.Code()) {
 			attrs := []any{"method", info.FullMethod, "request_id", weft.CallerFrom(ctx).RequestID, "error", err}
 			if p, ok := errors.AsType[*weft.PanicError](err); ok {
 				attrs = append(attrs, "stack", string(p.Stack))
@@ -45,6 +45,13 @@ func mapErrors(logger *slog.Logger) grpc.UnaryServerInterceptor {
 		}
 		return nil, s.Err()
 	}
+}
+
+func isFault(ctx context.Context, code codes.Code) bool {
+	if code == codes.Canceled {
+		return ctx.Err() == nil // the client is still there, so the server gave up
+	}
+	return code == codes.Internal || code == codes.Unavailable || code == codes.DeadlineExceeded
 }
 
 // statusOf tells the client only what was written for clients. An error without
