@@ -68,7 +68,8 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
 			if when != nil && !when(ctx, args) {
 				return next(ctx, args)
 			}
-			return s.get(ctx, args, next)
+			v, err := s.find(ctx, args, next)
+			return *v, err
 		}
 	})
 	return nil

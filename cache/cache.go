@@ -43,7 +43,8 @@ func New[K comparable, V any](app *weft.App, c Config) (*Cache[K, V], error) {
 
 // Get returns the value for k, and calls load on a miss, as [Aspect] does.
 func (c *Cache[K, V]) Get(ctx context.Context, k K, load func(context.Context, K) (V, error)) (V, error) {
-	return c.single.get(ctx, k, load)
+	v, err := c.single.find(ctx, k, load)
+	return *v, err
 }
 
 // GetMany returns the values that exist for ks, and calls load with those that

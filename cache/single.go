@@ -25,11 +25,6 @@ func newSingle[A, V any](t *table[V], k key.Template[A]) *single[A, V] {
 	}
 }
 
-func (s *single[A, V]) get(ctx context.Context, args A, load weft.Func[A, V]) (V, error) {
-	v, err := s.find(ctx, args, load)
-	return *v, err
-}
-
 // find returns a pointer, since each frame that a struct passes through costs
 // about as much as looking it up. It may point into the cache.
 func (s *single[A, V]) find(ctx context.Context, args A, load weft.Func[A, V]) (_ *V, err error) {
