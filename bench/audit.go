@@ -30,7 +30,7 @@ const (
 
 func auditCases() []benchCase {
 	return []benchCase{
-		{name: "audit-pg", peer: "an INSERT per record", goal: 5, setUp: setUpLanding},
+		{name: "audit-pg", peer: "an INSERT per record", goal: 5, stretch: 5, setUp: setUpLanding},
 		{name: "audit-call", peer: "one INSERT", goal: 10, setUp: setUpAuditedCall},
 	}
 }

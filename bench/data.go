@@ -19,11 +19,11 @@ const (
 
 func dataCases() []benchCase {
 	return []benchCase{
-		{name: "query-routed", peer: "*sql.DB", goal: 0.97, setUp: func(r *rig) (work, work, error) {
+		{name: "query-routed", peer: "*sql.DB", goal: 0.97, stretch: 0.05, setUp: func(r *rig) (work, work, error) {
 			woven, plain, err := setUpAccounts(r)
 			return balancer(woven.Balance).work, balancer(plain.balance).work, err
 		}},
-		{name: "tx-declared", peer: "hand-written transaction", goal: 0.95, setUp: func(r *rig) (work, work, error) {
+		{name: "tx-declared", peer: "hand-written transaction", goal: 0.95, stretch: 0.05, setUp: func(r *rig) (work, work, error) {
 			woven, plain, err := setUpAccounts(r)
 			return balancer(woven.Transfer).work, balancer(plain.transfer).work, err
 		}},

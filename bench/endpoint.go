@@ -24,8 +24,8 @@ const (
 
 func endpointCases() []benchCase {
 	return []benchCase{
-		{name: "endpoint", peer: "the usual glue", goal: 5, setUp: againstGlue(usualGlue)},
-		{name: "endpoint-tuned", peer: "tuned glue", goal: 1.3, setUp: againstGlue(tunedGlue)},
+		{name: "endpoint", peer: "the usual glue", goal: 5, stretch: 5, setUp: againstGlue(usualGlue)},
+		{name: "endpoint-tuned", peer: "tuned glue", goal: 1.3, stretch: 5, setUp: againstGlue(tunedGlue)},
 	}
 }
 

@@ -15,7 +15,10 @@ type benchCase struct {
 	name, peer string
 	goal       float64 // weft's throughput over the peer's
 	callers    int     // 1 if zero
-	setUp      func(*rig) (weft, peer work, err error)
+	// stretch scales the length of a turn, and the rounds the other way. Work that
+	// ends in a batch needs long turns, and a difference of a few percent many short ones.
+	stretch float64
+	setUp   func(*rig) (weft, peer work, err error)
 }
 
 // work does n operations as one caller, and checks their results.
@@ -38,6 +41,9 @@ type timing struct{ perSecond, allocations float64 }
 // measure times the two sides in turn, and takes the ratio within each round,
 // so that the machine's changes of pace fall on both.
 func (c benchCase) measure(p plan) (_ result, err error) {
+	if c.stretch != 0 {
+		p.span, p.rounds = time.Duration(float64(p.span)*c.stretch), max(int(float64(p.rounds)/c.stretch), min(p.rounds, 5))
+	}
 	r := &rig{}
 	defer func() { err = errors.Join(err, r.close()) }()
 	var sides [2]work
