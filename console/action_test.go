@@ -135,10 +135,11 @@ func TestJobsAreRunPausedAndResumed(t *testing.T) {
 		if act("pause", 200, "paused"); !state().Paused || read[list[job]](r, "/jobs.json?q=Paused").Matched != 1 {
 			t.Error("the job is not paused")
 		}
+		r.expect(r.get("/jobs"), 200, `value="resume"`)
 		if act("resume", 200, "resumed"); state().Paused {
 			t.Error("the job is still paused")
 		}
-		r.expect(r.get("/jobs"), 200, `value="resume"`) // for a pause that another node has made
+		r.expect(r.get("/jobs"), 200, `value="pause"`)
 		act("run", 200, "succeeded")
 		check(must(lock.Of(r.app)).Do(t.Context(), lock.Config{Name: "purge"}, func(context.Context) error {
 			act("run", 409, "its lock is busy")

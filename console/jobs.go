@@ -44,6 +44,7 @@ func (c *console) jobs(ctx context.Context, query url.Values) (any, error) {
 		locks = append(locks, row.Lock)
 	}
 	c.findHolders(ctx, locks...)
+	c.findPauses(ctx, l.Rows)
 	return l, err
 }
 
@@ -68,9 +69,25 @@ func (c *console) job(ctx context.Context, query url.Values) (any, error) {
 	if i < 0 {
 		return nil, weft.Errorf(weft.NotFound, "there is no job %q; choose one from the list", name)
 	}
-	row := rowOf(all[i])
-	c.findHolders(ctx, row.Lock)
-	return row, nil
+	rows := []jobRow{rowOf(all[i])}
+	c.findHolders(ctx, rows[0].Lock)
+	c.findPauses(ctx, rows)
+	return rows[0], nil
+}
+
+// findPauses asks the store, since another node may have paused or resumed a job.
+// If that fails, the rest stay as this node last heard.
+func (c *console) findPauses(ctx context.Context, rows []jobRow) {
+	ctx, cancel := context.WithTimeout(ctx, holderWait)
+	defer cancel()
+	scheduler, _ := weft.Lookup[*schedule.Scheduler](c.app, "") // it has given the rows
+	for i := range rows {
+		status, err := scheduler.Job(ctx, rows[i].Name)
+		if err != nil || ctx.Err() != nil {
+			return
+		}
+		rows[i].Paused = status.Paused
+	}
 }
 
 // scheduled returns the jobs, and what makes a row of one.
@@ -81,7 +98,7 @@ func (c *console) scheduled() ([]schedule.Status, func(schedule.Status) jobRow) 
 	}
 	locks := lock.Declared(c.app)
 	return scheduler.Jobs(), func(s schedule.Status) jobRow {
-		row := jobRow{Name: s.Name, Method: scheduler.Method(s.Name), Fleet: s.Fleet, Paused: s.Paused, Running: s.Running, Next: s.Next, Runs: []run{}}
+		row := jobRow{Name: s.Name, Method: s.Method, Fleet: s.Fleet, Paused: s.Paused, Running: s.Running, Next: s.Next, Runs: []run{}}
 		for _, t := range s.Timings {
 			row.Timings = append(row.Timings, t.String())
 		}

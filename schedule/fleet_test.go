@@ -1,6 +1,7 @@
 package schedule_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -170,6 +171,19 @@ func TestAPauseOutlastsARestart(t *testing.T) {
 		must(t, n.Resume(t.Context(), "job"))
 		pass(time.Minute)
 		w.want(t, "3m")
+	})
+}
+
+func TestAnotherNodeSeesAPauseAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		nodes := newStore(t).nodes(t, 2, newWatch(0).job(true, cronMinutely))
+		pass(time.Second)
+		for i, change := range []func(context.Context, string) error{nodes[0].Pause, nodes[0].Resume} {
+			must(t, change(t.Context(), "job"))
+			if status, err := nodes[1].Job(t.Context(), "job"); status.Paused != (i == 0) || err != nil {
+				t.Errorf("after change %d: %+v, %v", i, status, err)
+			}
+		}
 	})
 }
 

@@ -82,7 +82,7 @@ func (j *job) record(ctx context.Context, r Run) {
 }
 
 func (j *job) status() Status {
-	s := Status{Name: j.name, Fleet: j.isFleet(), Paused: j.referee.isPaused(), Running: j.busy.Load()}
+	s := Status{Name: j.name, Method: j.method, Fleet: j.isFleet(), Paused: j.referee.isPaused(), Running: j.busy.Load()}
 	for _, t := range j.triggers {
 		s.Timings = append(s.Timings, t.Timing)
 	}

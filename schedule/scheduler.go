@@ -189,6 +189,19 @@ func (s *Scheduler) Jobs() []Status {
 	return all
 }
 
+// Job describes one job. Unlike [Scheduler.Jobs], it asks the store whether
+// another node has paused or resumed it.
+func (s *Scheduler) Job(ctx context.Context, name string) (Status, error) {
+	j, err := s.find(name)
+	if err != nil {
+		return Status{}, err
+	}
+	if f, ok := j.referee.(*fleet); ok {
+		_, err = f.updateClaimed(ctx, func(last int64) int64 { return last })
+	}
+	return j.status(), err
+}
+
 // Pause lets a job's ticks pass until [Scheduler.Resume]. A job that runs once
 // over all nodes is paused on all of them, and stays so over restarts.
 func (s *Scheduler) Pause(ctx context.Context, name string) error {

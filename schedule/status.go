@@ -4,11 +4,13 @@ import "time"
 
 // Status describes a job.
 type Status struct {
-	Name    string
+	Name string
+	// Method is the full name of the method, or "" for a plain [Job].
+	Method  string
 	Timings []Timing
 	// Fleet is true if each tick runs on one node only.
 	Fleet bool
-	// Paused is, for such a job, as of its last tick or this node's last change.
+	// Paused is, for such a job, as of its last tick, unless it is from [Scheduler.Job].
 	Paused bool
 	// Running is true if the job is running on this node.
 	Running bool

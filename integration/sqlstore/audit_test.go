@@ -65,6 +65,9 @@ func TestOutageIsNoRefusalAndPasses(t *testing.T) {
 			if err := trail.Write(t.Context(), records); err == nil || errors.Is(err, audit.ErrRefused) {
 				t.Errorf("an outage gave %v", err)
 			}
+			if _, err := trail.Find(t.Context(), audit.Query{}); weft.CodeOf(err) == weft.Internal || err == nil {
+				t.Errorf("a search in an outage gave %v", err)
+			}
 			proxy.Restore()
 			eventually(t, func() error { return trail.Write(t.Context(), records) })
 		}

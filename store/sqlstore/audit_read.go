@@ -30,14 +30,14 @@ func (a *Audit) Find(ctx context.Context, q audit.Query) (audit.Page, error) {
 		page.Records, err = a.load(ctx, ids)
 		return err
 	})
-	return page, err
+	return page, unreadable(err)
 }
 
 // Get implements [audit.Reader].
 func (a *Audit) Get(ctx context.Context, id audit.ID) (audit.Record, error) {
 	var found []audit.Record
 	if err := a.tables.use(ctx, func() (err error) { found, err = a.load(ctx, []audit.ID{id}); return err }); err != nil {
-		return audit.Record{}, err
+		return audit.Record{}, unreadable(err)
 	}
 	tenant := storable(weft.CallerFrom(ctx).Tenant, audit.MaxText)
 	if len(found) == 0 || tenant != "" && tenant != found[0].Tenant {
@@ -85,4 +85,11 @@ func scanRecord(rows *sql.Rows, r *audit.Record) (err error) {
 		return err
 	}
 	return r.Addr.UnmarshalText([]byte(addr))
+}
+
+func unreadable(err error) error {
+	if err == nil || weft.CodeOf(err) != weft.Internal {
+		return err
+	}
+	return weft.Wrap(weft.Unavailable, "the service is unavailable", err)
 }
