@@ -23,12 +23,13 @@ type server struct {
 
 // do sends commands in one round trip, and returns the first error but a nil reply.
 func (s *server) do(ctx context.Context, commands ...rueidis.Completed) ([]rueidis.RedisResult, error) {
-	results := s.send(ctx, commands)
+	results := s.send(ctx, len(commands), commands)
 	return results, firstError(results)
 }
 
-func (s *server) send(ctx context.Context, commands []rueidis.Completed) []rueidis.RedisResult {
-	ctx, cancel := context.WithTimeout(ctx, s.timeout+time.Duration(len(commands))*perCommand)
+// send allows time for the given number of commands, or of keys in them.
+func (s *server) send(ctx context.Context, size int, commands []rueidis.Completed) []rueidis.RedisResult {
+	ctx, cancel := context.WithTimeout(ctx, s.timeout+time.Duration(size)*perCommand)
 	defer cancel()
 	return s.client.DoMulti(ctx, commands...)
 }
@@ -69,7 +70,7 @@ func (s *server) run(ctx context.Context, calls ...call) ([]rueidis.RedisResult,
 	for i, c := range calls {
 		commands[i] = s.client.B().Evalsha().Sha1(c.script.sha).Numkeys(int64(len(c.keys))).Key(c.keys...).Arg(c.args...).Build()
 	}
-	results := s.send(ctx, commands)
+	results := s.send(ctx, len(commands), commands)
 	var lost []int
 	commands = nil
 	for i, c := range calls {
@@ -79,7 +80,7 @@ func (s *server) run(ctx context.Context, calls ...call) ([]rueidis.RedisResult,
 		}
 	}
 	if len(lost) > 0 {
-		for i, result := range s.send(ctx, commands) {
+		for i, result := range s.send(ctx, len(commands), commands) {
 			results[lost[i]] = result
 		}
 	}

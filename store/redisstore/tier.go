@@ -20,6 +20,8 @@ const (
 	markSize  = 2 * tokenSize // a stamp and a generation
 	// maxLoad is how long a stamp is kept for a load. A slower one is not stored.
 	maxLoad = 5 * time.Minute
+	// maxGet bounds the keys of one MGET, during which Redis serves nobody else.
+	maxGet = 512
 )
 
 var errReply = errors.New("redisstore: a script's reply is malformed")
@@ -60,32 +62,42 @@ func text(m *rueidis.RedisMessage) string {
 
 func (t *tier) Read(ctx context.Context, cacheName string, refs []cache.Ref, withTTL bool) ([]cache.Item, error) {
 	b := t.client.B()
-	commands := make([]rueidis.Completed, 1, 1+2*len(refs))
-	commands[0] = b.Get().Key(t.generationKey(cacheName)).Build()
+	var commands []rueidis.Completed
+	keys := make([]string, 0, 2*len(refs)+1)
 	for _, ref := range refs {
 		n := t.names(cacheName, ref)
-		if withTTL { // first, so that it cannot be a newer entry's
+		if keys = append(keys, n.stamp, n.entry); withTTL { // first, so that it cannot be a newer entry's
 			commands = append(commands, b.Pttl().Key(n.entry).Build())
 		}
-		commands = append(commands, b.Mget().Key(n.stamp, n.entry).Build())
 	}
-	results, err := t.do(ctx, commands...)
-	if err != nil {
+	ttls, together := len(commands), maxGet
+	if t.client.Mode() == rueidis.ClientModeCluster {
+		together = 2 // an entry and its stamp share a slot
+	}
+	for some := range slices.Chunk(append(keys, t.generationKey(cacheName)), together) {
+		commands = append(commands, b.Mget().Key(some...).Build())
+	}
+	results := t.send(ctx, len(keys), commands)
+	if err := firstError(results); err != nil {
 		return nil, err
 	}
-	generation, _ := results[0].ToString()
-	items := make([]cache.Item, len(refs))
+	values := keys[:0]
+	for _, result := range results[ttls:] {
+		some, _ := result.ToArray() // what is missing is counted below
+		for i := range some {
+			values = append(values, text(&some[i]))
+		}
+	}
+	if len(values) != 2*len(refs)+1 {
+		return nil, errReply
+	}
+	items, generation := make([]cache.Item, len(refs)), tokenOf(values[2*len(refs)])
 	for i, ref := range refs {
 		ttl := int64(-1)
-		if results = results[1:]; withTTL {
-			ttl, _ = results[0].AsInt64()
-			results = results[1:]
+		if withTTL {
+			ttl, _ = results[i].AsInt64()
 		}
-		values, err := results[0].ToArray()
-		if err != nil || len(values) != 2 {
-			return nil, errors.Join(errReply, err)
-		}
-		items[i] = itemOf(ref, text(&values[1]), tokenOf(text(&values[0])), tokenOf(generation), ttl)
+		items[i] = itemOf(ref, values[2*i+1], tokenOf(values[2*i]), generation, ttl)
 	}
 	return items, nil
 }
