@@ -225,6 +225,7 @@ func (h *hold) leave(ctx context.Context) {
 
 func (h *hold) release(ctx context.Context) {
 	defer h.locker.holds.remove(h)
+	defer h.locker.waiters.wake(h.name)
 	h.mu.Lock()
 	lost, keepUntil, atMost := h.over, h.keepUntil, h.atMost
 	h.endLocked() // which cancels goroutines that entered again, and have outlived the call

@@ -46,6 +46,7 @@ type Locker struct {
 	store    Store
 	host     string
 	holds    holds
+	waiters  waiters
 	releases tasks.Group
 	retrying chan struct{} // bounds the releases that are being retried
 
@@ -57,7 +58,7 @@ func newLocker(app *weft.App, store Store) *Locker {
 	if err != nil {
 		host = "unknown"
 	}
-	return &Locker{app: app, store: store, host: host, retrying: make(chan struct{}, maxRetrying)}
+	return &Locker{app: app, store: store, host: host, waiters: waiters{byName: map[string]*waiting{}}, retrying: make(chan struct{}, maxRetrying)}
 }
 
 // Of returns the App's Locker.
@@ -165,7 +166,7 @@ func (l *Locker) acquire(ctx context.Context, c Config, lost *weft.Counter) (*ho
 		case left <= 0:
 			return nil, fmt.Errorf("lock %q: %w", c.Name, ErrBusy)
 		}
-		tasks.Sleep(ctx, min(pause/2+rand.N(pause), left))
+		l.waiters.sleep(ctx, c.Name, min(pause/2+rand.N(pause), left))
 	}
 	return nil, ctx.Err()
 }
