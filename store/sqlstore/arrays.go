@@ -25,11 +25,36 @@ func (s *arrays) add(expression string, element func([]byte, *audit.Record) []by
 	s.list, s.args = s.list+", "+expression, append(s.args, string(s.buf))
 }
 
+// minUniform keeps small batches, which gain little, from each making a statement of its own.
+const minUniform = 64
+
+// addUniform sends a column once if all records have one value in it, as most
+// columns do under load, and reports whether they have.
+func addUniform[T comparable](s *arrays, sqlType string, of func(*audit.Record) T) bool {
+	if len(s.records) < minUniform {
+		return false
+	}
+	first := of(&s.records[0])
+	for i := range s.records {
+		if of(&s.records[i]) != first {
+			return false
+		}
+	}
+	s.list, s.args = s.list+", ?::"+sqlType, append(s.args, first)
+	return true
+}
+
 func (s *arrays) number(sqlType string, of func(*audit.Record) int64) {
+	if addUniform(s, sqlType, of) {
+		return
+	}
 	s.add("unnest(?::"+sqlType+"[])", func(b []byte, r *audit.Record) []byte { return strconv.AppendInt(b, of(r), 10) })
 }
 
 func (s *arrays) text(of func(*audit.Record) string) {
+	if addUniform(s, "text", of) {
+		return
+	}
 	s.add("unnest(?::text[])", func(b []byte, r *audit.Record) []byte { return appendQuoted(b, of(r)) })
 }
 

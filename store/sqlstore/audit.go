@@ -75,7 +75,7 @@ func (a *Audit) insertRows(ctx context.Context, part []audit.Record) error {
 }
 
 // insertArrays sends each column as one array, in the text form that every driver
-// passes on. The statement is then the same for any number of records.
+// passes on. The statement then has few parameters for any number of records.
 func (a *Audit) insertArrays(ctx context.Context, part []audit.Record) error {
 	s := arrays{records: part, list: " SELECT ?::text", args: []any{a.app}}
 	s.add("unnest(?::uuid[])", func(b []byte, r *audit.Record) []byte { return hex.AppendEncode(b, r.ID[:]) })
