@@ -94,7 +94,7 @@ func (t *Tier) Get(key []byte, slot Slot) any {
 	}
 	hash := t.hash(maphash.Bytes(t.seed, key), slot)
 	e := t.hot[hash%hotSlots].Load()
-	if e == nil || e.hash != hash || rand.Uint32()%hotSample == 0 {
+	if e == nil || e.hash != hash || now>>4%hotSample == 0 { // the clock is random enough, and is read already
 		e = t.find(hash)
 	}
 	if e == nil || now >= e.expires || e.dead.Load() || e.slot != slot || e.key != string(key) {
