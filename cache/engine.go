@@ -116,26 +116,3 @@ func (e *engine) allSpaces() []*space {
 	defer e.mu.Unlock()
 	return slices.Collect(maps.Values(e.spaces))
 }
-
-// A plainOwner is who has a handler's keys: in each role, one reader.
-type plainOwner struct {
-	cache   string
-	kin     kin
-	readers [roleCount]string
-}
-
-// reservePlain refuses a second method whose handler gives it the same keys.
-func (e *engine) reservePlain(t *terms, k kin, role role, name string) error {
-	if t.plain == nil {
-		return nil
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	owner, taken := e.plainOwners[t.plain.sample]
-	if taken && (owner.cache != t.method.Cache || owner.kin != k || cmp.Or(owner.readers[role], name) != name) {
-		return fmt.Errorf("%T gives it the same keys as another method, in the cache %q; give each its own", t.handler, owner.cache)
-	}
-	owner.cache, owner.kin, owner.readers[role] = t.method.Cache, k, name
-	e.plainOwners[t.plain.sample] = owner
-	return nil
-}

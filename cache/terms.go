@@ -1,16 +1,9 @@
 package cache
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
-	"sync/atomic"
-
-	"github.com/weft/weft/internal/localcache"
-	"github.com/weft/weft/internal/reflectx"
 )
 
 // terms say how a reader's entries are kept.
@@ -21,15 +14,6 @@ type terms struct {
 	handler Handler
 	custom  bool       // handler is not the default
 	plain   *plainKeys // nil if weft names the entries
-}
-
-// plainKeys is what can be told about the names that a handler gives.
-type plainKeys struct {
-	sample  string
-	fixed   bool     // it is the only one
-	pattern *Pattern // all the others have this form; nil if that is unknown
-	// public is set once the reader has loaded a result that is the same for everyone.
-	public atomic.Bool
 }
 
 func newTerms[V any](e *engine, spec readerSpec) (*terms, error) {
@@ -62,72 +46,4 @@ func newTerms[V any](e *engine, spec readerSpec) (*terms, error) {
 		return t, t.clearable()
 	}
 	return t, nil
-}
-
-// probeKeys asks for the names of two keys that no template gives.
-func probeKeys(h Handler, m *Method) *plainKeys {
-	const one, other = "%one\x00K", "%other\x00k"
-	sample := h.Key(m, one)
-	if sample == "" {
-		return nil
-	}
-	keys := &plainKeys{sample: sample, fixed: sample == h.Key(m, other)}
-	if prefix, suffix, ok := strings.Cut(sample, one); ok && prefix != "" && h.Key(m, other) == prefix+other+suffix {
-		keys.pattern = &Pattern{prefix, suffix}
-	}
-	return keys
-}
-
-func (t *terms) clearable() error {
-	if t.plain != nil && !t.plain.fixed && t.plain.pattern == nil {
-		return errors.New("the cache cannot be cleared, as its handler's keys cannot be listed; make each a fixed prefix followed by the key")
-	}
-	return nil
-}
-
-// A binding is where one value's reader or put has its entries.
-type binding struct {
-	*terms
-	variant localcache.Variant
-	name    string // the variant's, which is the same on every node
-	copy    string // for callers without a partition
-	sole    bool   // there is no other instance, which a handler's key would mix up with this one
-}
-
-func (s *space) bind(k kin, owner, instance string, t *terms) binding {
-	name := fmt.Sprintf("%d %q %q %q %s %x %s", formatVersion, k.shape, owner, instance,
-		reflectx.Name(k.typ), t.method.binary.fingerprint(), reflectx.Name(reflect.TypeOf(t.handler)))
-	return binding{t, s.local.Variant(name, k.typ), name, copyName(name, ""), instance == ""}
-}
-
-func copyName(variant, partition string) string {
-	sum := sha256.Sum256([]byte(variant + "\n" + partition))
-	return base64.RawURLEncoding.EncodeToString(sum[:15])
-}
-
-// A place is where one caller's entries are.
-type place struct {
-	*binding
-	partition string
-}
-
-func (p place) slot() localcache.Slot {
-	return localcache.Slot{Variant: p.variant, Partition: p.partition}
-}
-
-func (p place) isPlain() bool { return p.plain != nil && p.sole && p.partition == "" }
-
-// refs returns the names in the shared tier of the keys at the given positions.
-func (p place) refs(keys []string, positions []int) []Ref {
-	name := p.copy
-	if p.partition != "" {
-		name = copyName(p.name, p.partition)
-	}
-	refs := make([]Ref, len(positions))
-	for i, position := range positions {
-		if refs[i] = (Ref{Key: keys[position], Copy: name}); p.isPlain() {
-			refs[i].Plain = p.handler.Key(p.method, keys[position])
-		}
-	}
-	return refs
 }
