@@ -74,14 +74,14 @@ type services struct {
 }
 
 // newServices weaves each service into app.
-func newServices(ctx context.Context, app *weft.App, st stores, accounts []demologin.Account) (services, error) {
+func newServices(ctx context.Context, app *weft.App, c config, st stores, accounts []demologin.Account) (services, error) {
 	db, err := datasource.New(app,
 		datasource.Source{Name: "primary", DB: st.Primary},
 		datasource.Source{Name: "replica", DB: st.Replica, ReplicaOf: "primary"})
 	if err != nil {
 		return services{}, err
 	}
-	login, loginErr := demologin.NewService(app, db, st.directory)
+	login, loginErr := demologin.NewService(app, db, st.directory, c.sweep)
 	provinces, provincesErr := province.NewService(app, db)
 	greeter, greeterErr := notice.NewGreeter(app, db)
 	users, usersErr := user.NewService(app, db, st.Dialect, greeter)

@@ -6,9 +6,13 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 )
 
-type config struct{ addr, data, redis, db, replica string }
+type config struct {
+	addr, data, redis, db, replica string
+	sweep                          time.Duration
+}
 
 // readConfig takes each setting from its flag or else, as for -db, from ADMIN_DB.
 func readConfig() (c config, err error) {
@@ -24,8 +28,13 @@ func readConfig() (c config, err error) {
 	setting(&c.redis, "redis", "", "keep caches, limits, duplicates and locks in the Redis at `URL`, not in memory")
 	setting(&c.db, "db", "", "use the PostgreSQL database at `URL`, not SQLite")
 	setting(&c.replica, "replica", "", "list users from the replica of -db at `URL`")
+	var sweep string
+	setting(&sweep, "sweep", "10s", "delete expired logins once in each `period`")
 	flag.Parse()
+	c.sweep, err = time.ParseDuration(sweep)
 	switch {
+	case err != nil || c.sweep <= 0:
+		return c, fmt.Errorf("-sweep is %q; give a period such as 10s", sweep)
 	case flag.NArg() > 0:
 		return c, fmt.Errorf("unexpected argument %q; -h lists the flags", flag.Arg(0))
 	case c.replica != "" && c.db == "":

@@ -57,7 +57,7 @@ func run() (err error) {
 	defer func() { err = errors.Join(err, app.Stop(ctx)) }()
 
 	accounts := demologin.Accounts()
-	services, err := newServices(ctx, app, stores, accounts)
+	services, err := newServices(ctx, app, c, stores, accounts)
 	if err != nil {
 		return err
 	}

@@ -35,6 +35,7 @@ func routes(app *weft.App, s services) (http.Handler, error) {
 
 	mux := http.NewServeMux()
 	mux.Handle("/weft/", monitor)
+	mux.Handle("GET /debug/{profile}", profiles(s.operators))
 	mux.Handle("GET /ready", console.Ready(app))
 
 	mux.Handle("POST /login", web.Handle(func(r *http.Request) (string, error) {

@@ -41,15 +41,16 @@ type Service struct {
 	directory *ruoyi.Directory
 	trail     *audit.Trail
 	log       *slog.Logger
+	sweep     time.Duration
 }
 
-// NewService returns a Service that is woven into app.
-func NewService(app *weft.App, db *datasource.DB, directory *ruoyi.Directory) (*Service, error) {
+// NewService returns a Service that is woven into app, and sweeps at the given period.
+func NewService(app *weft.App, db *datasource.DB, directory *ruoyi.Directory, sweep time.Duration) (*Service, error) {
 	trail, err := audit.Of(app)
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{db: db, directory: directory, trail: trail, log: app.Logger()}
+	s := &Service{db: db, directory: directory, trail: trail, log: app.Logger(), sweep: sweep}
 	return s, s.weave(app)
 }
 

@@ -22,8 +22,8 @@ func digestOf(parts ...string) digest {
 // Sweep deletes what has expired. One node runs it each time, far more often than
 // is needed, so that there is a job to watch.
 //
-//weft:schedule name=sweep-logins rate=10s
-//weft:lock name=admin-sweep-logins
+//weft:schedule name=sweep-logins rate={s.sweep}
+//weft:lock name=admin-sweep-logins atmost=5s
 func (s *Service) doSweep(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
