@@ -1,0 +1,137 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// A history is all that a run saw. Its times count from the run's start.
+type history struct {
+	Calls    []call
+	Faults   []fault
+	Ticks    []tick
+	Sections []section
+	Audit    map[string][]bool // by request id, whether each row is a success
+	Notices  map[string]int    // rows by title
+	Before   []level           // by node
+	After    []level
+}
+
+type span struct{ From, To time.Duration }
+
+func (s span) overlaps(o span) bool { return s.From < o.To && o.From < s.To }
+
+func (s span) String() string { return fmt.Sprintf("%.3fs-%.3fs", s.From.Seconds(), s.To.Seconds()) }
+
+type callKind string
+
+const (
+	read   callKind = "read"
+	list   callKind = "list"
+	rename callKind = "rename"
+	submit callKind = "submit"
+	login  callKind = "login"
+	sweep  callKind = "sweep"
+)
+
+// A call is one request, as its client saw it.
+type call struct {
+	span
+	Kind     callKind
+	ID       string
+	Node     int
+	As       string
+	Key      string // a user's id, a notice's title or a client's address
+	Status   int    // 0 without an answer
+	Version  int    // of the nickname that was written or read
+	Rows     []int  // the ids of the users in the answer
+	Keyed    bool   // it had an Idempotency-Key
+	Replayed bool
+}
+
+func (c call) ok() bool { return c.Status == http.StatusOK }
+
+func (c call) failed() bool { return c.Status == 0 || c.Status >= http.StatusInternalServerError }
+
+func (c call) String() string {
+	return fmt.Sprintf("%s %s (request %s, node %d, %v, status %d)", c.Kind, c.Key, c.ID, c.Node, c.span, c.Status)
+}
+
+// An effect is what a fault does, in the terms of the documented bounds.
+type effect uint8
+
+const (
+	noRedis      effect = 1 << iota // the node's requests to Redis fail or time out
+	redisForgets                    // Redis loses writes that it had accepted
+	noDatabase
+	noNode
+)
+
+const everyNode = -1
+
+// A fault is one that happened, from its first step until it had been undone.
+type fault struct {
+	span
+	Name    string
+	Node    int
+	Effects effect
+}
+
+// A tick is one that a node won, and when the node began to run it.
+type tick struct {
+	Node    int
+	At      time.Duration
+	Skipped bool // the lock was busy
+}
+
+// A section is the database's record of a statement that ran under the lock.
+type section struct {
+	span
+	Node int
+}
+
+// A level is what an idle node holds.
+type level struct{ Goroutines, HeapBytes int }
+
+// during returns the faults with any of the effects that touched a node in a span,
+// each taken to last until the nodes must have recovered from it.
+func (h history) during(s span, node int, effects effect) (faults []fault) {
+	for _, f := range h.Faults {
+		touched := node == everyNode || f.Node == everyNode || f.Node == node
+		if touched && f.Effects&effects != 0 && s.overlaps(span{f.From, f.To + recovery}) {
+			faults = append(faults, f)
+		}
+	}
+	return faults
+}
+
+// byKey groups the calls of one kind.
+func (h history) byKey(kind callKind) map[string][]call {
+	groups := map[string][]call{}
+	for _, c := range h.Calls {
+		if c.Kind == kind {
+			groups[c.Key] = append(groups[c.Key], c)
+		}
+	}
+	return groups
+}
+
+func extent(calls []call) span {
+	s := calls[0].span
+	for _, c := range calls {
+		s = span{min(s.From, c.From), max(s.To, c.To)}
+	}
+	return s
+}
+
+func (h history) save(dir string) error {
+	text, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "history.json"), text, 0o600)
+}
