@@ -80,10 +80,10 @@ func (s *Service) doLatest(ctx context.Context) ([]Notice, error) {
 //weft:auth perm=system:notice:add
 func (s *Service) doPost(ctx context.Context, draft Draft) (Notice, error) {
 	if strings.TrimSpace(draft.Title) == "" || utf8.RuneCountInString(draft.Title) > maxTitle {
-		return Notice{}, weft.Errorf(weft.Invalid, "title does not fit; give 1 to %draft characters", maxTitle)
+		return Notice{}, weft.Errorf(weft.Invalid, "title does not fit; give 1 to %d characters", maxTitle)
 	}
 	if utf8.RuneCountInString(draft.Content) > maxContent {
-		return Notice{}, weft.Errorf(weft.Invalid, "content is too long; give at most %draft characters", maxContent)
+		return Notice{}, weft.Errorf(weft.Invalid, "content is too long; give at most %d characters", maxContent)
 	}
 	if strings.ContainsRune(draft.Title+draft.Content, 0) {
 		return Notice{}, weft.Errorf(weft.Invalid, "the text has a NUL character; take it out")
