@@ -50,6 +50,9 @@ type Locker struct {
 	releases tasks.Group
 	retrying chan struct{} // bounds the releases that are being retried
 
+	// plainAttempts waits for its first use, as weft.WithMetrics may follow the store.
+	plainAttempts func() attempts
+
 	awaitingCommit sync.Map // name to *hold
 }
 
@@ -58,7 +61,12 @@ func newLocker(app *weft.App, store Store) *Locker {
 	if err != nil {
 		host = "unknown"
 	}
-	return &Locker{app: app, store: store, host: host, waiters: waiters{byName: map[string]*waiting{}}, retrying: make(chan struct{}, maxRetrying)}
+	return &Locker{
+		app: app, store: store, host: host,
+		waiters:       waiters{byName: map[string]*waiting{}},
+		retrying:      make(chan struct{}, maxRetrying),
+		plainAttempts: sync.OnceValue(func() attempts { return attemptsOf(app, plainSeries) }),
+	}
 }
 
 // Of returns the App's Locker.
@@ -81,7 +89,7 @@ func (l *Locker) Do(ctx context.Context, c Config, fn func(context.Context) erro
 	if err := c.validate(); err != nil {
 		return fmt.Errorf("lock: %w", err)
 	}
-	_, err := l.do(ctx, c, attemptsOf(l.app, plainSeries), fn)
+	_, err := l.do(ctx, c, l.plainAttempts(), fn)
 	return err
 }
 
@@ -94,7 +102,7 @@ func (l *Locker) Wrap(c Config, fn func(context.Context) error) (func(), error) 
 		return nil, fmt.Errorf("lock: %w", err)
 	}
 	return func() {
-		if busy, err := l.do(context.Background(), c, attemptsOf(l.app, plainSeries), fn); err != nil && !busy {
+		if busy, err := l.do(context.Background(), c, l.plainAttempts(), fn); err != nil && !busy {
 			l.app.Logger().Error("weft: a locked job failed", "lock", c.Name, "error", err)
 		}
 	}, nil
