@@ -52,7 +52,26 @@ func WithCaller(ctx context.Context, c Caller) context.Context {
 
 // CallerFrom returns the context's caller, or the zero Caller. Its slices must
 // not be changed.
+//
+// A cached method that calls it gets an entry for each caller. [Tenant] and
+// [RequestID] do not have that cost.
 func CallerFrom(ctx context.Context) Caller {
+	if SharerFrom(ctx) != nil {
+		value, _ := identity(ctx)
+		DependsOn(ctx, Dimension{Name: "the caller", Of: identity}, value)
+	}
+	return callerOf(ctx)
+}
+
+// Unshared returns a context for reads that no shared result depends on.
+func Unshared(ctx context.Context) context.Context {
+	if SharerFrom(ctx) == nil {
+		return ctx
+	}
+	return WithSharer(ctx, nil)
+}
+
+func callerOf(ctx context.Context) Caller {
 	if c := stateOf(ctx).caller; c != nil {
 		return *c
 	}
@@ -66,6 +85,9 @@ func Tenant(ctx context.Context) string {
 	}
 	return ""
 }
+
+// RequestID returns the request id of the context's caller, or "".
+func RequestID(ctx context.Context) string { return callerOf(ctx).RequestID }
 
 // AsSystem returns a context whose caller is the service itself, for jobs and
 // other work that no user asked for. The tenant is kept.

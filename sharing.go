@@ -76,7 +76,7 @@ func DependsOn(ctx context.Context, d Dimension, value string) {
 		return
 	}
 	for _, d := range []Dimension{{Name: "the caller", Of: identity}, beforeChange(d)} {
-		value, err := d.Of(call)
+		value, err := d.Of(Unshared(call))
 		if err != nil {
 			d.Of = nil
 		}
@@ -85,8 +85,8 @@ func DependsOn(ctx context.Context, d Dimension, value string) {
 }
 
 func identity(ctx context.Context) (string, error) {
-	c := CallerFrom(ctx)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q%q%t", c.User, c.Name, c.Roles, c.Perms, c.System))
+	c := callerOf(ctx)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q%q%q%t%v%q", c.User, c.Name, c.Department, c.Roles, c.Perms, c.System, c.Addr, c.Request))
 	return base64.RawURLEncoding.EncodeToString(sum[:18]), nil
 }
 

@@ -132,7 +132,7 @@ func (t *task) failure() Failure {
 
 func (e *engine) logFailure(ctx context.Context, f Failure) {
 	attrs := []slog.Attr{slog.String("method", f.Method), slog.String("args", f.Args), slog.Any("error", f.Err)}
-	if id := weft.CallerFrom(ctx).RequestID; id != "" {
+	if id := weft.RequestID(ctx); id != "" {
 		attrs = append(attrs, slog.String("request_id", id))
 	}
 	if p, ok := errors.AsType[*weft.PanicError](f.Err); ok {

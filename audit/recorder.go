@@ -141,7 +141,7 @@ func (c *Call) End(ctx context.Context, result any, err error) {
 	}
 	r, trail := &c.record, c.recorder.trail
 	r.Duration = time.Since(r.Time)
-	c.describe(weft.CallerFrom(ctx))
+	c.describe(weft.CallerFrom(weft.Unshared(ctx)))
 	if err != nil {
 		r.Status, r.Error = StatusFailure, c.redactor.Error(err, MaxDataBytes)
 	} else if result != nil && !c.recorder.op.NoResult {

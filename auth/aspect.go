@@ -36,7 +36,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
 	dimension := verdictDimension(perms, roles)
 	denied := m.App().Counter(weft.Series{Metric: "auth.denials", Of: m.Info().FullName()})
 	m.Before(Stage, func(ctx context.Context, _ A) error {
-		c := weft.CallerFrom(ctx)
+		c := weft.CallerFrom(weft.Unshared(ctx))
 		err := check(&c, perms, roles)
 		if err != nil {
 			denied.Add(1)

@@ -49,7 +49,7 @@ func given(names []string) []string {
 }
 
 func require(ctx context.Context, perms, roles []string) error {
-	c := weft.CallerFrom(ctx)
+	c := weft.CallerFrom(weft.Unshared(ctx))
 	if weft.SharerFrom(ctx) != nil {
 		weft.DependsOn(ctx, grantsDimension(), grants(&c))
 	}

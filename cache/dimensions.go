@@ -38,7 +38,7 @@ func (d *dimensions) extend(ctx context.Context, seen map[string]sighting, outer
 		s, ok := seen[dimension.Name]
 		if !ok {
 			var err error
-			if s.value, err = dimension.Of(ctx); err != nil {
+			if s.value, err = dimension.Of(weft.Unshared(ctx)); err != nil {
 				return "", err
 			}
 		}

@@ -83,7 +83,7 @@ func whoAsks(determined bool, loads *atomic.Int32) func(context.Context, int) (s
 	return func(ctx context.Context, _ int) (string, error) {
 		loads.Add(1)
 		time.Sleep(time.Second)
-		name := weft.CallerFrom(ctx).User
+		name := weft.CallerFrom(weft.Unshared(ctx)).User
 		weft.SharerFrom(ctx).DependsOn(d, name)
 		return name, nil
 	}

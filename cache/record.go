@@ -37,7 +37,7 @@ type author uint64
 const anonymous author = 0
 
 func authorOf(ctx context.Context) author {
-	c := weft.CallerFrom(ctx)
+	c := weft.CallerFrom(weft.Unshared(ctx))
 	if c.User == "" && !c.System {
 		return anonymous
 	}

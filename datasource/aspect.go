@@ -69,7 +69,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 func (o Options[A]) chooser(dimension string) (func(context.Context, A) string, *weft.Dimension) {
 	switch {
 	case o.NameFromContext != nil:
-		return func(ctx context.Context, _ A) string { return o.NameFromContext(ctx) },
+		return func(ctx context.Context, _ A) string { return o.NameFromContext(weft.Unshared(ctx)) },
 			&weft.Dimension{Name: dimension, Of: func(ctx context.Context) (string, error) { return o.NameFromContext(ctx), nil }}
 	case o.NameFromArgs != nil:
 		return func(_ context.Context, args A) string { return o.NameFromArgs(args) }, nil

@@ -41,7 +41,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
 				return none, err
 			}
 			ctx = weft.WithPartition(ctx, partition, s.fingerprint())
-			return next(weft.Carry(ctx, &grant{s, weft.CallerFrom(ctx), rule}), args)
+			return next(weft.Carry(ctx, &grant{s, weft.CallerFrom(weft.Unshared(ctx)), rule}), args)
 		}
 	})
 	unused := fmt.Errorf("scope: %v: %w", m.Info(), ErrUnused)

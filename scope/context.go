@@ -34,7 +34,7 @@ func From(ctx context.Context) (Scope, error) {
 	switch {
 	case g == nil:
 		return Scope{}, ErrNoScope
-	case g.rule != nil && !sameRights(g.caller, weft.CallerFrom(ctx)):
+	case g.rule != nil && !sameRights(g.caller, weft.CallerFrom(weft.Unshared(ctx))):
 		return Scope{}, errOtherCaller
 	default:
 		return g.scope, nil

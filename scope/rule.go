@@ -71,7 +71,7 @@ func newRule(app *weft.App, o Options, perms [][]string) (*Rule, error) {
 // Resolve returns the scope of the context's caller. The system caller has all
 // rows, and no caller is an error with the code [weft.Unauthenticated].
 func (r *Rule) Resolve(ctx context.Context) (Scope, error) {
-	s, err := r.resolve(ctx)
+	s, err := r.resolve(weft.Unshared(ctx))
 	if weft.SharerFrom(ctx) != nil {
 		value := s.fingerprint()
 		if err != nil {

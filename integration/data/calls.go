@@ -60,4 +60,4 @@ func (c *calls) doOn(ctx context.Context, name string, w work) error { return w(
 //weft:datasource name="{tenant(ctx)}"
 func (c *calls) doOnTenant(ctx context.Context, w work) error { return w(ctx) }
 
-func tenant(ctx context.Context) string { return weft.CallerFrom(ctx).Tenant }
+func tenant(ctx context.Context) string { return weft.Tenant(ctx) }

@@ -259,7 +259,7 @@ func refreshKeepsPartition(r *cacheRig) {
 	a.want(ctx, "k", "old", "old")
 	for got, began := "old", time.Now(); got != "of acme"; time.Sleep(10 * time.Millisecond) {
 		var err error
-		got, err = b.Get(ctx, "k", func(ctx context.Context, _ string) (string, error) { return "of " + weft.CallerFrom(ctx).Tenant, nil })
+		got, err = b.Get(ctx, "k", func(ctx context.Context, _ string) (string, error) { return "of " + weft.Tenant(ctx), nil })
 		if r.must(err); time.Since(began) > patience {
 			r.Fatalf("the entry is still %q", got)
 		}
