@@ -34,6 +34,9 @@ type Options[A, R any] struct {
 	// Refresh is the age from which a hit also reloads the entry, in the
 	// background. It is less than TTL. Default: never.
 	Refresh time.Duration
+	// Shared states that the body checks nobody. The method then also serves what
+	// a put or another shared reader has stored. Default: only what it has loaded.
+	Shared bool
 	// NoCopy gives all callers one value, which none may change, in place of a
 	// copy each.
 	NoCopy bool
@@ -54,7 +57,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
 	_, constant := formOf(o.Key).Constant()
 	t, err := newTable[R](m.App(), readerSpec{
 		cache: cmp.Or(o.Name, m.Info().String()), method: m.Info(), role: singleRole,
-		shape: formOf(o.Key).Shape(), life: lifetime{o.TTL, o.Missing, o.Refresh}, noCopy: o.NoCopy,
+		shape: formOf(o.Key).Shape(), life: lifetime{o.TTL, o.Missing, o.Refresh}, noCopy: o.NoCopy, shared: o.Shared,
 		params: paramsOf[A](), keyVaries: !constant, notFound: o.NotFound, local: o.Local, handlerType: o.Type,
 	}, checkKey[A](o.Key))
 	if err != nil {

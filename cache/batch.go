@@ -27,6 +27,7 @@ type BatchOptions[A, R any] struct {
 	// Missing is how long to remember an id that the result leaves out.
 	Missing time.Duration
 	Refresh time.Duration
+	Shared  bool
 	NoCopy  bool
 	Local   *bool
 	Type    string
@@ -47,7 +48,7 @@ func Batch[A any, K comparable, V any](m *weft.Method[A, map[K]V], o BatchOption
 	}
 	t, err := newTable[V](m.App(), readerSpec{
 		cache: cmp.Or(o.Name, m.Info().String()), method: m.Info(), role: batchRole,
-		shape: each.Shape(), life: lifetime{o.TTL, o.Missing, o.Refresh}, noCopy: o.NoCopy,
+		shape: each.Shape(), life: lifetime{o.TTL, o.Missing, o.Refresh}, noCopy: o.NoCopy, shared: o.Shared,
 		params: paramsOf[A](), keyVaries: true, local: o.Local, handlerType: o.Type,
 	}, o.Key.Err())
 	if err != nil {

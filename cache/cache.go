@@ -18,6 +18,7 @@ type Config struct {
 	Missing  time.Duration
 	NotFound error
 	Refresh  time.Duration
+	Shared   bool
 	NoCopy   bool
 	Local    *bool
 	Type     string
@@ -32,7 +33,7 @@ func New[K comparable, V any](app *weft.App, c Config) (*Cache[K, V], error) {
 	template := key.Of[K]()
 	t, err := newTable[V](app, readerSpec{
 		cache: c.Name, role: plainRole,
-		shape: formOf(template).Shape(), life: lifetime{c.TTL, c.Missing, c.Refresh}, noCopy: c.NoCopy,
+		shape: formOf(template).Shape(), life: lifetime{c.TTL, c.Missing, c.Refresh}, noCopy: c.NoCopy, shared: c.Shared,
 		params: []reflect.Type{reflect.TypeFor[K]()}, keyVaries: reflect.TypeFor[K]().Size() > 0,
 		notFound: c.NotFound, local: c.Local, handlerType: c.Type,
 	}, template.Err())

@@ -4,8 +4,10 @@ import (
 	"context"
 	"net/netip"
 	"testing"
+	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/cache"
 )
 
 func TestReadingTheCallerMakesAnEntryThatCallersOwn(t *testing.T) {
@@ -37,5 +39,18 @@ func TestReadingTheTenantOrTheRequestIDKeepsAnEntryShared(t *testing.T) {
 	for _, name := range []string{"ann", "bob"} {
 		ctx := weft.WithCaller(t.Context(), weft.Caller{User: name, Tenant: "acme:", RequestID: name})
 		equal(t, must(c.Get(ctx, 1, load)), "acme:ann")
+	}
+}
+
+// A load that met no guard does not prove that the next one has none.
+func TestOnlyASharedReaderServesWhatOthersWrote(t *testing.T) {
+	refuse := func(context.Context, int) (int, error) { return 0, weft.Forbidden }
+	for _, writer := range []string{"", "boss", "bob"} {
+		for shared, want := range map[bool]error{false: weft.Forbidden, true: nil} {
+			c, bob := newCache[int](t, cache.Config{TTL: time.Hour, Shared: shared}), as(t.Context(), "bob")
+			must(c.Get(bob, 1, counter()))
+			must(c.Put(as(t.Context(), writer), 2, func(context.Context) (int, error) { return 7, nil }))
+			equal(t, second(c.Get(bob, 2, refuse)), want)
+		}
 	}
 }

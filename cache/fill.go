@@ -79,7 +79,7 @@ func (f fill[V]) adopt(ctx context.Context, indexes []int, items []driver.Item, 
 			left, leftItems = append(left, index), append(leftItems, items[i])
 			continue
 		}
-		kept.role, kept.author = r.role, r.author
+		kept.role = r.role
 		if !f.place.custom {
 			kept.size += len(items[i].Data) // which its strings keep alive
 		}
@@ -106,6 +106,9 @@ func (t *table[V]) usable(ctx context.Context, p place, q *query[V], item driver
 	if err != nil {
 		t.space.warn(ctx, "an entry cannot be decoded, and counts as a miss", err)
 	}
+	if err == nil && p.isPlain() {
+		r.role = t.role // a handler's key has no room for it
+	}
 	if err != nil || !q.usable(r) || !t.trusts(ctx, r) {
 		return nil, asked
 	}
@@ -131,11 +134,7 @@ func (f fill[V]) loadAndStore(ctx context.Context, indexes []int, tickets []stri
 	if f.private || loadErr != nil {
 		return loadErr
 	}
-	t.proven.Store(true)
 	p := place{f.place.binding, partition}
-	if p.plain != nil {
-		p.plain.public.Store(len(t.dimensions.all()) == 0)
-	}
 	deposits := make([]deposit[V], len(indexes))
 	for i, index := range indexes {
 		f.records[index] = t.keep(ctx, p, &answers[i])

@@ -34,7 +34,7 @@ func (k *keeper[V]) keep(ctx context.Context, p place, a *answer[V]) *record[V] 
 		k.space.warn(ctx, notCached, err)
 		return nil
 	}
-	r.role, r.author = k.role, authorOf(ctx)
+	r.role = k.role
 	return r
 }
 

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 
 	"github.com/weft/weft/cache/driver"
 )
@@ -15,8 +14,6 @@ type plainKeys struct {
 	sample  string
 	fixed   bool            // it is the only one
 	pattern *driver.Pattern // all the others have this form; nil if that is unknown
-	// public is set once the reader has loaded a result that is the same for everyone.
-	public atomic.Bool
 }
 
 // probeKeys asks for the names of two keys that no template gives.

@@ -1,14 +1,8 @@
 package cache
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/binary"
-	"strconv"
 	"sync/atomic"
 	"time"
-
-	"github.com/weft/weft"
 )
 
 // An answer is what the source said about one key.
@@ -23,24 +17,9 @@ type answer[V any] struct {
 type record[V any] struct {
 	answer[V]
 	size      int
-	role      role // of its writer
-	author    author
+	role      role                      // of its writer
 	content   []byte                    // a handler's, until it is stored
 	refreshAt atomic.Pointer[time.Time] // nil if never, or if a refresh is under way
 }
 
 func (a *answer[V]) found() bool { return a.err == nil && !a.absent }
-
-// An author is a digest of the user for whom a record was made.
-type author uint64
-
-const anonymous author = 0
-
-func authorOf(ctx context.Context) author {
-	c := weft.CallerFrom(weft.Unshared(ctx))
-	if c.User == "" && !c.System {
-		return anonymous
-	}
-	sum := sha256.Sum256(strconv.AppendBool([]byte(c.User), c.System))
-	return author(binary.BigEndian.Uint64(sum[:]) | 1)
-}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"reflect"
-	"sync/atomic"
 
 	"github.com/weft/weft"
 )
@@ -14,7 +13,6 @@ type table[V any] struct {
 	keeper[V]
 	binding    derived[binding]
 	dimensions dimensions
-	proven     atomic.Bool // it has loaded, and so knows its dimensions
 }
 
 // A readerSpec is what every kind of reader says about itself.
@@ -28,6 +26,7 @@ type readerSpec struct {
 	life        lifetime
 	notFound    error
 	noCopy      bool
+	shared      bool
 	local       *bool
 	handlerType string
 }
@@ -91,9 +90,8 @@ func (t *table[V]) lookup(ctx context.Context, key []byte, p place) *record[V] {
 	return r
 }
 
-// trusts reports whether the caller may have a record that a put or another kind
-// of reader wrote. Until this reader has loaded once, it cannot know whether its
-// body checks who is asking, and so gives a user's records only to that user.
-func (t *table[V]) trusts(ctx context.Context, r *record[V]) bool {
-	return r.role == t.role || r.author == anonymous || t.proven.Load() || r.author == authorOf(ctx)
+// trusts reports whether the reader may serve a record. It cannot know whom its
+// body would have refused the record of a put or of another kind of reader.
+func (t *table[V]) trusts(_ context.Context, r *record[V]) bool {
+	return r.role == t.role || t.binding.get().shared
 }

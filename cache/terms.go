@@ -10,6 +10,7 @@ import (
 type terms struct {
 	life    lifetime
 	local   bool // in this process too
+	shared  bool // it serves what others wrote
 	method  *Method
 	handler Handler
 	custom  bool       // handler is not the default
@@ -27,7 +28,7 @@ func newTerms[V any](e *engine, spec readerSpec) (*terms, error) {
 		return nil, err
 	}
 	_, isDefault := handler.(DefaultHandler)
-	t := &terms{life: spec.life, method: m, handler: handler, custom: !isDefault, plain: probeKeys(handler, m)}
+	t := &terms{life: spec.life, shared: spec.shared, method: m, handler: handler, custom: !isDefault, plain: probeKeys(handler, m)}
 	// Others may change a handler's entries, and no eviction would tell of it.
 	if t.local = t.plain == nil; spec.local != nil {
 		t.local = *spec.local

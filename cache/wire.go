@@ -10,7 +10,7 @@ import (
 )
 
 // formatVersion is part of each entry's name, so versions never read each other's.
-const formatVersion = 1
+const formatVersion = 2
 
 // In the shared tier an entry under a handler's key is the handler's content
 // alone. Any other is:
@@ -18,14 +18,13 @@ const formatVersion = 1
 //	1 byte   what it holds: a value, an error or an absence
 //	1 byte   the role of its writer
 //	8 bytes  the time for which it was stored
-//	8 bytes  its author
 //	the handler's content, or the error
 const (
 	holdsValue byte = iota
 	holdsError
 	holdsAbsence
 
-	headerSize = 18
+	headerSize = 10
 )
 
 // encode returns "" for a record that is not to be stored, or cannot be.
@@ -33,7 +32,7 @@ func (r *record[V]) encode(p place, ttl time.Duration, notFound error) (string, 
 	var buf []byte
 	if !p.isPlain() {
 		buf = append(make([]byte, 0, headerSize), holdsValue, byte(r.role))
-		buf = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(buf, uint64(ttl)), uint64(r.author))
+		buf = binary.BigEndian.AppendUint64(buf, uint64(ttl))
 	}
 	var err error
 	switch {
@@ -62,7 +61,7 @@ func decode[V any](p place, item driver.Item, asked time.Time, notFound error) (
 			return nil, asked, errors.New("the entry has no header")
 		}
 		holds, r.role = content[0], role(content[1])
-		stored, r.author = time.Duration(readUint64(content[2:])), author(readUint64(content[10:]))
+		stored = time.Duration(readUint64(content[2:]))
 		content = content[headerSize:]
 	}
 	var err error

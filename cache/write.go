@@ -33,9 +33,7 @@ func (k *keeper[V]) beginWrite(ctx context.Context) (context.Context, *write[V])
 func (w *write[V]) finish(ctx context.Context, key string, v V, b *binding) {
 	p, eviction := place{b, weft.Partition(ctx)}, driver.Eviction{Keys: []string{key}}
 	var r *record[V]
-	// A handler's key has no room for the author, by which [table.trusts] goes.
-	exposed := p.isPlain() && authorOf(ctx) != anonymous && !p.plain.public.Load()
-	if len(w.watcher.sightings()) == 0 && !exposed {
+	if len(w.watcher.sightings()) == 0 && (p.shared || !p.isPlain()) {
 		r = w.keep(ctx, p, &answer[V]{value: v})
 	}
 	w.writes.WhenVisible(ctx, true, func(ctx context.Context, whole bool) {

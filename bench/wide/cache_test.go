@@ -47,7 +47,7 @@ func (r *rig) cache() orderCache {
 	}
 	return &plainCache{
 		source:   r.source,
-		orders:   must(cache.New[int, order](app, cache.Config{Name: "orders", TTL: time.Hour, Local: &local}))(r),
+		orders:   must(cache.New[int, order](app, cache.Config{Name: "orders", TTL: time.Hour, Shared: true, Local: &local}))(r),
 		searches: must(cache.New[string, order](app, cache.Config{Name: "searches", TTL: time.Hour, Local: &local}))(r),
 	}
 }

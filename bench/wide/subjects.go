@@ -46,10 +46,10 @@ type cached struct {
 	local bool
 }
 
-//weft:cache name=orders key="{id}" ttl=1h local={c.local}
+//weft:cache name=orders key="{id}" ttl=1h shared=true local={c.local}
 func (c *cached) doGet(ctx context.Context, id int) (order, error) { return c.load(ctx, id) }
 
-//weft:cache.batch name=orders key="{ids}" ttl=1h local={c.local}
+//weft:cache.batch name=orders key="{ids}" ttl=1h shared=true local={c.local}
 func (c *cached) doGetMany(ctx context.Context, ids []int) (map[int]order, error) {
 	return c.loadMany(ctx, ids)
 }

@@ -22,7 +22,7 @@ func (n *notes) read(ctx context.Context, id int) (body string, err error) {
 	return body, err
 }
 
-//weft:cache name=notes key="{id}" ttl=1h
+//weft:cache name=notes key="{id}" ttl=1h shared=true
 func (n *notes) doGet(ctx context.Context, id int) (string, error) { return n.read(ctx, id) }
 
 //weft:cache name=routed key="{id}" ttl=1h

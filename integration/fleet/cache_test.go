@@ -124,7 +124,7 @@ func TestOversizedAndCyclicValuesAreReturnedButNotStored(t *testing.T) {
 	}
 	w := newWorld(t)
 	app := w.app(use(shared.Redis(t).URL(), redisstore.CacheEntryBytes(1000)))
-	c := must(cache.New[int, *ring](app, cache.Config{Name: "c", TTL: time.Minute, NoCopy: true}))
+	c := must(cache.New[int, *ring](app, cache.Config{Name: "c", TTL: time.Minute, NoCopy: true, Shared: true}))
 	cyclic, small := &ring{}, &ring{Text: strings.Repeat("a", 900)}
 	cyclic.Next = cyclic
 	for id, v := range []*ring{{Text: strings.Repeat("a", 1000)}, cyclic} {

@@ -160,8 +160,8 @@ func TestHandlersKeysMayHoldBracesOnACluster(t *testing.T) {
 	equal(t, w.log.String(), "")
 }
 
-// A reader that has never loaded cannot know that its body would refuse the caller.
-func TestUsersPutIsNotServedToAnotherByAReaderThatHasNeverLoaded(t *testing.T) {
+// A reader cannot know whether its body would refuse the caller.
+func TestPutIsNotServedByDefaultOnAnyNode(t *testing.T) {
 	t.Parallel()
 	errRefused := errors.New("refused")
 	for _, handler := range []string{"", "json"} {
@@ -179,9 +179,10 @@ func TestUsersPutIsNotServedToAnotherByAReaderThatHasNeverLoaded(t *testing.T) {
 				_, err := c.Get(bob, 1, refuse)
 				equal(t, err, errRefused)
 			}
-			must(a.Get(bob, 2, gives(0))) // which shows that it asks nobody's name
+			must(a.Get(bob, 2, gives(0))) // which meets no guard
 			must(a.Put(ann, 3, write))
-			equal(t, must(a.Get(bob, 3, refuse)), 7)
+			_, err := a.Get(bob, 3, refuse)
+			equal(t, err, errRefused)
 		})
 	}
 }

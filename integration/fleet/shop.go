@@ -34,18 +34,18 @@ func (p *Products) read(ctx context.Context, id int) (int, error) {
 	return found[id], err
 }
 
-//weft:cache name=products key="{id}" ttl=10m
+//weft:cache name=products key="{id}" ttl=10m shared=true
 func (p *Products) doGet(ctx context.Context, id int) (int, error) { return p.read(ctx, id) }
 
-//weft:cache.batch name=products key="{ids}" ttl=10m
+//weft:cache.batch name=products key="{ids}" ttl=10m shared=true
 func (p *Products) doGetMany(ctx context.Context, ids []int) (map[int]int, error) {
 	return p.source.Read(ctx, ids...)
 }
 
-//weft:cache name=products key="remote:{id}" ttl=10m local=false
+//weft:cache name=products key="remote:{id}" ttl=10m local=false shared=true
 func (p *Products) doGetRemote(ctx context.Context, id int) (int, error) { return p.read(ctx, id) }
 
-//weft:cache name=products key="json:{id}" ttl=10m type=json
+//weft:cache name=products key="json:{id}" ttl=10m type=json shared=true
 func (p *Products) doGetJSON(ctx context.Context, id int) (int, error) { return p.read(ctx, id) }
 
 //weft:cache.evict name=products key="{id}"

@@ -33,6 +33,7 @@ type probe[V any] struct {
 func open[V any](r *cacheRig, app *weft.App, config cache.Config) probe[V] {
 	r.Helper()
 	config.Name, config.TTL, config.Local = cmp.Or(config.Name, "c"), cmp.Or(config.TTL, 5*time.Minute), &r.local
+	config.Shared = true
 	c, err := cache.New[string, V](app, config)
 	r.must(err)
 	return probe[V]{c, r}

@@ -100,7 +100,7 @@ func (s *Service) doList(ctx context.Context, paging web.Paging) (web.Page[User]
 //
 //weft:auth perm=system:user:query
 //weft:scope dept=u.dept_id user=u.user_id
-//weft:cache name=users key="{id}" ttl=10m
+//weft:cache name=users key="{id}" ttl=10m shared=true
 func (s *Service) doGet(ctx context.Context, id int64) (User, error) {
 	return s.findInScope(ctx, id)
 }
