@@ -3,6 +3,7 @@ package cache
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -17,14 +18,14 @@ type binaryCodec interface {
 }
 
 type binaryOf[V any] struct {
-	typ   value.Type[V]
+	typ   *value.Type
 	print string
 	limit int   // of a value's size
 	err   error // why V has no such encoding
 }
 
 func newBinary[V any](limit int) *binaryOf[V] {
-	typ, err := value.For[V]()
+	typ, err := value.Of(reflect.TypeFor[V]())
 	if err != nil {
 		return &binaryOf[V]{err: err}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/weft/weft/cache/driver"
 	"github.com/weft/weft/internal/localcache"
-	"github.com/weft/weft/internal/reflectx"
+	"github.com/weft/weft/internal/value"
 )
 
 // A binding is where one value's reader or put has its entries.
@@ -22,7 +22,7 @@ type binding struct {
 
 func (s *space) bind(k kin, owner, instance string, t *terms) binding {
 	name := fmt.Sprintf("%d %q %q %q %s %x %s", formatVersion, k.shape, owner, instance,
-		reflectx.Name(k.typ), t.method.binary.fingerprint(), reflectx.Name(reflect.TypeOf(t.handler)))
+		value.Name(k.typ), t.method.binary.fingerprint(), value.Name(reflect.TypeOf(t.handler)))
 	return binding{t, s.local.Variant(name, k.typ), name, copyName(name, ""), instance == ""}
 }
 

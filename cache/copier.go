@@ -10,7 +10,7 @@ import (
 
 // A copier keeps callers from changing each other's values.
 type copier[V any] struct {
-	typ    value.Type[V]
+	typ    *value.Type
 	noCopy bool // the user has opted out
 	assign bool // assignment is all that a hit needs
 }
@@ -19,7 +19,7 @@ func newCopier[V any](noCopy bool) (copier[V], error) {
 	if noCopy {
 		return copier[V]{noCopy: true, assign: true}, nil
 	}
-	typ, err := value.For[V]()
+	typ, err := value.Of(reflect.TypeFor[V]())
 	if err != nil {
 		return copier[V]{}, fmt.Errorf("%v cannot be stored whole: %w; use a type made of data, "+
 			"give it MarshalBinary and UnmarshalBinary, or set nocopy=true if no caller changes it", reflect.TypeFor[V](), err)
@@ -30,9 +30,9 @@ func newCopier[V any](noCopy bool) (copier[V], error) {
 // keep makes a record of an answer, unless its value is cyclic or over limit bytes.
 func (c *copier[V]) keep(a *answer[V], limit int) (r *record[V], err error) {
 	r = &record[V]{answer: *a}
-	weigh := value.Size[V]
+	weigh := value.Size
 	if c.noCopy {
-		weigh = value.SharedSize[V]
+		weigh = value.SharedSize
 	}
 	if r.size, err = weigh(&r.value, limit); err != nil {
 		return nil, err
@@ -48,21 +48,22 @@ func (c *copier[V]) copy(v *V) (V, error) {
 	if c.assign {
 		return *v, nil
 	}
-	return c.typ.Copy(v)
+	copied, err := c.typ.Clone(v)
+	return *copied.(*V), err
 }
 
 // snapshotter returns a function that copies arguments for a load, which may
 // outlive its caller. Arguments that are not plain data are passed as they are.
 func snapshotter[A any]() func(A) A {
 	const limit = 64 << 20
-	typ, err := value.For[A]()
+	typ, err := value.Of(reflect.TypeFor[A]())
 	if err != nil || typ.Flat() {
 		return func(args A) A { return args }
 	}
 	return func(args A) A {
 		if _, err := value.Size(&args, limit); err == nil {
-			if copied, err := typ.Copy(&args); err == nil {
-				return copied
+			if copied, err := typ.Clone(&args); err == nil {
+				return *copied.(*A)
 			}
 		}
 		return args

@@ -54,7 +54,7 @@ func (s *single[A, V]) find(ctx context.Context, args A, load weft.Func[A, V]) (
 		return &r.value, r.err
 	}
 	v, err := t.copier.typ.Clone(&r.value)
-	return v, cmp.Or(err, r.err)
+	return v.(*V), cmp.Or(err, r.err)
 }
 
 func (s *single[A, V]) query(key string, args A, load weft.Func[A, V]) query[V] {

@@ -12,7 +12,7 @@ import (
 // A Replayer is a [Guard] whose twins get the first attempt's result.
 type Replayer[R any] struct {
 	guard       *Guard
-	typ         value.Type[R]
+	typ         *value.Type
 	fingerprint string
 }
 
@@ -26,7 +26,7 @@ func NewReplayer[R any](g *Guard) (*Replayer[R], error) {
 }
 
 func newReplayer[R any](g *Guard) (*Replayer[R], error) {
-	typ, err := value.For[R]()
+	typ, err := value.Of(reflect.TypeFor[R]())
 	if err != nil {
 		return nil, fmt.Errorf("%v cannot be stored for replay: %w; use a type made of data", reflect.TypeFor[R](), err)
 	}

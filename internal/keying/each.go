@@ -37,7 +37,7 @@ func (e Each[In]) Keys(ctx context.Context, in In) (slice reflect.Value, keys []
 	one := e.template
 	one.values = append([]Part[In](nil), one.values...)
 	one.values[e.index].write = func(buf []byte, _ context.Context, _ In) ([]byte, error) {
-		return appendValue(buf, slice.Index(len(keys)), 0)
+		return appendPointee(buf, slice.Index(len(keys)).Addr().Interface())
 	}
 	var buf []byte
 	for range slice.Len() {

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/weft/weft/internal/value"
 )
 
 const (
@@ -61,7 +63,7 @@ func (l *layout) constant() (string, bool) {
 func (l *layout) err() error {
 	var errs []error
 	for _, s := range l.get().slots {
-		if err := check(s.typ, map[reflect.Type]bool{}); err != nil {
+		if _, err := value.KeyOf(s.typ); err != nil {
 			errs = append(errs, fmt.Errorf(`%w; name what identifies the call, as in key="{req.ID}"`, s.failed(err)))
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strconv"
 	"unsafe"
+
+	values "github.com/weft/weft/internal/value"
 )
 
 // Value returns a part that is the value of an expression.
@@ -30,7 +32,11 @@ func Value[In, T any](get func(context.Context, In) T) Part[In] {
 }
 
 func appendPointee(buf []byte, pointer any) ([]byte, error) {
-	return appendValue(buf, reflect.ValueOf(pointer).Elem(), 0)
+	k, err := values.KeyOf(reflect.TypeOf(pointer).Elem())
+	if err != nil {
+		return nil, err
+	}
+	return k.Append(buf, pointer)
 }
 
 // isScalar reports whether appendScalar takes the kind.
@@ -61,6 +67,6 @@ func appendScalar(buf []byte, kind reflect.Kind, value unsafe.Pointer) []byte {
 	case reflect.Bool:
 		return strconv.AppendBool(buf, *(*bool)(value))
 	default:
-		return appendEscaped(buf, *(*string)(value))
+		return values.AppendText(buf, *(*string)(value))
 	}
 }

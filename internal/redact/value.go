@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/weft/weft/internal/reflectx"
 )
 
 // A root is a value that may be passed over several times. If it is raw JSON, such
@@ -254,7 +252,8 @@ func (e *encoder) byMethod(v reflect.Value, p *plan) bool {
 	survive(func() {
 		receiver := v
 		if p.onPointer && !v.CanAddr() {
-			receiver = reflectx.Addressable(v)
+			receiver = reflect.New(v.Type()).Elem()
+			receiver.Set(v)
 		}
 		if receiver.CanAddr() {
 			receiver = receiver.Addr()

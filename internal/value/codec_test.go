@@ -40,9 +40,9 @@ func sample() everything {
 	}
 }
 
-func typeOf[T any](t testing.TB) value.Type[T] {
+func typeOf[T any](t testing.TB) *value.Type {
 	t.Helper()
-	typ, err := value.For[T]()
+	typ, err := value.Of(reflect.TypeFor[T]())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,28 +2,17 @@ package value
 
 import (
 	"reflect"
-
-	"github.com/weft/weft/internal/reflectx"
 )
 
 // Flat reports whether plain assignment is a whole copy.
-func (t Type[T]) Flat() bool { return !t.root.deep }
+func (t *Type) Flat() bool { return !t.root.deep }
 
-// Copy returns a value equal to *v that shares no changeable memory with it.
-// *v must not be cyclic, which [Size] tells. Only a type's own MarshalBinary or
-// UnmarshalBinary can fail.
-func (t Type[T]) Copy(v *T) (T, error) {
-	if t.Flat() {
-		return *v, nil
-	}
-	copied, err := t.Clone(v)
-	return *copied, err
-}
-
-// Clone is [Type.Copy] for a caller that wants a pointer.
-func (t Type[T]) Clone(v *T) (*T, error) {
-	copied := new(*v)
-	return copied, t.root.unshare(reflect.ValueOf(copied).Elem(), reflect.ValueOf(v).Elem())
+// Clone returns a pointer to a value equal to *p that shares no changeable memory
+// with it. *p must not be cyclic, which [Size] tells.
+func (t *Type) Clone(p any) (any, error) {
+	original := reflect.ValueOf(p).Elem()
+	copied := addressable(original)
+	return copied.Addr().Interface(), t.root.unshare(copied, original)
 }
 
 // unshare turns v from a shallow copy of original into a deep one. Both are addressable.
@@ -42,7 +31,7 @@ func (p *plan) unshare(v, original reflect.Value) error {
 	case structure:
 		for _, f := range p.fields {
 			if f.deep {
-				if err := f.unshare(reflectx.Field(v, f.index), reflectx.Field(original, f.index)); err != nil {
+				if err := f.unshare(fieldOf(v, f.index), fieldOf(original, f.index)); err != nil {
 					return err
 				}
 			}
@@ -56,7 +45,7 @@ func (p *plan) unshare(v, original reflect.Value) error {
 	}
 	switch p.form {
 	case pointer:
-		v.Set(reflectx.Addressable(original.Elem()).Addr())
+		v.Set(addressable(original.Elem()).Addr())
 		return p.elem.unshare(v.Elem(), original.Elem())
 	case slice:
 		p.allocate(v, original.Len())

@@ -6,17 +6,15 @@ import (
 	"math"
 	"reflect"
 	"unsafe"
-
-	"github.com/weft/weft/internal/reflectx"
 )
 
 var errMalformed = errors.New("the content is cut short or malformed")
 
-// Decode sets *v, which must be zero, from what [Type.Append] wrote. The
+// Decode sets *p, which must be zero, from what [Type.Append] wrote. The
 // strings in it share data's memory.
-func (t Type[T]) Decode(data string, v *T) error {
+func (t *Type) Decode(data string, p any) error {
 	d := decoder{data: data, room: uint64(len(data)), zones: t.zones}
-	d.decode(t.root, reflect.ValueOf(v).Elem(), 0)
+	d.decode(t.root, reflect.ValueOf(p).Elem(), 0)
 	if d.err == nil && d.data != "" {
 		return errMalformed
 	}
@@ -79,7 +77,7 @@ func (d *decoder) decode(p *plan, v reflect.Value, depth int) {
 	case scalar:
 		d.scalar(v)
 	case instant:
-		*reflectx.Time(v) = d.time()
+		*timeOf(v) = d.time()
 	case marshaled:
 		if err := codecOf(v).UnmarshalBinary([]byte(d.string())); err != nil {
 			d.fail(err)
@@ -116,7 +114,7 @@ func (d *decoder) parts(p *plan, v reflect.Value, depth int) {
 	switch {
 	case p.form == structure:
 		for _, f := range p.fields {
-			d.decode(f.plan, reflectx.Field(v, f.index), depth+1)
+			d.decode(f.plan, fieldOf(v, f.index), depth+1)
 		}
 	case p.holdsBytes():
 		copy(v.Bytes(), d.take(uint64(v.Len())))

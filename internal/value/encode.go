@@ -4,8 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"reflect"
-
-	"github.com/weft/weft/internal/reflectx"
 )
 
 // The encoding holds no names or types, which is what [Type.Fingerprint] is for.
@@ -14,10 +12,10 @@ import (
 // one. A struct or array is its parts in order, or one byte if it has none, so
 // that no length can promise more than the input holds.
 
-// Append appends the encoding of *v, which must not be cyclic, to buf.
-func (t Type[T]) Append(buf []byte, v *T) ([]byte, error) {
+// Append appends the encoding of *p, which must not be cyclic, to buf.
+func (t *Type) Append(buf []byte, p any) ([]byte, error) {
 	e := encoder{buf: buf}
-	e.encode(t.root, reflect.ValueOf(v).Elem())
+	e.encode(t.root, reflect.ValueOf(p).Elem())
 	return e.buf, e.err
 }
 
@@ -42,7 +40,7 @@ func (e *encoder) encode(p *plan, v reflect.Value) {
 	case scalar:
 		e.scalar(v)
 	case instant:
-		e.time(*reflectx.Time(v))
+		e.time(*timeOf(v))
 	case marshaled:
 		data, err := codecOf(v).MarshalBinary()
 		if e.string(string(data)); err != nil {
@@ -83,7 +81,7 @@ func (e *encoder) parts(p *plan, v reflect.Value) {
 	switch {
 	case p.form == structure:
 		for _, f := range p.fields {
-			e.encode(f.plan, reflectx.Field(v, f.index))
+			e.encode(f.plan, fieldOf(v, f.index))
 		}
 	case p.holdsBytes():
 		e.buf = append(e.buf, v.Bytes()...)

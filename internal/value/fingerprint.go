@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-
-	"github.com/weft/weft/internal/reflectx"
 )
 
 // encodingVersion must change with the encoding, so that no build reads another's bytes amiss.
@@ -14,7 +12,7 @@ const encodingVersion = 1
 // Fingerprint returns eight bytes that change with the encoding's version and with
 // the name, kind or order of anything in the type. Otherwise they are the same in
 // every build.
-func (t Type[T]) Fingerprint() string {
+func (t *Type) Fingerprint() string {
 	hash := sha256.New()
 	_, _ = fmt.Fprint(hash, encodingVersion) // a hash cannot fail
 	t.root.describe(hash, map[*plan]int{})
@@ -27,7 +25,7 @@ func (p *plan) describe(w io.Writer, seen map[*plan]int) {
 		return
 	}
 	seen[p] = len(seen)
-	_, _ = fmt.Fprintf(w, "(%s %v %d", reflectx.Name(p.typ), p.typ.Kind(), p.form)
+	_, _ = fmt.Fprintf(w, "(%s %v %d", Name(p.typ), p.typ.Kind(), p.form)
 	for _, inner := range []*plan{p.key, p.elem} {
 		if inner != nil {
 			inner.describe(w, seen)

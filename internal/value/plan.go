@@ -9,20 +9,21 @@ import (
 	"reflect"
 	"slices"
 	"time"
-
-	"github.com/weft/weft/internal/reflectx"
 )
 
-// A Type handles values of type T.
-type Type[T any] struct {
+// A Type handles values of one type. Each p is a pointer to such a value.
+type Type struct {
 	root  *plan
 	zones *zones
 }
 
-// For examines T, and says why if its values cannot be kept whole.
-func For[T any]() (Type[T], error) {
-	root, err := planner{}.plan(reflect.TypeFor[T]())
-	return Type[T]{root, &zones{known: map[string]*time.Location{}}}, err
+// Of examines typ, and says why if its values cannot be kept whole.
+func Of(typ reflect.Type) (*Type, error) {
+	root, err := planner{}.plan(typ)
+	if err != nil {
+		return nil, err
+	}
+	return &Type{root, &zones{known: map[string]*time.Location{}}}, nil
 }
 
 type form uint8
@@ -117,7 +118,7 @@ func (known planner) fillMap(p *plan) (err error) {
 
 func (known planner) fillStruct(p *plan) error {
 	typ := p.typ
-	if reflectx.IsTime(typ) {
+	if isTime(typ) {
 		p.form, p.deep = instant, false
 		return nil
 	}

@@ -3,23 +3,21 @@ package value
 import (
 	"fmt"
 	"reflect"
-
-	"github.com/weft/weft/internal/reflectx"
 )
 
 // maxDepth is how a cycle is noticed.
 const maxDepth = 10_000
 
-// Size estimates the bytes that a copy of *v takes. It fails, after work in
-// proportion to limit, if that is more than limit or *v is cyclic.
-func Size[T any](v *T, limit int) (int, error) {
-	return (&scale{limit: limit}).weigh(reflect.ValueOf(v))
+// Size estimates the bytes that a copy of *p takes. It fails, after work in
+// proportion to limit, if that is more than limit or *p is cyclic.
+func Size(p any, limit int) (int, error) {
+	return (&scale{limit: limit}).weigh(reflect.ValueOf(p))
 }
 
 // SharedSize is [Size] for a value that is kept as it is: what it refers to
 // twice counts once, and it may be cyclic.
-func SharedSize[T any](v *T, limit int) (int, error) {
-	return (&scale{limit: limit, seen: map[address]bool{}}).weigh(reflect.ValueOf(v))
+func SharedSize(p any, limit int) (int, error) {
+	return (&scale{limit: limit, seen: map[address]bool{}}).weigh(reflect.ValueOf(p))
 }
 
 type address struct {
@@ -67,7 +65,7 @@ func (s *scale) add(v reflect.Value, depth int) {
 			s.addMap(v, depth)
 		}
 	case reflect.Struct:
-		if !reflectx.IsTime(v.Type()) {
+		if !isTime(v.Type()) {
 			for i := range v.NumField() { //nolint:modernize // Fields also builds each field's description
 				s.add(v.Field(i), depth+1)
 			}

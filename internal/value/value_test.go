@@ -30,12 +30,13 @@ type (
 // copies checks that a copy is equal, and that changing it spares the original.
 func copies[T any](t *testing.T, build func() T, change func(T)) {
 	t.Helper()
-	typ, err := value.For[T]()
+	typ, err := value.Of(reflect.TypeFor[T]())
 	if err != nil {
 		t.Fatal(err)
 	}
 	original := build()
-	copied, err := typ.Copy(&original)
+	clone, err := typ.Clone(&original)
+	copied := *clone.(*T)
 	if err != nil || !reflect.DeepEqual(copied, original) {
 		t.Fatalf("the copy of %#v is %#v, with error %v", original, copied, err)
 	}
@@ -62,7 +63,7 @@ func TestCopiesAreEqualAndShareNothing(t *testing.T) {
 }
 
 func refusal[T any]() string {
-	_, err := value.For[T]()
+	_, err := value.Of(reflect.TypeFor[T]())
 	return fmt.Sprint(err)
 }
 

@@ -1,6 +1,4 @@
-// Package reflectx holds what packages that walk users' values need beyond
-// package reflect.
-package reflectx
+package value
 
 import (
 	"reflect"
@@ -8,9 +6,9 @@ import (
 	"time"
 )
 
-// Field returns field i of the addressable struct v, readable and settable even
+// fieldOf returns field i of the addressable struct v, readable and settable even
 // if it is unexported.
-func Field(v reflect.Value, i int) reflect.Value {
+func fieldOf(v reflect.Value, i int) reflect.Value {
 	field := v.Field(i)
 	if field.CanSet() {
 		return field
@@ -18,21 +16,21 @@ func Field(v reflect.Value, i int) reflect.Value {
 	return reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()
 }
 
-// Addressable returns a shallow copy of v that is addressable.
-func Addressable(v reflect.Value) reflect.Value {
+// addressable returns a shallow copy of v that is addressable.
+func addressable(v reflect.Value) reflect.Value {
 	copied := reflect.New(v.Type()).Elem()
 	copied.Set(v)
 	return copied
 }
 
-// IsTime reports whether typ is time.Time or is defined as it.
-func IsTime(typ reflect.Type) bool {
+// isTime reports whether typ is time.Time or is defined as it.
+func isTime(typ reflect.Type) bool {
 	timeType := reflect.TypeFor[time.Time]()
 	return typ == timeType || typ.Size() == timeType.Size() && typ.Kind() == reflect.Struct && typ.ConvertibleTo(timeType)
 }
 
-// Time returns a pointer to the addressable v, whose type satisfies [IsTime].
-func Time(v reflect.Value) *time.Time { return (*time.Time)(v.Addr().UnsafePointer()) }
+// timeOf returns a pointer to the addressable v, whose type satisfies [isTime].
+func timeOf(v reflect.Value) *time.Time { return (*time.Time)(v.Addr().UnsafePointer()) }
 
 // Name returns the name of typ with whole import paths, so that two packages of
 // one name are told apart.

@@ -1,7 +1,8 @@
-package keying
+package value
 
 import (
 	"bytes"
+	"context"
 	"encoding/hex"
 	"fmt"
 	"reflect"
@@ -9,18 +10,66 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/weft/weft/internal/reflectx"
 )
 
-// maxDepth is how a cycle is noticed.
-const maxDepth = 100
+// maxKeyDepth is how a cycle is noticed.
+const maxKeyDepth = 100
+
+// A Key writes values of one type as text, such that different values differ.
+type Key struct{}
+
+// KeyOf examines typ, and says why if its values cannot be part of a key.
+func KeyOf(typ reflect.Type) (*Key, error) {
+	if err := check(typ, map[reflect.Type]bool{}); err != nil {
+		return nil, err
+	}
+	return &Key{}, nil
+}
+
+// Append appends the text of *p to buf.
+func (k *Key) Append(buf []byte, p any) ([]byte, error) { return k.AppendV1(buf, p) }
+
+// AppendV1 appends the text that stored records may still have in their keys.
+func (k *Key) AppendV1(buf []byte, p any) ([]byte, error) {
+	return appendValue(buf, reflect.ValueOf(p).Elem(), 0)
+}
+
+// check reports why values of a type cannot be written, as far as the type tells.
+func check(typ reflect.Type, seen map[reflect.Type]bool) error {
+	if seen[typ] {
+		return nil
+	}
+	seen[typ] = true
+	if typ.Implements(reflect.TypeFor[context.Context]()) {
+		return notData(typ) // other goroutines write to what it holds
+	}
+	switch typ.Kind() {
+	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
+		return notData(typ)
+	case reflect.Map:
+		if err := check(typ.Key(), seen); err != nil {
+			return err
+		}
+		return check(typ.Elem(), seen)
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return check(typ.Elem(), seen)
+	case reflect.Struct:
+		for field := range typ.Fields() {
+			if err := check(field.Type, seen); err != nil {
+				return fmt.Errorf("field %s: %w", field.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func notData(typ reflect.Type) error { return fmt.Errorf("%v is not data", typ) }
 
 // appendValue writes v, which must be addressable. It writes no bare ':', and
 // no ',' or '=' outside brackets, so what follows a value is never part of it.
 func appendValue(buf []byte, v reflect.Value, depth int) ([]byte, error) {
-	if depth > maxDepth {
-		return nil, fmt.Errorf("it is cyclic, or nested more than %d deep", maxDepth)
+	if depth > maxKeyDepth {
+		return nil, fmt.Errorf("it is cyclic, or nested more than %d deep", maxKeyDepth)
 	}
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map:
@@ -32,7 +81,7 @@ func appendValue(buf []byte, v reflect.Value, depth int) ([]byte, error) {
 	case kind == reflect.Bool:
 		return strconv.AppendBool(buf, v.Bool()), nil
 	case kind == reflect.String:
-		return appendEscaped(buf, v.String()), nil
+		return AppendText(buf, v.String()), nil
 	case v.CanInt():
 		return strconv.AppendInt(buf, v.Int(), 10), nil
 	case v.CanUint():
@@ -44,8 +93,8 @@ func appendValue(buf []byte, v reflect.Value, depth int) ([]byte, error) {
 	case kind == reflect.Pointer:
 		return appendPointer(buf, v, depth)
 	case kind == reflect.Interface:
-		buf = append(appendEscaped(buf, reflectx.Name(v.Elem().Type())), '(')
-		buf, err := appendValue(buf, reflectx.Addressable(v.Elem()), depth+1)
+		buf = append(AppendText(buf, Name(v.Elem().Type())), '(')
+		buf, err := appendValue(buf, addressable(v.Elem()), depth+1)
 		return append(buf, ')'), err
 	case kind == reflect.Slice, kind == reflect.Array:
 		return appendList(buf, v, depth)
@@ -58,7 +107,8 @@ func appendValue(buf []byte, v reflect.Value, depth int) ([]byte, error) {
 	}
 }
 
-func appendEscaped(buf []byte, s string) []byte {
+// AppendText appends s as it is written in a key.
+func AppendText(buf []byte, s string) []byte {
 	const digits = "0123456789ABCDEF"
 	if cap(buf)-len(buf) < len(s) { // append grows a large buffer by a quarter, and would copy it five times over
 		buf = slices.Grow(buf, len(buf)+len(s)+len(s)/2)
@@ -84,7 +134,7 @@ var escaped = func() (marks [256]bool) {
 func appendPointer(buf []byte, v reflect.Value, depth int) ([]byte, error) {
 	if zone, ok := reflect.TypeAssert[*time.Location](v); ok {
 		// Its fields are a cache that changes, and its name alone may be empty.
-		return appendEscaped(buf, time.Unix(0, 0).In(zone).Format("Z070000")+"@"+zone.String()), nil
+		return AppendText(buf, time.Unix(0, 0).In(zone).Format("Z070000")+"@"+zone.String()), nil
 	}
 	switch elem := v.Elem(); elem.Kind() {
 	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map:
@@ -117,11 +167,11 @@ func appendList(buf []byte, v reflect.Value, depth int) (_ []byte, err error) {
 func appendMap(buf []byte, v reflect.Value, depth int) ([]byte, error) {
 	pairs := make([][]byte, 0, v.Len())
 	for k, elem := range v.Seq2() {
-		pair, err := appendValue(nil, reflectx.Addressable(k), depth+1)
+		pair, err := appendValue(nil, addressable(k), depth+1)
 		if err != nil {
 			return nil, err
 		}
-		if pair, err = appendValue(append(pair, '='), reflectx.Addressable(elem), depth+1); err != nil {
+		if pair, err = appendValue(append(pair, '='), addressable(elem), depth+1); err != nil {
 			return nil, err
 		}
 		pairs = append(pairs, pair)
@@ -131,17 +181,17 @@ func appendMap(buf []byte, v reflect.Value, depth int) ([]byte, error) {
 }
 
 func appendStruct(buf []byte, v reflect.Value, depth int) (_ []byte, err error) {
-	if reflectx.IsTime(v.Type()) {
+	if isTime(v.Type()) {
 		// The zone counts: one instant falls on different days in two of them.
-		t := reflectx.Time(v)
-		return appendEscaped(buf, t.Format("20060102T150405.999999999Z070000")+"@"+t.Location().String()), nil
+		t := timeOf(v)
+		return AppendText(buf, t.Format("20060102T150405.999999999Z070000")+"@"+t.Location().String()), nil
 	}
 	buf = append(buf, '(')
 	for i := range v.NumField() {
 		if i > 0 {
 			buf = append(buf, ',')
 		}
-		if buf, err = appendValue(buf, reflectx.Field(v, i), depth+1); err != nil {
+		if buf, err = appendValue(buf, fieldOf(v, i), depth+1); err != nil {
 			return nil, err
 		}
 	}
