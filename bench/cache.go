@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	rediscache "github.com/go-redis/cache/v9"
@@ -25,16 +25,21 @@ func cacheCases() []benchCase {
 	return slices.Concat(
 		localCases("", inMemory),
 		localCases("-tiered", overRedis),
+		flatCases("-counted", counted),
 		[]benchCase{{name: "cache-redis", peer: "go-redis/cache", goal: 2, callers: redisCallers, ours: wovenRedisHits, theirs: goRedisHits}},
 	)
 }
 
 // localCases time hits in this process, whatever store is behind it.
 func localCases(suffix string, s store) []benchCase {
+	return append(flatCases(suffix, s),
+		benchCase{name: "cache-slice" + suffix, peer: "go-redis/cache TinyLFU", goal: 15, ours: s.provinces, theirs: tinyLFUProvinces})
+}
+
+func flatCases(suffix string, s store) []benchCase {
 	return []benchCase{
 		{name: "cache-flat" + suffix, peer: "sturdyc", goal: 2, ours: s.users, theirs: sturdycUsers},
-		{name: "cache-flat-otter" + suffix, peer: "otter", goal: 1.3, ours: s.users, theirs: otterUsers},
-		{name: "cache-slice" + suffix, peer: "go-redis/cache TinyLFU", goal: 10, ours: s.provinces, theirs: tinyLFUProvinces},
+		{name: "cache-flat-otter" + suffix, peer: "otter", goal: 1, ours: s.users, theirs: otterUsers},
 	}
 }
 
@@ -125,21 +130,32 @@ func (s store) users(r *rig) (work, error) {
 	return userGetter(c.User).work, s.start(r, c.weave)
 }
 
+func newSturdyc(capacity int) *sturdyc.Client[user] {
+	return sturdyc.New[user](capacity, 10, cacheTTL, 10, sturdyc.WithNoContinuousEvictions())
+}
+
+// sturdycUsers tries Get first, with a key on the stack: GetOrFetch allocates
+// its key and closures even on a hit.
 func sturdycUsers(*rig) (work, error) {
-	client := sturdyc.New[user](100_000, 10, cacheTTL, 10, sturdyc.WithNoContinuousEvictions())
+	client := newSturdyc(100_000)
 	return userGetter(func(ctx context.Context, id int64) (user, error) {
-		return client.GetOrFetch(ctx, fmt.Sprintf("user:%d", id), func(context.Context) (user, error) { return loadUser(id), nil })
+		var digits [20]byte
+		if u, ok := client.Get(string(strconv.AppendInt(digits[:0], id, 10))); ok {
+			return u, nil
+		}
+		return fetchUser(ctx, client, id)
 	}).work, nil
 }
 
+func fetchUser(ctx context.Context, client *sturdyc.Client[user], id int64) (user, error) {
+	return client.GetOrFetch(ctx, strconv.FormatInt(id, 10), func(context.Context) (user, error) { return loadUser(id), nil })
+}
+
 func otterUsers(r *rig) (work, error) {
-	c := otter.Must(&otter.Options[string, user]{MaximumSize: 100_000, ExpiryCalculator: otter.ExpiryWriting[string, user](cacheTTL)})
+	c := otter.Must(&otter.Options[int64, user]{MaximumSize: 100_000, ExpiryCalculator: otter.ExpiryWriting[int64, user](cacheTTL)})
 	r.onClose(func() error { c.StopAllGoroutines(); return nil })
-	return userGetter(func(ctx context.Context, id int64) (user, error) {
-		return c.Get(ctx, fmt.Sprintf("user:%d", id), otter.LoaderFunc[string, user](func(context.Context, string) (user, error) {
-			return loadUser(id), nil
-		}))
-	}).work, nil
+	load := otter.LoaderFunc[int64, user](func(_ context.Context, id int64) (user, error) { return loadUser(id), nil })
+	return userGetter(func(ctx context.Context, id int64) (user, error) { return c.Get(ctx, id, load) }).work, nil
 }
 
 func (s store) provinces(r *rig) (work, error) {
@@ -154,7 +170,7 @@ func tinyLFUProvinces(*rig) (work, error) {
 func goRedisProvinces(c *rediscache.Cache) provincesGetter {
 	return func(ctx context.Context, country int64) (list []province, err error) {
 		err = c.Once(&rediscache.Item{
-			Ctx: ctx, Key: fmt.Sprintf("provinces:%d", country), Value: &list, TTL: cacheTTL,
+			Ctx: ctx, Key: "provinces:" + strconv.FormatInt(country, 10), Value: &list, TTL: cacheTTL,
 			Do: func(*rediscache.Item) (any, error) { return loadProvinces(country), nil },
 		})
 		return list, err

@@ -20,7 +20,11 @@ func wovenRedisHits(r *rig) (work, error) {
 }
 
 func goRedisHits(r *rig) (work, error) {
-	client, err := r.goRedis()
+	plain, err := r.goRedis()
+	if err != nil {
+		return nil, err
+	}
+	client, err := plain.AutoPipeline()
 	return goRedisProvinces(rediscache.New(&rediscache.Options{Redis: client})).apart(), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -46,7 +47,7 @@ func (g *glue) place(r *http.Request, o order) (receipt, error) {
 	}
 	var u user
 	if err := g.cache.Once(&rediscache.Item{
-		Ctx: ctx, Key: fmt.Sprintf("user:%d", o.Customer), Value: &u, TTL: cacheTTL,
+		Ctx: ctx, Key: "user:" + strconv.FormatInt(o.Customer, 10), Value: &u, TTL: cacheTTL,
 		Do: func(*rediscache.Item) (any, error) { return loadUser(o.Customer), nil },
 	}); err != nil {
 		return receipt{}, err

@@ -19,7 +19,6 @@ func telemetryCases() []benchCase {
 	off, unsampled := otel.GetTracerProvider(), sdktrace.NewTracerProvider(sdktrace.WithSampler(sdktrace.NeverSample()))
 	return []benchCase{
 		{name: "chain-5-counted", peer: "hand-written decorators", goal: 0.7, ours: store(counted).advices, theirs: decorators},
-		{name: "cache-flat-counted", peer: "sturdyc", goal: 2, ours: store(counted).users, theirs: sturdycUsers},
 		{name: "otel-off", peer: peer, goal: 0.9, ours: wovenSpan(off), theirs: writtenSpan(off)},
 		{name: "otel-unsampled", peer: peer, goal: 0.9, ours: wovenSpan(unsampled), theirs: writtenSpan(unsampled)},
 	}
