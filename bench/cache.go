@@ -26,7 +26,10 @@ func cacheCases() []benchCase {
 		localCases("", inMemory),
 		localCases("-tiered", overRedis),
 		flatCases("-counted", counted),
-		[]benchCase{{name: "cache-redis", peer: "go-redis/cache", goal: 2, callers: redisCallers, ours: wovenRedisHits, theirs: goRedisHits}},
+		[]benchCase{
+			{name: "cache-miss", peer: "sturdyc", goal: 1, ours: wovenMisses, theirs: sturdycMisses},
+			{name: "cache-redis", peer: "go-redis/cache", goal: 2, callers: redisCallers, ours: wovenRedisHits, theirs: goRedisHits},
+		},
 	)
 }
 
