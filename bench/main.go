@@ -2,6 +2,11 @@
 // otherwise pick. With no arguments it runs every case.
 //
 //	go -C bench run . [-tsv] [-rounds N] [-time D] [-alone SIDE] [-cpuprofile FILE] [case ...]
+//
+// The case build-cost measures what a directive adds to the binary and to the
+// compiler's work:
+//
+//	go -C bench run . [-tsv] [-directives A,B] [-methods N] [-crowd N] build-cost
 package main
 
 //go:generate go tool weft gen
@@ -14,6 +19,7 @@ import (
 	"os"
 	"runtime/pprof"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -28,19 +34,24 @@ func main() {
 	span := flag.Duration("time", 200*time.Millisecond, "how long one timing takes")
 	profile := flag.String("cpuprofile", "", "write a CPU profile to this `file`")
 	alone := flag.String("alone", "", "run only this `side`, weft or peer, and print its p99 and peak memory")
+	directives := flag.String("directives", "", "build-cost: measure only these `names`, separated by commas")
+	methods := flag.Int("methods", 20, "build-cost: over how many methods the cost of one is taken")
+	crowd := flag.Int("crowd", goalCrowd, "build-cost: how many cached methods to compile in one package, or 0")
 	flag.Parse()
+	b := buildPlan{strings.FieldsFunc(*directives, func(r rune) bool { return r == ',' }), max(*methods, 1), *crowd}
 	p := plan{max(*rounds, 1), *span, idCount}
-	report := p.row
+	report, buildCost := p.row, b.table
 	switch {
 	case *alone != "":
 		report = func(c benchCase) error { return p.footprint(c, *alone) }
+		buildCost = func() error { return nil } // it has no sides
 	case *tsv:
-		report = p.tsv
+		report, buildCost = p.tsv, b.tsv
 		printTSVHeader()
-	default:
+	case !slices.Equal(flag.Args(), []string{buildCostName}):
 		printHeader()
 	}
-	if err := run(flag.Args(), *profile, report); err != nil {
+	if err := run(flag.Args(), *profile, report, buildCost); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -66,6 +77,13 @@ func (p plan) tsv(c benchCase) error {
 	return err
 }
 
+func (p buildPlan) table() error {
+	printFigureHeader()
+	return p.measure(printFigure)
+}
+
+func (p buildPlan) tsv() error { return p.measure(printFigureTSV) }
+
 func (p plan) footprint(c benchCase, side string) error {
 	f, err := c.alone(side, p)
 	if err != nil {
@@ -74,8 +92,8 @@ func (p plan) footprint(c benchCase, side string) error {
 	return json.NewEncoder(os.Stdout).Encode(f)
 }
 
-func run(names []string, profile string, report func(benchCase) error) (err error) {
-	chosen, err := choose(names)
+func run(names []string, profile string, report func(benchCase) error, buildCost func() error) (err error) {
+	chosen, err := choose("case", append(cases(), benchCase{name: buildCostName}), names, func(c benchCase) string { return c.name })
 	if err != nil {
 		return err
 	}
@@ -90,27 +108,32 @@ func run(names []string, profile string, report func(benchCase) error) (err erro
 		}
 	}
 	for _, c := range chosen {
-		if err := report(c); err != nil {
+		if c.name == buildCostName {
+			err = buildCost()
+		} else {
+			err = report(c)
+		}
+		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 	}
 	return nil
 }
 
-func choose(names []string) ([]benchCase, error) {
-	all := cases()
+// choose returns those of all that are named, or all if none is.
+func choose[T any](kind string, all []T, names []string, nameOf func(T) string) ([]T, error) {
 	if len(names) == 0 {
 		return all, nil
 	}
 	var known []string
 	for _, c := range all {
-		known = append(known, c.name)
+		known = append(known, nameOf(c))
 	}
-	var chosen []benchCase
+	var chosen []T
 	for _, name := range names {
 		i := slices.Index(known, name)
 		if i < 0 {
-			return nil, fmt.Errorf("there is no case %q; choose from %v", name, known)
+			return nil, fmt.Errorf("there is no %s %q; choose from %v", kind, name, known)
 		}
 		chosen = append(chosen, all[i])
 	}

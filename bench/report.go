@@ -40,6 +40,37 @@ func printRow(c benchCase, r result, f [2]footprint) {
 		fmt.Sprintf("%.2f", r.ratio), fmt.Sprint(c.goal), verdict)
 }
 
+const figureRow = "%-32s %12s %12s %12s%s\n"
+
+func printFigureHeader() {
+	fmt.Printf("\n"+figureRow, buildCostName, "weft", handWritten.name, "goal", "")
+}
+
+func printFigure(f figure) {
+	amount := func(x float64) string { return f.format(x) + " " + f.unit }
+	goal, verdict := "-", ""
+	if f.goal > 0 {
+		goal = amount(f.goal)
+		if f.weft > f.goal {
+			verdict = "  MISSED"
+		}
+	}
+	fmt.Printf(figureRow, f.name, amount(f.weft), amount(f.peer), goal, verdict)
+}
+
+// printFigureTSV puts the unit in the name, since these are not rates. The ratio
+// is the peer's cost over weft's, so that more is better in every row.
+func printFigureTSV(f figure) {
+	fmt.Printf("%s-%s\t%s\t%s\t%s\t%.4f\n", f.name, f.unit, f.format(f.weft), handWritten.name, f.format(f.peer), f.peer/f.weft)
+}
+
+func (f figure) format(x float64) string {
+	if f.unit == "ms" {
+		return fmt.Sprintf("%.2f", x)
+	}
+	return fmt.Sprintf("%.0f", x)
+}
+
 // scaled gives x to three digits, in one of units that rise by thousands.
 func scaled(x float64, units ...string) string {
 	for ; x >= 999.5 && len(units) > 1; x /= 1000 {
