@@ -66,11 +66,3 @@ func (e *engine) current(ctx context.Context) *task {
 	}
 	return nil
 }
-
-// colleague is [engine.current] for a task of t's own executor.
-func (t *task) colleague(ctx context.Context) *task {
-	if other := t.runner.engine.current(ctx); other != nil && other.runner.executor == t.runner.executor {
-		return other
-	}
-	return nil
-}

@@ -21,6 +21,9 @@ type engine struct {
 	failures  list // await their report, the oldest first
 	others    list // are neither there nor in a pool, and not yet finished with
 
+	dependencies  map[dependency]bool
+	newDependency chan struct{} // closed and replaced when one is added
+
 	unresolved int
 	delayed    int
 	busy       int  // goroutines, and calls of the application's code
@@ -33,7 +36,7 @@ type engine struct {
 }
 
 func engineOf(app *weft.App) (*engine, error) {
-	e := weft.Ensure(app, "", &engine{app: app, closing: make(chan struct{})})
+	e := weft.Ensure(app, "", &engine{app: app, closing: make(chan struct{}), dependencies: map[dependency]bool{}, newDependency: make(chan struct{})})
 	// Hooks stop in reverse order. One that is added after this may be a server,
 	// which submits tasks until it stops, or a database, which tasks need. So the
 	// backlog is worked off before such hooks, and the executors close after them.

@@ -15,8 +15,9 @@ const Default = "default"
 type executor interface {
 	// execute runs the task, now or later, or abandons it.
 	execute(ctx context.Context, t *task)
-	// dequeued says that a task has left the phase queued.
-	dequeued()
+	// dispatch says that a task has left the queue, or a worker has ended.
+	dispatch()
+	capacity() *places
 	// appendWaiting adds the tasks that are in the executor's own lists.
 	appendWaiting([]*task) []*task
 }

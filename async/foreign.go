@@ -8,9 +8,9 @@ import (
 	"github.com/weft/weft"
 )
 
-// ownRoomWait is how long a task waits for room in its own [Executor], which it
-// may be the one to make.
-const ownRoomWait = time.Second
+// roomWait is how long a task waits for room in an [Executor] before it counts
+// as blocked, which Execute does not tell.
+const roomWait = time.Second
 
 // An Executor is a way of your own to run tasks.
 type Executor interface {
@@ -26,16 +26,21 @@ func UseExecutor(name string, e Executor) weft.Option {
 		if e == nil {
 			return fmt.Errorf("async: executor %q is nil; pass a value", name)
 		}
-		return register(app, name, &foreign{e})
+		return register(app, name, &foreign{e, newPlaces(0), make(chan struct{}, 1)})
 	}
 }
 
-// foreign adapts an [Executor].
-type foreign struct{ Executor }
+// foreign adapts an [Executor]. It has a place for each call of run that is under way.
+type foreign struct {
+	Executor
+	*places
+	borrowerEnded chan struct{}
+}
 
 func (f *foreign) execute(ctx context.Context, t *task) {
 	e := t.runner.engine
-	own := t.colleague(ctx) != nil
+	fromTask := e.current(ctx) != nil
+	defer e.pause(ctx)()
 	t.advance(awaitingRoom, &e.others)
 	e.busy++
 	e.mu.Unlock()
@@ -43,24 +48,37 @@ func (f *foreign) execute(ctx context.Context, t *task) {
 	offer, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(t.context(), cancel)() // Cancel and Stop end the wait for room
-	if own {
-		defer time.AfterFunc(ownRoomWait, cancel).Stop()
+	if fromTask {
+		defer time.AfterFunc(roomWait, func() { e.locked(func() { t.waitFor(offer, queued) }); cancel() }).Stop()
 	}
-	weft.Protect(func() error { return f.Execute(offer, func() { e.locked(t.run) }) }, func(err error) {
+	weft.Protect(func() error { return f.Execute(offer, func() { e.locked(func() { f.run(t) }) }) }, func(err error) {
 		e.mu.Lock()
 		defer e.idle()
 		switch {
 		case t.phase != awaitingRoom:
 		case err == nil:
 			t.advance(queued, &e.others)
-		case own && offer.Err() != nil && ctx.Err() == nil:
-			t.run()
 		default:
 			t.abandon(err)
 		}
 	})
 }
 
-func (*foreign) dequeued() {}
+// run keeps the executor's goroutine for as long as a borrower needs its place.
+func (f *foreign) run(t *task) {
+	f.limit++
+	f.working++
+	defer func() { // also when the task calls runtime.Goexit
+		f.working--
+		for f.signal(); f.working >= f.limit; {
+			t.runner.engine.unlocked(func() { <-f.borrowerEnded })
+		}
+		f.limit--
+		f.dispatch()
+	}()
+	t.run(f.places)
+}
+
+func (f *foreign) dispatch() { notify(f.borrowerEnded) }
 
 func (*foreign) appendWaiting(tasks []*task) []*task { return tasks }

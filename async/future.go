@@ -15,15 +15,14 @@ type Future[R any] struct {
 
 // Wait returns the task's result. If ctx ends first it returns ctx's error, and
 // the task goes on. A task that waits for another must pass its own context,
-// which is how two tasks of one executor are kept from blocking each other.
+// which is how tasks that occupy all the workers are kept from blocking each other.
 func (f *Future[R]) Wait(ctx context.Context) (result R, err error) {
 	t := &f.task
 	if t.succeeded.Load() {
 		return f.result, nil
 	}
 	t.runner.engine.locked(func() {
-		t.watch()
-		defer t.unwatch()
+		defer t.beginWait(ctx)()
 		if err = t.await(ctx); err != nil {
 			return
 		}
@@ -57,7 +56,7 @@ func (f *Future[R]) Cancel() {
 // All waits for every future, and returns their results in order with all their
 // errors. If ctx ends first, that is among the errors.
 func All[R any](ctx context.Context, futures ...*Future[R]) ([]R, error) {
-	defer watchAll(futures)()
+	defer beginWaits(ctx, futures)()
 	results := make([]R, len(futures))
 	var errs []error
 	cut := false
@@ -80,7 +79,7 @@ func Any[R any](ctx context.Context, futures ...*Future[R]) (none R, _ error) {
 	if len(futures) == 0 {
 		return none, errors.New("async: Any was given no futures; pass at least one")
 	}
-	defer watchAll(futures)()
+	defer beginWaits(ctx, futures)()
 	racing, cancel := context.WithCancel(ctx)
 	defer cancel()
 	var waiters sync.WaitGroup
@@ -104,17 +103,28 @@ func Any[R any](ctx context.Context, futures ...*Future[R]) (none R, _ error) {
 	return none, err
 }
 
-func watchAll[R any](futures []*Future[R]) (unwatch func()) {
-	var watched []*task
+// beginWait holds back the task's report, and pauses the task that waits.
+func (t *task) beginWait(ctx context.Context) (end func()) {
+	if t.watch(); t.phase == done {
+		return t.unwatch
+	}
+	resume := t.runner.engine.pause(ctx)
+	return func() { resume(); t.unwatch() }
+}
+
+func beginWaits[R any](ctx context.Context, futures []*Future[R]) (end func()) {
+	var ends []func()
 	for _, f := range futures {
 		if t := &f.task; !t.succeeded.Load() {
-			t.runner.engine.locked(t.watch)
-			watched = append(watched, t)
+			t.runner.engine.locked(func() {
+				end := t.beginWait(ctx)
+				ends = append(ends, func() { t.runner.engine.locked(end) })
+			})
 		}
 	}
 	return func() {
-		for _, t := range watched {
-			t.runner.engine.locked(t.unwatch)
+		for _, end := range ends {
+			end()
 		}
 	}
 }

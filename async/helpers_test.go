@@ -66,10 +66,16 @@ type executorFunc func(context.Context, func()) error
 
 func (f executorFunc) Execute(ctx context.Context, run func()) error { return f(ctx, run) }
 
-// oneAtATime is a user's executor with one worker and no queue.
-func oneAtATime(app *weft.App) error {
+var oneAtATime = ownExecutor(async.Default)
+
+// ownExecutor is a user's executor with one worker and no queue.
+func ownExecutor(name string) weft.Option {
+	return func(app *weft.App) error { return async.UseExecutor(name, oneWorker())(app) }
+}
+
+func oneWorker() executorFunc {
 	turn := make(chan struct{}, 1)
-	return async.UseExecutor(async.Default, executorFunc(func(ctx context.Context, run func()) error {
+	return func(ctx context.Context, run func()) error {
 		select {
 		case turn <- struct{}{}:
 			go func() { defer func() { <-turn }(); run() }()
@@ -77,7 +83,7 @@ func oneAtATime(app *weft.App) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-	}))(app)
+	}
 }
 
 func (w *world) is(err, want error) {

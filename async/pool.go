@@ -51,35 +51,38 @@ func Use(pools ...Pool) weft.Option {
 
 type pool struct {
 	Pool
+	*places
 	queue    list
 	overflow list // tasks whose submitters wait for room, and delayed ones that are due
-	workers  int
-	working  int  // workers that have a task
 	starting bool // a worker has yet to take its first
 }
 
 func newPool(config Pool) *pool {
 	config.Workers, config.Queue = cmp.Or(config.Workers, defaultWorkers), cmp.Or(config.Queue, defaultQueue)
-	return &pool{Pool: config}
+	return &pool{Pool: config, places: newPlaces(config.Workers)}
 }
 
 // hasRoom does not count the tasks that free workers are about to take.
-func (p *pool) hasRoom() bool { return p.queue.len-(p.Workers-p.working) < p.Queue }
+func (p *pool) hasRoom() bool { return p.queue.len-max(p.Workers-p.working, 0) < p.Queue }
 
 func (p *pool) execute(ctx context.Context, t *task) {
-	switch {
+	switch e := t.runner.engine; {
 	case p.hasRoom():
 		p.enqueue(t)
 	case t.wasDelayed: // it was accepted long ago, and has no caller
 		t.advance(awaitingRoom, &p.overflow)
 	case p.WhenFull == Fail:
 		t.abandon(ErrFull)
-	case p.WhenFull == RunInCaller || t.colleague(ctx) != nil: // a worker that waited for room might be the one to make it
-		t.run()
+	case p.WhenFull == RunInCaller:
+		var callers *places
+		if caller := e.current(ctx); caller != nil {
+			callers = caller.places
+		}
+		t.run(callers)
 	default:
+		defer e.pause(ctx)()
 		t.advance(awaitingRoom, &p.overflow)
-		admitted := t.reaches(queued)
-		t.runner.engine.unlocked(func() { receive(ctx, admitted) })
+		t.waitFor(ctx, queued)
 		if t.phase == awaitingRoom {
 			t.abandon(weft.Wrap(weft.Unavailable, busyMessage, ctx.Err()))
 		}
@@ -91,10 +94,11 @@ func (p *pool) enqueue(t *task) {
 	p.recruit()
 }
 
-func (p *pool) dequeued() {
+func (p *pool) dispatch() {
 	for p.overflow.len > 0 && p.hasRoom() {
 		p.enqueue(p.overflow.first)
 	}
+	p.recruit()
 }
 
 func (p *pool) appendWaiting(tasks []*task) []*task {
@@ -105,9 +109,8 @@ func (p *pool) appendWaiting(tasks []*task) []*task {
 // left. Tasks that block soon have a worker each, and a burst of short ones does
 // not pay for a wake-up each.
 func (p *pool) recruit() {
-	if p.queue.len > 0 && !p.starting && p.workers < p.Workers {
+	if p.queue.len > 0 && !p.starting && p.working < p.Workers {
 		p.starting = true
-		p.workers++
 		p.queue.first.runner.engine.spawn(p.work)
 	}
 }
@@ -116,15 +119,11 @@ func (p *pool) work() {
 	p.starting = false
 	p.working++
 	defer func() { // also when a task calls runtime.Goexit
-		p.workers--
 		p.working--
-		p.dequeued()
-		p.recruit()
+		p.dispatch()
+		p.signal()
 	}()
-	for p.queue.len > 0 {
-		t := p.queue.first
-		t.unlist()
-		p.recruit()
-		t.run()
+	for p.queue.len > 0 && p.working <= p.Workers { // borrowers count too
+		p.queue.first.run(p.places)
 	}
 }

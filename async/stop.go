@@ -8,25 +8,13 @@ import (
 	"github.com/weft/weft"
 )
 
-func (e *engine) wake() {
-	if e.changed != nil {
-		select {
-		case e.changed <- struct{}{}:
-		default:
-		}
-	}
-}
+func (e *engine) wake() { notify(e.changed) }
 
 // await waits until the condition holds or ctx ends.
 func (e *engine) await(ctx context.Context, condition func() bool) {
 	for !condition() && ctx.Err() == nil {
 		changed := e.changed
-		e.unlocked(func() {
-			select {
-			case <-changed:
-			case <-ctx.Done():
-			}
-		})
+		e.unlocked(func() { receive(ctx, changed, nil) })
 	}
 }
 

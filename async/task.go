@@ -42,7 +42,9 @@ type task struct {
 	list       *list
 	prev, next *task
 	extras     *extras
+	places     *places // of the goroutine that runs it; nil if that is no executor's
 	phase      phase
+	paused     bool // it waits for a task, and its place is free
 	returned   bool // the job's result is set
 	canceled   bool // by its future
 	quiet      bool // its error needs no report, or has had one
@@ -51,14 +53,16 @@ type task struct {
 
 // extras are what most tasks never need.
 type extras struct {
-	err        error
-	reached    [done + 1]chan struct{} // made on demand
-	submitter  context.Context         // while it awaits a commit
-	timer      *time.Timer             // of its delay
-	due        time.Time               // of its start, and then of its report
-	place      chan struct{}           // full while its worker's place is lent
-	watchers   int
-	describing sync.Mutex // held while a report reads the arguments
+	err              error
+	reached          [done + 1]chan struct{} // made on demand
+	submitter        context.Context         // while it awaits a commit
+	timer            *time.Timer             // of its delay
+	due              time.Time               // of its start, and then of its report
+	waits            int                     // how many of its goroutines wait for a task
+	lender, borrower *task                   // see [task.borrow]
+	repaid           chan struct{}           // closed when it has no borrower any more
+	watchers         int
+	describing       sync.Mutex // held while a report reads the arguments
 }
 
 func (t *task) more() *extras {
@@ -104,17 +108,18 @@ func (t *task) advance(to phase, into *list) {
 		t.runner.engine.delayed--
 	}
 	if from == queued {
-		t.runner.executor.dequeued()
+		t.runner.executor.dispatch()
 	}
 }
 
 // run runs the task, unless it has begun or is resolved. The lock is released
 // meanwhile, and is held again even if the job calls runtime.Goexit.
-func (t *task) run() {
+func (t *task) run(in *places) {
 	if t.phase >= running {
 		return
 	}
 	e := t.runner.engine
+	t.places = in
 	t.advance(running, &e.others)
 	e.busy++
 	e.mu.Unlock()
@@ -125,8 +130,8 @@ func (t *task) run() {
 			t.returned, t.quiet = true, t.canceled && gaveUp
 			t.resolve(err)
 		}
-		if x := t.extras; x != nil && x.place != nil {
-			e.unlocked(func() { x.place <- struct{}{} }) // waits for a task that has borrowed it
+		if t.extras != nil && in != nil {
+			t.settle()
 		}
 		e.idle()
 	})

@@ -11,52 +11,90 @@ func (t *task) await(ctx context.Context) error {
 	if t.phase == awaitingCommit && weft.SameTransaction(t.extras.submitter, ctx) {
 		return ErrWaitInTransaction
 	}
-	if waiter := t.colleague(ctx); waiter != nil && t.phase < running {
-		t.borrowPlace(ctx, waiter)
-	}
-	if t.phase != done {
-		resolved := t.reaches(done)
-		t.runner.engine.unlocked(func() { receive(ctx, resolved) })
-	}
-	if t.phase != done {
+	if t.waitFor(ctx, done); t.phase != done {
 		return ctx.Err()
 	}
 	return nil
 }
 
-// borrowPlace runs the task in the place of the worker that waits for it, who
-// would wait for ever if all the others did the same. A worker has one place to
-// lend, and takes no other task until it has that back.
-func (t *task) borrowPlace(ctx context.Context, waiter *task) {
-	if waiter.more().place == nil {
-		waiter.extras.place = make(chan struct{}, 1)
+// waitFor waits until the task has come so far, or ctx ends. If the waiter is a
+// task too, all the workers that could run t may be waiting for the waiter's
+// executor, so it starts t in the place of a paused one.
+func (t *task) waitFor(ctx context.Context, goal phase) {
+	e, p := t.runner.engine, t.runner.executor.capacity()
+	for t.phase < goal && ctx.Err() == nil {
+		var retry <-chan struct{}
+		if waiter := e.current(ctx); waiter != nil && waiter.places != nil {
+			e.depend(waiter.places, p)
+			switch {
+			case t.phase >= running || t.more().lender != nil:
+			case t.phase < awaitingRoom:
+				retry = t.reaches(awaitingRoom)
+			case !e.dependencies[dependency{p, waiter.places}]:
+				// No cycle, so no need. A loan has a risk: t may need a lock that the paused task holds.
+				retry = e.newDependency
+			case waiter.more().borrower != nil:
+				retry = waiter.extras.repaid
+			case p.full():
+				retry = p.freed
+			default:
+				t.borrow(waiter)
+			}
+		}
+		p.signal() // passes on a signal that this goroutine has taken
+		reached := t.reaches(goal)
+		e.unlocked(func() { receive(ctx, reached, retry) })
 	}
-	e, place := t.runner.engine, waiter.extras.place
-	ready, begun := t.reaches(awaitingRoom), t.reaches(running)
-	borrowed := false
-	e.unlocked(func() {
-		if receive(ctx, ready); ctx.Err() != nil {
-			return
-		}
-		select {
-		case place <- struct{}{}:
-			borrowed = true
-		case <-begun:
-		case <-ctx.Done():
-		}
+	p.signal()
+}
+
+// borrow runs the task on an extra goroutine. To keep those bounded, a lender has
+// one borrower at a time, and takes over the borrower of one that ends.
+func (t *task) borrow(lender *task) {
+	x, l, p := t.extras, lender.extras, t.runner.executor.capacity()
+	x.lender, l.borrower, l.repaid = lender, t, make(chan struct{})
+	p.working++
+	t.runner.engine.spawn(func() {
+		defer func() { // also when the task calls runtime.Goexit
+			if x.lender.extras.borrower = x.borrower; x.borrower == nil {
+				close(x.lender.extras.repaid)
+			} else {
+				x.borrower.extras.lender = x.lender
+				close(x.repaid)
+			}
+			x.lender, x.borrower = nil, nil
+			p.working--
+			t.runner.executor.dispatch()
+			p.signal()
+		}()
+		t.run(p)
 	})
-	if borrowed {
-		e.spawn(func() {
-			defer func() { <-place }()
-			t.run()
-		})
+}
+
+// settle keeps the worker of a task that has ended from taking another while the
+// task has a borrower.
+func (t *task) settle() {
+	if e, x := t.runner.engine, t.extras; x.borrower != nil && x.lender == nil {
+		t.setPaused(true)
+		e.unlocked(func() { <-x.repaid })
+		t.places.awaitFree(context.Background(), e)
+	}
+	t.setPaused(false)
+}
+
+// receive waits for either signal or the end of ctx.
+func receive(ctx context.Context, a, b <-chan struct{}) {
+	select {
+	case <-a:
+	case <-b:
+	case <-ctx.Done():
 	}
 }
 
-// receive waits for the signal or the end of ctx.
-func receive(ctx context.Context, signal <-chan struct{}) {
+// notify leaves a signal in the channel, unless it has one or is nil.
+func notify(c chan<- struct{}) {
 	select {
-	case <-signal:
-	case <-ctx.Done():
+	case c <- struct{}{}:
+	default:
 	}
 }
