@@ -8,6 +8,7 @@ import (
 	"go/token"
 	"go/types"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -28,7 +29,8 @@ type Finding struct {
 // Run applies every analyzer to the packages that the patterns name within dir.
 func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) {
 	// No analyzer uses facts, so export data is enough for the dependencies.
-	pkgs, err := packages.Load(&packages.Config{Context: ctx, Dir: dir, Mode: packages.LoadSyntax}, patterns...)
+	config := &packages.Config{Context: ctx, Dir: dir, Fset: token.NewFileSet(), Mode: packages.LoadSyntax | packages.NeedModule}
+	pkgs, err := packages.Load(config, patterns...)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +40,12 @@ func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) 
 	if err := loadError(pkgs); err != nil {
 		return nil, errors.Join(err, errors.New("vet needs packages that compile; if generated code is stale or missing, run `go tool weft gen ./...`"))
 	}
-	graph, err := checker.Analyze(analyzers(pkgs), pkgs, nil)
+	sources, err := withOwnImports(config, pkgs)
+	if err != nil {
+		return nil, err
+	}
+	ignored := findIgnored(sources)
+	graph, err := checker.Analyze(append(analyzers(pkgs), cachedContext(sources, ignored)), pkgs, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -48,10 +55,27 @@ func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) 
 			return nil, action.Err
 		}
 		for _, d := range action.Diagnostics {
-			findings = append(findings, newFinding(action.Package.Fset, d))
+			if !ignored.has(d.Pos) {
+				findings = append(findings, newFinding(action.Package.Fset, d))
+			}
 		}
 	}
 	return findings, nil
+}
+
+// withOwnImports adds the source of the user's packages that pkgs import, if any of pkgs caches.
+func withOwnImports(config *packages.Config, pkgs []*packages.Package) ([]*packages.Package, error) {
+	var paths []string
+	for pkg := range packages.Postorder(pkgs) {
+		if pkg.Module != nil && pkg.Module.Main && !slices.Contains(pkgs, pkg) {
+			paths = append(paths, pkg.PkgPath)
+		}
+	}
+	if len(paths) == 0 || !slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return p.Imports[cachePackage] != nil }) {
+		return pkgs, nil
+	}
+	imported, err := packages.Load(config, paths...)
+	return append(imported, pkgs...), err
 }
 
 func analyzers(pkgs []*packages.Package) []*analysis.Analyzer {

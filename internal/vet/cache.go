@@ -1,0 +1,186 @@
+package vet
+
+import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/packages"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/weft/weft/internal/directive"
+)
+
+const cachePackage = weftModule + "/cache"
+
+var (
+	// contextReader matches the full names of functions that return request data from a context.
+	contextReader = regexp.MustCompile(`^\(context\.Context\)\.Value$|^` + weftModule + `\.Carried$|` +
+		`^google\.golang\.org/grpc/(metadata|peer)\.\w*From(Incoming)?Context$|^github\.com/go-chi/.*\.(URLParamFromCtx|RouteContext|FromContext)$`)
+	// telemetry matches the qualified names of what logs or traces, and so does not change a result.
+	telemetry = regexp.MustCompile(`(^|[/(*])(log|slog|zap|zerolog|logrus|logr)\.\w|go\.opentelemetry\.io/|(Logger|Tracer|\.Span)($|\))`)
+)
+
+// A function is a declaration with the types of its package.
+type function struct {
+	*ast.FuncDecl
+	info *types.Info
+}
+
+// cachedReads finds the context values that cached code reads.
+type cachedReads struct {
+	functions map[string]function // by full name, as they come from more than one load
+	ignored   ignored
+}
+
+// cachedContext returns the analyzer that reports a cached body or load function
+// that reads a context value, itself or through the functions of pkgs.
+func cachedContext(pkgs []*packages.Package, ignored ignored) *analysis.Analyzer {
+	c := cachedReads{make(map[string]function), ignored}
+	for _, pkg := range pkgs {
+		for _, f := range pkg.Syntax {
+			for _, decl := range f.Decls {
+				if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil && !isWeft(pkg) {
+					c.functions[pkg.TypesInfo.Defs[decl.Name].(*types.Func).FullName()] = function{decl, pkg.TypesInfo}
+				}
+			}
+		}
+	}
+	return &analysis.Analyzer{
+		Name: "weftcache",
+		Doc:  "report a cached body that reads a context value, and so serves one caller's result to another",
+		Run:  c.run,
+	}
+}
+
+func isWeft(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Path == weftModule }
+
+func (c cachedReads) run(pass *analysis.Pass) (any, error) {
+	keys := cacheKeys(pass)
+	for n := range userNodes(pass) {
+		switch n := n.(type) {
+		case *ast.FuncDecl:
+			if key, ok := keys[pass.Fset.Position(n.Pos()).String()]; ok {
+				c.check(pass, n.Body, key...)
+			}
+		case *ast.CallExpr:
+			fn := typeutil.StaticCallee(pass.TypesInfo, n)
+			if fn != nil && receiver(fn) != nil && isNamed(receiver(fn), cachePackage, "Cache") && strings.HasPrefix(fn.Name(), "Get") && len(n.Args) == 3 {
+				load := ast.Unparen(n.Args[2])
+				if _, ok := load.(*ast.FuncLit); !ok {
+					load = &ast.CallExpr{Fun: load} // check it as if it were called here
+				}
+				c.check(pass, load, n.Args[1])
+			}
+		}
+	}
+	return nil, nil
+}
+
+// cacheKeys returns the expressions in the key of each cached body, by the body's position.
+func cacheKeys(pass *analysis.Pass) map[string][]ast.Expr {
+	if !slices.ContainsFunc(pass.Pkg.Imports(), func(p *types.Package) bool { return p.Path() == cachePackage }) {
+		return nil
+	}
+	fset, keys := token.NewFileSet(), make(map[string][]ast.Expr)
+	pkg, _ := directive.Scan(fset, filepath.Dir(pass.Fset.Position(pass.Files[0].Package).Filename), nil) // gen reports its errors
+	if pkg == nil {
+		return nil
+	}
+	for _, t := range pkg.Types {
+		for _, body := range t.Bodies {
+			for _, d := range body.Directives { // the method's own come last, and replace its type's
+				if name := strings.ToLower(d.Name()); name != "cache" && name != "cache.batch" {
+					continue
+				}
+				var exprs []ast.Expr
+				key, _ := d.Arg("key")
+				for _, part := range key.Parts {
+					if expr, err := parser.ParseExpr(part.Text); part.Expr && err == nil {
+						exprs = append(exprs, expr)
+					}
+				}
+				keys[fset.Position(body.Decl.Pos()).String()] = exprs
+			}
+		}
+	}
+	return keys
+}
+
+// check reports each call in code that leads to a read, unless the key makes that call too.
+func (c cachedReads) check(pass *analysis.Pass, code ast.Node, key ...ast.Expr) {
+	inKey := make(map[string]bool)
+	for _, expr := range key {
+		for n := range ast.Preorder(expr) {
+			if call, ok := n.(*ast.CallExpr); ok {
+				inKey[types.ExprString(call)] = true
+			}
+		}
+	}
+	known := make(map[string]string) // the read that each visited function leads to, or ""
+	var search func(info *types.Info, code ast.Node, found func(call *ast.CallExpr, read string))
+	search = func(info *types.Info, code ast.Node, found func(*ast.CallExpr, string)) {
+		ast.Inspect(code, func(n ast.Node) bool {
+			if assertion, ok := n.(*ast.TypeAssertExpr); ok {
+				return !isTelemetry(info.TypeOf(assertion.Type))
+			}
+			call, ok := n.(*ast.CallExpr)
+			if !ok {
+				return true
+			}
+			fn, ok := typeutil.Callee(info, call).(*types.Func)
+			if !ok || fn.Pkg() == nil {
+				return true
+			}
+			name, text := fn.Origin().FullName(), types.ExprString(call)
+			if inKey[text] || inKey[fn.Pkg().Name()+"."+text] || c.ignored.has(call.Pos()) || telemetry.MatchString(name) || isTelemetry(info.TypeOf(call)) {
+				return false
+			}
+			if isGenerated(pass, fn.Pos()) {
+				name = strings.TrimSuffix(name, fn.Name()) + directive.BodyPrefix + fn.Name()
+			}
+			if contextReader.MatchString(name) {
+				at := pass.Fset.Position(call.Pos())
+				found(call, fmt.Sprintf("%s:%d", filepath.Base(at.Filename), at.Line))
+			} else if callee, ok := c.functions[name]; ok && passesContext(call, fn) {
+				if _, visited := known[name]; !visited {
+					known[name] = ""
+					search(callee.info, callee.Body, func(_ *ast.CallExpr, read string) { known[name] = read })
+				}
+				if known[name] != "" {
+					found(call, known[name])
+				}
+			}
+			return true
+		})
+	}
+	search(pass.TypesInfo, code, func(call *ast.CallExpr, read string) {
+		pass.Reportf(call.Pos(), "%s reads a context value (at %s) that the cache cannot see, so one caller's result is served to others; "+
+			"put the value in the key, or use weft.WithPartition and mark the read %s", types.ExprString(call.Fun), read, ignoreComment)
+	})
+}
+
+// isTelemetry looks at the first value, if t has several.
+func isTelemetry(t types.Type) bool {
+	if tuple, ok := t.(*types.Tuple); ok && tuple.Len() > 0 {
+		t = tuple.At(0).Type()
+	}
+	return t != nil && telemetry.MatchString(types.Unalias(t).String())
+}
+
+// passesContext reports whether fn takes a context, and the call does not give it an empty one.
+func passesContext(call *ast.CallExpr, fn *types.Func) bool {
+	isContext := func(v *types.Var) bool { return isNamed(v.Type(), "context", "Context") }
+	return slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), isContext) &&
+		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
+			text := types.ExprString(arg)
+			return text == "context.Background()" || text == "context.TODO()"
+		})
+}
