@@ -29,6 +29,7 @@ type everything struct {
 	Number  *big.Int
 	Hosts   map[netip.Addr]map[string]int8
 	tree    tree
+	Column  any
 }
 
 func sample() everything {
@@ -37,6 +38,7 @@ func sample() everything {
 		[4]byte{0xff, 1}, [][]byte{nil, {}, {0xfe}}, make([]struct{}, 3), time.Unix(-1e10, 999_999_999).UTC(),
 		new(big.Int).Lsh(big.NewInt(-3), 100), map[netip.Addr]map[string]int8{{}: nil, netip.IPv6Loopback(): {}},
 		tree{children: []*tree{nil, {index: map[string]tree{"\xff": {name: "a"}, "\xfe": {}}}}},
+		map[string]any{"a": []any{1.5, "b", nil, map[any]int{2: 3}}},
 	}
 }
 

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"reflect"
 )
 
@@ -8,52 +9,64 @@ import (
 func (t *Type) Flat() bool { return !t.root.deep }
 
 // Clone returns a pointer to a value equal to *p that shares no changeable memory
-// with it. *p must not be cyclic, which [Size] tells.
+// with it. *p must not be cyclic, which [Size] tells. It fails if an interface holds
+// what cannot be stored, or if a type's own methods do.
 func (t *Type) Clone(p any) (any, error) {
-	original := reflect.ValueOf(p).Elem()
-	copied := addressable(original)
-	return copied.Addr().Interface(), t.root.unshare(copied, original)
+	copied := reflect.New(t.root.typ)
+	return copied.Interface(), t.copy(t.root, copied.Elem(), reflect.ValueOf(p).Elem())
 }
 
-// unshare turns v from a shallow copy of original into a deep one. Both are addressable.
-func (p *plan) unshare(v, original reflect.Value) error {
+// copy sets v to a deep copy of original. Both are addressable.
+func (t *Type) copy(p *plan, v, original reflect.Value) error {
+	if !p.live {
+		v.Set(original)
+	}
+	return t.unshare(p, v, original)
+}
+
+// unshare finishes a copy that began with an assignment, unless p is live.
+func (t *Type) unshare(p *plan, v, original reflect.Value) error {
 	if !p.deep {
 		return nil
 	}
-	switch p.form {
+	switch p.stored {
 	case marshaled:
-		data, err := codecOf(v).MarshalBinary()
+		data, err := p.marshal(marshaled, original)
 		if err != nil {
 			return err
 		}
-		v.SetZero()
-		return codecOf(v).UnmarshalBinary(data)
-	case structure:
-		for _, f := range p.fields {
-			if f.deep {
-				if err := f.unshare(fieldOf(v, f.index), fieldOf(original, f.index)); err != nil {
-					return err
-				}
-			}
-		}
+		return p.unmarshal(v, data)
+	case message:
+		p.message.copy(v, original)
 		return nil
+	case structure:
+		return t.unshareFields(p, v, original)
 	case array:
-		return p.unshareElements(v, original)
+		return t.unshareElements(p, v, original)
 	}
 	if v.IsNil() {
 		return nil
 	}
-	switch p.form {
+	switch p.stored {
 	case pointer:
-		v.Set(addressable(original.Elem()).Addr())
-		return p.elem.unshare(v.Elem(), original.Elem())
+		v.Set(reflect.New(p.elem.typ))
+		return t.copy(p.elem, v.Elem(), original.Elem())
 	case slice:
-		p.allocate(v, original.Len())
-		reflect.Copy(v, original)
-		return p.unshareElements(v, original)
-	default:
-		return p.unshareMap(v)
+		if p.allocate(v, original.Len()); !p.elem.live {
+			reflect.Copy(v, original)
+		}
+		return t.unshareElements(p, v, original)
+	case mapping:
+		return t.unshareMap(p, v, original)
 	}
+	held := t.heldPlan(v.Elem().Type())
+	if held.err != nil || !held.deep {
+		return held.err
+	}
+	copied := reflect.New(held.typ).Elem()
+	err := t.copy(held, copied, addressable(v.Elem()))
+	v.Set(copied)
+	return err
 }
 
 // allocate sets v to a new slice of length n, with one allocation fewer than
@@ -68,30 +81,35 @@ func (p *plan) allocate(v reflect.Value, n int) {
 	v.SetLen(n)
 }
 
-func (p *plan) unshareElements(v, original reflect.Value) error {
-	if !p.elem.deep {
-		return nil
-	}
-	for i := range v.Len() {
-		if err := p.elem.unshare(v.Index(i), original.Index(i)); err != nil {
+func (t *Type) unshareFields(p *plan, v, original reflect.Value) (err error) {
+	for _, f := range p.fields {
+		if p.live {
+			err = t.copy(f.plan, fieldOf(v, f.index), fieldOf(original, f.index))
+		} else if f.deep {
+			err = t.unshare(f.plan, fieldOf(v, f.index), fieldOf(original, f.index))
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (p *plan) unshareMap(v reflect.Value) error {
-	copied := reflect.MakeMapWithSize(p.typ, v.Len())
-	key, elem, original := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem(), reflect.New(p.elem.typ).Elem()
-	for entry := v.MapRange(); entry.Next(); {
-		key.SetIterKey(entry)
-		original.SetIterValue(entry)
-		elem.Set(original)
-		if err := p.elem.unshare(elem, original); err != nil {
+func (t *Type) unshareElements(p *plan, v, original reflect.Value) (err error) {
+	for i := 0; p.elem.deep && i < v.Len() && err == nil; i++ {
+		err = t.unshare(p.elem, v.Index(i), original.Index(i))
+	}
+	return err
+}
+
+func (t *Type) unshareMap(p *plan, v, original reflect.Value) error {
+	v.Set(reflect.MakeMapWithSize(p.typ, original.Len()))
+	copied := reflect.New(p.elem.typ).Elem()
+	for key, elem := range entries(original) {
+		if err := cmp.Or(t.checkKey(key), t.copy(p.elem, copied, elem)); err != nil {
 			return err
 		}
-		copied.SetMapIndex(key, elem)
+		v.SetMapIndex(key, copied)
 	}
-	v.Set(copied)
 	return nil
 }

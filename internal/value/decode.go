@@ -3,17 +3,20 @@ package value
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
+	"time"
 	"unsafe"
 )
 
 var errMalformed = errors.New("the content is cut short or malformed")
 
 // Decode sets *p, which must be zero, from what [Type.Append] wrote. The
-// strings in it share data's memory.
+// strings in it share data's memory. It fails if an interface held a type that is
+// neither ordinary, nor part of t, nor seen before by t.
 func (t *Type) Decode(data string, p any) error {
-	d := decoder{data: data, room: uint64(len(data)), zones: t.zones}
+	d := decoder{data: data, room: uint64(len(data)), typ: t}
 	d.decode(t.root, reflect.ValueOf(p).Elem(), 0)
 	if d.err == nil && d.data != "" {
 		return errMalformed
@@ -25,7 +28,8 @@ func (t *Type) Decode(data string, p any) error {
 type decoder struct {
 	data  string
 	room  uint64 // for elements, each of which begins with a byte of its own
-	zones *zones
+	typ   *Type
+	named []*plan
 	err   error
 }
 
@@ -73,15 +77,17 @@ func (d *decoder) decode(p *plan, v reflect.Value, depth int) {
 		d.fail(errMalformed)
 		return
 	}
-	switch p.form {
+	switch p.stored {
 	case scalar:
 		d.scalar(v)
 	case instant:
-		*timeOf(v) = d.time()
-	case marshaled:
-		if err := codecOf(v).UnmarshalBinary([]byte(d.string())); err != nil {
+		*at[time.Time](v) = d.time()
+	case marshaled, message:
+		if err := p.unmarshal(v, []byte(d.string())); err != nil {
 			d.fail(err)
 		}
+	case dynamic:
+		d.held(v, depth)
 	case structure, array:
 		left := len(d.data)
 		d.parts(p, v, depth)
@@ -150,7 +156,35 @@ func (d *decoder) reference(p *plan, v reflect.Value, depth int) {
 			elem.SetZero()
 			d.decode(p.key, key, depth+1)
 			d.decode(p.elem, elem, depth+1)
+			if err := d.typ.checkKey(key); err != nil {
+				d.fail(err)
+				return
+			}
 			v.SetMapIndex(key, elem)
 		}
 	}
+}
+
+func (d *decoder) held(v reflect.Value, depth int) {
+	n := d.uint()
+	if n == 0 {
+		return
+	}
+	if n == 1 {
+		name, fingerprint := d.string(), d.string()
+		typ := d.typ.named(name)
+		if typ == nil || d.typ.heldPlan(typ).fingerprint != fingerprint {
+			d.fail(fmt.Errorf("the content holds a %.200s, which is unknown here or has changed", name))
+			return
+		}
+		d.named = append(d.named, d.typ.heldPlan(typ))
+		n += uint64(len(d.named))
+	}
+	if n -= 2; n >= uint64(len(d.named)) || d.named[n].err != nil || !d.named[n].typ.AssignableTo(v.Type()) {
+		d.fail(errMalformed)
+		return
+	}
+	held := reflect.New(d.named[n].typ).Elem()
+	d.decode(d.named[n], held, depth+1)
+	v.Set(held)
 }

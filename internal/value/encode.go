@@ -1,27 +1,34 @@
 package value
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"reflect"
+	"slices"
+	"time"
 )
 
 // The encoding holds no names or types, which is what [Type.Fingerprint] is for.
 // Integers are varints and floats eight bytes. A string is its length and its
 // bytes. A pointer, slice or map starts with 0 for nil, or else its length plus
 // one. A struct or array is its parts in order, or one byte if it has none, so
-// that no length can promise more than the input holds.
+// that no length can promise more than the input holds. An interface starts with
+// 0 for nil, with 1 and its type's name and fingerprint, or with 2 plus the index
+// of a type that was named before.
 
 // Append appends the encoding of *p, which must not be cyclic, to buf.
 func (t *Type) Append(buf []byte, p any) ([]byte, error) {
-	e := encoder{buf: buf}
+	e := encoder{typ: t, buf: buf}
 	e.encode(t.root, reflect.ValueOf(p).Elem())
 	return e.buf, e.err
 }
 
 type encoder struct {
-	buf []byte
-	err error
+	typ   *Type
+	buf   []byte
+	named []*plan
+	err   error
 }
 
 func (e *encoder) uint(n uint64) { e.buf = binary.AppendUvarint(e.buf, n) }
@@ -36,16 +43,15 @@ func (e *encoder) string(s string) {
 }
 
 func (e *encoder) encode(p *plan, v reflect.Value) {
-	switch p.form {
+	switch p.stored {
 	case scalar:
 		e.scalar(v)
 	case instant:
-		e.time(*timeOf(v))
-	case marshaled:
-		data, err := codecOf(v).MarshalBinary()
-		if e.string(string(data)); err != nil {
-			e.err = err
-		}
+		e.time(*at[time.Time](v))
+	case marshaled, message:
+		data, err := p.marshal(p.stored, v)
+		e.uint(uint64(len(data)))
+		e.buf, e.err = append(e.buf, data...), cmp.Or(e.err, err)
 	case structure, array:
 		start := len(e.buf)
 		e.parts(p, v)
@@ -96,6 +102,8 @@ func (e *encoder) reference(p *plan, v reflect.Value) {
 	switch {
 	case v.IsNil():
 		e.uint(0)
+	case p.form == dynamic:
+		e.held(v.Elem())
 	case p.form == pointer:
 		e.uint(2)
 		e.encode(p.elem, v.Elem())
@@ -104,14 +112,24 @@ func (e *encoder) reference(p *plan, v reflect.Value) {
 		e.parts(p, v)
 	default:
 		e.uint(uint64(v.Len()) + 1)
-		key, elem := reflect.New(p.key.typ).Elem(), reflect.New(p.elem.typ).Elem()
-		for entry := v.MapRange(); entry.Next(); {
-			key.SetIterKey(entry)
-			elem.SetIterValue(entry)
+		for key, elem := range entries(v) {
+			e.err = cmp.Or(e.err, e.typ.checkKey(key))
 			e.encode(p.key, key)
 			e.encode(p.elem, elem)
 		}
 	}
 }
 
-func (p *plan) holdsBytes() bool { return p.elem.form == scalar && p.elem.typ.Kind() == reflect.Uint8 }
+func (e *encoder) held(v reflect.Value) {
+	p := e.typ.heldPlan(v.Type())
+	if e.err = cmp.Or(e.err, p.err); e.err != nil {
+		return
+	}
+	i := slices.IndexFunc(e.named, func(named *plan) bool { return named.typ == p.typ })
+	if e.uint(uint64(i + 2)); i < 0 {
+		e.named = append(e.named, p)
+		e.string(p.name)
+		e.string(p.fingerprint)
+	}
+	e.encode(p, addressable(v))
+}

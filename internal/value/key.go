@@ -2,9 +2,9 @@ package value
 
 import (
 	"bytes"
-	"context"
 	"encoding/hex"
 	"fmt"
+	"math/big"
 	"reflect"
 	"slices"
 	"strconv"
@@ -15,96 +15,33 @@ import (
 // maxKeyDepth is how a cycle is noticed.
 const maxKeyDepth = 100
 
-// A Key writes values of one type as text, such that different values differ.
-type Key struct{}
+// sizeCache is a field of older protobuf messages, which marshalling sets.
+const sizeCache = "XXX_sizecache"
+
+// A Key writes values of one type as text: the same for equal values, and
+// different for others.
+type Key struct{ typ *Type }
 
 // KeyOf examines typ, and says why if its values cannot be part of a key.
 func KeyOf(typ reflect.Type) (*Key, error) {
-	if err := check(typ, map[reflect.Type]bool{}); err != nil {
+	if err := Check(shape{typ}, InKey); err != nil {
 		return nil, err
 	}
-	return &Key{}, nil
+	return &Key{newType(typ, InKey)}, nil
 }
 
-// Append appends the text of *p to buf.
-func (k *Key) Append(buf []byte, p any) ([]byte, error) { return k.AppendV1(buf, p) }
+// Append appends the text of *p to buf. It writes no bare ':', and no ',' or '='
+// outside brackets, so what follows a value is never part of it.
+func (k *Key) Append(buf []byte, p any) ([]byte, error) { return k.append(buf, p, false) }
 
-// AppendV1 appends the text that stored records may still have in their keys.
-func (k *Key) AppendV1(buf []byte, p any) ([]byte, error) {
-	return appendValue(buf, reflect.ValueOf(p).Elem(), 0)
-}
+// AppendV1 is [Key.Append] as it was when equal values could differ, such as one
+// time under two names of its zone. Stored records may have such keys.
+func (k *Key) AppendV1(buf []byte, p any) ([]byte, error) { return k.append(buf, p, true) }
 
-// check reports why values of a type cannot be written, as far as the type tells.
-func check(typ reflect.Type, seen map[reflect.Type]bool) error {
-	if seen[typ] {
-		return nil
-	}
-	seen[typ] = true
-	if typ.Implements(reflect.TypeFor[context.Context]()) {
-		return notData(typ) // other goroutines write to what it holds
-	}
-	switch typ.Kind() {
-	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
-		return notData(typ)
-	case reflect.Map:
-		if err := check(typ.Key(), seen); err != nil {
-			return err
-		}
-		return check(typ.Elem(), seen)
-	case reflect.Pointer, reflect.Slice, reflect.Array:
-		return check(typ.Elem(), seen)
-	case reflect.Struct:
-		for field := range typ.Fields() {
-			if err := check(field.Type, seen); err != nil {
-				return fmt.Errorf("field %s: %w", field.Name, err)
-			}
-		}
-	}
-	return nil
-}
-
-func notData(typ reflect.Type) error { return fmt.Errorf("%v is not data", typ) }
-
-// appendValue writes v, which must be addressable. It writes no bare ':', and
-// no ',' or '=' outside brackets, so what follows a value is never part of it.
-func appendValue(buf []byte, v reflect.Value, depth int) ([]byte, error) {
-	if depth > maxKeyDepth {
-		return nil, fmt.Errorf("it is cyclic, or nested more than %d deep", maxKeyDepth)
-	}
-	switch v.Kind() {
-	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map:
-		if v.IsNil() {
-			return append(buf, "%nil"...), nil
-		}
-	}
-	switch kind := v.Kind(); {
-	case kind == reflect.Bool:
-		return strconv.AppendBool(buf, v.Bool()), nil
-	case kind == reflect.String:
-		return AppendText(buf, v.String()), nil
-	case v.CanInt():
-		return strconv.AppendInt(buf, v.Int(), 10), nil
-	case v.CanUint():
-		return strconv.AppendUint(buf, v.Uint(), 10), nil
-	case v.CanFloat():
-		return strconv.AppendFloat(buf, v.Float(), 'g', -1, v.Type().Bits()), nil
-	case v.CanComplex():
-		return append(buf, strconv.FormatComplex(v.Complex(), 'g', -1, v.Type().Bits())...), nil
-	case kind == reflect.Pointer:
-		return appendPointer(buf, v, depth)
-	case kind == reflect.Interface:
-		buf = append(AppendText(buf, Name(v.Elem().Type())), '(')
-		buf, err := appendValue(buf, addressable(v.Elem()), depth+1)
-		return append(buf, ')'), err
-	case kind == reflect.Slice, kind == reflect.Array:
-		return appendList(buf, v, depth)
-	case kind == reflect.Map:
-		return appendMap(buf, v, depth)
-	case kind == reflect.Struct:
-		return appendStruct(buf, v, depth)
-	default:
-		return nil, notData(v.Type())
-	}
+func (k *Key) append(buf []byte, p any, v1 bool) ([]byte, error) {
+	w := keyWriter{typ: k.typ, buf: buf, v1: v1}
+	w.write(k.typ.root, reflect.ValueOf(p).Elem(), 0)
+	return w.buf, w.err
 }
 
 // AppendText appends s as it is written in a key.
@@ -131,69 +68,174 @@ var escaped = func() (marks [256]bool) {
 	return marks
 }()
 
-func appendPointer(buf []byte, v reflect.Value, depth int) ([]byte, error) {
-	if zone, ok := reflect.TypeAssert[*time.Location](v); ok {
-		// Its fields are a cache that changes, and its name alone may be empty.
-		return AppendText(buf, time.Unix(0, 0).In(zone).Format("Z070000")+"@"+zone.String()), nil
-	}
-	switch elem := v.Elem(); elem.Kind() {
-	case reflect.Pointer, reflect.Interface, reflect.Slice, reflect.Map:
-		if elem.IsNil() {
-			buf = append(buf, "%&"...) // a pointer to nil is not a nil pointer
-		} else if elem.Kind() == reflect.Pointer {
-			buf = append(buf, "%*"...)
-		}
-	}
-	return appendValue(buf, v.Elem(), depth+1)
+type keyWriter struct {
+	typ *Type
+	buf []byte
+	v1  bool
+	err error
 }
 
-// appendList starts with the length, which tells no elements from one empty string.
-func appendList(buf []byte, v reflect.Value, depth int) (_ []byte, err error) {
-	if v.Type().Elem().Kind() == reflect.Uint8 {
-		return hex.AppendEncode(buf, v.Bytes()), nil
+func (w *keyWriter) raw(s string) { w.buf = append(w.buf, s...) }
+
+func (w *keyWriter) write(p *plan, v reflect.Value, depth int) {
+	if depth > maxKeyDepth {
+		w.err = fmt.Errorf("it is cyclic, or nested more than %d deep", maxKeyDepth)
 	}
-	buf = append(strconv.AppendInt(buf, int64(v.Len()), 10), '[')
+	if w.err != nil {
+		return
+	}
+	if p.canonical != nil && !w.v1 {
+		if v = p.canonical(v); v.Kind() == reflect.String {
+			w.scalar(v)
+			return
+		}
+	}
+	switch {
+	case isNil(v) && p.form != marshaled:
+		w.raw("%nil")
+	case p.form == scalar:
+		w.scalar(v)
+	case p.form == instant:
+		w.time(at[time.Time](v))
+	case p.form == zone: // its fields are a cache that changes, and its name alone may be empty
+		zone := at[time.Location](v)
+		w.buf = AppendText(w.buf, time.Unix(0, 0).In(zone).Format("Z070000")+"@"+zone.String())
+	case p.form == marshaled, p.form == message:
+		data, err := p.marshal(p.form, v)
+		w.buf, w.err = hex.AppendEncode(w.buf, data), err
+	case p.form == pointer:
+		if isNil(v.Elem()) {
+			w.raw("%&") // a pointer to nil is not a nil pointer
+		} else if p.elem.form == pointer {
+			w.raw("%*")
+		}
+		w.write(p.elem, v.Elem(), depth+1)
+	case p.form == dynamic:
+		held := w.typ.heldPlan(v.Elem().Type())
+		if w.err = held.err; w.err == nil {
+			w.buf = append(AppendText(w.buf, held.name), '(')
+			w.write(held, addressable(v.Elem()), depth+1)
+			w.raw(")")
+		}
+	case p.form == mapping:
+		w.mapping(p, v, depth)
+	case p.form == structure:
+		w.structure(p, v, depth)
+	case p.form == slice, p.form == array:
+		w.list(p, v, depth)
+	default:
+		w.err = fmt.Errorf("%v is not data", p.typ)
+	}
+}
+
+func isNil(v reflect.Value) bool {
+	kind := v.Kind()
+	return (kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Slice || kind == reflect.Map) && v.IsNil()
+}
+
+func (w *keyWriter) scalar(v reflect.Value) {
+	switch {
+	case v.Kind() == reflect.String:
+		w.buf = AppendText(w.buf, v.String())
+	case v.CanInt():
+		w.buf = strconv.AppendInt(w.buf, v.Int(), 10)
+	case v.CanUint():
+		w.buf = strconv.AppendUint(w.buf, v.Uint(), 10)
+	case v.CanFloat():
+		w.buf = strconv.AppendFloat(w.buf, w.float(v.Float()), 'g', -1, v.Type().Bits())
+	case v.CanComplex():
+		w.raw(strconv.FormatComplex(complex(w.float(real(v.Complex())), w.float(imag(v.Complex()))), 'g', -1, v.Type().Bits()))
+	default:
+		w.buf = strconv.AppendBool(w.buf, v.Bool())
+	}
+}
+
+// float drops the sign of zero.
+func (w *keyWriter) float(f float64) float64 {
+	if f == 0 && !w.v1 {
+		return 0
+	}
+	return f
+}
+
+// time writes the offset too, since one instant falls on different days at two offsets.
+func (w *keyWriter) time(t *time.Time) {
+	w.buf = append(t.AppendFormat(w.buf, "20060102T150405.999999999Z070000"), '@')
+	if _, offset := t.Zone(); w.v1 {
+		w.buf = AppendText(w.buf, t.Location().String())
+	} else if offset == 0 {
+		w.raw("UTC")
+	}
+}
+
+// list starts with the length, which tells no elements from one empty string.
+func (w *keyWriter) list(p *plan, v reflect.Value, depth int) {
+	if p.elem.typ.Kind() == reflect.Uint8 {
+		w.buf = hex.AppendEncode(w.buf, v.Bytes())
+		return
+	}
+	w.buf = append(strconv.AppendInt(w.buf, int64(v.Len()), 10), '[')
 	for i := range v.Len() {
 		if i > 0 {
-			buf = append(buf, ',')
+			w.raw(",")
 		}
-		if buf, err = appendValue(buf, v.Index(i), depth+1); err != nil {
-			return nil, err
-		}
+		w.write(p.elem, v.Index(i), depth+1)
 	}
-	return append(buf, ']'), nil
+	w.raw("]")
 }
 
-func appendMap(buf []byte, v reflect.Value, depth int) ([]byte, error) {
-	pairs := make([][]byte, 0, v.Len())
-	for k, elem := range v.Seq2() {
-		pair, err := appendValue(nil, addressable(k), depth+1)
-		if err != nil {
-			return nil, err
-		}
-		if pair, err = appendValue(append(pair, '='), addressable(elem), depth+1); err != nil {
-			return nil, err
-		}
-		pairs = append(pairs, pair)
+func (w *keyWriter) mapping(p *plan, v reflect.Value, depth int) {
+	buf, pairs := w.buf, make([][]byte, 0, v.Len())
+	for key, elem := range entries(v) {
+		w.buf = nil
+		w.write(p.key, key, depth+1)
+		w.raw("=")
+		w.write(p.elem, elem, depth+1)
+		pairs = append(pairs, w.buf)
 	}
 	slices.SortFunc(pairs, bytes.Compare)
-	return append(append(append(buf, '['), bytes.Join(pairs, []byte{','})...), ']'), nil
+	w.buf = append(append(append(buf, '['), bytes.Join(pairs, []byte{','})...), ']')
 }
 
-func appendStruct(buf []byte, v reflect.Value, depth int) (_ []byte, err error) {
-	if isTime(v.Type()) {
-		// The zone counts: one instant falls on different days in two of them.
-		t := timeOf(v)
-		return AppendText(buf, t.Format("20060102T150405.999999999Z070000")+"@"+t.Location().String()), nil
-	}
-	buf = append(buf, '(')
-	for i := range v.NumField() {
+func (w *keyWriter) structure(p *plan, v reflect.Value, depth int) {
+	w.raw("(")
+	for i, f := range p.keyFields {
 		if i > 0 {
-			buf = append(buf, ',')
+			w.raw(",")
 		}
-		if buf, err = appendValue(buf, fieldOf(v, i), depth+1); err != nil {
-			return nil, err
+		if f.label == sizeCache && !w.v1 {
+			w.raw("0")
+		} else {
+			w.write(f.plan, fieldOf(v, f.index), depth+1)
 		}
 	}
-	return append(buf, ')'), nil
+	w.raw(")")
+}
+
+// A canonical gives one form to the equal values of a type that has several: a
+// value of the same shape, or a string.
+type canonical func(reflect.Value) reflect.Value
+
+func canonicalFor(typ reflect.Type) canonical {
+	switch pkg, name := typ.PkgPath(), typ.Name(); {
+	case pkg == "net" && name == "IP", pkg == "math/big" && name == "nat":
+		return func(v reflect.Value) reflect.Value {
+			if v.Len() == 0 {
+				return reflect.Zero(typ)
+			} else if v.Len() == 4 && pkg == "net" {
+				return reflect.ValueOf(append([]byte{10: 0xff, 11: 0xff}, v.Bytes()...))
+			}
+			return v
+		}
+	case definedAs[big.Rat](typ): // Set makes an absent denominator 1
+		return func(v reflect.Value) reflect.Value { return reflect.ValueOf(new(big.Rat).Set(at[big.Rat](v))).Elem() }
+	case definedAs[big.Float](typ):
+		return func(v reflect.Value) reflect.Value {
+			if f := at[big.Float](v); f.Sign() != 0 {
+				return reflect.ValueOf(f.Text('p', 0))
+			}
+			return reflect.ValueOf("0")
+		}
+	}
+	return nil
 }

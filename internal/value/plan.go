@@ -1,31 +1,12 @@
-// Package value copies, weighs and encodes values of users' types, whole: unexported
-// fields included and struct tags ignored. A type is examined once, so one that
-// cannot be kept whole is refused before any value of it exists.
+// Package value copies, weighs, encodes and compares values of users' types, whole:
+// unexported fields included and struct tags ignored. A type is examined once, and
+// the resulting plan serves all of these. [Check] is the one rule for what they may
+// read. Each parameter p is a pointer to a value of the type that was examined.
 package value
 
-import (
-	"encoding"
-	"fmt"
-	"reflect"
-	"slices"
-	"time"
-)
+import "reflect"
 
-// A Type handles values of one type. Each p is a pointer to such a value.
-type Type struct {
-	root  *plan
-	zones *zones
-}
-
-// Of examines typ, and says why if its values cannot be kept whole.
-func Of(typ reflect.Type) (*Type, error) {
-	root, err := planner{}.plan(typ)
-	if err != nil {
-		return nil, err
-	}
-	return &Type{root, &zones{known: map[string]*time.Location{}}}, nil
-}
-
+// A form is a way to treat values. Fingerprints hold its number.
 type form uint8
 
 const (
@@ -37,126 +18,117 @@ const (
 	array
 	mapping
 	structure
+	dynamic // an interface
+	message // of protobuf
+	zone
+	opaque // not safe to read
 )
 
 // A plan says how to treat one type.
 type plan struct {
-	typ       reflect.Type
-	form      form
-	deep      bool // assignment alone would share memory that can be changed
+	typ    reflect.Type
+	form   form // for keys, sizes and digests
+	stored form // for copies and encodings, which use a type's own methods more often
+	deep   bool // assignment alone would share memory that can be changed
+	live   bool // even assignment could race, with the type's own methods
+
 	key, elem *plan
-	fields    []field
+	fields    []field // without the blank ones
+	keyFields []field // with them
+	message   *messageType
+	canonical canonical
+
+	// These are set for a type that an interface holds.
+	name, fingerprint string
+	err               error
 }
 
 type field struct {
 	index int
+	label string
 	*plan
-}
-
-type binaryCodec interface {
-	encoding.BinaryMarshaler
-	encoding.BinaryUnmarshaler
 }
 
 // A planner remembers plans, which is what lets a type refer to itself.
 type planner map[reflect.Type]*plan
 
-func (known planner) plan(typ reflect.Type) (*plan, error) {
+func (known planner) plan(typ reflect.Type) *plan {
 	if p := known[typ]; p != nil {
-		return p, nil
+		return p
 	}
 	// A type can only refer to itself through a pointer, slice or map, so
 	// "deep" is the right answer for whoever asks while p is unfinished.
-	p := &plan{typ: typ, deep: true}
+	p := &plan{typ: typ, deep: true, canonical: canonicalFor(typ)}
 	known[typ] = p
-	err := known.fill(p)
-	if err != nil && marshalsItself(typ) {
-		*p, err = plan{typ: typ, form: marshaled, deep: true}, nil
+	s := shape{typ}
+	t := s.Traits()
+	switch {
+	case t.Message:
+		p.form, p.live, p.message = message, true, newMessageType(typ)
+	case t.Marshals && InKey.needsMarshal(s):
+		p.form, p.live = marshaled, true
+	case t.Time:
+		p.form = instant
+	case t.zone():
+		p.form = zone
+	case !t.data() || guarded(s):
+		p.form = opaque
+	default:
+		known.fill(p)
 	}
-	if err != nil {
-		delete(known, typ)
+	// What an earlier release stored through its own methods must be read that way.
+	if p.stored = p.form; t.Marshals && storedV1.needsMarshal(s) {
+		p.stored, p.deep = marshaled, true
 	}
-	return p, err
+	p.deep = p.deep && !t.immutable()
+	return p
 }
 
-func (known planner) fill(p *plan) (err error) {
+func (known planner) fill(p *plan) {
 	switch typ := p.typ; typ.Kind() {
 	case reflect.Interface:
-		return fmt.Errorf("%v is an interface, which can hold anything", typ)
-	case reflect.Func, reflect.Chan, reflect.UnsafePointer, reflect.Uintptr:
-		return fmt.Errorf("%v is not data", typ)
+		p.form = dynamic
 	case reflect.Pointer:
-		p.form = pointer
-		p.elem, err = known.plan(typ.Elem())
+		p.form, p.elem = pointer, known.plan(typ.Elem())
 	case reflect.Slice:
-		p.form = slice
-		p.elem, err = known.plan(typ.Elem())
-	case reflect.Array:
-		p.elem, err = known.plan(typ.Elem())
-		p.form, p.deep = array, p.elem.deep
+		p.form, p.elem = slice, known.plan(typ.Elem())
 	case reflect.Map:
-		return known.fillMap(p)
+		p.form, p.key, p.elem = mapping, known.plan(typ.Key()), known.plan(typ.Elem())
+	case reflect.Array:
+		p.elem = known.plan(typ.Elem())
+		p.form, p.deep, p.live = array, p.elem.deep, p.elem.live
 	case reflect.Struct:
-		return known.fillStruct(p)
+		deep := false
+		for i, part := range (shape{typ}).Parts() {
+			f := field{i, part.Field, known.plan(part.Shape.(shape).Type)}
+			if f.label != "_" {
+				p.fields, deep, p.live = append(p.fields, f), deep || f.deep, p.live || f.live
+			}
+			if f.label != "_" || Check(part.Shape, InKey) == nil {
+				p.keyFields = append(p.keyFields, f)
+			}
+		}
+		p.form, p.deep = structure, deep
 	default:
 		p.form, p.deep = scalar, false
 	}
-	return err
 }
 
-func (known planner) fillMap(p *plan) (err error) {
-	p.form = mapping
-	if p.key, err = known.plan(p.typ.Key()); err != nil {
-		return err
-	}
-	if p.key.deep && p.key.form != marshaled {
-		return fmt.Errorf("the keys of %v hold pointers, and a copy of one is another key", p.typ)
-	}
-	p.elem, err = known.plan(p.typ.Elem())
-	return err
+func (p *plan) holdsBytes() bool {
+	return p.elem.stored == scalar && p.elem.typ.Kind() == reflect.Uint8
 }
 
-func (known planner) fillStruct(p *plan) error {
-	typ := p.typ
-	if isTime(typ) {
-		p.form, p.deep = instant, false
-		return nil
+// marshal returns the bytes of v, as a message or else from its own method.
+func (p *plan) marshal(as form, v reflect.Value) ([]byte, error) {
+	if as == message {
+		return p.message.marshal(v)
 	}
-	if slices.Contains([]string{"sync", "sync/atomic", "unique", "weak", "reflect"}, typ.PkgPath()) ||
-		typ.PkgPath() == "time" && typ.Name() == "Location" {
-		return fmt.Errorf("%v has a meaning only at its own address", typ)
-	}
-	deep := false
-	for i := range typ.NumField() {
-		f := typ.Field(i)
-		if f.Name == "_" {
-			continue
-		}
-		inner, err := known.plan(f.Type)
-		if err != nil {
-			return fmt.Errorf("field %s: %w", f.Name, err)
-		}
-		p.fields = append(p.fields, field{i, inner})
-		deep = deep || inner.deep
-	}
-	p.form, p.deep = structure, deep
-	return nil
+	return v.Addr().Interface().(binaryCodec).MarshalBinary()
 }
 
-// marshalsItself is false for a struct with an embedded field, whose methods
-// may be that field's and leave out the rest.
-func marshalsItself(typ reflect.Type) bool {
-	if typ.Kind() == reflect.Struct {
-		for f := range typ.Fields() {
-			if f.Anonymous {
-				return false
-			}
-		}
+func (p *plan) unmarshal(v reflect.Value, data []byte) error {
+	if v.SetZero(); p.stored == message {
+		return p.message.unmarshal(v, data)
 	}
-	return reflect.PointerTo(typ).Implements(reflect.TypeFor[binaryCodec]())
-}
-
-func codecOf(v reflect.Value) binaryCodec {
-	codec, _ := reflect.TypeAssert[binaryCodec](v.Addr())
-	return codec
+	return v.Addr().Interface().(binaryCodec).UnmarshalBinary(data)
 }

@@ -1,10 +1,69 @@
 package value
 
 import (
+	"encoding"
+	"io"
+	"iter"
 	"reflect"
 	"strconv"
 	"time"
 )
+
+type (
+	binaryCodec interface {
+		encoding.BinaryMarshaler
+		encoding.BinaryUnmarshaler
+	}
+	contextual interface {
+		Done() <-chan struct{}
+		Err() error
+		Value(any) any
+	}
+)
+
+// A shape is the [Shape] of a reflect.Type.
+type shape struct{ reflect.Type }
+
+func (s shape) Traits() Traits {
+	t := Traits{Kind: s.Kind(), Pkg: s.PkgPath(), Name: s.Name(), Context: implements[contextual](s.Type)}
+	t.Stream = t.Kind == reflect.Interface && (implements[io.Reader](s.Type) || implements[io.Writer](s.Type))
+	t.Marshals = t.Pkg != "" && implements[binaryCodec](reflect.PointerTo(s.Type))
+	if t.Kind != reflect.Struct {
+		return t
+	}
+	t.Time = definedAs[time.Time](s.Type)
+	for i := 0; t.Marshals && i < s.NumField(); i++ {
+		t.Marshals = !s.Field(i).Anonymous
+	}
+	if s.NumField() > 0 && s.Field(0).Type.Name() == "MessageState" {
+		_, t.Message = reflect.PointerTo(s.Type).MethodByName("ProtoReflect")
+	}
+	return t
+}
+
+func (s shape) Parts() (parts []Part) {
+	switch s.Kind() {
+	case reflect.Map:
+		return []Part{{"", shape{s.Key()}}, {"", shape{s.Elem()}}}
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return []Part{{"", shape{s.Elem()}}}
+	case reflect.Struct:
+		for f := range s.Fields() {
+			parts = append(parts, Part{f.Name, shape{f.Type}})
+		}
+	}
+	return parts
+}
+
+func implements[I any](typ reflect.Type) bool { return typ.Implements(reflect.TypeFor[I]()) }
+
+func definedAs[T any](typ reflect.Type) bool {
+	other := reflect.TypeFor[T]()
+	return typ.Size() == other.Size() && typ.ConvertibleTo(other)
+}
+
+// at returns a pointer to the addressable v, whose type is T or is defined as it.
+func at[T any](v reflect.Value) *T { return (*T)(v.Addr().UnsafePointer()) }
 
 // fieldOf returns field i of the addressable struct v, readable and settable even
 // if it is unexported.
@@ -23,14 +82,19 @@ func addressable(v reflect.Value) reflect.Value {
 	return copied
 }
 
-// isTime reports whether typ is time.Time or is defined as it.
-func isTime(typ reflect.Type) bool {
-	timeType := reflect.TypeFor[time.Time]()
-	return typ == timeType || typ.Size() == timeType.Size() && typ.Kind() == reflect.Struct && typ.ConvertibleTo(timeType)
+// entries yields a map's entries in two variables, which it reuses.
+func entries(v reflect.Value) iter.Seq2[reflect.Value, reflect.Value] {
+	return func(yield func(key, elem reflect.Value) bool) {
+		key, elem := reflect.New(v.Type().Key()).Elem(), reflect.New(v.Type().Elem()).Elem()
+		for entry := v.MapRange(); entry.Next(); {
+			key.SetIterKey(entry)
+			elem.SetIterValue(entry)
+			if !yield(key, elem) {
+				return
+			}
+		}
+	}
 }
-
-// timeOf returns a pointer to the addressable v, whose type satisfies [isTime].
-func timeOf(v reflect.Value) *time.Time { return (*time.Time)(v.Addr().UnsafePointer()) }
 
 // Name returns the name of typ with whole import paths, so that two packages of
 // one name are told apart.

@@ -3,6 +3,7 @@ package value
 import (
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,7 +31,7 @@ func (d *decoder) time() time.Time {
 		return t.UTC()
 	}
 	name, abbreviation, offset := d.string(), d.string(), int(d.int())
-	if zone := d.zones.load(name); zone != nil {
+	if zone := d.typ.zones.load(name); zone != nil {
 		if a, o := t.In(zone).Zone(); a == abbreviation && o == offset {
 			return t.In(zone)
 		}
@@ -43,25 +44,20 @@ const maxZones = 1024
 
 // zones remembers time.LoadLocation, which reads a file.
 type zones struct {
-	mu    sync.RWMutex
-	known map[string]*time.Location // nil for a name that is none
+	known sync.Map // from a name to its *time.Location, which is nil if there is none
+	count atomic.Int64
 }
 
 func (z *zones) load(name string) *time.Location {
 	if name == time.Local.String() {
 		return time.Local
 	}
-	z.mu.RLock()
-	zone, ok := z.known[name]
-	z.mu.RUnlock()
-	if ok {
-		return zone
+	if zone, ok := z.known.Load(name); ok {
+		return zone.(*time.Location)
 	}
-	zone, _ = time.LoadLocation(name)
-	z.mu.Lock()
-	defer z.mu.Unlock()
-	if len(z.known) < maxZones {
-		z.known[strings.Clone(name)] = zone
+	zone, _ := time.LoadLocation(strings.Clone(name))
+	if z.count.Add(1) <= maxZones {
+		z.known.Store(strings.Clone(name), zone)
 	}
 	return zone
 }

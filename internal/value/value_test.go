@@ -1,7 +1,9 @@
 package value_test
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"math/big"
 	"net/netip"
 	"reflect"
@@ -70,14 +72,16 @@ func refusal[T any]() string {
 func TestTypesThatCannotBeKeptWholeAreRefused(t *testing.T) {
 	type embedding struct {
 		netip.Addr
-		Extra any
+		Inner []struct{ Extra func() }
 	}
 	for want, got := range map[string]string{
-		"is an interface": refusal[[]error](),
-		"is not data":     refusal[map[int]chan int](),
-		"hold pointers":   refusal[map[*int]int](),
-		"its own address": refusal[*sync.Mutex](),
-		"field Extra":     refusal[embedding](),
+		"io.Reader is a stream":                 refusal[[]io.Reader](),
+		"chan int is not data":                  refusal[map[int]chan int](),
+		"context.Context is not data":           refusal[context.Context](),
+		"hold pointers":                         refusal[map[*int]int](),
+		"not safe to read":                      refusal[*sync.Mutex](),
+		"its own address":                       refusal[*time.Location](),
+		"field Inner.Extra: func() is not data": refusal[embedding](),
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("got %q, want %q in it", got, want)
