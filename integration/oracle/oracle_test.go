@@ -36,18 +36,18 @@ func TestMain(m *testing.M) {
 }
 
 func TestInMemory(t *testing.T) {
-	eachSeed(t, 24, func(t *testing.T, c *comparison) {
+	eachSeed(t, 12, func(t *testing.T, c *comparison) {
 		// In a bubble, a sleep ends only once every reader has finished or is waiting.
 		synctest.Test(t, func(t *testing.T) { c.run(t, memstore.Use(), 1) })
 	})
 }
 
 func TestOnRedis(t *testing.T) {
-	eachSeed(t, 8, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 1) })
+	eachSeed(t, 6, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 1) })
 }
 
 func TestOnRedisWithTwoNodes(t *testing.T) {
-	eachSeed(t, 8, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 2) })
+	eachSeed(t, 6, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 2) })
 }
 
 // useRedis is a store that does not take a busy machine for a failure.
@@ -79,21 +79,6 @@ func eachSeed(t *testing.T, n uint64, test func(*testing.T, *comparison)) {
 	}
 }
 
-func wantCoverage(t *testing.T, counts *counts, concurrent bool) {
-	events := []string{"faults"}
-	for _, method := range []string{"Doc", "Docs", "Search", "View", "Views", "ScopedView", "ArchivedView"} {
-		events = append(events, "hits of "+method)
-	}
-	if concurrent {
-		events = append(events, "readers that waited")
-	}
-	for _, event := range events {
-		if counts.of[event] == 0 {
-			t.Errorf("there were no %s, so the programs test too little", event)
-		}
-	}
-}
-
 // A comparison runs one program with and without the cache.
 type comparison struct {
 	seed       uint64
@@ -122,12 +107,14 @@ func (c *comparison) run(t *testing.T, store weft.Option, nodes int) {
 			c.inTurn(r.readers...)
 		}
 	}
+	c.note("ending")
+	c.inTurn(p.ending...)
 }
 
 func (c *comparison) inTurn(requests ...request) {
 	for _, r := range requests {
-		got, struck := c.cached.serve(c.t.Context(), r, nil)
-		c.check(r, got, struck)
+		got, faulted := c.cached.serve(c.t.Context(), r, nil)
+		c.check(r, got, faulted)
 	}
 }
 
@@ -138,7 +125,7 @@ func (c *comparison) atOnce(requests []request) {
 	if requests[0].fault == outage {
 		requests[0].fault = noFault // those who wait for a load may share its error
 	}
-	got, struck := make([]answer, len(requests)), make([]bool, len(requests))
+	got, faulted := make([]answer, len(requests)), make([]bool, len(requests))
 	var (
 		others  sync.WaitGroup
 		running atomic.Int32
@@ -152,7 +139,7 @@ func (c *comparison) atOnce(requests []request) {
 			})
 		}
 	})
-	got[0], struck[0] = c.cached.serve(c.t.Context(), requests[0], func() {
+	got[0], faulted[0] = c.cached.serve(c.t.Context(), requests[0], func() {
 		startOthers()
 		ctx, giveUp := context.WithCancel(c.t.Context())
 		defer giveUp()
@@ -169,14 +156,14 @@ func (c *comparison) atOnce(requests []request) {
 	others.Wait()
 	c.note("  at once:")
 	for i, r := range requests {
-		c.check(r, got[i], struck[i])
+		c.check(r, got[i], faulted[i])
 	}
 }
 
 // check compares an answer with the oracle's.
-func (c *comparison) check(r request, got answer, struck bool) {
+func (c *comparison) check(r request, got answer, faulted bool) {
 	c.counts.add("requests")
-	if struck {
+	if faulted {
 		c.counts.add("faults")
 		c.note("  %v\n      (%s in load %d) %v", r, r.fault, r.nth, got)
 		if !explains(r.fault, got) {

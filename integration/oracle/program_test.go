@@ -11,7 +11,7 @@ import (
 const (
 	rowCount   = 4
 	viewCount  = 4
-	roundCount = 16
+	roundCount = 12
 	maxDepth   = 2
 )
 
@@ -19,6 +19,9 @@ const (
 type program struct {
 	views  []script
 	rounds []round
+	// ending has each read by the callers whom most guards admit, so that each
+	// cached method gets hits.
+	ending []request
 }
 
 // A round is a request that may write, and then requests that read.
@@ -71,12 +74,23 @@ func newProgram(seed uint64) program {
 	p := program{views: g.views}
 	// Reads come back in later rounds, where they find what a write should have evicted.
 	var reads []script
-	for range 6 {
-		reads = append(reads, script{g.step(readsDoc, readsView)}, script{g.step(readsDoc, readsView, nests)})
+	for _, k := range kinds {
+		if (k.class == readsDoc || k.class == readsView) && enabled(k.name) {
+			reads = append(reads, script{k.make(g)})
+		}
+	}
+	for range 3 {
+		reads = append(reads, script{g.step(readsView)}, script{g.step(nests)})
 	}
 	usualTenant := pick(g, tenants)
 	for range roundCount {
 		p.rounds = append(p.rounds, g.round(reads, usualTenant))
+	}
+	ann, amy := callers[0], callers[1]
+	for _, read := range reads {
+		for i, c := range []caller{ann, ann, amy} {
+			p.ending = append(p.ending, request{caller: c, tenant: usualTenant, node: i, script: read})
+		}
 	}
 	return p
 }

@@ -62,9 +62,26 @@ func (s *Service) doDoc(ctx context.Context, id int) (Doc, error) {
 	return s.permittedRow(ctx, id)
 }
 
-//weft:cache.batch name=docs key="{ids}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"
+// Docs checks the caller too, and has the name of readers that do not.
+//
+//weft:cache.batch name=mixed key="{ids}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"
 func (s *Service) doDocs(ctx context.Context, ids []int) (map[int]Doc, error) {
 	return loadEach(ctx, ids, s.permittedRow)
+}
+
+// SharedDoc and SharedDocs check nobody, so they may serve puts and each other's entries.
+//
+//weft:cache name=mixed key="{id}" ttl=1h missing=1h shared=true when="{s.cached}" local="{s.local}"
+func (s *Service) doSharedDoc(ctx context.Context, id int) (Doc, error) {
+	if err := beginLoad(ctx); err != nil {
+		return Doc{}, err
+	}
+	return s.row(ctx, id)
+}
+
+//weft:cache.batch name=mixed key="{ids}" ttl=1h missing=1h shared=true when="{s.cached}" local="{s.local}"
+func (s *Service) doSharedDocs(ctx context.Context, ids []int) (map[int]Doc, error) {
+	return loadEach(ctx, ids, s.row)
 }
 
 // Search calls no cached method. A refresh can overlap a write, and could
@@ -129,6 +146,7 @@ func (s *Service) doArchivedView(ctx context.Context, id int) (View, error) {
 // Writers. Each runs then after its statement, which may fail, panic or cancel.
 
 //weft:cache.put name=docs key="{doc.ID}" when="{s.cached}"
+//weft:cache.put name=mixed key="{doc.ID}" when="{s.cached}"
 //weft:cache.evict name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"
 //weft:cache.evict name=searches all=true when="{s.cached}"
 func (s *Service) doPut(ctx context.Context, doc *Doc, then Body) (Doc, error) {
@@ -140,6 +158,7 @@ func (s *Service) doPut(ctx context.Context, doc *Doc, then Body) (Doc, error) {
 }
 
 //weft:cache.evict name=docs key="{doc.ID}" when="{s.cached}"
+//weft:cache.evict name=mixed key="{doc.ID}" when="{s.cached}"
 //weft:cache.evict name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"
 //weft:cache.evict name=searches all=true when="{s.cached}"
 //weft:tx
@@ -152,6 +171,7 @@ func (s *Service) doUpdate(ctx context.Context, doc *Doc, then Body) (Doc, error
 }
 
 //weft:cache.evict name=docs key="{doc.ID}" when="{s.cached}"
+//weft:cache.evict name=mixed key="{doc.ID}" when="{s.cached}"
 //weft:cache.evict name=views all=true when="{s.cached}"
 //weft:cache.evict name=searches all=true when="{s.cached}"
 func (s *Service) doDelete(ctx context.Context, doc *Doc, then Body) (Doc, error) {

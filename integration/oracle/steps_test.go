@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync/atomic"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/auth"
@@ -41,6 +40,8 @@ var kinds = []kind{
 
 	{"doc", 5, readsDoc, readOne("Doc", (*Service).Doc)},
 	{"batch", 3, readsDoc, readMany("Docs", (*Service).Docs)},
+	{"shared", 3, readsDoc, readOne("SharedDoc", (*Service).SharedDoc)},
+	{"shared", 2, readsDoc, readMany("SharedDocs", (*Service).SharedDocs)},
 	{"search", 2, readsDoc, search(false)},
 	{"change", 2, readsDoc, search(true)},
 	{"view", 8, readsView, readOne("View", (*Service).View)},
@@ -49,7 +50,8 @@ var kinds = []kind{
 	{"batch", 3, readsView, readMany("Views", (*Service).Views)},
 
 	{"if", 4, nests, ifSecret},
-	{"try", 6, nests, within("try", try)},
+	{"try", 5, nests, within("try", try)},
+	{"try", 5, nests, tryRead},
 	{"system", 1, nests, within("as-system", asSystem)},
 	{"impersonate", 2, nests, impersonate},
 	{"language", 1, nests, within("in-french", inFrench)},
@@ -138,21 +140,11 @@ func overwrite(lines []string) {
 
 type result interface{ overwrite() }
 
-// watch returns a context for one cached call, and a function that counts it if it was a hit.
-func watch(ctx context.Context, method string) (context.Context, func(error)) {
-	loaded := new(atomic.Bool)
-	return context.WithValue(ctx, loadedKey{}, loaded), func(err error) {
-		if counts, ok := ctx.Value(countsKey{}).(*counts); ok && err == nil && !loaded.Load() {
-			counts.add("hits of " + method)
-		}
-	}
-}
-
 func readOne[R result](method string, call func(*Service, context.Context, int) (R, error)) func(generator) step {
 	return func(g generator) step {
 		id, rows := g.target(method)
 		return step{fmt.Sprintf("%s(%d)", method, id), rows, func(ctx context.Context, s *Service) (string, error) {
-			ctx, count := watch(ctx, method)
+			ctx, count := watch(ctx, method, id)
 			r, err := call(s, ctx, id)
 			count(err)
 			defer r.overwrite()
@@ -169,7 +161,7 @@ func readMany[R result](method string, call func(*Service, context.Context, []in
 			ids, rows = append(ids, id), append(rows, more...)
 		}
 		return step{fmt.Sprintf("%s(%v)", method, ids), rows, func(ctx context.Context, s *Service) (string, error) {
-			ctx, count := watch(ctx, method)
+			ctx, count := watch(ctx, method, ids)
 			arg := append([]int(nil), ids...)
 			found, err := call(s, ctx, arg)
 			count(err)
@@ -188,7 +180,7 @@ func search(mayChange bool) func(generator) step {
 	return func(g generator) step {
 		query := Query{ID: g.IntN(rowCount), Count: mayChange}
 		return step{fmt.Sprintf("Search(%+v)", query), []int{query.ID}, func(ctx context.Context, s *Service) (string, error) {
-			ctx, count := watch(ctx, "Search")
+			ctx, count := watch(ctx, "Search", query)
 			arg := query
 			doc, err := s.Search(ctx, &arg)
 			count(err)
@@ -268,6 +260,9 @@ func try(_ *Service, ctx context.Context, body Body) (string, error) {
 	return strings.TrimSpace(out + " swallowed(" + describe(err) + ")"), nil
 }
 
+// tryRead makes it common that a body swallows the cancellation of an inner load.
+func tryRead(g generator) step { return wrap("try", try, script{g.step(readsDoc, readsView)}) }
+
 func asSystem(_ *Service, ctx context.Context, body Body) (string, error) {
 	return body(weft.AsSystem(ctx))
 }
@@ -317,7 +312,7 @@ func asJob(s *Service, ctx context.Context, body Body) (out string, err error) {
 
 // propagate gives background work the test's own values.
 func propagate(from, to context.Context) context.Context {
-	for _, key := range []any{cancelKey{}, countsKey{}, onLoadKey{}} {
+	for _, key := range []any{cancelKey{}, watcherKey{}, onLoadKey{}} {
 		to = context.WithValue(to, key, from.Value(key))
 	}
 	return inLanguage(to, languageOf(from))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -27,6 +28,7 @@ const patience = time.Minute
 type world struct {
 	nodes  []*Service
 	counts *counts
+	called sync.Map // the cached calls that each caller has made
 }
 
 func newWorld(t *testing.T, p program, store weft.Option, nodes int, cached bool) *world {
@@ -99,18 +101,21 @@ var errOutage = errors.New("a transient fault")
 
 // serve runs a request, and reports whether its fault happened. A pause that is not
 // nil is called just before that point.
-func (w *world) serve(ctx context.Context, r request, pause func()) (a answer, struck bool) {
+func (w *world) serve(ctx context.Context, r request, pause func()) (a answer, faulted bool) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	loads := 0
+	var (
+		loads  atomic.Int32
+		struck atomic.Bool
+	)
 	onLoad := func() error {
-		if loads++; loads != r.nth {
+		if int(loads.Add(1)) != r.nth {
 			return nil
 		}
 		if pause != nil {
 			pause()
 		}
-		struck = r.fault != noFault
+		struck.Store(r.fault != noFault)
 		switch r.fault {
 		case cancelled:
 			cancel()
@@ -123,25 +128,8 @@ func (w *world) serve(ctx context.Context, r request, pause func()) (a answer, s
 	}
 	ctx = context.WithValue(ctx, onLoadKey{}, onLoad)
 	ctx = context.WithValue(ctx, cancelKey{}, cancel)
-	ctx = context.WithValue(ctx, countsKey{}, w.counts)
-	defer func() { a.panic = recover() }()
+	ctx = context.WithValue(ctx, watcherKey{}, watcher{w, r.caller.name})
+	defer func() { a.panic, faulted = recover(), struck.Load() }()
 	a.printed, a.err = r.script.run(r.caller.enter(ctx, r.tenant), w.nodes[r.node%len(w.nodes)])
-	return a, struck
-}
-
-type countsKey struct{}
-
-// counts records what happened, to show that a run tested something.
-type counts struct {
-	mu sync.Mutex
-	of map[string]int
-}
-
-func (c *counts) add(event string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.of == nil {
-		c.of = map[string]int{}
-	}
-	c.of[event]++
+	return a, struck.Load()
 }
