@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
+
+	"github.com/weft/weft/internal/wiring"
 )
 
 // An Advisor applies advice to every woven method that its pointcut selects,
@@ -87,13 +90,17 @@ func AfterFailing(advice func(context.Context, Call, error)) Advice {
 	}
 }
 
-func (a *App) advisorLayers(info Info) []layer {
+func (a *App) advisorLayers(info *Info) []layer {
 	var layers []layer
 	for _, advisor := range a.advisors {
-		if !a.plain && advisor.Pointcut(info) {
-			step := Step{Name: advisor.Name, Stage: advisor.Stage, Advisor: true}
-			layers = append(layers, layer{Step: step, advisor: &advisor})
+		if a.plain || !advisor.Pointcut(*info) {
+			continue
 		}
+		l := layer{Step{Name: advisor.Name, Stage: advisor.Stage, Advisor: true}, advisor.adviceFor(info)}
+		if advisor.Observe != nil {
+			l.advice = &wiring.Layer{Observer: advisor.Observe(*info)}
+		}
+		layers = append(layers, l)
 	}
 	return layers
 }
@@ -113,38 +120,19 @@ func (a *App) warnOfIdleAdvisors() error {
 	return nil
 }
 
-// advise puts the advisor's advice around next.
-//
-//go:noinline
-func advise[A, R any](advisor *Advisor, info *Info, next Func[A, R]) Func[A, R] {
-	if advisor.Observe != nil {
-		return observed(advisor.Observe(*info), next)
-	}
-	_, noResult := any((*R)(nil)).(*struct{})
-	return func(ctx context.Context, args A) (none R, _ error) {
-		c := &call[A, R]{info: info, next: next, args: args}
-		switch err := advisor.Advice(ctx, c); {
-		case err == nil && !c.answered && !noResult:
-			return c.result, advisor.unanswered(info)
-		case err != nil && c.answered: // the advisor has overruled the result
-			return none, err
-		default:
-			return c.result, err
+func (a *Advisor) adviceFor(info *Info) func(UntypedFunc) UntypedFunc {
+	return func(next UntypedFunc) UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
+			c := &call{info: info, args: args, result: result, next: next}
+			err := a.Advice(ctx, c)
+			if err != nil && c.answered { // the advisor has overruled the result
+				reflect.ValueOf(result).Elem().SetZero()
+			}
+			if _, noResult := result.(*struct{}); err == nil && !c.answered && !noResult {
+				return fmt.Errorf("weft: %v: advisor %s returned neither a result nor an error; "+
+					"return the error of Proceed, or call SetResult", info, a.Name)
+			}
+			return err
 		}
 	}
-}
-
-//go:noinline
-func observed[A, R any](o Observer, next Func[A, R]) Func[A, R] {
-	return func(ctx context.Context, args A) (result R, err error) {
-		inner := o.Begin(ctx)
-		err = ErrPanicking
-		defer func() { o.End(inner, err) }()
-		return next(inner, args)
-	}
-}
-
-func (a *Advisor) unanswered(info *Info) error {
-	return fmt.Errorf("weft: %v: advisor %s returned neither a result nor an error; "+
-		"return the error of Proceed, or call SetResult", info, a.Name)
 }

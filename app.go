@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/weft/weft/internal/wiring"
 )
 
 const maxName = 128
@@ -77,6 +79,7 @@ func New(name string, options ...Option) (*App, error) {
 		series:    map[Series]source{},
 	}
 	app.logger.Store(slog.Default())
+	Ensure(app, "", wiring.Start[*Site](app.newWeaver))
 	var errs []error
 	for _, option := range options {
 		errs = append(errs, option(app))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/weftgen"
 )
 
 func TestNewRefusesBadInputAndClosesWhatItOpened(t *testing.T) {
@@ -38,9 +39,10 @@ func TestResourcesAreFoundByAppTypeAndName(t *testing.T) {
 
 func TestSettingThatWouldMissWovenMethodsIsRefused(t *testing.T) {
 	app := newApp()
-	var chain weft.Chain[struct{}, struct{}]
-	w := weft.NewWeaver[shop](app)
-	chain.Bind(weft.NewMethod(w, "Open", func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil }))
+	var chain weftgen.Chain[weft.Func[struct{}, struct{}]]
+	w := weftgen.NewWeaver(new(shop), app)
+	weftgen.NewMethod(w, "Open", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
+	chain.Bind(w)
 	check(weft.WithMetrics()(app))
 	check(w.Finish())
 	for _, option := range []weft.Option{weft.WithMetrics(), weft.WithoutAdvice(), weft.WithAdvisors(), weft.WithLogger(app.Logger())} {

@@ -13,9 +13,7 @@ type Call interface {
 	// Proceed runs the rest of the chain. It may be called again, to retry.
 	Proceed(context.Context) error
 
-	arguments() any // a pointer to A
-	resultValue() (result any, ok bool)
-	setResult(result any) bool
+	state() *call
 }
 
 // Arg returns the argument for the parameter of the given name, if the method
@@ -26,7 +24,7 @@ func Arg[T any](c Call, name string) (T, bool) {
 }
 
 func argument(c Call, name string) any {
-	if args := reflect.ValueOf(c.arguments()).Elem(); args.Kind() == reflect.Struct {
+	if args := reflect.ValueOf(c.state().args).Elem(); args.Kind() == reflect.Struct {
 		for field, value := range args.Fields() {
 			if field.Tag.Get("weft") == name && field.IsExported() {
 				return value.Interface()
@@ -38,39 +36,37 @@ func argument(c Call, name string) any {
 
 // Result returns the call's result, if it has succeeded and the result is a T.
 func Result[T any](c Call) (T, bool) {
-	value, answered := c.resultValue()
-	result, ok := value.(T)
-	return result, ok && answered
+	result, ok := reflect.ValueOf(c.state().result).Elem().Interface().(T)
+	return result, ok && c.state().answered
 }
 
 // SetResult supplies or replaces the call's result. It reports false, and does
 // nothing, if the method's result cannot be a T.
-func SetResult[T any](c Call, result T) bool { return c.setResult(result) }
+func SetResult[T any](c Call, result T) bool { return c.state().setResult(result) }
 
-type call[A, R any] struct {
-	info     *Info
-	next     Func[A, R]
-	args     A
-	result   R
-	answered bool
+type call struct {
+	info         *Info
+	args, result any // pointers
+	next         UntypedFunc
+	answered     bool
 }
 
-func (c *call[A, R]) Method() Info { return *c.info }
+func (c *call) state() *call { return c }
 
-func (c *call[A, R]) Proceed(ctx context.Context) (err error) {
-	c.result, err = c.next(ctx, c.args)
+func (c *call) Method() Info { return *c.info }
+
+func (c *call) Proceed(ctx context.Context) error {
+	err := c.next(ctx, c.args, c.result)
 	c.answered = err == nil
 	return err
 }
 
-func (c *call[A, R]) arguments() any { return &c.args }
-
-func (c *call[A, R]) resultValue() (any, bool) { return c.result, c.answered }
-
-func (c *call[A, R]) setResult(value any) bool {
-	result, ok := value.(R)
-	if ok {
-		c.result, c.answered = result, true
+func (c *call) setResult(value any) bool {
+	result := reflect.ValueOf(c.result).Elem()
+	if value == nil || !reflect.TypeOf(value).AssignableTo(result.Type()) {
+		return false
 	}
-	return ok
+	result.Set(reflect.ValueOf(value))
+	c.answered = true
+	return true
 }

@@ -3,8 +3,14 @@ package weft
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
 	"net/netip"
 	"slices"
+	"sync/atomic"
+
+	"github.com/weft/weft/vary"
 )
 
 // A Caller is who a call is made for. weft does no login: the application puts
@@ -34,20 +40,31 @@ type Request struct {
 	UserAgent string
 }
 
+type callerKey struct{}
+
+// A storedCaller is a Caller in a context.
+type storedCaller struct {
+	Caller
+	digest atomic.Pointer[string] // made on first use
+}
+
+func callerOf(ctx context.Context) *storedCaller {
+	c, _ := ctx.Value(callerKey{}).(*storedCaller)
+	return c
+}
+
 // WithCaller returns a context whose caller is c. If c has no Addr, RequestID
 // or Request, it keeps that of the present caller, since these are known at the
 // edge, before anyone logs in.
 func WithCaller(ctx context.Context, c Caller) context.Context {
-	s := stateOf(ctx)
 	c.Roles, c.Perms = slices.Clone(c.Roles), slices.Clone(c.Perms)
-	if s.caller != nil {
-		c.Addr = cmp.Or(c.Addr, s.caller.Addr)
-		c.RequestID = cmp.Or(c.RequestID, s.caller.RequestID)
-		c.Request = cmp.Or(c.Request, s.caller.Request)
+	if old := callerOf(ctx); old != nil {
+		c.Addr = cmp.Or(c.Addr, old.Addr)
+		c.RequestID = cmp.Or(c.RequestID, old.RequestID)
+		c.Request = cmp.Or(c.Request, old.Request)
 	}
-	s.caller = &c
-	s.partition = s.partition.with("tenant", c.Tenant)
-	return withState(ctx, s)
+	ctx = vary.WithPartition(vary.ActAs(ctx, callerDimension()), "tenant", c.Tenant)
+	return context.WithValue(ctx, callerKey{}, &storedCaller{Caller: c})
 }
 
 // CallerFrom returns the context's caller, or the zero Caller. Its slices must
@@ -56,38 +73,47 @@ func WithCaller(ctx context.Context, c Caller) context.Context {
 // A cached method that calls it gets an entry for each caller. [Tenant] and
 // [RequestID] do not have that cost.
 func CallerFrom(ctx context.Context) Caller {
-	if SharerFrom(ctx) != nil {
-		value, _ := identity(ctx)
-		DependsOn(ctx, Dimension{Name: "the caller", Of: identity}, value)
+	c := callerOf(ctx)
+	if vary.Watched(ctx) {
+		vary.On(ctx, callerDimension(), c.identity())
 	}
-	return callerOf(ctx)
-}
-
-// Unshared returns a context for reads that no shared result depends on.
-func Unshared(ctx context.Context) context.Context {
-	if SharerFrom(ctx) == nil {
-		return ctx
+	if c == nil {
+		return Caller{}
 	}
-	return WithSharer(ctx, nil)
-}
-
-func callerOf(ctx context.Context) Caller {
-	if c := stateOf(ctx).caller; c != nil {
-		return *c
-	}
-	return Caller{}
+	return c.Caller
 }
 
 // Tenant returns the tenant of the context's caller, or "".
 func Tenant(ctx context.Context) string {
-	if c := stateOf(ctx).caller; c != nil {
+	if c := callerOf(ctx); c != nil {
 		return c.Tenant
 	}
 	return ""
 }
 
 // RequestID returns the request id of the context's caller, or "".
-func RequestID(ctx context.Context) string { return callerOf(ctx).RequestID }
+func RequestID(ctx context.Context) string {
+	if c := callerOf(ctx); c != nil {
+		return c.RequestID
+	}
+	return ""
+}
+
+func callerDimension() vary.Dimension {
+	return vary.Dimension{Name: "the caller", Of: func(ctx context.Context) (string, error) { return callerOf(ctx).identity(), nil }}
+}
+
+// identity covers every field but the request id, which no two requests share.
+func (c *storedCaller) identity() string {
+	if c == nil {
+		return ""
+	}
+	if c.digest.Load() == nil {
+		sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q%q%q%q%t%q%q", c.User, c.Name, c.Tenant, c.Department, c.Roles, c.Perms, c.System, c.Addr, c.Request))
+		c.digest.Store(new(base64.RawURLEncoding.EncodeToString(sum[:18])))
+	}
+	return *c.digest.Load()
+}
 
 // AsSystem returns a context whose caller is the service itself, for jobs and
 // other work that no user asked for. The tenant is kept.

@@ -5,18 +5,10 @@
 // when a value is woven into an [App], and are ordered by [Stage].
 //
 // Most programs need only [New], [App.Start], [App.Stop] and [WithCaller].
-// Authors of aspects use [Method]; an [Advisor] reaches many methods without a
-// directive.
+// Errors have a [Code], which transports map to their statuses. [AfterCommit] waits
+// for a transaction, and an [Advisor] reaches many methods without a directive.
 //
-// Concerns never import each other. They cooperate through four ideas that
-// travel in the context:
-//
-//   - the [Caller]: who is asking, for which tenant, from where;
-//   - the [Partition]: what a result depends on besides its arguments;
-//   - the transaction's [Outcome]: whether one is open, and what runs after it;
-//   - [Detach]: what of all this background work keeps.
+// The author of an aspect uses [Method], and two more packages: txn tells what
+// became of a call's writes, and vary tells whom a result may be given to. The
+// built-in concerns use nothing else. Package weftgen is for generated code only.
 package weft
-
-// SupportsGeneratedVersion1 is referred to by generated code, so that output
-// which this runtime cannot run fails to compile. To mend that, run go generate.
-const SupportsGeneratedVersion1 = true

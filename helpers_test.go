@@ -8,11 +8,12 @@ import (
 	"testing"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/weftgen"
 )
 
 // A shop is woven by hand, as generated code would do it.
 type shop struct {
-	greet weft.Chain[greetArgs, string]
+	greet weftgen.Chain[weft.Func[greetArgs, string]]
 	log   []string
 }
 
@@ -40,12 +41,14 @@ func (s *shop) doGreet(_ context.Context, a greetArgs) (string, error) {
 }
 
 func (s *shop) weave(app *weft.App, aspects ...aspect) error {
-	w := weft.NewWeaver[shop](app)
-	m := weft.NewMethod(w, "Greet", s.doGreet)
+	w := weftgen.NewWeaver(new(shop), app)
+	m := weftgen.NewMethod(w, "Greet", weftgen.Wrap[greetArgs, string], s.doGreet)
 	for _, a := range aspects {
-		weft.Apply(m, weft.Directive{Name: a.name, Stage: a.stage}, func(m method, _ struct{}) error { return a.apply(m) }, struct{}{})
+		if w.Begin(a.name, a.stage, "") {
+			w.End(a.apply(m))
+		}
 	}
-	s.greet.Bind(m)
+	s.greet.Bind(w)
 	return w.Finish()
 }
 

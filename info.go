@@ -46,9 +46,9 @@ func (i Info) String() string { return i.Type + "." + i.Name }
 func (i Info) FullName() string { return i.Package + "." + i.String() }
 
 // Instance tells apart values of one type, which may stand for different data.
-// It is the name given by [WithInstance]; or "" while the App has woven only one
-// unnamed value of the type; or else a label that no other value has, in any
-// process. So it changes for the first value when a second is woven.
+// It is the name given by [WithInstance]; or "" while this is the only unnamed value
+// of the type that the App has woven; or else a label that no other value has, in any
+// process. So it changes when weave succeeds, and again when a second value is woven.
 func (i Info) Instance() string { return i.instance.label() }
 
 // InstanceName is the name given by [WithInstance], or "". It is for guards, which

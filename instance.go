@@ -3,22 +3,23 @@ package weft
 import (
 	"strconv"
 	"sync/atomic"
+
+	"github.com/weft/weft/internal/wiring"
 )
 
 // A WeaveOption is an argument of the generated weave method.
-type WeaveOption func(*Weaver)
+type WeaveOption func(*wiring.Options)
 
 // WithInstance names one of several values of a type, such as one per region.
 // Values of one name share cached results, on every node. Unnamed values of a
 // type that is woven more than once share them with nobody.
-func WithInstance(name string) WeaveOption {
-	return func(w *Weaver) { w.info.instance.name = name }
-}
+func WithInstance(name string) WeaveOption { return func(o *wiring.Options) { o.Instance = name } }
 
 // instances counts the unnamed values of one type in an App.
 type instances struct {
 	prefix string
-	count  atomic.Int64
+	begun  atomic.Int64 // weaves, also those that failed
+	sole   atomic.Int64 // the ordinal of the only woven value: 0 before it, and -1 after another
 }
 
 type instance struct {
@@ -27,7 +28,10 @@ type instance struct {
 	ordinal int64
 }
 
-func (a *App) nextInstance(typeName string) instance {
+func (a *App) newInstance(typeName, name string) instance {
+	if name != "" {
+		return instance{name: name}
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	among := a.instances[typeName]
@@ -35,12 +39,19 @@ func (a *App) nextInstance(typeName string) instance {
 		among = &instances{prefix: a.id + "." + strconv.Itoa(len(a.instances)) + "."}
 		a.instances[typeName] = among
 	}
-	return instance{among: among, ordinal: among.count.Add(1)}
+	return instance{among: among, ordinal: among.begun.Add(1)}
+}
+
+// count notes that the value is woven.
+func (i instance) count() {
+	if i.among != nil && !i.among.sole.CompareAndSwap(0, i.ordinal) {
+		i.among.sole.Store(-1)
+	}
 }
 
 // label cannot be the ordinal alone: nodes may weave in different orders.
 func (i instance) label() string {
-	if i.among == nil || i.among.count.Load() == 1 {
+	if i.among == nil || i.among.sole.Load() == i.ordinal {
 		return i.name
 	}
 	return i.among.prefix + strconv.FormatInt(i.ordinal, 10)

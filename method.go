@@ -22,12 +22,10 @@ type Launcher[A, R, L any] func(chain Func[A, R]) func(context.Context, A) L
 
 // A Method is a method that is being woven. An aspect adds advice to it, and
 // must not use it after returning.
-type Method[A, R any] struct {
-	draft  *draft
-	body   Func[A, R]
-	advice []func(next Func[A, R]) Func[A, R]
-	woven  []func(Info, Func[A, R]) error
-}
+//
+// Go compiles generic code again for each woven method. To keep that small, convert
+// the method to a *[Site], and pass it to ordinary functions.
+type Method[A, R any] Site
 
 // What is marked go:noinline in this package runs once, in weave. Inlined, it
 // would be copied, with its closures, into the code of every woven method.
@@ -38,9 +36,6 @@ func (m *Method[A, R]) App() *App { return m.draft.weaver.app }
 // Info describes the method.
 func (m *Method[A, R]) Info() Info { return m.draft.info }
 
-// Directive returns the directive whose aspect is running.
-func (m *Method[A, R]) Directive() Directive { return m.draft.source }
-
 // MethodState returns the one T that all of m's directives share while it is being
 // woven. It begins as the zero T. Use a type of your own, as with a context key.
 func MethodState[T, A, R any](m *Method[A, R]) *T {
@@ -49,21 +44,17 @@ func MethodState[T, A, R any](m *Method[A, R]) *T {
 
 // Around adds advice that decides whether, how and how often the rest of the
 // chain runs. The function is called once, when the chain is built.
-//
-//go:noinline
 func (m *Method[A, R]) Around(stage Stage, advice func(next Func[A, R]) Func[A, R]) {
-	m.draft.add(stage)
-	m.advice = append(m.advice, advice)
+	m.draft.add(stage, advice)
 }
 
 // Before adds advice that runs first, and ends the call if it returns an error.
 //
 //go:noinline
 func (m *Method[A, R]) Before(stage Stage, advice func(context.Context, A) error) {
-	m.Around(stage, func(next Func[A, R]) Func[A, R] {
-		return func(ctx context.Context, args A) (R, error) {
+	m.draft.add(stage, func(next Func[A, R]) Func[A, R] {
+		return func(ctx context.Context, args A) (none R, _ error) {
 			if err := advice(ctx, args); err != nil {
-				var none R
 				return none, err
 			}
 			return next(ctx, args)
@@ -75,7 +66,7 @@ func (m *Method[A, R]) Before(stage Stage, advice func(context.Context, A) error
 //
 //go:noinline
 func (m *Method[A, R]) AfterReturning(stage Stage, advice func(context.Context, A, R)) {
-	m.Around(stage, func(next Func[A, R]) Func[A, R] {
+	m.draft.add(stage, func(next Func[A, R]) Func[A, R] {
 		return func(ctx context.Context, args A) (R, error) {
 			result, err := next(ctx, args)
 			if err == nil {
@@ -91,7 +82,7 @@ func (m *Method[A, R]) AfterReturning(stage Stage, advice func(context.Context, 
 //
 //go:noinline
 func (m *Method[A, R]) AfterFailing(stage Stage, advice func(context.Context, A, error)) {
-	m.Around(stage, func(next Func[A, R]) Func[A, R] {
+	m.draft.add(stage, func(next Func[A, R]) Func[A, R] {
 		return func(ctx context.Context, args A) (result R, err error) {
 			err = ErrPanicking
 			defer func() {
@@ -106,27 +97,6 @@ func (m *Method[A, R]) AfterFailing(stage Stage, advice func(context.Context, A,
 
 // OnWoven is for an aspect that calls the method itself, as a scheduler does.
 // Once the whole value is woven, use gets the method with all its directives,
-// and its chain without any launcher. An error is returned by weave.
-func (m *Method[A, R]) OnWoven(use func(Info, Func[A, R]) error) { m.woven = append(m.woven, use) }
-
-// build composes the chain.
-//
-//go:noinline
-func (m *Method[A, R]) build() Func[A, R] {
-	chain := m.body
-	for _, l := range m.draft.arrange() {
-		if l.advisor != nil {
-			chain = advise(l.advisor, &m.draft.info, chain)
-		} else {
-			chain = m.advice[l.index](chain)
-		}
-	}
-	w := m.draft.weaver
-	if w.app.metered {
-		chain = metered(w.app.meterOf(m.Info()), chain)
-	}
-	for _, use := range m.woven {
-		w.woven = append(w.woven, func() error { return use(m.Info(), chain) })
-	}
-	return chain
-}
+// and its chain without any launcher. An error is returned by weave, and leaves
+// the value unwoven. Start lasting work in [Site.OnDone].
+func (m *Method[A, R]) OnWoven(use func(Info, Func[A, R]) error) { m.draft.onWoven(use) }

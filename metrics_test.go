@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/weftgen"
 )
 
 func meteredMethod(t *testing.T, body weft.Func[int, int], options ...weft.Option) (*weft.App, weft.Func[int, int]) {
@@ -18,8 +19,9 @@ func meteredMethod(t *testing.T, body weft.Func[int, int], options ...weft.Optio
 		t.Fatal(err)
 	}
 	type service struct{}
-	w, chain := weft.NewWeaver[service](app), &weft.Chain[int, int]{}
-	chain.Bind(weft.NewMethod(w, "Do", body))
+	w, chain := weftgen.NewWeaver(new(service), app), &weftgen.Chain[weft.Func[int, int]]{}
+	weftgen.NewMethod(w, "Do", weftgen.Wrap[int, int], body)
+	chain.Bind(w)
 	if err := w.Finish(); err != nil {
 		t.Fatal(err)
 	}

@@ -5,32 +5,32 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
+
+	"github.com/weft/weft/internal/wiring"
 )
 
-// A Weaver weaves one value: all its methods, or none. It is for generated code.
-type Weaver struct {
+// ErrNotWoven is returned, with the method's name, by a value whose weave method
+// has not succeeded, and by a copy of a woven value. The body does not run. A
+// launched method has no error to return, and panics with it.
+var ErrNotWoven = errors.New("the value is not woven, or is a copy; call its weave method once, and pass it by pointer")
+
+// A weaver weaves one value: all its methods, or none. Generated code drives it
+// through package weftgen.
+type weaver struct {
 	app     *App
 	info    Info
+	draft   *draft // of the method that is being woven
 	methods []Info
-	seals   []*seal
+	seals   []*wiring.Seal
 	woven   []func() error
+	done    []func(woven bool)
 	errs    []error
 }
 
-// NewWeaver begins to weave a value of type T.
-func NewWeaver[T any](app *App, options ...WeaveOption) *Weaver {
-	return newWeaver(app, reflect.TypeFor[T](), options)
-}
-
-func newWeaver(app *App, typ reflect.Type, options []WeaveOption) *Weaver {
-	w := &Weaver{app: app, info: Info{Package: importPath(typ), Type: typ.Name()}}
-	for _, option := range options {
-		option(w)
-	}
-	if app != nil && w.info.instance.name == "" {
-		w.info.instance = app.nextInstance(w.info.Package + "." + w.info.Type)
-	}
-	return w
+func (a *App) newWeaver(typ reflect.Type, o wiring.Options) wiring.Weaver[*Site] {
+	info := Info{Package: importPath(typ), Type: typ.Name()}
+	info.instance = a.newInstance(info.Package+"."+info.Type, o.Instance)
+	return &weaver{app: a, info: info}
 }
 
 // importPath gives a command's package the path that it has under test, so that
@@ -44,49 +44,82 @@ func importPath(typ reflect.Type) string {
 	return typ.PkgPath()
 }
 
-// Finish puts every chain in place, or reports all that is wrong and leaves the
-// value as it was.
-func (w *Weaver) Finish() error {
-	if w.app == nil {
-		return fmt.Errorf("weft: %s is woven into a nil app; pass the result of weft.New", w.info.Type)
+func (w *weaver) Method(name string, wrap wiring.Wrap, body any) *Site {
+	w.draft = &draft{weaver: w, info: w.info, wrap: wrap, chain: reflect.ValueOf(body), state: map[reflect.Type]any{}}
+	w.draft.info.Name = name
+	return &Site{w.draft}
+}
+
+func (w *weaver) Begin(name, args string, stage int, launcher bool) bool {
+	if w.app.plain && !launcher {
+		return false
+	}
+	d := w.draft
+	d.running, d.first = Directive{name, args, Stage(stage)}, len(d.layers)
+	d.info.Directives = append(d.info.Directives, d.running)
+	if launcher {
+		d.info.Chain = []Step{{Name: name, Args: args, Stage: StageLaunch}}
+	}
+	return true
+}
+
+func (w *weaver) End(launcher any, err error) {
+	d := w.draft
+	if d.launcher = reflect.ValueOf(launcher); err == nil {
+		err = d.checkStage()
+	}
+	if err != nil {
+		w.errs = append(w.errs, fmt.Errorf("weft: %v: %s: %w", d.info, d.running.Name, err))
+	}
+}
+
+func (w *weaver) Bind(seal *wiring.Seal, fn any) {
+	d := w.draft
+	if seal.Intact() {
+		w.errs = append(w.errs, fmt.Errorf("weft: %v is woven already; call weave once for each value", d.info))
 	}
 	if len(w.errs) > 0 {
-		return errors.Join(w.errs...)
+		return
 	}
-	for _, s := range w.seals {
-		s.self = s
+	w.seals, w.methods = append(w.seals, seal), append(w.methods, d.build())
+	chain := d.chain
+	if d.launcher.IsValid() {
+		chain = d.launcher.Call([]reflect.Value{chain})[0]
 	}
+	reflect.ValueOf(fn).Elem().Set(chain)
+}
+
+func (w *weaver) Finish() error {
+	err := errors.Join(w.errs...)
+	if err == nil {
+		w.setSeals(true) // first, as OnWoven may call the value's methods
+	}
+	for i := 0; i < len(w.woven) && err == nil; i++ {
+		err = w.woven[i]()
+	}
+	if err == nil {
+		w.register()
+	} else {
+		w.setSeals(false)
+	}
+	for _, done := range w.done {
+		done(err == nil)
+	}
+	return err
+}
+
+func (w *weaver) setSeals(woven bool) {
+	for _, seal := range w.seals {
+		seal.Set(woven)
+	}
+}
+
+func (w *weaver) register() {
+	w.info.instance.count()
 	w.app.AddCheck("advisors", w.app.warnOfIdleAdvisors)
 	w.app.mu.Lock()
+	defer w.app.mu.Unlock()
 	for _, info := range w.methods {
 		w.app.methods[info.FullName()] = info
-	}
-	w.app.mu.Unlock()
-	for _, use := range w.woven {
-		w.errs = append(w.errs, use())
-	}
-	return errors.Join(w.errs...)
-}
-
-func (w *Weaver) newDraft(name string) *draft {
-	d := &draft{weaver: w, info: w.info, state: map[reflect.Type]any{}}
-	d.info.Name = name
-	return d
-}
-
-// NewMethod begins to weave the method of the given name. It is for generated code.
-//
-//go:noinline
-func NewMethod[A, R any](w *Weaver, name string, body Func[A, R]) *Method[A, R] {
-	return &Method[A, R]{draft: w.newDraft(name), body: body}
-}
-
-// Apply runs a directive's aspect on m. It is for generated code.
-//
-//go:noinline
-func Apply[A, R, O any](m *Method[A, R], d Directive, aspect func(*Method[A, R], O) error, options O) {
-	if app := m.App(); app != nil && !app.plain {
-		m.draft.begin(d)
-		m.draft.end(aspect(m, options))
 	}
 }

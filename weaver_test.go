@@ -102,3 +102,47 @@ func TestWithoutAdviceRunsBareBodies(t *testing.T) {
 	must(s.Greet(t.Context(), "ann"))
 	equal(t, s.events(), "body")
 }
+
+func TestAFailedWeaveLeavesNoTrace(t *testing.T) {
+	for name, fail := range map[string]func(method) error{
+		"an aspect fails": func(method) error { return errNoName },
+		"OnWoven fails": func(m method) error {
+			m.OnWoven(func(weft.Info, weft.Func[greetArgs, string]) error { return errNoName })
+			return nil
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, app := &shop{}, newApp()
+			done := aspect{"done", weft.StageAuth, func(m method) error {
+				(*weft.Site)(m).OnDone(func(woven bool) { s.note(fmt.Sprint(woven)) })
+				return nil
+			}}
+			wantError(t, s.weave(app, done, aspect{"broken", weft.StageAuth, fail}), "no name")
+			wantError(t, second(s.Greet(t.Context(), "ann")), "not woven")
+			equal(t, len(app.Methods()), 0)
+			check(s.weave(app, done))
+			equal(t, app.Methods()[0].Instance(), "") // or it would share no entries with other nodes
+			equal(t, s.events(), "false, true")
+		})
+	}
+}
+
+func TestTypedAndUntypedAdviceMix(t *testing.T) {
+	s := &shop{}
+	untyped := func(name string, stage weft.Stage) aspect {
+		return aspect{name, stage, func(m method) error {
+			greeting := weft.Untyped[string](func(a greetArgs, result string) string { return result + " (" + name + " saw " + a.Name + ")" })
+			(*weft.Site)(m).Around(stage, func(next weft.UntypedFunc) weft.UntypedFunc {
+				return func(ctx context.Context, args, result any) error {
+					err := next(ctx, args, result)
+					*result.(*string) = greeting(ctx, args, result)
+					return err
+				}
+			})
+			return nil
+		}}
+	}
+	check(s.weave(newApp(), untyped("a", weft.StageAuth), untyped("b", weft.StageLimit), s.noting("typed", weft.StageCache), untyped("c", weft.StageTx)))
+	equal(t, must(s.Greet(t.Context(), "ann")), "hello ann (c saw ann) (b saw ann) (a saw ann)")
+	equal(t, s.events(), "typed, body")
+}

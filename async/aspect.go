@@ -2,6 +2,8 @@ package async
 
 import (
 	"context"
+	"reflect"
+	"runtime"
 	"time"
 
 	"github.com/weft/weft"
@@ -23,41 +25,41 @@ type Options[A any] struct {
 // with it. As with a go statement, the caller must not change what the arguments
 // refer to until [Future.Wait] has returned the result.
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) (weft.Launcher[A, R, *Future[R]], error) {
-	r, err := newRunner(m.App(), o.Executor)
-	if err != nil {
-		return nil, err
-	}
-	name := m.Info().String()
+	site, delayOf := (*weft.Site)(m), o.Delay
+	r, err := newRunner(site.App(), o.Executor)
 	return func(chain weft.Func[A, R]) func(context.Context, A) *Future[R] {
-		target := &method[A, R]{name, chain}
+		target := newMethod(site, chain)
 		return func(ctx context.Context, args A) *Future[R] {
 			var delay time.Duration
-			if o.Delay != nil {
-				delay = o.Delay(args)
+			if delayOf != nil {
+				delay = delayOf(args)
 			}
-			j := &methodJob[A, R]{method: target, args: args}
-			r.submit(ctx, &j.task, j, delay)
-			return &j.Future
+			f := new(Future[R])
+			r.submit(ctx, &f.task, job{target, new(args), &f.result}, delay)
+			return f
 		}
-	}, nil
+	}, err
 }
 
-type method[A, R any] struct {
-	name  string
-	chain weft.Func[A, R]
+// A job is what a task runs. args and result are as for a [weft.UntypedFunc].
+type job struct {
+	*method
+	args, result any
 }
 
-type methodJob[A, R any] struct {
-	Future[R]
-	method *method[A, R]
-	args   A
+type method struct {
+	name string // "" for a function given to [Go], which is then the job's args
+	run  weft.UntypedFunc
 }
 
-func (j *methodJob[A, R]) call(ctx context.Context) (err error) {
-	j.result, err = j.method.chain(ctx, j.args)
-	return err
+//go:noinline
+func newMethod(site *weft.Site, chain any) *method {
+	return &method{site.Info().String(), site.Untype(chain)}
 }
 
-func (j *methodJob[A, R]) describe() (method, args string) {
-	return j.method.name, redact.JSON(j.args, maxArgs)
+func (j *job) describe() (method, args string) {
+	if j.name == "" {
+		return runtime.FuncForPC(reflect.ValueOf(j.args).Pointer()).Name(), ""
+	}
+	return j.name, redact.JSON(j.args, maxArgs)
 }

@@ -17,35 +17,45 @@ type Future[R any] struct {
 // the task goes on. A task that waits for another must pass its own context,
 // which is how tasks that occupy all the workers are kept from blocking each other.
 func (f *Future[R]) Wait(ctx context.Context) (result R, err error) {
-	t := &f.task
+	returned, err := f.task.wait(ctx)
+	if returned {
+		result = f.result
+	}
+	return result, err
+}
+
+// Done returns a channel that is closed when the result is there.
+func (f *Future[R]) Done() <-chan struct{} { return f.task.resolved() }
+
+// Cancel keeps a task from starting, which makes its result [context.Canceled],
+// or cancels the context of one that runs.
+func (f *Future[R]) Cancel() { f.task.cancel() }
+
+//go:noinline
+func (t *task) wait(ctx context.Context) (returned bool, err error) {
 	if t.succeeded.Load() {
-		return f.result, nil
+		return true, nil
 	}
 	t.runner.engine.locked(func() {
 		defer t.beginWait(ctx)()
-		if err = t.await(ctx); err != nil {
-			return
-		}
-		if err, t.quiet = t.extras.err, true; t.returned {
-			result = f.result
+		if err = t.await(ctx); err == nil {
+			returned, err, t.quiet = t.returned, t.extras.err, true
 		}
 	})
 	// The caller may change the arguments now, so a report must have done with them.
 	t.extras.describing.Lock()
 	defer t.extras.describing.Unlock()
-	return result, err
+	return returned, err
 }
 
-// Done returns a channel that is closed when the result is there.
-func (f *Future[R]) Done() (resolved <-chan struct{}) {
-	f.task.runner.engine.locked(func() { resolved = f.task.reaches(done) })
-	return resolved
+//go:noinline
+func (t *task) resolved() (c <-chan struct{}) {
+	t.runner.engine.locked(func() { c = t.reaches(done) })
+	return c
 }
 
-// Cancel keeps a task from starting, which makes its result [context.Canceled],
-// or cancels the context of one that runs.
-func (f *Future[R]) Cancel() {
-	t := &f.task
+//go:noinline
+func (t *task) cancel() {
 	t.runner.engine.locked(func() {
 		t.canceled = true
 		t.withdraw(context.Canceled)

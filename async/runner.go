@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
-	"runtime"
 	"time"
 
 	"github.com/weft/weft"
@@ -48,21 +46,15 @@ func Go[R any](ctx context.Context, r *Runner, fn func(context.Context) (R, erro
 
 // After is [Go] once the delay has passed. In a transaction that counts from the commit.
 func After[R any](ctx context.Context, r *Runner, delay time.Duration, fn func(context.Context) (R, error)) *Future[R] {
-	j := &funcJob[R]{fn: fn}
-	r.submit(ctx, &j.task, j, delay)
-	return &j.Future
+	f := &struct {
+		Future[R]
+		method
+	}{method: method{run: callFunc[R]}}
+	r.submit(ctx, &f.task, job{&f.method, fn, &f.result}, delay)
+	return &f.Future
 }
 
-type funcJob[R any] struct {
-	Future[R]
-	fn func(context.Context) (R, error)
-}
-
-func (j *funcJob[R]) call(ctx context.Context) (err error) {
-	j.result, err = j.fn(ctx)
+func callFunc[R any](ctx context.Context, fn, result any) (err error) {
+	*result.(*R), err = fn.(func(context.Context) (R, error))(ctx)
 	return err
-}
-
-func (j *funcJob[R]) describe() (method, args string) {
-	return runtime.FuncForPC(reflect.ValueOf(j.fn).Pointer()).Name(), ""
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/async"
 	"github.com/weft/weft/async/internal/fixture"
+	"github.com/weft/weft/txn"
 )
 
 func TestEveryFutureResolvesAndEachFailureIsSeenOrReportedOnce(t *testing.T) {
@@ -97,7 +98,7 @@ func (t *trial) play(w *world, i int, random *rand.Rand, stopping *atomic.Bool) 
 	body := after(pause(), []work{value(1), fail, explode, nested}[random.IntN(4)])
 	ctx, settle := w.ctx, func(bool) error { return nil }
 	if random.IntN(4) == 0 {
-		var outcome *weft.Outcome
+		var outcome *txn.Outcome
 		ctx, outcome = weft.WithTransaction(ctx, struct{}{})
 		settle = outcome.Settle
 	}

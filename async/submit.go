@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 )
 
 const (
@@ -21,7 +22,10 @@ func (r *Runner) submit(ctx context.Context, t *task, j job, delay time.Duration
 	for _, propagate := range r.propagators {
 		t.detached = propagate(ctx, t.detached)
 	}
-	transactional := hasTransaction(ctx)
+	var writes *txn.Writes
+	if txn.Begun(ctx) { // even if it has ended, since that may have been by a rollback
+		_, writes = txn.Watch(ctx)
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.failures.len >= maxUnreported {
@@ -35,27 +39,23 @@ func (r *Runner) submit(ctx context.Context, t *task, j job, delay time.Duration
 		t.reportTo(e.logFailure)
 	case e.draining && e.current(ctx) == nil:
 		t.abandon(weft.ErrStopped)
-	case transactional:
-		t.more().submitter = ctx
+	case writes != nil:
+		t.more().awaited = writes
 		e.others.take(t)
-		e.unlocked(func() { t.follow(ctx, delay) })
+		e.unlocked(func() { t.follow(ctx, writes, delay) })
 	default:
 		t.release(ctx, delay)
 	}
 }
 
-// hasTransaction also counts one that has ended, since that may have been by a rollback.
-func hasTransaction(ctx context.Context) bool {
-	for range weft.Transactions[any](ctx) {
-		return true
-	}
-	return weft.InTransaction(ctx)
-}
-
-// follow ties the task to the outcome of ctx's transaction. It takes the lock.
-func (t *task) follow(ctx context.Context, delay time.Duration) {
+// follow ties the task to the fate of ctx's transaction. It takes the lock.
+func (t *task) follow(ctx context.Context, writes *txn.Writes, delay time.Duration) {
 	e := t.runner.engine
-	weft.AfterCommit(ctx, func(after context.Context) {
+	writes.Then(true, func(after context.Context, fate txn.Fate, _ bool) {
+		if fate != txn.Committed {
+			e.locked(func() { t.withdraw(ErrRolledBack) })
+			return
+		}
 		after, cancel := context.WithTimeout(after, committedWait)
 		defer cancel()
 		if ctx.Err() == nil {
@@ -63,7 +63,6 @@ func (t *task) follow(ctx context.Context, delay time.Duration) {
 		}
 		e.locked(func() { t.release(after, delay) })
 	})
-	weft.AfterRollback(ctx, func(context.Context) { e.locked(func() { t.withdraw(ErrRolledBack) }) })
 }
 
 // release lets a task go once its transaction, if any, has committed.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 )
 
 // A phase is how far a task has come. It may skip some, and never goes back.
@@ -22,15 +23,10 @@ const (
 	done
 )
 
-// A job is the typed part of a task.
-type job interface {
-	call(context.Context) error
-	describe() (method, args string)
-}
-
 // A task is one submission, from then until its result has been seen or reported.
 // Its engine's lock guards all that changes and is not atomic.
 type task struct {
+	_        [0]func() // or Go would compile an equality function for each type of Future
 	runner   *Runner
 	job      job
 	detached context.Context
@@ -55,7 +51,7 @@ type task struct {
 type extras struct {
 	err              error
 	reached          [done + 1]chan struct{} // made on demand
-	submitter        context.Context         // while it awaits a commit
+	awaited          *txn.Writes             // while it awaits a commit
 	timer            *time.Timer             // of its delay
 	due              time.Time               // of its start, and then of its report
 	waits            int                     // how many of its goroutines wait for a task
@@ -96,7 +92,7 @@ func (t *task) advance(to phase, into *list) {
 		if x.timer != nil {
 			x.timer.Stop()
 		}
-		x.submitter, x.timer = nil, nil
+		x.awaited, x.timer = nil, nil
 		for _, signal := range x.reached[from+1 : to+1] {
 			if signal != nil {
 				close(signal)
@@ -123,7 +119,7 @@ func (t *task) run(in *places) {
 	t.advance(running, &e.others)
 	e.busy++
 	e.mu.Unlock()
-	weft.Protect(func() error { return t.job.call(t.context()) }, func(err error) {
+	weft.Protect(func() error { return t.job.run(t.context(), t.job.args, t.job.result) }, func(err error) {
 		gaveUp := err != nil && errors.Is(err, context.Canceled)
 		e.mu.Lock()
 		if t.phase == running { // or else Stop has given up on it

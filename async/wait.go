@@ -2,13 +2,11 @@ package async
 
 import (
 	"context"
-
-	"github.com/weft/weft"
 )
 
 // await returns nil once the task is resolved, or says why it waits no longer.
 func (t *task) await(ctx context.Context) error {
-	if t.phase == awaitingCommit && weft.SameTransaction(t.extras.submitter, ctx) {
+	if t.phase == awaitingCommit && t.extras.awaited.WaitsFor(ctx) {
 		return ErrWaitInTransaction
 	}
 	if t.waitFor(ctx, done); t.phase != done {

@@ -26,20 +26,28 @@ type Options struct {
 }
 
 // Aspect is //weft:audit.
-func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
-	r, err := o.recorder(m.App(), m.Info(), reflect.TypeFor[A](), reflect.TypeFor[R]())
-	if err != nil {
-		return err
-	}
-	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
-		return func(ctx context.Context, args A) (R, error) {
-			return Do(ctx, r, args, func(ctx context.Context) (R, error) { return next(ctx, args) })
+func Aspect[A, R any](m *weft.Method[A, R], o Options) error { return o.advise((*weft.Site)(m)) }
+
+func (o *Options) advise(site *weft.Site) error {
+	r, err := o.recorder(site)
+	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
+			_, err := Do(ctx, r, reflect.ValueOf(args).Elem().Interface(), func(ctx context.Context) (any, error) {
+				err := next(ctx, args, result)
+				if _, none := result.(*struct{}); none {
+					return nil, err
+				}
+				return reflect.ValueOf(result).Elem().Interface(), err
+			})
+			return err
 		}
 	})
-	return nil
+	return err
 }
 
-func (o Options) recorder(app *weft.App, info weft.Info, args, result reflect.Type) (*Recorder, error) {
+func (o *Options) recorder(site *weft.Site) (*Recorder, error) {
+	app, info := site.App(), site.Info()
+	args, result := site.Types()
 	for _, name := range o.Omit {
 		// A directive on a type need not suit each of its methods, so one is enough.
 		key := fmt.Sprint("audit ", info.Package, ".", info.Type, " ", name)
@@ -47,11 +55,16 @@ func (o Options) recorder(app *weft.App, info weft.Info, args, result reflect.Ty
 		if redact.MayHold(args, name) || redact.MayHold(result, name) {
 			omission.applies.Store(true)
 		}
-		app.AddCheck(key, func() error {
+		check := func() error {
 			if omission.applies.Load() {
 				return nil
 			}
 			return fmt.Errorf("weft: %v: audit: omit names %q, which is no parameter, and no field of one or of the result; correct it", info, name)
+		}
+		site.OnDone(func(woven bool) {
+			if woven {
+				app.AddCheck(key, check)
+			}
 		})
 	}
 	return New(app, Operation{

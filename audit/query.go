@@ -45,7 +45,7 @@ type Page struct {
 // Resolve checks the query, and returns it with its default limit and the tenant
 // of the context's caller. It is for those who write a [Reader].
 func (q Query) Resolve(ctx context.Context) (Query, error) {
-	tenant := weft.CallerFrom(ctx).Tenant
+	tenant := weft.Tenant(ctx)
 	switch {
 	case q.Limit < 0 || q.Limit > MaxLimit:
 		return q, weft.Errorf(weft.Invalid, "the limit is %d; give one from 1 to %d", q.Limit, MaxLimit)

@@ -9,6 +9,8 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/redact"
+	"github.com/weft/weft/txn"
+	"github.com/weft/weft/vary"
 )
 
 // An Operation says how the calls of one method or route are recorded.
@@ -74,7 +76,7 @@ type Call struct {
 	redactor redact.Redactor
 	record   Record
 	route    *redact.Redactor // knows the secrets among a route's parameters, and no others
-	writes   *weft.Writes     // nil outside a transaction
+	writes   *txn.Writes      // nil outside a transaction
 	ended    atomic.Bool
 }
 
@@ -112,14 +114,22 @@ func (r *Recorder) Begin(ctx context.Context, args any) (context.Context, *Call,
 func (r *Recorder) newCall(ctx context.Context) *Call {
 	c := &Call{recorder: r, redactor: redact.Redactor{Omit: r.omit}}
 	if r.kind == KindOperation && weft.InTransaction(ctx) { // a rollback undoes no login
-		ctx, c.writes = weft.WatchWrites(ctx)
+		ctx, c.writes = txn.Watch(ctx)
 	}
-	if params, ok := weft.Carried[redact.PathParams](ctx); ok {
-		c.redactor.Learn(params)
+	if params, ok := weft.Carried[pathValues](ctx); ok {
+		c.redactor.Learn(map[string]string(params))
 	}
 	c.ctx = callContext{ctx, c}
 	c.record = Record{Kind: r.kind, Time: time.Now(), Title: r.op.Title, Action: r.op.Action, Operator: r.operator, Method: r.op.Method}
 	return c
+}
+
+type pathValues map[string]string
+
+// WithPathValues returns a context that holds the wildcards of the route that a
+// request has matched, by name. Audited calls mask the secrets among them in the path.
+func WithPathValues(ctx context.Context, values map[string]string) context.Context {
+	return weft.Carry(ctx, pathValues(values))
 }
 
 // SetRoute notes the route that has matched, whose pattern stands in for a missing
@@ -141,7 +151,7 @@ func (c *Call) End(ctx context.Context, result any, err error) {
 	}
 	r, trail := &c.record, c.recorder.trail
 	r.Duration = time.Since(r.Time)
-	c.describe(weft.CallerFrom(weft.Unshared(ctx)))
+	c.describe(weft.CallerFrom(vary.Ignore(ctx)))
 	if err != nil {
 		r.Status, r.Error = StatusFailure, c.redactor.Error(err, MaxDataBytes)
 	} else if result != nil && !c.recorder.op.NoResult {

@@ -17,6 +17,8 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/audit/internal/fixture"
+	"github.com/weft/weft/txn"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -95,9 +97,9 @@ func TestSecretsReachNeitherTheJournalNorTheSink(t *testing.T) {
 }
 
 func TestSuccessWaitsForTheOutermostCommit(t *testing.T) {
-	for want, settle := range map[string]func(*weft.Outcome) error{
-		"success {\"name\":\"\"}":                          func(o *weft.Outcome) error { return o.Settle(true) },
-		"failure the enclosing transaction did not commit": func(o *weft.Outcome) error { return o.Settle(false) },
+	for want, settle := range map[string]func(*txn.Outcome) error{
+		"success {\"name\":\"\"}":                          func(o *txn.Outcome) error { return o.Settle(true) },
+		"failure the enclosing transaction did not commit": func(o *txn.Outcome) error { return o.Settle(false) },
 	} {
 		r := newRig(t, audit.Config{})
 		ctx, outer := weft.WithTransaction(t.Context(), struct{}{})
@@ -115,15 +117,15 @@ func TestSuccessWaitsForTheOutermostCommit(t *testing.T) {
 
 func TestARollbackFailsOnlyTheWorkThatItUndoes(t *testing.T) {
 	const undone = "failure the enclosing transaction did not commit"
-	type step func(ctx context.Context, enclosing *weft.Outcome)
+	type step func(ctx context.Context, enclosing *txn.Outcome)
 	own := func(commit bool) step {
-		return func(ctx context.Context, _ *weft.Outcome) {
+		return func(ctx context.Context, _ *txn.Outcome) {
 			ctx, o := weft.WithTransaction(ctx, struct{}{})
 			weft.NoteWrite(ctx, o)
 			noError(t, o.Settle(commit))
 		}
 	}
-	elsewhere := func(ctx context.Context, _ *weft.Outcome) { weft.NoteWrite(ctx, nil) }
+	elsewhere := func(ctx context.Context, _ *txn.Outcome) { weft.NoteWrite(ctx, nil) }
 	for name, c := range map[string]struct {
 		steps []step
 		want  string
@@ -132,7 +134,7 @@ func TestARollbackFailsOnlyTheWorkThatItUndoes(t *testing.T) {
 		"another database": {[]step{elsewhere}, "success "},
 		"its own rollback": {[]step{own(false)}, undone},
 		"joined":           {[]step{weft.NoteWrite}, undone},
-		"both":             {[]step{own(true), weft.NoteWrite}, undone + ", but some of the call's work may stand"},
+		"both":             {[]step{own(true), weft.NoteWrite}, undone + ", but some of the call's work was committed"},
 	} {
 		r := newRig(t, audit.Config{})
 		ctx, enclosing := weft.WithTransaction(t.Context(), struct{}{})
@@ -236,8 +238,10 @@ func TestAMisspeltOmissionFailsTheStart(t *testing.T) {
 		type args struct{ People []struct{ IDCard string } }
 		app, err := weft.New("test", audit.Use(audit.Config{Dir: t.TempDir(), Sink: new(rig)}))
 		noError(t, err)
-		m := weft.NewMethod(weft.NewWeaver[rig](app), "Add", func(context.Context, args) (int, error) { return 0, nil })
+		w := weftgen.NewWeaver(new(rig), app)
+		m := weftgen.NewMethod(w, "Add", weftgen.Wrap[args, int], func(context.Context, args) (int, error) { return 0, nil })
 		noError(t, audit.Aspect(m, audit.Options{Omit: []string{name}}))
+		noError(t, w.Finish())
 		if err := app.Start(t.Context()); (err != nil) != wantErr {
 			t.Errorf("omit=%s: %v", name, err)
 		}

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/access"
+	"github.com/weft/weft/vary"
 )
 
 // Stage is outside the cache, so a hit has passed the check.
@@ -25,34 +25,44 @@ type Options struct {
 // Aspect is //weft:auth. It refuses a call with [ErrUnauthenticated] or
 // [ErrForbidden].
 func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
+	var next weft.Func[A, R]
+	site := (*weft.Site)(m)
+	guard, err := newGuard(site, o)
+	site.Intercept(Stage, func(ctx context.Context, args A) (none R, _ error) {
+		if err := guard(ctx); err != nil {
+			return none, err
+		}
+		return next(ctx, args)
+	}, &next)
+	return err
+}
+
+func newGuard(site *weft.Site, o Options) (func(context.Context) error, error) {
 	perms, permErr := names("perm", o.Perm)
 	roles, roleErr := names("role", o.Role)
 	if err := errors.Join(permErr, roleErr); err != nil {
-		return err
+		return nil, err
 	}
-	if required := weft.MethodState[access.Required](m); perms != nil {
+	if required := weft.SiteState[Required](site); perms != nil {
 		*required = append(*required, perms)
 	}
 	dimension := verdictDimension(perms, roles)
-	denied := m.App().Counter(weft.Series{Metric: "auth.denials", Of: m.Info().FullName()})
-	m.Before(Stage, func(ctx context.Context, _ A) error {
-		c := weft.CallerFrom(weft.Unshared(ctx))
+	denied := site.App().Counter(weft.Series{Metric: "auth.denials", Of: site.Info().FullName()})
+	return func(ctx context.Context) error {
+		c := weft.CallerFrom(vary.Ignore(ctx))
 		err := check(&c, perms, roles)
 		if err != nil {
 			denied.Add(1)
 		}
-		if weft.SharerFrom(ctx) != nil {
-			weft.DependsOn(ctx, dimension, verdict(err))
-		}
+		vary.On(ctx, dimension, verdict(err))
 		return err
-	})
-	return nil
+	}, nil
 }
 
 // names returns nil only if the argument was left out.
-func names(argument string, list []string) ([]string, error) {
+func names(argument string, list []string) (AnyOf, error) {
 	if list == nil {
 		return nil, nil
 	}
-	return access.Names(argument, list)
+	return ParseAnyOf(argument, list)
 }

@@ -12,16 +12,16 @@ import (
 	"context"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/access"
+	"github.com/weft/weft/vary"
 )
 
 // AllPerms stands for every permission when a caller holds it. It is no
 // role, and there is no other wildcard.
-const AllPerms = access.AllPerms
+const AllPerms = "*:*:*"
 
 // The refusals. Neither says what was asked for.
 var (
-	ErrUnauthenticated       = access.ErrUnauthenticated
+	ErrUnauthenticated error = &weft.Error{Code: weft.Unauthenticated, Message: "you are not logged in"}
 	ErrForbidden       error = &weft.Error{Code: weft.Forbidden, Message: "you may not do this"}
 )
 
@@ -48,22 +48,22 @@ func given(names []string) []string {
 	return names
 }
 
-func require(ctx context.Context, perms, roles []string) error {
-	c := weft.CallerFrom(weft.Unshared(ctx))
-	if weft.SharerFrom(ctx) != nil {
-		weft.DependsOn(ctx, grantsDimension(), grants(&c))
+func require(ctx context.Context, perms, roles AnyOf) error {
+	c := weft.CallerFrom(vary.Ignore(ctx))
+	if vary.Watched(ctx) {
+		vary.On(ctx, grantsDimension(), grants(&c))
 	}
 	return check(&c, perms, roles)
 }
 
 // check takes a nil list as not asked for.
-func check(c *weft.Caller, perms, roles []string) error {
+func check(c *weft.Caller, perms, roles AnyOf) error {
 	switch {
 	case c.System:
 		return nil
 	case c.User == "":
 		return ErrUnauthenticated
-	case perms != nil && !access.HoldsPerm(c.Perms, perms), roles != nil && !access.HoldsAny(c.Roles, roles):
+	case perms != nil && !perms.GrantedBy(c.Perms), roles != nil && !roles.in(c.Roles):
 		return ErrForbidden
 	default:
 		return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/auth"
 	"github.com/weft/weft/cache"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -21,13 +22,15 @@ type check = func(context.Context) error
 
 // guard weaves an empty body under the directives.
 func guard(app *weft.App, directives ...auth.Options) (check, error) {
-	var chain weft.Chain[struct{}, struct{}]
-	w := weft.NewWeaver[struct{}](app)
-	m := weft.NewMethod(w, "Guarded", func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
+	var chain weftgen.Chain[weft.Func[struct{}, struct{}]]
+	w := weftgen.NewWeaver(new(struct{}), app)
+	m := weftgen.NewMethod(w, "Guarded", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
 	for _, o := range directives {
-		weft.Apply(m, weft.Directive{Name: "auth", Stage: auth.Stage}, auth.Aspect, o)
+		if w.Begin("auth", auth.Stage, "") {
+			w.End(auth.Aspect(m, o))
+		}
 	}
-	chain.Bind(m)
+	chain.Bind(w)
 	return func(ctx context.Context) error { _, err := chain.Func("Guarded")(ctx, struct{}{}); return err }, w.Finish()
 }
 

@@ -7,12 +7,12 @@ import (
 	"fmt"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/access"
+	"github.com/weft/weft/vary"
 )
 
 // verdictDimension is a directive's: all who pass it share a result.
-func verdictDimension(perms, roles []string) weft.Dimension {
-	return weft.Dimension{
+func verdictDimension(perms, roles []string) vary.Dimension {
+	return vary.Dimension{
 		Name: fmt.Sprintf("auth perm=%q role=%q", perms, roles),
 		Of: func(ctx context.Context) (string, error) {
 			c := weft.CallerFrom(ctx)
@@ -31,8 +31,8 @@ func verdict(refusal error) string {
 // grantsDimension is the plain checks'. They may ask for names made at run time,
 // and a dimension for each would grow without bound. So a result is shared by
 // callers who hold the same roles and permissions.
-func grantsDimension() weft.Dimension {
-	return weft.Dimension{Name: "auth", Of: func(ctx context.Context) (string, error) {
+func grantsDimension() vary.Dimension {
+	return vary.Dimension{Name: "auth", Of: func(ctx context.Context) (string, error) {
 		c := weft.CallerFrom(ctx)
 		return grants(&c), nil
 	}}
@@ -45,6 +45,6 @@ func grants(c *weft.Caller) string {
 	case c.User == "":
 		return "anonymous"
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q", access.Set(c.Perms), access.Set(c.Roles)))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q", sorted(c.Perms), sorted(c.Roles)))
 	return base64.RawURLEncoding.EncodeToString(sum[:])
 }

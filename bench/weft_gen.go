@@ -18,10 +18,11 @@ import (
 	"github.com/weft/weft/limit"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/tx"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Next runs this advice, outermost first:
 //
@@ -160,12 +161,12 @@ func (t *traced) Next(ctx context.Context, id int64) (int64, error) {
 
 // backgroundWeft holds the advice chains of [background].
 type backgroundWeft struct {
-	next weft.Launch[backgroundNextArgs, *async.Future[int64]]
+	next weftgen.Chain[func(context.Context, backgroundNextArgs) *async.Future[int64]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (b *background) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[background](app, options...)
+	w := weftgen.NewWeaver(b, app, options...)
 	b.weaveNext(w)
 	return w.Finish()
 }
@@ -174,21 +175,24 @@ type backgroundNextArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (b *background) weaveNext(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Next", func(ctx context.Context, a backgroundNextArgs) (int64, error) {
+func (b *background) weaveNext(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Next", weftgen.Wrap[backgroundNextArgs, int64], func(ctx context.Context, a backgroundNextArgs) (int64, error) {
 		return b.doNext(ctx, a.ID)
 	})
-	weft.BindLauncher(&b.weft.next, m, weft.Directive{Name: "async", Stage: weft.StageLaunch}, async.Aspect, async.Options[backgroundNextArgs]{})
+	if w.BeginLauncher("async", "") {
+		w.EndLauncher(async.Aspect(m, async.Options[backgroundNextArgs]{}))
+	}
+	b.weft.next.Bind(w)
 }
 
 // profilesWeft holds the advice chains of [profiles].
 type profilesWeft struct {
-	rename weft.Chain[profilesRenameArgs, int64]
+	rename weftgen.Chain[weft.Func[profilesRenameArgs, int64]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (p *profiles) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[profiles](app, options...)
+	w := weftgen.NewWeaver(p, app, options...)
 	p.weaveRename(w)
 	return w.Finish()
 }
@@ -198,27 +202,29 @@ type profilesRenameArgs struct {
 	Name string `weft:"name"`
 }
 
-func (p *profiles) weaveRename(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Rename", func(ctx context.Context, a profilesRenameArgs) (int64, error) {
+func (p *profiles) weaveRename(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Rename", weftgen.Wrap[profilesRenameArgs, int64], func(ctx context.Context, a profilesRenameArgs) (int64, error) {
 		return p.doRename(ctx, a.ID, a.Name)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Rename user" action=update`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Rename user",
-		Action: audit.ActionUpdate,
-	})
-	p.weft.rename.Bind(m)
+	if w.Begin("audit", audit.Stage, `title="Rename user" action=update`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Rename user",
+			Action: audit.ActionUpdate,
+		}))
+	}
+	p.weft.rename.Bind(w)
 }
 
 // cachedWeft holds the advice chains of [cached].
 type cachedWeft struct {
-	user            weft.Chain[cachedUserArgs, user]
-	provinces       weft.Chain[cachedProvincesArgs, []province]
-	remoteProvinces weft.Chain[cachedRemoteProvincesArgs, []province]
+	user            weftgen.Chain[weft.Func[cachedUserArgs, user]]
+	provinces       weftgen.Chain[weft.Func[cachedProvincesArgs, []province]]
+	remoteProvinces weftgen.Chain[weft.Func[cachedRemoteProvincesArgs, []province]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (c *cached) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[cached](app, options...)
+	w := weftgen.NewWeaver(c, app, options...)
 	c.weaveUser(w)
 	c.weaveProvinces(w)
 	c.weaveRemoteProvinces(w)
@@ -229,56 +235,62 @@ type cachedUserArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (c *cached) weaveUser(w *weft.Weaver) {
-	m := weft.NewMethod(w, "User", func(ctx context.Context, a cachedUserArgs) (user, error) {
+func (c *cached) weaveUser(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "User", weftgen.Wrap[cachedUserArgs, user], func(ctx context.Context, a cachedUserArgs) (user, error) {
 		return c.doUser(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `ttl="{cacheTTL}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[cachedUserArgs, user]{
-		Key: key.Params[cachedUserArgs](key.Value(func(ctx context.Context, a cachedUserArgs) int64 { return a.ID })),
-		TTL: cacheTTL,
-	})
-	c.weft.user.Bind(m)
+	if w.Begin("cache", cache.Stage, `ttl="{cacheTTL}"`) {
+		w.End(cache.Aspect(m, cache.Options[cachedUserArgs, user]{
+			Key: key.Params[cachedUserArgs](key.Field[int64](func(ctx context.Context, a cachedUserArgs) key.Item { return key.Int(a.ID) })),
+			TTL: cacheTTL,
+		}))
+	}
+	c.weft.user.Bind(w)
 }
 
 type cachedProvincesArgs struct {
 	Country int64 `weft:"country"`
 }
 
-func (c *cached) weaveProvinces(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Provinces", func(ctx context.Context, a cachedProvincesArgs) ([]province, error) {
+func (c *cached) weaveProvinces(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Provinces", weftgen.Wrap[cachedProvincesArgs, []province], func(ctx context.Context, a cachedProvincesArgs) ([]province, error) {
 		return c.doProvinces(ctx, a.Country)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `ttl="{cacheTTL}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[cachedProvincesArgs, []province]{
-		Key: key.Params[cachedProvincesArgs](key.Value(func(ctx context.Context, a cachedProvincesArgs) int64 { return a.Country })),
-		TTL: cacheTTL,
-	})
-	c.weft.provinces.Bind(m)
+	if w.Begin("cache", cache.Stage, `ttl="{cacheTTL}"`) {
+		w.End(cache.Aspect(m, cache.Options[cachedProvincesArgs, []province]{
+			Key: key.Params[cachedProvincesArgs](key.Field[int64](func(ctx context.Context, a cachedProvincesArgs) key.Item { return key.Int(a.Country) })),
+			TTL: cacheTTL,
+		}))
+	}
+	c.weft.provinces.Bind(w)
 }
 
 type cachedRemoteProvincesArgs struct {
 	Country int64 `weft:"country"`
 }
 
-func (c *cached) weaveRemoteProvinces(w *weft.Weaver) {
-	m := weft.NewMethod(w, "RemoteProvinces", func(ctx context.Context, a cachedRemoteProvincesArgs) ([]province, error) {
+func (c *cached) weaveRemoteProvinces(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "RemoteProvinces", weftgen.Wrap[cachedRemoteProvincesArgs, []province], func(ctx context.Context, a cachedRemoteProvincesArgs) ([]province, error) {
 		return c.doRemoteProvinces(ctx, a.Country)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `ttl="{cacheTTL}" local=false`, Stage: cache.Stage}, cache.Aspect, cache.Options[cachedRemoteProvincesArgs, []province]{
-		Key:   key.Params[cachedRemoteProvincesArgs](key.Value(func(ctx context.Context, a cachedRemoteProvincesArgs) int64 { return a.Country })),
-		TTL:   cacheTTL,
-		Local: new(false),
-	})
-	c.weft.remoteProvinces.Bind(m)
+	if w.Begin("cache", cache.Stage, `ttl="{cacheTTL}" local=false`) {
+		w.End(cache.Aspect(m, cache.Options[cachedRemoteProvincesArgs, []province]{
+			Key:   key.Params[cachedRemoteProvincesArgs](key.Field[int64](func(ctx context.Context, a cachedRemoteProvincesArgs) key.Item { return key.Int(a.Country) })),
+			TTL:   cacheTTL,
+			Local: new(false),
+		}))
+	}
+	c.weft.remoteProvinces.Bind(w)
 }
 
 // advisedWeft holds the advice chains of [advised].
 type advisedWeft struct {
-	next weft.Chain[advisedNextArgs, int64]
+	next weftgen.Chain[weft.Func[advisedNextArgs, int64]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (a *advised) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[advised](app, options...)
+	w := weftgen.NewWeaver(a, app, options...)
 	a.weaveNext(w)
 	return w.Finish()
 }
@@ -287,37 +299,47 @@ type advisedNextArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (a *advised) weaveNext(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Next", func(ctx context.Context, args advisedNextArgs) (int64, error) {
+func (a *advised) weaveNext(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Next", weftgen.Wrap[advisedNextArgs, int64], func(ctx context.Context, args advisedNextArgs) (int64, error) {
 		return a.doNext(ctx, args.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "pass", Args: "n=1", Stage: pass.Stage}, pass.Aspect, pass.Options{
-		N: 1,
-	})
-	weft.Apply(m, weft.Directive{Name: "pass", Args: "n=2", Stage: pass.Stage}, pass.Aspect, pass.Options{
-		N: 2,
-	})
-	weft.Apply(m, weft.Directive{Name: "pass", Args: "n=3", Stage: pass.Stage}, pass.Aspect, pass.Options{
-		N: 3,
-	})
-	weft.Apply(m, weft.Directive{Name: "pass", Args: "n=4", Stage: pass.Stage}, pass.Aspect, pass.Options{
-		N: 4,
-	})
-	weft.Apply(m, weft.Directive{Name: "pass", Args: "n=5", Stage: pass.Stage}, pass.Aspect, pass.Options{
-		N: 5,
-	})
-	a.weft.next.Bind(m)
+	if w.Begin("pass", pass.Stage, "n=1") {
+		w.End(pass.Aspect(m, pass.Options{
+			N: 1,
+		}))
+	}
+	if w.Begin("pass", pass.Stage, "n=2") {
+		w.End(pass.Aspect(m, pass.Options{
+			N: 2,
+		}))
+	}
+	if w.Begin("pass", pass.Stage, "n=3") {
+		w.End(pass.Aspect(m, pass.Options{
+			N: 3,
+		}))
+	}
+	if w.Begin("pass", pass.Stage, "n=4") {
+		w.End(pass.Aspect(m, pass.Options{
+			N: 4,
+		}))
+	}
+	if w.Begin("pass", pass.Stage, "n=5") {
+		w.End(pass.Aspect(m, pass.Options{
+			N: 5,
+		}))
+	}
+	a.weft.next.Bind(w)
 }
 
 // accountsWeft holds the advice chains of [accounts].
 type accountsWeft struct {
-	balance  weft.Chain[accountsBalanceArgs, int64]
-	transfer weft.Chain[accountsTransferArgs, int64]
+	balance  weftgen.Chain[weft.Func[accountsBalanceArgs, int64]]
+	transfer weftgen.Chain[weft.Func[accountsTransferArgs, int64]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (a *accounts) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[accounts](app, options...)
+	w := weftgen.NewWeaver(a, app, options...)
 	a.weaveBalance(w)
 	a.weaveTransfer(w)
 	return w.Finish()
@@ -327,37 +349,41 @@ type accountsBalanceArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (a *accounts) weaveBalance(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Balance", func(ctx context.Context, args accountsBalanceArgs) (int64, error) {
+func (a *accounts) weaveBalance(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Balance", weftgen.Wrap[accountsBalanceArgs, int64], func(ctx context.Context, args accountsBalanceArgs) (int64, error) {
 		return a.doBalance(ctx, args.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=replica", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[accountsBalanceArgs]{
-		Name: "replica",
-	})
-	a.weft.balance.Bind(m)
+	if w.Begin("datasource", datasource.Stage, "name=replica") {
+		w.End(datasource.Aspect(m, datasource.Options[accountsBalanceArgs]{
+			Name: "replica",
+		}))
+	}
+	a.weft.balance.Bind(w)
 }
 
 type accountsTransferArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (a *accounts) weaveTransfer(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Transfer", func(ctx context.Context, args accountsTransferArgs) (int64, error) {
+func (a *accounts) weaveTransfer(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Transfer", weftgen.Wrap[accountsTransferArgs, int64], func(ctx context.Context, args accountsTransferArgs) (int64, error) {
 		return a.doTransfer(ctx, args.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	a.weft.transfer.Bind(m)
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	a.weft.transfer.Bind(w)
 }
 
 // ordersWeft holds the advice chains of [orders].
 type ordersWeft struct {
-	place    weft.Chain[ordersPlaceArgs, receipt]
-	customer weft.Chain[ordersCustomerArgs, user]
+	place    weftgen.Chain[weft.Func[ordersPlaceArgs, receipt]]
+	customer weftgen.Chain[weft.Func[ordersCustomerArgs, user]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (o *orders) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[orders](app, options...)
+	w := weftgen.NewWeaver(o, app, options...)
 	o.weavePlace(w)
 	o.weaveCustomer(w)
 	return w.Finish()
@@ -367,47 +393,55 @@ type ordersPlaceArgs struct {
 	Order order `weft:"order"`
 }
 
-func (o *orders) weavePlace(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Place", func(ctx context.Context, a ordersPlaceArgs) (receipt, error) {
+func (o *orders) weavePlace(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Place", weftgen.Wrap[ordersPlaceArgs, receipt], func(ctx context.Context, a ordersPlaceArgs) (receipt, error) {
 		return o.doPlace(ctx, a.Order)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Place order" action=insert`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Place order",
-		Action: audit.ActionInsert,
-	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: `count="{endpointLimit}" per=1m by=user`, Stage: limit.Stage}, limit.Aspect, limit.Options[ordersPlaceArgs]{
-		Count: endpointLimit,
-		Per:   time.Minute,
-		By:    limit.User,
-	})
-	weft.Apply(m, weft.Directive{Name: "dedupe", Stage: dedupe.Stage}, dedupe.Aspect, dedupe.Options[ordersPlaceArgs]{})
-	o.weft.place.Bind(m)
+	if w.Begin("audit", audit.Stage, `title="Place order" action=insert`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Place order",
+			Action: audit.ActionInsert,
+		}))
+	}
+	if w.Begin("limit", limit.Stage, `count="{endpointLimit}" per=1m by=user`) {
+		w.End(limit.Aspect(m, limit.Options[ordersPlaceArgs]{
+			Count: endpointLimit,
+			Per:   time.Minute,
+			By:    limit.User,
+		}))
+	}
+	if w.Begin("dedupe", dedupe.Stage, "") {
+		w.End(dedupe.Aspect(m, dedupe.Options[ordersPlaceArgs]{}))
+	}
+	o.weft.place.Bind(w)
 }
 
 type ordersCustomerArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (o *orders) weaveCustomer(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Customer", func(ctx context.Context, a ordersCustomerArgs) (user, error) {
+func (o *orders) weaveCustomer(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Customer", weftgen.Wrap[ordersCustomerArgs, user], func(ctx context.Context, a ordersCustomerArgs) (user, error) {
 		return o.doCustomer(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `ttl="{cacheTTL}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[ordersCustomerArgs, user]{
-		Key: key.Params[ordersCustomerArgs](key.Value(func(ctx context.Context, a ordersCustomerArgs) int64 { return a.ID })),
-		TTL: cacheTTL,
-	})
-	o.weft.customer.Bind(m)
+	if w.Begin("cache", cache.Stage, `ttl="{cacheTTL}"`) {
+		w.End(cache.Aspect(m, cache.Options[ordersCustomerArgs, user]{
+			Key: key.Params[ordersCustomerArgs](key.Field[int64](func(ctx context.Context, a ordersCustomerArgs) key.Item { return key.Int(a.ID) })),
+			TTL: cacheTTL,
+		}))
+	}
+	o.weft.customer.Bind(w)
 }
 
 // limitedWeft holds the advice chains of [limited].
 type limitedWeft struct {
-	ample weft.Chain[limitedAmpleArgs, struct{}]
-	scant weft.Chain[limitedScantArgs, struct{}]
+	ample weftgen.Chain[weft.Func[limitedAmpleArgs, struct{}]]
+	scant weftgen.Chain[weft.Func[limitedScantArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (l *limited) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[limited](app, options...)
+	w := weftgen.NewWeaver(l, app, options...)
 	l.weaveAmple(w)
 	l.weaveScant(w)
 	return w.Finish()
@@ -417,42 +451,46 @@ type limitedAmpleArgs struct {
 	Client string `weft:"client"`
 }
 
-func (l *limited) weaveAmple(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Ample", func(ctx context.Context, a limitedAmpleArgs) (struct{}, error) {
+func (l *limited) weaveAmple(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Ample", weftgen.Wrap[limitedAmpleArgs, struct{}], func(ctx context.Context, a limitedAmpleArgs) (struct{}, error) {
 		return struct{}{}, l.doAmple(ctx, a.Client)
 	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: `count="{ample}" per=1h key="{client}"`, Stage: limit.Stage}, limit.Aspect, limit.Options[limitedAmpleArgs]{
-		Count: ample,
-		Per:   time.Hour,
-		Key:   key.New(key.Value(func(ctx context.Context, a limitedAmpleArgs) string { return a.Client })),
-	})
-	l.weft.ample.Bind(m)
+	if w.Begin("limit", limit.Stage, `count="{ample}" per=1h key="{client}"`) {
+		w.End(limit.Aspect(m, limit.Options[limitedAmpleArgs]{
+			Count: ample,
+			Per:   time.Hour,
+			Key:   key.New[limitedAmpleArgs](key.Field[string](func(ctx context.Context, a limitedAmpleArgs) key.Item { return key.String(a.Client) })),
+		}))
+	}
+	l.weft.ample.Bind(w)
 }
 
 type limitedScantArgs struct {
 	Client string `weft:"client"`
 }
 
-func (l *limited) weaveScant(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Scant", func(ctx context.Context, a limitedScantArgs) (struct{}, error) {
+func (l *limited) weaveScant(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Scant", weftgen.Wrap[limitedScantArgs, struct{}], func(ctx context.Context, a limitedScantArgs) (struct{}, error) {
 		return struct{}{}, l.doScant(ctx, a.Client)
 	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: `count="{scant}" per=1h key="{client}"`, Stage: limit.Stage}, limit.Aspect, limit.Options[limitedScantArgs]{
-		Count: scant,
-		Per:   time.Hour,
-		Key:   key.New(key.Value(func(ctx context.Context, a limitedScantArgs) string { return a.Client })),
-	})
-	l.weft.scant.Bind(m)
+	if w.Begin("limit", limit.Stage, `count="{scant}" per=1h key="{client}"`) {
+		w.End(limit.Aspect(m, limit.Options[limitedScantArgs]{
+			Count: scant,
+			Per:   time.Hour,
+			Key:   key.New[limitedScantArgs](key.Field[string](func(ctx context.Context, a limitedScantArgs) key.Item { return key.String(a.Client) })),
+		}))
+	}
+	l.weft.scant.Bind(w)
 }
 
 // lockedWeft holds the advice chains of [locked].
 type lockedWeft struct {
-	run weft.Chain[lockedRunArgs, struct{}]
+	run weftgen.Chain[weft.Func[lockedRunArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (l *locked) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[locked](app, options...)
+	w := weftgen.NewWeaver(l, app, options...)
 	l.weaveRun(w)
 	return w.Finish()
 }
@@ -461,24 +499,26 @@ type lockedRunArgs struct {
 	Name string `weft:"name"`
 }
 
-func (l *locked) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a lockedRunArgs) (struct{}, error) {
+func (l *locked) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[lockedRunArgs, struct{}], func(ctx context.Context, a lockedRunArgs) (struct{}, error) {
 		return struct{}{}, l.doRun(ctx, a.Name)
 	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: `name="{name}"`, Stage: lock.Stage}, lock.Aspect, lock.Options[lockedRunArgs]{
-		NameFromCall: func(ctx context.Context, a lockedRunArgs) string { return a.Name },
-	})
-	l.weft.run.Bind(m)
+	if w.Begin("lock", lock.Stage, `name="{name}"`) {
+		w.End(lock.Aspect(m, lock.Options[lockedRunArgs]{
+			NameFromCall: func(ctx context.Context, a lockedRunArgs) string { return a.Name },
+		}))
+	}
+	l.weft.run.Bind(w)
 }
 
 // tracedWeft holds the advice chains of [traced].
 type tracedWeft struct {
-	next weft.Chain[tracedNextArgs, int64]
+	next weftgen.Chain[weft.Func[tracedNextArgs, int64]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (t *traced) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[traced](app, options...)
+	w := weftgen.NewWeaver(t, app, options...)
 	t.weaveNext(w)
 	return w.Finish()
 }
@@ -487,12 +527,14 @@ type tracedNextArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (t *traced) weaveNext(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Next", func(ctx context.Context, a tracedNextArgs) (int64, error) {
+func (t *traced) weaveNext(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Next", weftgen.Wrap[tracedNextArgs, int64], func(ctx context.Context, a tracedNextArgs) (int64, error) {
 		return t.doNext(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "pass", Args: "n=1", Stage: pass.Stage}, pass.Aspect, pass.Options{
-		N: 1,
-	})
-	t.weft.next.Bind(m)
+	if w.Begin("pass", pass.Stage, "n=1") {
+		w.End(pass.Aspect(m, pass.Options{
+			N: 1,
+		}))
+	}
+	t.weft.next.Bind(w)
 }

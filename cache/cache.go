@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/cache/driver"
+	"github.com/weft/weft/cache/internal/engine"
+	"github.com/weft/weft/internal/value"
 	"github.com/weft/weft/key"
 )
 
@@ -24,93 +25,77 @@ type Config struct {
 	Type     string
 }
 
-// A Cache is what the directives do, as a plain API. It shares entries with
-// Caches, and with the one method, that have the same name and types.
-type Cache[K comparable, V any] struct{ single *single[K, V] }
+// A Cache is what the directives do, as a plain API. Caches with the same name and
+// types have the same entries.
+type Cache[K comparable, V any] struct {
+	reader *reader
+	writer *engine.Writer
+	keyOf  func(context.Context, K) key.Item
+	many   engine.Many
+	batch  engine.Method
+}
 
 // New returns a cache from K to V in the App's store.
-func New[K comparable, V any](app *weft.App, c Config) (*Cache[K, V], error) {
-	template := key.Of[K]()
-	t, err := newTable[V](app, readerSpec{
-		cache: c.Name, role: plainRole,
-		shape: formOf(template).Shape(), life: lifetime{c.TTL, c.Missing, c.Refresh}, noCopy: c.NoCopy, shared: c.Shared,
-		params: []reflect.Type{reflect.TypeFor[K]()}, keyVaries: reflect.TypeFor[K]().Size() > 0,
-		notFound: c.NotFound, local: c.Local, handlerType: c.Type,
-	}, template.Err())
-	if err != nil {
-		return nil, fmt.Errorf("cache: %q: %w", c.Name, err)
+func New[K comparable, V any](app *weft.App, config Config) (_ *Cache[K, V], err error) {
+	form := key.Of[K]().Form
+	c := &Cache[K, V]{keyOf: form.Getters()[0].(func(context.Context, K) key.Item)}
+	if c.reader, err = newReader(app, nil, engine.Plain, form, nil, reflect.TypeFor[K](), reflect.TypeFor[V](), &config); err != nil {
+		return nil, fmt.Errorf("cache: %q: %w", config.Name, err)
 	}
-	return &Cache[K, V]{newSingle(t, template)}, nil
+	ids := reflect.TypeFor[[]K]()
+	c.many, c.batch.ArgsType = engine.Many{Key: key.FormOf(ids).Each(nil), Result: reflect.TypeFor[map[K]V]()}, value.ArgsOf(ids)
+	c.writer = &engine.Writer{Cache: c.reader.cache, Key: form, Codec: c.reader.codec, FlatArgs: c.reader.method.ArgsType.Flat()}
+	return c, c.writer.Init(nil)
 }
 
 // Get returns the value for k, and calls load on a miss, as [Aspect] does.
 func (c *Cache[K, V]) Get(ctx context.Context, k K, load func(context.Context, K) (V, error)) (V, error) {
-	v, err := c.single.find(ctx, k, load)
-	return *v, err
+	r := c.reader
+	place, values := r.Place(ctx), []key.Item{c.keyOf(ctx, k)}
+	var err error
+	result := r.Hit(place, values)
+	if result == nil {
+		result, err = r.Get(ctx, place, values, engine.Call{Method: &r.method, Args: new(k), Body: untyped(load)})
+	}
+	return *result.(*V), err
 }
 
 // GetMany returns the values that exist for ks, and calls load with those that
 // are not cached, as [Batch] does.
 func (c *Cache[K, V]) GetMany(ctx context.Context, ks []K, load func(context.Context, []K) (map[K]V, error)) (map[K]V, error) {
-	t := c.single.table
-	p, ok := t.place(ctx)
-	if !ok && len(ks) > 0 {
-		return load(ctx, ks)
-	}
-	keys, err := c.keys(ctx, ks...)
-	if err != nil {
-		return nil, err
-	}
-	loader := func(ctx context.Context, ks []K) (map[K]V, bool, error) {
-		found, err := load(ctx, ks)
-		return found, false, err
-	}
-	return many[K, V]{t, p, func() manyLoader[K, V] { return loader }}.get(ctx, ks, keys)
+	var found map[K]V
+	err := c.reader.GetMany(ctx, &c.many, engine.Call{Method: &c.batch, Args: &ks, Body: untyped(load)}, &found)
+	return found, err
 }
 
-// Put calls write, which changes the source and returns the new value, and
-// stores that, as [Put] does. It takes a function so that it can tell whether
-// another write of k overlapped this one.
-func (c *Cache[K, V]) Put(ctx context.Context, k K, write func(context.Context) (V, error)) (v V, err error) {
-	keys, err := c.keys(ctx, k)
-	if err != nil {
-		return v, err
-	}
-	t := c.single.table
-	inner, w := t.beginWrite(ctx)
-	err = weft.ErrPanicking
-	defer func() {
-		if err == nil {
-			w.finish(ctx, keys[0], v, t.binding.get())
-		} else {
-			t.space.evict(ctx, w.writes, false, driver.Eviction{Keys: keys})
-		}
-	}()
-	return write(inner)
+// Put calls write, which changes the source and returns the new value, and then does
+// what [Put] does. It takes a function so that it can tell whether another write of k
+// overlapped this one.
+func (c *Cache[K, V]) Put(ctx context.Context, k K, write func(context.Context) (V, error)) (V, error) {
+	var v V
+	err := c.writer.Do(ctx, engine.Write{
+		Run: func(ctx context.Context) (err error) {
+			v, err = write(ctx)
+			return err
+		},
+		KeyInput: &k,
+		Result:   &v,
+	})
+	return v, err
 }
 
 // Evict drops the entries for ks in every partition, once the context's
 // transaction has committed. Call it after changing the source.
 func (c *Cache[K, V]) Evict(ctx context.Context, ks ...K) {
-	c.evict(ctx, c.single.table.space.evictionOf(ctx, true, func() ([]string, error) { return c.keys(ctx, ks...) }))
+	c.writer.Evict(ctx, func() ([]string, error) { return c.many.Key.Keys(ctx, &ks) })
 }
 
 // Clear is [Cache.Evict] for every key that is cached under the name.
-func (c *Cache[K, V]) Clear(ctx context.Context) { c.evict(ctx, driver.Eviction{All: true}) }
+func (c *Cache[K, V]) Clear(ctx context.Context) { c.writer.Evict(ctx, nil) }
 
-func (c *Cache[K, V]) evict(ctx context.Context, e driver.Eviction) {
-	_, writes := weft.WatchWrites(ctx)
-	c.single.table.space.evict(ctx, writes, true, e)
-}
-
-func (c *Cache[K, V]) keys(ctx context.Context, ks ...K) (keys []string, err error) {
-	keys = make([]string, len(ks))
-	var buf []byte
-	for i, k := range ks {
-		if buf, err = c.single.key.Append(ctx, buf[:0], k); err != nil {
-			return nil, err
-		}
-		keys[i] = string(buf)
+func untyped[A, R any](load func(context.Context, A) (R, error)) weft.UntypedFunc {
+	return func(ctx context.Context, args, result any) (err error) {
+		*result.(*R), err = load(ctx, *args.(*A))
+		return err
 	}
-	return keys, nil
 }

@@ -9,10 +9,30 @@
 // [Aspect], [Batch], [Put] and [Evict] are the directives, and [Cache] is the
 // same thing as a plain API. All need a store, memstore.Use or redisstore.Use.
 //
-// Each caller gets its own copy of a value. Callers in different partitions,
-// such as tenants, share nothing, and one eviction reaches all their copies.
-// Concurrent misses load once. A load that an eviction overtakes is not stored.
-// Inside a transaction reads pass the cache by, and changes wait for the commit.
+// # A hit
+//
+// The key is built from the arguments. It is looked up among the entries of the
+// caller's group: those with the same tenant, data scope and database, and the same
+// answer to every check that the body has been seen to make. The caller gets its own
+// copy of the value. A call in a transaction bypasses the cache.
+//
+// # A miss
+//
+// The first caller runs the body, exactly as it would with no cache. Others who miss
+// the same key wait for it. While the body runs, the cache notes what it asks about
+// the caller, and the result is stored for those who would have given the same
+// answers. A waiting caller whom the result or the error does not fit runs the body too.
+//
+// # An eviction
+//
+// An eviction waits until the method's writes are committed. It then drops the key's
+// entries in every group and on every node, and a load that began earlier is not stored.
+//
+// # What the cache cannot see
+//
+// It follows what a body reads through weft, such as [weft.CallerFrom]. Any other
+// value from the context must be in the key, or be set with [weft.WithPartition].
+// "go tool weft vet" reports such reads.
 package cache
 
 import "github.com/weft/weft"

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/cache/internal/entry"
+	"github.com/weft/weft/internal/value"
 )
 
 // A Handler owns the key and the bytes of a method's entries in a shared store,
@@ -39,7 +42,7 @@ type Method struct {
 	// Result is the type of one entry's value.
 	Result reflect.Type
 
-	binary binaryCodec
+	codec *entry.Codec
 }
 
 // WithHandlers registers handlers, ahead of those registered later.
@@ -58,13 +61,21 @@ func WithHandlers(handlers ...Handler) weft.Option {
 
 type handlerChain []Handler
 
-func chooseHandler(app *weft.App, m *Method) (Handler, error) {
-	for _, chain := range []handlerChain{*weft.Ensure(app, "", &handlerChain{}), {JSONHandler{}, DefaultHandler{}}} {
-		for _, h := range chain {
-			if h.Handles(m) {
-				return h, nil
-			}
+// chooseHandler returns nil for the default, which the engine has built in.
+func chooseHandler(app *weft.App, m *Method) (*entry.Handler, error) {
+	for _, h := range slices.Concat(*weft.Ensure(app, "", &handlerChain{}), handlerChain{JSONHandler{}, DefaultHandler{}}) {
+		if !h.Handles(m) {
+			continue
 		}
+		if _, isDefault := h.(DefaultHandler); isDefault {
+			return nil, nil
+		}
+		return &entry.Handler{
+			Name:   value.Name(reflect.TypeOf(h)),
+			Key:    func(key string) string { return h.Key(m, key) },
+			Encode: func(result any) ([]byte, error) { return h.Encode(m, result) },
+			Decode: func(content []byte, result any) error { return h.Decode(m, content, result) },
+		}, nil
 	}
 	return nil, fmt.Errorf("no handler takes type=%s with the result %v; register one with cache.WithHandlers", m.Type, m.Result)
 }
@@ -81,10 +92,10 @@ func (DefaultHandler) Key(*Method, string) string { return "" }
 
 // Encode implements [Handler].
 func (DefaultHandler) Encode(m *Method, result any) ([]byte, error) {
-	return m.binary.append(nil, result)
+	return m.codec.AppendValue(nil, result)
 }
 
 // Decode implements [Handler].
 func (DefaultHandler) Decode(m *Method, content []byte, result any) error {
-	return m.binary.decode(string(content), result)
+	return m.codec.DecodeValue(string(content), result)
 }

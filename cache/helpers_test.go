@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/cache/internal/fixture"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -107,11 +108,13 @@ func counter() func(context.Context, int) (int, error) {
 
 // weave does what generated code does, for options that no fixture could hold.
 func weave[A, R, O any](app *weft.App, name string, aspect func(*weft.Method[A, R], O) error, o O, body weft.Func[A, R]) (weft.Func[A, R], error) {
-	w := weft.NewWeaver[database](app, weft.WithInstance("only"))
-	m := weft.NewMethod(w, name, body)
-	weft.Apply(m, weft.Directive{Name: "cache", Stage: cache.Stage}, aspect, o)
-	var chain weft.Chain[A, R]
-	chain.Bind(m)
+	w := weftgen.NewWeaver(new(database), app, weft.WithInstance("only"))
+	m := weftgen.NewMethod(w, name, weftgen.Wrap[A, R], body)
+	if w.Begin("cache", cache.Stage, "") {
+		w.End(aspect(m, o))
+	}
+	var chain weftgen.Chain[weft.Func[A, R]]
+	chain.Bind(w)
 	err := w.Finish()
 	return chain.Func(name), err
 }

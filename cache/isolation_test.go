@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/cache/internal/fixture"
+	"github.com/weft/weft/vary"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -76,15 +77,15 @@ func as(ctx context.Context, name string) context.Context {
 
 // whoAsks is a slow inner call whose result depends on the user, and says so.
 func whoAsks(determined bool, loads *atomic.Int32) func(context.Context, int) (string, error) {
-	d := weft.Dimension{Name: "user"}
+	d := vary.Dimension{Name: "user"}
 	if determined {
 		d.Of = func(ctx context.Context) (string, error) { return weft.CallerFrom(ctx).User, nil }
 	}
 	return func(ctx context.Context, _ int) (string, error) {
 		loads.Add(1)
 		time.Sleep(time.Second)
-		name := weft.CallerFrom(weft.Unshared(ctx)).User
-		weft.SharerFrom(ctx).DependsOn(d, name)
+		name := weft.CallerFrom(vary.Ignore(ctx)).User
+		vary.On(ctx, d, name)
 		return name, nil
 	}
 }

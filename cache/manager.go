@@ -6,15 +6,16 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/cache/driver"
+	"github.com/weft/weft/cache/internal/engine"
 )
 
 // A Manager reaches an App's caches by their names. It is for operators' tools;
 // programs use the typed forms.
-type Manager struct{ engine *engine }
+type Manager struct{ engine *engine.Engine }
 
 // Of returns the App's Manager.
 func Of(app *weft.App) (*Manager, error) {
-	e, err := engineOf(app)
+	e, err := engine.Of(app)
 	if err != nil {
 		return nil, fmt.Errorf("cache: %w", err)
 	}
@@ -22,7 +23,7 @@ func Of(app *weft.App) (*Manager, error) {
 }
 
 // IsShared reports whether the caches have a tier that all nodes share.
-func (m *Manager) IsShared() bool { return m.engine.link != nil }
+func (m *Manager) IsShared() bool { return m.engine.HasStore() }
 
 // Evict evicts a key that is given as its text, such as "user:42", on every node.
 func (m *Manager) Evict(ctx context.Context, name, key string) error {
@@ -35,16 +36,16 @@ func (m *Manager) Clear(ctx context.Context, name string) error {
 }
 
 func (m *Manager) evict(ctx context.Context, name string, eviction driver.Eviction) error {
-	s := m.engine.findSpace(name)
-	if s == nil {
+	c := m.engine.Find(name)
+	if c == nil {
 		return weft.Errorf(weft.NotFound, "there is no cache %q", name)
 	}
 	if eviction.All {
-		if err := s.clearable(); err != nil {
+		if err := c.CheckClearable(); err != nil {
 			return weft.Wrap(weft.Invalid, "this cache cannot be cleared", err)
 		}
 	}
-	if s.evictNow(context.WithoutCancel(ctx), eviction); s.backlog.waiting.Load() {
+	if !c.EvictNow(context.WithoutCancel(ctx), eviction) {
 		return weft.Errorf(weft.Unavailable, "the eviction has not reached the store yet, and is retried")
 	}
 	return nil

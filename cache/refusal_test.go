@@ -28,8 +28,8 @@ func TestWritesThatFitNoCacheFailInStartAndAtTheCall(t *testing.T) {
 		key  key.Template[call]
 		want string
 	}{
-		{"typo", key.New(id), "nothing is cached under that name"},
-		{"c", key.New(key.Text[call]("id:"), id), `match what is: key "{int}"`},
+		{"typo", key.New[call](id), "nothing is cached under that name"},
+		{"c", key.New[call](key.Text("id:"), id), `match what is: key "{int}"`},
 	} {
 		app := must(weft.New("test", memstore.Use()))
 		body := func(context.Context, args) (int, error) { t.Error("the body ran"); return 0, nil }
@@ -60,7 +60,6 @@ func TestWeaveRefusesWhatCannotWork(t *testing.T) {
 		"ttl is 0s":                config(cache.Config{Name: "c"}),
 		"refresh is negative":      config(cache.Config{Name: "c", TTL: 1, Missing: -1}),
 		"less than ttl":            config(cache.Config{Name: "c", TTL: 1, Refresh: 1}),
-		"is an interface":          second(cache.New[int, map[string]any](app, refreshing)),
 		"func() is not data":       second(cache.New[int, []func()](app, refreshing)),
 		"field Mu":                 second(cache.New[int, *locked](app, refreshing)),
 		"part of a key":            second(cache.New[chan int, int](app, refreshing)),
@@ -73,18 +72,18 @@ func TestWeaveRefusesWhatCannotWork(t *testing.T) {
 }
 
 func TestKeyOfDoubledBracesIsRefusedOnAMethodWithParameters(t *testing.T) {
-	app, slip := wefttest.New(t), key.New(key.Text[call]("{id}"))
-	get := func(parts ...key.Part[args]) error {
-		return second(weave(app, "Get", cache.Aspect, cache.Options[args, int]{TTL: 1, Key: key.New(parts...)}, echo))
+	app, slip := wefttest.New(t), key.New[call](key.Text("{id}"))
+	get := func(parts ...key.Part) error {
+		return second(weave(app, "Get", cache.Aspect, cache.Options[args, int]{TTL: 1, Key: key.New[args](parts...)}, echo))
 	}
 	for _, err := range []error{
-		get(key.Text[args]("user:{id}")),
+		get(key.Text("user:{id}")),
 		second(weave(app, "Put", cache.Put, cache.PutOptions[args, int]{Name: "c", Key: slip}, echo)),
 		second(weave(app, "Evict", cache.Evict, cache.EvictOptions[args, int]{Name: "c", Key: slip}, echo)),
 	} {
 		wantError(t, err, "doubled braces")
 	}
-	equal(t, get(key.Text[args]("all")), nil)
-	equal(t, get(key.Text[args]("{tag}"), key.Value(func(_ context.Context, a args) int { return a.ID })), nil)
-	equal(t, second(weave(app, "All", cache.Aspect, cache.Options[struct{}, int]{TTL: 1, Key: key.New(key.Text[struct{}]("{all}"))}, nil)), nil)
+	equal(t, get(key.Text("all")), nil)
+	equal(t, get(key.Text("{tag}"), key.Value(func(_ context.Context, a args) int { return a.ID })), nil)
+	equal(t, second(weave(app, "All", cache.Aspect, cache.Options[struct{}, int]{TTL: 1, Key: key.New[struct{}](key.Text("{all}"))}, nil)), nil)
 }

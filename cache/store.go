@@ -2,13 +2,11 @@ package cache
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/cache/driver"
-	"github.com/weft/weft/internal/localcache"
+	"github.com/weft/weft/cache/internal/engine"
 )
 
 const (
@@ -36,20 +34,6 @@ func install(app *weft.App, store driver.Store, bounds driver.Bounds) error {
 	if bounds.MaxBytes < 0 || bounds.MaxEntryBytes < 0 {
 		return errors.New("cache: a bound is negative; give a size in bytes, or 0 for the default")
 	}
-	local, err := localcache.New(cmp.Or(bounds.MaxBytes, defaultMaxBytes))
-	if err != nil {
-		return fmt.Errorf("cache: %w", err)
-	}
-	e := &engine{
-		app: app, local: local,
-		refreshSlots: make(chan struct{}, maxRefreshes),
-		spaces:       map[string]*space{},
-		plainOwners:  map[string]plainOwner{},
-	}
-	if weft.Provide(app, "", e) != nil {
-		err = errors.New("cache: the app has a store already; pass only one to weft.New")
-	} else if store != nil {
-		e.link, err = openLink(e, store, cmp.Or(bounds.MaxEntryBytes, defaultMaxEntryBytes))
-	}
-	return errors.Join(err, app.AddHook(context.Background(), weft.Hook{Name: "cache", Stop: e.stop}))
+	bounds.MaxBytes, bounds.MaxEntryBytes = cmp.Or(bounds.MaxBytes, defaultMaxBytes), cmp.Or(bounds.MaxEntryBytes, defaultMaxEntryBytes)
+	return engine.Install(app, store, bounds)
 }

@@ -6,30 +6,31 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/cache/internal/fixture"
+	"github.com/weft/weft/txn"
 )
 
 // own is a write in a transaction that the body begins and ends.
-func own(end func(*weft.Outcome) error) func(context.Context, *weft.Outcome) {
-	return func(ctx context.Context, _ *weft.Outcome) {
+func own(end func(*txn.Outcome) error) func(context.Context, *txn.Outcome) {
+	return func(ctx context.Context, _ *txn.Outcome) {
 		ctx, o := weft.WithTransaction(ctx, struct{}{})
 		weft.NoteWrite(ctx, o)
 		check(end(o))
 	}
 }
 
-func commit(o *weft.Outcome) error   { return o.Settle(true) }
-func rollBack(o *weft.Outcome) error { return o.Settle(false) }
+func commit(o *txn.Outcome) error   { return o.Settle(true) }
+func rollBack(o *txn.Outcome) error { return o.Settle(false) }
 
 func TestEvictionFollowsTheWritesThatBecomeVisible(t *testing.T) {
-	nothing := func(context.Context, *weft.Outcome) {}
-	outside := func(ctx context.Context, _ *weft.Outcome) { weft.NoteWrite(ctx, nil) }
-	nested := func(ctx context.Context, outer *weft.Outcome) {
-		own(func(o *weft.Outcome) error { o.Merge(outer); return nil })(ctx, outer)
+	nothing := func(context.Context, *txn.Outcome) {}
+	outside := func(ctx context.Context, _ *txn.Outcome) { weft.NoteWrite(ctx, nil) }
+	nested := func(ctx context.Context, outer *txn.Outcome) {
+		own(func(o *txn.Outcome) error { o.Merge(outer); return nil })(ctx, outer)
 	}
 	for name, c := range map[string]struct {
-		write         func(context.Context, *weft.Outcome)
+		write         func(context.Context, *txn.Outcome)
 		err           error
-		end           func(*weft.Outcome) error // of the caller's transaction
+		end           func(*txn.Outcome) error // of the caller's transaction
 		atOnce, atEnd bool
 	}{
 		"failure that wrote nothing":        {nothing, errDown, commit, false, false},
@@ -39,10 +40,10 @@ func TestEvictionFollowsTheWritesThatBecomeVisible(t *testing.T) {
 		"bare write, and then a commit":     {outside, nil, commit, true, true},
 		"failure after its own commit":      {own(commit), errDown, rollBack, true, false},
 		"failure after its own rollback":    {own(rollBack), errDown, commit, false, false},
-		"its own commit is in doubt":        {own((*weft.Outcome).SettleInDoubt), errDown, rollBack, true, false},
+		"its own commit is in doubt":        {own((*txn.Outcome).SettleInDoubt), errDown, rollBack, true, false},
 		"failure that the caller commits":   {weft.NoteWrite, errDown, commit, false, true},
 		"success that the caller undoes":    {weft.NoteWrite, nil, rollBack, false, false},
-		"the caller's commit is in doubt":   {weft.NoteWrite, nil, (*weft.Outcome).SettleInDoubt, false, true},
+		"the caller's commit is in doubt":   {weft.NoteWrite, nil, (*txn.Outcome).SettleInDoubt, false, true},
 		"savepoint that the caller commits": {nested, errDown, commit, false, true},
 	} {
 		t.Run(name, func(t *testing.T) {

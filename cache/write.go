@@ -1,59 +1,117 @@
 package cache
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"reflect"
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/cache/driver"
-	"github.com/weft/weft/internal/localcache"
+	"github.com/weft/weft/cache/internal/engine"
+	"github.com/weft/weft/cache/internal/entry"
+	"github.com/weft/weft/internal/value"
+	"github.com/weft/weft/key"
 )
 
-// A write is a change at the source whose result replaces an entry.
-type write[V any] struct {
-	*keeper[V]
-	mark    localcache.Mark
-	began   time.Time
-	watcher watcher
-	writes  *weft.Writes
+// EvictOptions are the arguments of //weft:cache.evict. Expressions are
+// evaluated after the method has returned, and may use its result.
+type EvictOptions[A, R any] struct {
+	_ struct{} `weft:",repeatable"`
+	// Name is the cache's.
+	Name string `weft:",required"`
+	// Key is that of the entry to evict. If it holds a slice where the cache's
+	// key holds one value, each element is evicted. If the method changes an
+	// argument in it, the old key is evicted too. Default: all parameters.
+	Key key.Template[weft.Return[A, R]] `weft:",params"`
+	// All evicts every key.
+	All bool
+	// When, if false, leaves the cache alone.
+	When func(context.Context, A, R) bool
+	// Unless, if true, leaves the cache alone.
+	Unless func(context.Context, A, R) bool
 }
 
-// beginWrite returns the context in which to change the source.
-func (k *keeper[V]) beginWrite(ctx context.Context) (context.Context, *write[V]) {
-	w := &write[V]{keeper: k, mark: k.space.local.Now(), began: time.Now()}
-	w.watcher.call, w.watcher.outer = ctx, weft.SharerFrom(ctx)
-	ctx, w.writes = weft.WatchWrites(weft.WithSharer(ctx, &w.watcher))
-	return ctx, w
+// Evict is //weft:cache.evict. When the method has succeeded and its transaction
+// has committed, it drops the key's entries in every partition. It does so after
+// a failure too, if the method's SQL may have left a change behind.
+func Evict[A, R any](m *weft.Method[A, R], o EvictOptions[A, R]) error {
+	return adviseEvict((*weft.Site)(m), o.Name, o.Key.Form, o.All, o.When, o.Unless)
 }
 
-// finish evicts every copy of the key and stores v as the caller's, once the
-// write is visible. It only evicts if another write of the key overlapped this
-// one, if v depends on more than the caller's partition, or if only part of the
-// write has become visible.
-func (w *write[V]) finish(ctx context.Context, key string, v V, b *binding) {
-	p, eviction := place{b, weft.Partition(ctx)}, driver.Eviction{Keys: []string{key}}
-	var r *record[V]
-	if len(w.watcher.sightings()) == 0 && (p.shared || !p.isPlain()) {
-		r = w.keep(ctx, p, &answer[V]{value: v})
+// PutOptions are the arguments of //weft:cache.put. Expressions are evaluated
+// after the method has returned, and may use its result.
+type PutOptions[A, R any] struct {
+	_ struct{} `weft:",repeatable"`
+	// Name is the cache's.
+	Name string `weft:",required"`
+	// Key is that of the entry to replace. Default: all parameters.
+	Key key.Template[weft.Return[A, R]] `weft:",params"`
+	// TTL shortens that of the method whose entry this is.
+	TTL time.Duration
+	// When, if false, leaves the cache alone.
+	When func(context.Context, A, R) bool
+	// Unless, if true, evicts the entry in place of replacing it.
+	Unless func(context.Context, A, R) bool
+	// NoCopy is as in [Options].
+	NoCopy bool
+}
+
+// Put is //weft:cache.put. It is [Evict], and then stores the result for the caller's
+// partition, if the reader has [Options.Shared]. Without that it is unknown whom the
+// reader's body would refuse. Of two puts of one key that overlap, it is unknown
+// which wrote last, so they leave the key evicted.
+func Put[A, R any](m *weft.Method[A, R], o PutOptions[A, R]) error {
+	return advisePut((*weft.Site)(m), o.Name, o.Key.Form, o.TTL, o.NoCopy, o.When, o.Unless)
+}
+
+func adviseEvict(site *weft.Site, name string, form *key.Form, all bool, when, unless any) error {
+	w := &engine.Writer{Key: cmp.Or(form, new(key.Form))}
+	if all && form.Given() {
+		return errors.New("all=true evicts every key; leave out either it or key")
+	} else if all {
+		w.Key = nil
 	}
-	w.writes.WhenVisible(ctx, true, func(ctx context.Context, whole bool) {
-		if !whole || r == nil || r.unfit {
-			w.space.evictNow(ctx, eviction)
-			return
+	return adviseWrite(site, name, w, when, unless)
+}
+
+func advisePut(site *weft.Site, name string, form *key.Form, ttl time.Duration, noCopy bool, when, unless any) error {
+	e, err := engine.Of(site.App())
+	if err != nil {
+		return err
+	}
+	_, result := site.Types()
+	codec, err := entry.NewCodec(result, noCopy, e.MaxValue())
+	return errors.Join(err, adviseWrite(site, name, &engine.Writer{Key: cmp.Or(form, new(key.Form)), Codec: codec, TTL: ttl}, when, unless))
+}
+
+func adviseWrite(site *weft.Site, name string, w *engine.Writer, whenOption, unlessOption any) (err error) {
+	if w.Cache, err = engine.Open(site.App(), name); err != nil {
+		return err
+	}
+	args, result := site.Types()
+	w.FlatArgs = value.ArgsOf(args).Flat()
+	when, unless := weft.Untyped[bool](whenOption), weft.Untyped[bool](unlessOption)
+	// The key's input is a weft.Return. A constant key has none, and any such struct will do.
+	returned := cmp.Or(w.Key.Input(), reflect.StructOf([]reflect.StructField{{Name: "Args", Type: args}, {Name: "Result", Type: result}}))
+	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
+			call := reflect.New(returned).Elem()
+			call.Field(0).Set(reflect.ValueOf(args).Elem())
+			return w.Do(ctx, engine.Write{
+				Run: func(ctx context.Context) error {
+					err := next(ctx, args, result)
+					call.Field(1).Set(reflect.ValueOf(result).Elem())
+					return err
+				},
+				KeyInput: call.Addr().Interface(),
+				Result:   result,
+				Conditions: func() (bool, bool) {
+					acts := when == nil || when(ctx, args, result)
+					return acts, acts && unless != nil && unless(ctx, args, result)
+				},
+			})
 		}
-		r.role = putRole
-		d := deposit[V]{record: r}
-		var quiet time.Duration
-		told := w.space.tell(ctx, eviction, func(l *link, e driver.Eviction) (err error) {
-			d.write.Ref = p.refs(e.Keys, []int{0})[0]
-			d.write.Ticket, quiet, err = l.Replace(ctx, e)
-			return err
-		})
-		if !told || quiet <= time.Since(w.began) {
-			d.write.Ticket = ""
-		}
-		d.claim = w.space.local.Replace(key, w.mark)
-		defer d.claim.Release()
-		w.store(ctx, p, []deposit[V]{d})
 	})
+	return errors.Join(checkBraces(site, w.Key), w.Init(site))
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/weft/weft/schedule"
 	"github.com/weft/weft/store/memstore"
 	"github.com/weft/weft/web"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -119,9 +120,13 @@ func TestJobsAreRunPausedAndResumed(t *testing.T) {
 		r := newRig(t)
 		var takes time.Duration
 		var failure error
-		weave(r.app, "Purge", func() error { time.Sleep(takes); return failure }, func(m *weft.Method[struct{}, struct{}]) {
-			weft.Apply(m, weft.Directive{Name: "schedule", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{Initial: new(time.Hour)})
-			weft.Apply(m, weft.Directive{Name: "lock", Stage: lock.Stage}, lock.Aspect, lock.Options[struct{}]{Name: "purge"})
+		weave(r.app, "Purge", func() error { time.Sleep(takes); return failure }, func(w *weftgen.Weaver, m *weft.Method[struct{}, struct{}]) {
+			if w.Begin("schedule", schedule.Stage, "") {
+				w.End(schedule.Aspect(m, schedule.Options{Initial: new(time.Hour)}))
+			}
+			if w.Begin("lock", lock.Stage, "") {
+				w.End(lock.Aspect(m, lock.Options[struct{}]{Name: "purge"}))
+			}
 		})
 		type job struct {
 			Paused, Running, Fleet bool

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/console"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -95,14 +96,14 @@ type service struct{}
 const servicePath = "github.com/weft/weft/console_test.service."
 
 // weave makes a method of a body, with the directives that apply adds.
-func weave(app *weft.App, name string, body func() error, apply func(*weft.Method[struct{}, struct{}])) func() error {
-	w := weft.NewWeaver[service](app, weft.WithInstance("one"))
-	m := weft.NewMethod(w, name, func(context.Context, struct{}) (struct{}, error) { return struct{}{}, body() })
+func weave(app *weft.App, name string, body func() error, apply func(*weftgen.Weaver, *weft.Method[struct{}, struct{}])) func() error {
+	w := weftgen.NewWeaver(new(service), app, weft.WithInstance("one"))
+	m := weftgen.NewMethod(w, name, weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, body() })
 	if apply != nil {
-		apply(m)
+		apply(w, m)
 	}
-	var chain weft.Chain[struct{}, struct{}]
-	chain.Bind(m)
+	var chain weftgen.Chain[weft.Func[struct{}, struct{}]]
+	chain.Bind(w)
 	check(w.Finish())
 	return func() error {
 		_, err := chain.Func(name)(context.Background(), struct{}{})

@@ -15,6 +15,7 @@ import (
 	"github.com/weft/weft/console"
 	"github.com/weft/weft/limit"
 	"github.com/weft/weft/schedule"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -65,8 +66,10 @@ func TestConcernsShowTheirNumbers(t *testing.T) {
 		gone := fill(r.app)
 		gone()
 		gone()
-		call := weave(r.app, "Login", succeed, func(m *weft.Method[struct{}, struct{}]) {
-			weft.Apply(m, weft.Directive{Name: "limit", Args: "count=2", Stage: limit.Stage}, limit.Aspect, limit.Options[struct{}]{Count: 2, Per: time.Hour})
+		call := weave(r.app, "Login", succeed, func(w *weftgen.Weaver, m *weft.Method[struct{}, struct{}]) {
+			if w.Begin("limit", limit.Stage, "count=2") {
+				w.End(limit.Aspect(m, limit.Options[struct{}]{Count: 2, Per: time.Hour}))
+			}
 		})
 		mail := must(async.New(r.app, "mail"))
 		for range 7 {

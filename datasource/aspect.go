@@ -3,8 +3,10 @@ package datasource
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/vary"
 )
 
 // Stage is where the route is chosen: just outside the transaction.
@@ -30,35 +32,39 @@ type Options[A any] struct {
 // Aspect is //weft:datasource. The route holds for everything that the method
 // calls, and ends with it.
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
-	db, err := Of(m.App())
+	return advise((*weft.Site)(m), o.Name, o.NameFromContext, o.NameFromArgs, o.NameFromCall, o.ForCache)
+}
+
+func advise(site *weft.Site, fixed string, fromContext func(context.Context) string, fromArgs, fromCall any, forCache bool) error {
+	db, err := Of(site.App())
 	if err != nil {
 		return err
 	}
-	name, dependsOn := o.chooser("the datasource of " + m.Info().FullName())
+	name, dimension := chooser(site, fromContext, fromArgs, fromCall)
 	switch {
 	case name != nil:
-		m.Around(weft.StageCache-10, func(next weft.Func[A, R]) weft.Func[A, R] {
-			return func(ctx context.Context, args A) (none R, _ error) {
-				ctx, err := db.announce(ctx, name(ctx, args), dependsOn)
+		site.Around(weft.StageCache-10, func(next weft.UntypedFunc) weft.UntypedFunc {
+			return func(ctx context.Context, args, result any) error {
+				ctx, err := db.announce(ctx, name(ctx, args, nil), dimension)
 				if err != nil {
-					return none, err
+					return err
 				}
-				return next(ctx, args)
+				return next(ctx, args, result)
 			}
 		})
-	case db.lookup(o.Name) == nil:
-		return unknown(o.Name)
+	case db.lookup(fixed) == nil:
+		return unknown(fixed)
 	default:
-		name = func(context.Context, A) string { return o.Name }
+		name = func(context.Context, any, any) string { return fixed }
 	}
-	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
-		return func(ctx context.Context, args A) (none R, _ error) {
-			ctx, r, err := db.enter(ctx, name(ctx, args), o.ForCache)
+	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
+			ctx, r, err := db.enter(ctx, name(ctx, args, nil), forCache)
 			if err != nil {
-				return none, err
+				return err
 			}
 			defer r.end()
-			return next(ctx, args)
+			return next(ctx, args, result)
 		}
 	})
 	return nil
@@ -66,25 +72,29 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
 
 // chooser returns nil for a fixed name. The dimension is nil unless the choice
 // depends on the caller.
-func (o Options[A]) chooser(dimension string) (func(context.Context, A) string, *weft.Dimension) {
-	switch {
-	case o.NameFromContext != nil:
-		return func(ctx context.Context, _ A) string { return o.NameFromContext(weft.Unshared(ctx)) },
-			&weft.Dimension{Name: dimension, Of: func(ctx context.Context) (string, error) { return o.NameFromContext(ctx), nil }}
-	case o.NameFromArgs != nil:
-		return func(_ context.Context, args A) string { return o.NameFromArgs(args) }, nil
-	case o.NameFromCall != nil:
-		return o.NameFromCall, &weft.Dimension{Name: dimension}
+func chooser(site *weft.Site, fromContext func(context.Context) string, fromArgs, fromCall any) (name func(context.Context, any, any) string, d *vary.Dimension) {
+	switch name = weft.Untyped[string](fromCall); {
+	case name != nil:
+		d = &vary.Dimension{}
+	case fromContext != nil:
+		name = func(ctx context.Context, _, _ any) string { return fromContext(vary.Ignore(ctx)) } // the name itself is reported
+		d = &vary.Dimension{Of: func(ctx context.Context) (string, error) { return fromContext(ctx), nil }}
 	default:
-		return nil, nil
+		return weft.Untyped[string](fromArgs), nil
 	}
+	// Two values of a type may choose differently. Which one this is shows after weave.
+	info := site.Info()
+	setName := func(bool) { d.Name = strings.TrimSpace("the datasource of " + info.FullName() + " " + info.Instance()) }
+	setName(false)
+	site.OnDone(setName)
+	return name, d
 }
 
 // announce tells the caches that run outside a route which database it will
 // choose: the method's own by the partition, and its callers' by the dimension.
-func (db *DB) announce(ctx context.Context, name string, dimension *weft.Dimension) (context.Context, error) {
+func (db *DB) announce(ctx context.Context, name string, dimension *vary.Dimension) (context.Context, error) {
 	if dimension != nil {
-		weft.DependsOn(ctx, *dimension, name)
+		vary.On(ctx, *dimension, name)
 	}
 	outer, _ := weft.Carried[*route](ctx)
 	s := cmp.Or(outer.running(db, name).source, db.lookup(name))

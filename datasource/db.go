@@ -22,13 +22,12 @@ import (
 	"github.com/weft/weft/internal/sqlfacade"
 	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/internal/tasks"
-	"github.com/weft/weft/internal/txlink"
+	"github.com/weft/weft/txn"
 )
 
 // A DB runs each statement on the source and in the transaction that its context
 // names. It is safe for concurrent use.
 type DB struct {
-	link
 	logger   *slog.Logger
 	fallback *source  // the default
 	sources  sync.Map // name to *source
@@ -48,7 +47,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 		return nil, fmt.Errorf("datasource: the first source is the default, and %q is a replica; put its primary first", sources[0].Name)
 	}
 	db := &DB{logger: app.Logger()}
-	db.link, db.facade = txlink.To(transactor{db}), sqlfacade.Open(routed{db})
+	db.facade = sqlfacade.Open(routed{db})
 	var errs []error
 	for _, replicas := range []bool{false, true} { // a replica may be listed before its primary
 		for _, s := range sources {
@@ -61,6 +60,9 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 	err := errors.Join(errs...)
 	if err == nil && weft.Provide(app, "", db) != nil {
 		err = errors.New("datasource: the app has a DB already; give all sources to one New, or use Add")
+	}
+	if err == nil && weft.Provide[txn.Manager](app, "", db) != nil {
+		err = errors.New("datasource: the app has another default transaction manager; give that one a name in tx.Use")
 	}
 	if err == nil {
 		err = app.AddHook(context.Background(), weft.Hook{Name: "datasource", Stop: db.stop})
@@ -146,7 +148,7 @@ func statement[T any](ctx context.Context, db *DB, run func(executor) (T, error)
 		return statementIn(ctx, tx, run)
 	}
 	if !to.source.isReplica() {
-		weft.NoteWrite(ctx, nil)
+		txn.NoteWrite(ctx, nil)
 	}
 	result, err := onPool(ctx, to, func(p *pool) (T, error) { return statementOn(ctx, p, run) })
 	if !to.source.isReplica() && sqlerr.Of(err).ReadOnly() {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 )
 
 // secondConnectionWait is how long a call that holds one of a pool's
@@ -18,7 +18,7 @@ type holdersKey struct{}
 // holders returns the sessions that wait for the call, each with a connection.
 func holders(ctx context.Context) []*session {
 	sessions, _ := ctx.Value(holdersKey{}).([]*session)
-	for tx := range weft.Transactions[*transaction](ctx) {
+	for tx := range txn.All[*transaction](ctx) {
 		if !slices.Contains(sessions, tx.session) {
 			sessions = append(slices.Clip(sessions), tx.session)
 		}

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/weft/weft"
+	"github.com/weft/weft/vary"
 )
 
 const (
@@ -86,7 +86,7 @@ func (s *source) primaryPool() *pool { return (*s.primary.pools.Load())[0] }
 // A result that others will be given comes from the primary: a lagging replica
 // would bring back into a cache the very row that was just evicted from it.
 func onPool[T any](ctx context.Context, to destination, run func(*pool) (T, error)) (T, error) {
-	if to.source.isReplica() && (to.forCache || weft.SharerFrom(ctx) == nil) {
+	if to.source.isReplica() && (to.forCache || !vary.Watched(ctx)) {
 		pools := *to.source.pools.Load()
 		for range pools {
 			p := pick(pools, to.turn)

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 )
 
 // partitionDimension holds the name of the route's primary, unless that is the default.
@@ -107,7 +108,7 @@ func (db *DB) destination(ctx context.Context) (destination, error) {
 // database, or nil. One that was begun for a replica serves only reads that are
 // meant for a replica.
 func (to destination) transaction(ctx context.Context, writing bool) *transaction {
-	for tx := range weft.Transactions[*transaction](ctx) {
+	for tx := range txn.All[*transaction](ctx) {
 		if on := tx.source; on.primary == to.source.primary && (!on.isReplica() || to.source.isReplica() && !writing) {
 			return tx
 		}

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 )
 
 var (
@@ -16,7 +16,7 @@ var (
 		"while one is open, run statements only with its context or on its sql.Tx")
 )
 
-// Nest implements [txlink.Open].
+// Nest implements [txn.Tx].
 func (t *transaction) Nest(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) error {
 	inner, nested, err := t.nest(ctx, options)
 	if err != nil {
@@ -35,7 +35,7 @@ func (t *transaction) nest(ctx context.Context, options sql.TxOptions) (context.
 		return nil, nil, fmt.Errorf("datasource %q: savepoint: %w", t.source.name, err)
 	}
 	t.children.Add(1)
-	ctx, nested.outcome = weft.WithTransaction(ctx, nested)
+	ctx, nested.outcome = txn.Begin(ctx, nested)
 	return ctx, nested, nil
 }
 

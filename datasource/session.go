@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/weft/weft"
 	"github.com/weft/weft/internal/sqlrun"
+	"github.com/weft/weft/txn"
 )
 
 // endTimeout bounds a commit or rollback, which the caller cannot cancel.
@@ -42,8 +42,8 @@ type session struct {
 	savepoints   atomic.Int64
 	begun, ended atomic.Int64 // statements, in any savepoint or none
 	mu           sync.Mutex
-	undone       []*weft.Outcome // of savepoints that were rolled back
-	watched      []*sql.Rows     // whose errors have not been looked at
+	undone       []*txn.Outcome // of savepoints that were rolled back
+	watched      []*sql.Rows    // whose errors have not been looked at
 }
 
 func openSession(ctx context.Context, to destination, options sql.TxOptions) (*session, error) {

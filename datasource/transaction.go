@@ -8,12 +8,13 @@ import (
 	"sync/atomic"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 )
 
 // A transaction is one on the database, or a savepoint in one.
 type transaction struct {
 	*session
-	outcome  *weft.Outcome
+	outcome  *txn.Outcome
 	doom     atomic.Pointer[error]
 	children atomic.Int64 // savepoints that are open
 
@@ -24,7 +25,24 @@ type transaction struct {
 	own       atomic.Int64 // statements in it and its descendants
 }
 
-// current returns the transaction that work with the given options would join, or nil.
+// Current implements [txn.Manager], for package tx.
+func (db *DB) Current(ctx context.Context, options sql.TxOptions) (txn.Tx, error) {
+	tx, err := db.current(ctx, options)
+	if tx == nil {
+		return nil, err
+	}
+	return tx, nil
+}
+
+// Transact implements [txn.Manager]. Applications call tx.Do.
+func (db *DB) Transact(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) error {
+	inner, tx, err := db.begin(ctx, options)
+	if err != nil {
+		return err
+	}
+	return tx.run(inner, fn)
+}
+
 func (db *DB) current(ctx context.Context, options sql.TxOptions) (*transaction, error) {
 	to, err := db.destination(ctx)
 	if err != nil {
@@ -43,19 +61,19 @@ func (db *DB) begin(ctx context.Context, options sql.TxOptions) (context.Context
 		return nil, nil, markConflict(fmt.Errorf("datasource %q: begin: %w", to.source.name, err))
 	}
 	tx := &transaction{session: s}
-	ctx, tx.outcome = weft.WithTransaction(keepHolders(ctx), tx)
+	ctx, tx.outcome = txn.Begin(keepHolders(ctx), tx)
 	return ctx, tx, nil
 }
 
-// Join implements [txlink.Open].
+// Join implements [txn.Tx].
 func (t *transaction) Join(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) (err error) {
 	if err := t.admits(options); err != nil {
 		return err
 	}
-	for innermost := range weft.Transactions[*transaction](ctx) {
+	for innermost := range txn.All[*transaction](ctx) {
 		if innermost != t { // another database's lies between, and fn's hooks belong to t
-			var outcome *weft.Outcome
-			ctx, outcome = weft.WithTransaction(ctx, t)
+			var outcome *txn.Outcome
+			ctx, outcome = txn.Begin(ctx, t)
 			outcome.Merge(t.outcome)
 		}
 		break
@@ -152,8 +170,8 @@ func (t *transaction) settleRolledBack(ctx context.Context) {
 
 // report logs the panics of hooks. The transaction has ended, so they cannot fail it.
 func (t *transaction) report(ctx context.Context, err error) {
-	if p, ok := errors.AsType[*weft.PanicError](err); ok {
-		t.pool.logger.ErrorContext(ctx, "weft: work after a transaction panicked", "error", err, "stack", string(p.Stack))
+	if err != nil {
+		t.pool.logger.ErrorContext(ctx, "weft: work after a transaction panicked", "error", err)
 	}
 }
 
@@ -167,7 +185,7 @@ func statementIn[T any](ctx context.Context, t *transaction, run func(executor) 
 		return none, err
 	}
 	if !t.options.ReadOnly {
-		weft.NoteWrite(ctx, t.outcome)
+		txn.NoteWrite(ctx, t.outcome)
 	}
 	t.begun.Add(1)
 	defer t.ended.Add(1)

@@ -30,47 +30,52 @@ type Options[A any] struct {
 
 // Aspect is //weft:dedupe.
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
-	info := m.Info()
-	g, err := newGuard(m.App(), Config{Name: info.FullName(), Within: cmp.Or(o.ReplayFor, o.Within)})
-	if o.ReplayFor != 0 && o.Within != 0 {
-		err = errors.Join(err, errors.New("replay gives a time, and so does within; leave one out"))
-	}
-	var replayer *Replayer[R]
-	if o.Replay || o.ReplayFor != 0 {
-		var typeErr error
-		replayer, typeErr = newReplayer[R](g)
-		err = errors.Join(err, typeErr)
-	}
-	s := submitter[A]{key: key.Of[A](), instance: info.InstanceName()}
-	if o.Key.Given() {
-		if replayer != nil && s.key.Err() == nil {
-			s.fingerprint = s.key
-		}
-		s.key, s.anyCaller = o.Key, replayer == nil
-	}
-	if err := errors.Join(err, s.key.Err()); err != nil {
-		return err
-	}
-	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
-		return func(ctx context.Context, args A) (none R, _ error) {
-			submission, err := s.of(ctx, args)
-			if err != nil {
-				return none, err
-			}
-			return run(ctx, g, submission, replayer, func(ctx context.Context) (R, error) { return next(ctx, args) })
-		}
-	})
-	return nil
+	return advise((*weft.Site)(m), o.Key.Form, o.Within, o.Replay, o.ReplayFor)
 }
 
-type submitter[A any] struct {
-	key, fingerprint key.Template[A]
+func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool, replayFor time.Duration) error {
+	info := site.Info()
+	args, result := site.Types()
+	g, err := newGuard(site.App(), Config{Name: info.FullName(), Within: cmp.Or(replayFor, within)})
+	if replayFor != 0 && within != 0 {
+		err = errors.Join(err, errors.New("replay gives a time, and so does within; leave one out"))
+	}
+	var results *codec
+	if replay = replay || replayFor != 0; replay {
+		var typeErr error
+		results, typeErr = newCodec(result)
+		err = errors.Join(err, typeErr)
+	}
+	s := submitter{key: key.FormOf(args), instance: info.InstanceName()}
+	if given.Given() {
+		if replay && s.key.Err() == nil {
+			s.fingerprint = s.key
+		}
+		s.key, s.anyCaller = given, !replay
+	}
+	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
+			submission, err := s.of(ctx, args)
+			if err != nil {
+				return err
+			}
+			return g.run(ctx, submission, results, result, func(ctx context.Context) error { return next(ctx, args, result) })
+		}
+	})
+	return errors.Join(err, s.key.Err())
+}
+
+type submitter struct {
+	key, fingerprint *key.Form
 	instance         string
 	anyCaller        bool
 }
 
-func (s *submitter[A]) of(ctx context.Context, args A) (Submission, error) {
-	text, keyErr := s.key.Append(ctx, append([]byte(s.instance), 0), args)
-	fingerprint, err := s.fingerprint.Append(ctx, nil, args)
-	return Submission{Key: string(text), Fingerprint: string(fingerprint), AnyCaller: s.anyCaller}, errors.Join(keyErr, err)
+func (s *submitter) of(ctx context.Context, args any) (Submission, error) {
+	keys, keyErr := s.key.Keys(ctx, args)
+	fingerprints, err := s.fingerprint.Keys(ctx, args)
+	if err := errors.Join(keyErr, err); err != nil {
+		return Submission{}, err
+	}
+	return Submission{Key: s.instance + "\x00" + keys[0], Fingerprint: fingerprints[0], AnyCaller: s.anyCaller}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 )
 
 const (
@@ -71,33 +72,24 @@ func (a *Attempt) startRenewal() {
 // refused. Inside a transaction it waits for the commit, and a rollback makes it
 // a failure.
 func (a *Attempt) Succeed(ctx context.Context, result []byte) {
-	_, writes := weft.WatchWrites(ctx) // even if the transaction has ended, as it may have rolled back
-	a.succeed(ctx, writes, result)
+	_, writes := txn.Watch(ctx) // even if the transaction has ended, as it may have rolled back
+	a.succeed(writes, result)
 }
 
-// watch follows the writes of work that runs in a transaction. They stand without
-// it if they go to another database, or into a transaction of their own.
-func watch(ctx context.Context) (context.Context, *weft.Writes) {
-	if weft.InTransaction(ctx) {
-		return weft.WatchWrites(ctx)
-	}
-	return ctx, nil
-}
-
-func (a *Attempt) succeed(ctx context.Context, writes *weft.Writes, result []byte) {
+func (a *Attempt) succeed(writes *txn.Writes, result []byte) {
 	if a.decided.Swap(true) {
 		return
 	}
 	done := a.id.doneRecord(result)
-	if writes == nil {
-		a.end(ctx, done)
-		return
-	}
-	writes.WhenSettled(ctx, func(_, undone bool) {
-		if undone {
-			a.end(ctx, "")
-		} else {
+	writes.Then(true, func(ctx context.Context, fate txn.Fate, last bool) {
+		switch {
+		case !last:
+		case fate == txn.Committed:
 			a.end(ctx, done)
+		case fate.MayBeVisible(): // a retry could write twice, and the result may be false
+			a.end(ctx, a.id.doneRecord(nil))
+		default:
+			a.end(ctx, "")
 		}
 	})
 }

@@ -94,8 +94,7 @@ type Submission struct {
 
 // Do calls fn, unless the submission is a twin.
 func (g *Guard) Do(ctx context.Context, s Submission, fn func(context.Context) error) error {
-	_, err := run(ctx, g, s, nil, func(ctx context.Context) (struct{}, error) { return struct{}{}, fn(ctx) })
-	return err
+	return g.run(ctx, s, nil, nil, fn)
 }
 
 // Begin is for callers that end an attempt themselves, as middleware does. For a

@@ -7,79 +7,87 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/value"
+	"github.com/weft/weft/txn"
 )
 
-// A Replayer is a [Guard] whose twins get the first attempt's result.
+// A Replayer is a [Guard] whose duplicates get the first attempt's result.
 type Replayer[R any] struct {
-	guard       *Guard
-	typ         *value.Type
-	fingerprint string
+	guard *Guard
+	codec *codec
 }
 
 // NewReplayer fails if results of type R cannot be stored whole.
 func NewReplayer[R any](g *Guard) (*Replayer[R], error) {
-	r, err := newReplayer[R](g)
+	c, err := newCodec(reflect.TypeFor[R]())
 	if err != nil {
 		return nil, fmt.Errorf("dedupe: %w", err)
 	}
-	return r, nil
+	return &Replayer[R]{g, c}, nil
 }
 
-func newReplayer[R any](g *Guard) (*Replayer[R], error) {
-	typ, err := value.Of(reflect.TypeFor[R]())
-	if err != nil {
-		return nil, fmt.Errorf("%v cannot be stored for replay: %w; use a type made of data", reflect.TypeFor[R](), err)
-	}
-	return &Replayer[R]{g, typ, typ.Fingerprint()}, nil
-}
-
-// Do calls fn, or returns what it returned for a twin. A twin is refused while
-// fn runs, and if the result was too large or its type has changed since.
-func (r *Replayer[R]) Do(ctx context.Context, s Submission, fn func(context.Context) (R, error)) (R, error) {
-	return run(ctx, r.guard, s, r, fn)
-}
-
-// run replays nothing if r is nil.
-func run[R any](ctx context.Context, g *Guard, s Submission, r *Replayer[R], fn func(context.Context) (R, error)) (none R, _ error) {
-	attempt, stored, err := g.Begin(ctx, s)
-	switch {
-	case err != nil:
-		return none, err
-	case attempt == nil:
-		return r.decode(stored)
-	}
-	defer attempt.Fail(ctx)
-	inner, writes := watch(ctx)
-	result, err := fn(inner)
-	if err == nil {
-		attempt.succeed(ctx, writes, r.encode(result))
-	}
+// Do calls fn, or returns what it returned for the first attempt. A duplicate is refused
+// while fn runs, and if the result was too large or its type has changed since.
+func (r *Replayer[R]) Do(ctx context.Context, s Submission, fn func(context.Context) (R, error)) (result R, err error) {
+	err = r.guard.run(ctx, s, r.codec, &result, func(ctx context.Context) (err error) {
+		result, err = fn(ctx)
+		return err
+	})
 	return result, err
 }
 
-func (r *Replayer[R]) encode(own R) []byte {
-	if r == nil {
+// run has fn set what result points to. It replays nothing if c is nil.
+func (g *Guard) run(ctx context.Context, s Submission, c *codec, result any, fn func(context.Context) error) error {
+	attempt, stored, err := g.Begin(ctx, s)
+	switch {
+	case err != nil:
+		return err
+	case attempt == nil:
+		return c.decode(stored, result)
+	}
+	defer attempt.Fail(ctx)
+	inner, writes := txn.Watch(ctx)
+	if err = fn(inner); err == nil {
+		attempt.succeed(writes, c.encode(result))
+	}
+	return err
+}
+
+// A codec stores the results of one type.
+type codec struct {
+	typ         *value.Type
+	fingerprint string
+}
+
+func newCodec(result reflect.Type) (*codec, error) {
+	typ, err := value.Of(result)
+	if err != nil {
+		return nil, fmt.Errorf("%v cannot be stored for replay: %w; use a type made of data", result, err)
+	}
+	return &codec{typ, typ.Fingerprint()}, nil
+}
+
+func (c *codec) encode(result any) []byte {
+	if c == nil {
 		return nil
 	}
-	result := new(own)                                 // so that only a replayed result moves to the heap
-	size, err := value.Size(result, 16*MaxResultBytes) // the encoding is smaller than the value
+	size, err := c.typ.Size(result, 16*MaxResultBytes) // the encoding is smaller than the value
 	if err != nil {
 		return nil
 	}
-	buf := make([]byte, 0, min(len(r.fingerprint)+size, MaxResultBytes))
-	data, err := r.typ.Append(append(buf, r.fingerprint...), result)
+	buf := make([]byte, 0, min(len(c.fingerprint)+size, MaxResultBytes))
+	data, err := c.typ.Append(append(buf, c.fingerprint...), result)
 	if err != nil {
 		return nil
 	}
 	return data
 }
 
-func (r *Replayer[R]) decode(stored []byte) (none R, _ error) {
-	if r != nil {
-		var result R
-		if data, ok := strings.CutPrefix(string(stored), r.fingerprint); ok && r.typ.Decode(data, &result) == nil {
-			return result, nil
+func (c *codec) decode(stored []byte, result any) error {
+	if c != nil {
+		if data, ok := strings.CutPrefix(string(stored), c.fingerprint); ok && c.typ.Decode(data, result) == nil {
+			return nil
 		}
+		reflect.ValueOf(result).Elem().SetZero()
 	}
-	return none, ErrDuplicate
+	return ErrDuplicate
 }

@@ -9,8 +9,8 @@ import (
 
 // This is the template that the generator writes for key="user:{name}".
 func ExampleNew() {
-	template := key.New(
-		key.Text[string]("user:"),
+	template := key.New[string](
+		key.Text("user:"),
 		key.Value(func(_ context.Context, name string) string { return name }))
 
 	for _, name := range []string{"ann", "ann:admin"} {

@@ -9,12 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft/weft/internal/keying"
 	"github.com/weft/weft/key"
 )
 
 func text[T any](v T) string {
-	buf, err := key.Of[T]().Append(context.Background(), nil, v)
+	buf, err := new(key.Of[T]()).Append(context.Background(), nil, v)
 	if err != nil {
 		return err.Error()
 	}
@@ -23,7 +22,7 @@ func text[T any](v T) string {
 
 type pair [2]string
 
-func half(i int) key.Part[pair] {
+func half(i int) key.Part {
 	return key.Value(func(_ context.Context, p pair) string { return p[i] })
 }
 
@@ -56,12 +55,12 @@ func TestTextIsPinned(t *testing.T) {
 		{text(strings.Repeat("a", 257)), strings.Repeat("a", 128) + "%#6NlcwrS8GYxUtAvSFN-Vivtl9ec9LC6v4Fk89cY1wfA"},
 		{text(cyclic), "key: *key_test.node cannot be part of a key: it is cyclic, or nested more than 100 deep"},
 		{text[any](func() {}), "key: interface {} cannot be part of a key: func() is not data"},
-		{render(key.Params(half(0), half(1)), pair{"a:b", "c"}), "a%3Ab:c"},
-		{render(key.New(key.Text[pair]("u:"), half(0), key.Text[pair]("-"), half(1)), pair{"a", "b"}), "u:a:-b"},
-		{keying.New(key.Text[pair]("{u}:"), half(0)).Shape(), "{{u}}:{string}"},
-		{keying.Of[*id]().Shape(), "{int}"},
+		{render(key.Params[pair](half(0), half(1)), pair{"a:b", "c"}), "a%3Ab:c"},
+		{render(key.New[pair](key.Text("u:"), half(0), key.Text("-"), half(1)), pair{"a", "b"}), "u:a:-b"},
+		{key.New[pair](key.Text("{u}:"), half(0)).Form.Shape(), "{{u}}:{string}"},
+		{key.Of[*id]().Form.Shape(), "{int}"},
 		{text(int32(-1)) + text(uint32(2)) + text(uint(3)) + text(uint64(1<<63)) + text(-4), "-1239223372036854775808-4"},
-		{render(key.New(half(0), key.Text[pair]("-end")), pair{"a"}), "a-end"},
+		{render(key.New[pair](half(0), key.Text("-end")), pair{"a"}), "a-end"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("case %d: got %q, want %q", i, c[0], c[1])
@@ -70,9 +69,10 @@ func TestTextIsPinned(t *testing.T) {
 }
 
 func TestEachElementHasTheKeyOfASingleValue(t *testing.T) {
-	each, _ := keying.Of[[]string]().Each(nil)
-	_, keys, err := each.Keys(t.Context(), []string{"a:b", ""})
-	if err != nil || !slices.Equal(keys, []string{text("a:b"), text("")}) || each.Shape() != keying.Of[string]().Shape() {
+	all := key.Of[[]string]()
+	each := all.Form.Each(nil)
+	keys, err := each.Keys(t.Context(), &[]string{"a:b", ""})
+	if err != nil || !slices.Equal(keys, []string{text("a:b"), text("")}) || each.Shape() != key.Of[string]().Form.Shape() {
 		t.Errorf("got keys %q of shape %s, and error %v", keys, each.Shape(), err)
 	}
 }
@@ -108,7 +108,7 @@ func TestDifferentValuesNeverGiveOneKey(t *testing.T) {
 		}
 		seen[k] = v
 	}
-	values, pairs, dashed := map[string]any{}, map[string]any{}, key.New(half(0), key.Text[pair]("-"), half(1))
+	values, pairs, dashed := map[string]any{}, map[string]any{}, key.New[pair](half(0), key.Text("-"), half(1))
 	for range 20_000 {
 		v, p := value(3), pair{word(), word()}
 		distinct(values, text(v), v)
@@ -118,16 +118,16 @@ func TestDifferentValuesNeverGiveOneKey(t *testing.T) {
 
 func TestTheZeroTemplateGivesTheEmptyKey(t *testing.T) {
 	var zero key.Template[pair]
-	form := keying.Template[pair](zero)
+	form := zero.Form
 	constant, ok := form.Constant()
-	if _, each := form.Each(nil); each || !ok || zero.Given() || zero.Err() != nil || constant+form.Shape()+render(zero, pair{"a"}) != "" {
+	if form.Each(nil) != nil || !ok || zero.Given() || zero.Err() != nil || constant+form.Shape()+render(zero, pair{"a"}) != "" {
 		t.Error("the zero Template is not empty")
 	}
 }
 
 func TestAContextIsNotPartOfAKey(t *testing.T) {
 	type request struct{ Ctx context.Context }
-	for _, err := range []error{key.Of[context.Context]().Err(), key.Of[*request]().Err()} {
+	for _, err := range []error{key.Of[context.Context]().Form.Err(), key.Of[*request]().Form.Err()} {
 		if err == nil || !strings.Contains(err.Error(), "context.Context is not data") {
 			t.Errorf("got %v, want a refusal", err)
 		}

@@ -31,49 +31,75 @@ type Options[A any] struct {
 // Aspect is //weft:limit. A method's rules are asked from the narrowest to the
 // widest, so that a client who is refused does not use up everyone's allowance.
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
-	g := weft.MethodState[gate[A]](m)
-	rule := Rule{Name: o.Name, Count: o.Count, Per: o.Per, By: o.By}
-	if o.Name == "" {
-		rule.Name = g.nameFor(m.Info(), rule, o.Key.Given())
-	}
-	l, err := newLimiter(m.App(), rule)
-	if err := errors.Join(err, o.Key.Err()); err != nil {
+	site := (*weft.Site)(m)
+	g, err := addRule(site, o.Name, o.Count, o.Per, o.By, o.Key.Form)
+	if g == nil {
 		return err
 	}
-	g.add(keyedRule[A]{l, o.Key, o.Key.Given()})
-	first := len(g.rules) == 1
-	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
-		if !first {
-			return next // one layer asks all the rules
-		}
-		return func(ctx context.Context, args A) (none R, _ error) {
-			if err := g.pass(ctx, args); err != nil {
+	var next weft.Func[A, R]
+	site.Intercept(Stage, func(ctx context.Context, args A) (none R, _ error) {
+		for i := range g.rules {
+			values := make([]key.Item, 0, 2)
+			for _, get := range g.rules[i].key.Getters() {
+				values = append(values, get.(func(context.Context, A) key.Item)(ctx, args))
+			}
+			if err := g.pass(ctx, &g.rules[i], values); err != nil {
 				return none, err
 			}
-			return next(ctx, args)
 		}
-	})
+		return next(ctx, args)
+	}, &next)
 	return nil
 }
 
 // A gate holds all of a method's rules.
-type gate[A any] struct {
-	rules   []keyedRule[A]
+type gate struct {
+	rules   []keyedRule
 	buffers sync.Pool // of *[]byte
 }
 
-type keyedRule[A any] struct {
+type keyedRule struct {
 	*Limiter
-	key   key.Template[A]
-	keyed bool
+	key *key.Form
+}
+
+// addRule returns the gate only for the first rule, whose advice asks all of them.
+func addRule(site *weft.Site, name string, count int, per time.Duration, by By, form *key.Form) (*gate, error) {
+	g, rule := weft.SiteState[gate](site), Rule{Name: name, Count: count, Per: per, By: by}
+	if name == "" {
+		rule.Name = g.nameFor(site.Info(), rule, form.Given())
+	}
+	l, err := newLimiter(site.App(), rule)
+	if err := errors.Join(err, form.Err()); err != nil {
+		return nil, err
+	}
+	g.buffers.New = func() any { return new(make([]byte, 0, 128)) }
+	g.rules = append(g.rules, keyedRule{l, form})
+	slices.SortStableFunc(g.rules, func(a, b keyedRule) int {
+		return cmp.Or(cmp.Compare(a.width(), b.width()), cmp.Compare(a.rule.Per, b.rule.Per))
+	})
+	if len(g.rules) > 1 {
+		site.Around(Stage, nil) // so that the chain lists the rule
+		return nil, nil
+	}
+	return g, nil
+}
+
+func (g *gate) pass(ctx context.Context, r *keyedRule, values []key.Item) (err error) {
+	buf := g.buffers.Get().(*[]byte)
+	if *buf, err = r.key.Append((*buf)[:0], values); err == nil {
+		_, err = r.allow(ctx, *buf, r.key.Given())
+	}
+	g.buffers.Put(buf)
+	return err
 }
 
 // width is greater the more clients share a count.
-func (r keyedRule[A]) width() int {
+func (r keyedRule) width() int {
 	switch {
 	case r.rule.By != Global:
 		return 0
-	case r.keyed:
+	case r.key.Given():
 		return 1
 	default:
 		return 2
@@ -81,7 +107,7 @@ func (r keyedRule[A]) width() int {
 }
 
 // nameFor goes by the rule's values, so that its counts outlast a change of spelling.
-func (g *gate[A]) nameFor(method weft.Info, r Rule, keyed bool) string {
+func (g *gate) nameFor(method weft.Info, r Rule, keyed bool) string {
 	name := method.FullName()
 	if instance := method.InstanceName(); instance != "" {
 		name += fmt.Sprintf(" instance=%q", instance)
@@ -90,28 +116,8 @@ func (g *gate[A]) nameFor(method weft.Info, r Rule, keyed bool) string {
 	if keyed {
 		name += " keyed"
 	}
-	for slices.ContainsFunc(g.rules, func(other keyedRule[A]) bool { return other.rule.Name == name }) {
+	for slices.ContainsFunc(g.rules, func(other keyedRule) bool { return other.rule.Name == name }) {
 		name += " again"
 	}
 	return name
-}
-
-func (g *gate[A]) add(rule keyedRule[A]) {
-	g.buffers.New = func() any { return new(make([]byte, 0, 128)) }
-	g.rules = append(g.rules, rule)
-	slices.SortStableFunc(g.rules, func(a, b keyedRule[A]) int {
-		return cmp.Or(cmp.Compare(a.width(), b.width()), cmp.Compare(a.rule.Per, b.rule.Per))
-	})
-}
-
-func (g *gate[A]) pass(ctx context.Context, args A) (err error) {
-	buf := g.buffers.Get().(*[]byte)
-	for i := 0; i < len(g.rules) && err == nil; i++ {
-		r := &g.rules[i]
-		if *buf, err = r.key.Append(ctx, (*buf)[:0], args); err == nil {
-			_, err = r.allow(ctx, *buf, r.keyed)
-		}
-	}
-	g.buffers.Put(buf)
-	return err
 }

@@ -20,7 +20,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/access"
+	"github.com/weft/weft/auth"
 )
 
 // By says whose calls are counted together.
@@ -169,7 +169,7 @@ func (l *Limiter) appendClient(ctx context.Context, buf []byte, keyed bool) ([]b
 		buf = network(caller.Addr).AppendTo(buf)
 	case caller.System:
 	case l.rule.By == User:
-		return nil, access.ErrUnauthenticated
+		return nil, auth.ErrUnauthenticated
 	default:
 		return nil, errNoAddress
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/limit"
 	"github.com/weft/weft/limit/internal/fixture"
 	"github.com/weft/weft/store/memstore"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -170,10 +171,12 @@ func TestBadRuleNamesItsFault(t *testing.T) {
 // The name is part of each key in a shared store, and of each metric.
 func TestDefaultNameGoesByValuesAndNotByTheirSpelling(t *testing.T) {
 	app := wefttest.New(t, weft.WithMetrics())
-	w := weft.NewWeaver[testing.T](app, weft.WithInstance("east"))
-	m := weft.NewMethod(w, "Log", func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
+	w := weftgen.NewWeaver(new(testing.T), app, weft.WithInstance("east"))
+	m := weftgen.NewMethod(w, "Log", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
 	for _, args := range []string{"count=2 per=1m by=ip", "by=IP per=60s count=2"} {
-		weft.Apply(m, weft.Directive{Name: "limit", Args: args, Stage: limit.Stage}, limit.Aspect, limit.Options[struct{}]{Count: 2, Per: time.Minute, By: limit.IP})
+		if w.Begin("limit", limit.Stage, args) {
+			w.End(limit.Aspect(m, limit.Options[struct{}]{Count: 2, Per: time.Minute, By: limit.IP}))
+		}
 	}
 	var names []string
 	for _, r := range app.Readings() {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/tick"
 )
 
 // Stage is where a lock is taken: outside the transaction.
@@ -26,47 +25,55 @@ type Options[A any] struct {
 	Wait time.Duration
 }
 
+// Locked is the [weft.MethodState] that says whether a method has //weft:lock.
+type Locked bool
+
 // Aspect is //weft:lock.
 func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
-	l, err := lockerOf(m.App())
+	return advise((*weft.Site)(m), o.Name, o.NameFromCall, o.AtLeast, o.AtMost, o.Wait)
+}
+
+func advise(site *weft.Site, name string, nameOption any, atLeast, atMost *time.Duration, wait time.Duration) error {
+	l, err := lockerOf(site.App())
 	if err != nil {
 		return err
 	}
-	info := m.Info()
-	config := l.withDefaults(Config{Name: cmp.Or(o.Name, defaultName(m.App(), info)), Wait: o.Wait})
-	config.AtLeast, config.AtMost = *cmp.Or(o.AtLeast, &config.AtLeast), *cmp.Or(o.AtMost, &config.AtMost)
+	info, nameOf := site.Info(), weft.Untyped[string](nameOption)
+	config := l.withDefaults(Config{Name: cmp.Or(name, defaultName(site.App(), info)), Wait: wait})
+	config.AtLeast, config.AtMost = *cmp.Or(atLeast, &config.AtLeast), *cmp.Or(atMost, &config.AtMost)
 	if err := config.validate(); err != nil {
 		return err
 	}
-	*weft.MethodState[tick.Locked](m) = true
+	*weft.SiteState[Locked](site) = true
 	method := info.FullName()
 	series := method
-	if o.NameFromCall == nil {
+	if nameOf == nil {
 		series = config.Name
-		l.declared.add(info, config.Name)
+		site.OnDone(func(woven bool) {
+			if woven {
+				l.declared.add(info, config.Name)
+			}
+		})
 	}
-	counts := attemptsOf(m.App(), series)
-	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
-		return func(ctx context.Context, args A) (result R, err error) {
+	counts := attemptsOf(site.App(), series)
+	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
 			c := config
-			if o.NameFromCall != nil {
-				c.Name = o.NameFromCall(ctx, args)
+			if nameOf != nil {
+				c.Name = nameOf(ctx, args, nil)
 				if err := checkName(c.Name); err != nil {
-					return result, fmt.Errorf("lock: %v: %w", info, err)
+					return fmt.Errorf("lock: %v: %w", info, err)
 				}
 			}
-			run := tick.Of(ctx, method)
-			if run != nil {
-				c.Wait = 0
+			skips := ctx.Value(skipKey{}) == method
+			if skips {
+				c.Wait, ctx = 0, SkipIfBusy(ctx, "") // the body's own calls wait as usual
 			}
-			busy, err := l.do(ctx, c, counts, func(ctx context.Context) (err error) {
-				result, err = next(ctx, args)
-				return err
-			})
-			if busy && run != nil {
-				run.Skipped.Store(true)
+			busy, err := l.do(ctx, c, counts, func(ctx context.Context) error { return next(ctx, args, result) })
+			if busy && skips {
+				return &SkippedError{c.Name}
 			}
-			return result, err
+			return err
 		}
 	})
 	return nil

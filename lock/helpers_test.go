@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/lock/internal/fixture"
 	"github.com/weft/weft/store/memstore"
@@ -82,7 +81,7 @@ func twoNodes(t *testing.T, test func(t *testing.T, a, b *node), options ...weft
 	synctest.Test(t, func(t *testing.T) {
 		memory := must(weft.New("memory", memstore.Use()))
 		defer func() { is(t, memory.Stop(t.Context()), nil) }()
-		store, _ := lockstore.Lookup[lockstore.Ledger](memory)
+		store := must(lock.Of(memory)).Ledger()
 		start := func() *node {
 			n := &node{t: t, link: &link{Store: store.(lock.Store)}}
 			n.app = must(weft.New("shop", weft.WithLogger(slog.New(slog.NewTextHandler(n, nil))), lock.UseStore(n.link), weft.Options(options...)))

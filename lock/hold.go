@@ -7,15 +7,16 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 )
 
 // A hold is one acquisition, from then until its release.
 type hold struct {
-	lost        *weft.Counter
-	locker      *Locker
-	name        string
-	owner       Owner
-	transaction context.Context // whose end the release awaits
+	lost   *weft.Counter
+	locker *Locker
+	name   string
+	owner  Owner
+	writes *txn.Writes // whose fate the release awaits
 
 	asking sync.Mutex // held while the store is asked, so that a renewal cannot follow the release
 

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/internal/token"
+	"github.com/weft/weft/txn"
 )
 
 // While a lock is busy it is asked for again after a pause that doubles between these.
@@ -59,7 +59,10 @@ func Of(app *weft.App) (*Locker, error) {
 }
 
 func lockerOf(app *weft.App) (*Locker, error) {
-	l, ok := lockstore.Lookup[*Locker](app)
+	l, ok := weft.Lookup[*Locker](app, chosen)
+	if !ok {
+		l, ok = weft.Lookup[*Locker](app, general)
+	}
 	if !ok {
 		return nil, errors.New("the app has no store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
 	}
@@ -118,6 +121,7 @@ func (l *Locker) do(ctx context.Context, c Config, counts attempts, fn func(cont
 			return false, err
 		}
 		counts.acquired.Add(1)
+		ctx, h.writes = txn.Watch(ctx)
 		defer h.leave(ctx)
 	}
 	f := &frame{hold: h, outer: outer}
@@ -140,7 +144,7 @@ func (l *Locker) reenter(ctx context.Context, f *frame, name string) *hold {
 		}
 	}
 	if found, ok := l.awaitingCommit.Load(name); ok {
-		if h := found.(*hold); weft.SameTransaction(h.transaction, ctx) {
+		if h := found.(*hold); h.writes.WaitsFor(ctx) {
 			return h
 		}
 	}

@@ -2,13 +2,13 @@ package lock_test
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/tick"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/lock/internal/fixture"
 	"github.com/weft/weft/store/memstore"
@@ -46,13 +46,14 @@ func TestWaitEndsWithTheLockItsTimeOrItsContext(t *testing.T) {
 func TestScheduledRunIsSkippedOnlyForItsOwnLock(t *testing.T) {
 	twoNodes(t, func(t *testing.T, a, b *node) {
 		end := a.holds(time.Second)
-		ctx, run := tick.With(t.Context(), jobs+".Await")
-		is(t, b.Await(ctx, nothing), lock.ErrBusy)
-		equal(t, run.Skipped.Load(), true)
-
-		ctx, run = tick.With(t.Context(), jobs+".Unnamed")
-		is(t, b.Unnamed(ctx, func(ctx context.Context) error { return b.Run(ctx, nothing) }), lock.ErrBusy)
-		equal(t, run.Skipped.Load(), false)
+		skipped := func(err error) bool {
+			is(t, err, lock.ErrBusy)
+			_, ok := errors.AsType[*lock.SkippedError](err)
+			return ok
+		}
+		equal(t, skipped(b.Await(lock.SkipIfBusy(t.Context(), jobs+".Await"), nothing)), true)
+		inner := func(ctx context.Context) error { return b.Run(ctx, nothing) }
+		equal(t, skipped(b.Unnamed(lock.SkipIfBusy(t.Context(), jobs+".Unnamed"), inner)), false)
 		is(t, <-end, nil)
 	})
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/weft/weft"
 	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/txn"
 )
 
 const (
@@ -17,21 +17,23 @@ const (
 	maxRetrying = 1024
 )
 
-// leave releases the lock once the context's transaction has ended. Before that,
-// the next holder would read what is about to be overwritten.
+// leave releases the lock once the context's transaction has ended, and each other
+// one that holds the call's writes. Before that, the next holder would read what is
+// about to be overwritten.
 func (h *hold) leave(ctx context.Context) {
-	if !weft.InTransaction(ctx) {
-		h.release(context.WithoutCancel(ctx))
-		return
+	h.writes.AddEnclosing()
+	waits := txn.Active(ctx)
+	if waits {
+		h.locker.awaitingCommit.Store(h.name, h)
 	}
-	h.transaction = ctx
-	h.locker.awaitingCommit.Store(h.name, h)
-	release := func(ctx context.Context) {
-		h.locker.awaitingCommit.CompareAndDelete(h.name, h)
-		h.release(ctx)
-	}
-	weft.AfterCommit(ctx, release)
-	weft.AfterRollback(ctx, release)
+	h.writes.Then(true, func(ctx context.Context, _ txn.Fate, last bool) {
+		if last && waits {
+			h.locker.awaitingCommit.CompareAndDelete(h.name, h)
+		}
+		if last {
+			h.release(ctx)
+		}
+	})
 }
 
 func (h *hold) release(ctx context.Context) {

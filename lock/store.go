@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/lockstore"
 )
 
 // A Store keeps locks. It is for authors of stores, and package storetest checks
@@ -23,10 +22,25 @@ type Store interface {
 	// Holder returns who has the lock, or nil.
 	Holder(ctx context.Context, name string) (*Owner, error)
 
-	// Ledger has Now, the store's clock, and SwapMark, a compare-and-swap of a named
-	// int64. The scheduler claims ticks with them.
-	lockstore.Ledger
+	Ledger
 }
+
+// A Ledger is the part of a [Store] on which nodes agree who runs a scheduled tick.
+type Ledger interface {
+	// Now returns the store's time.
+	Now(context.Context) (time.Time, error)
+	// SwapMark sets a number to next if it is old, and returns the number that it
+	// found. One that was never set is 0. Unlike locks, marks are shared only by
+	// Apps of one name.
+	SwapMark(ctx context.Context, name string, old, next int64) (found int64, err error)
+}
+
+// Ledger returns that of the Locker's store.
+func (l *Locker) Ledger() Ledger { return l.store }
+
+// The resource names of the Locker on a store that was chosen for locks, and of the
+// one on the App's general store.
+const chosen, general = "locks", "general"
 
 // An Owner is one acquisition of a lock. As a lock's holder, it has the fields
 // that the store has kept, and always a Host.
@@ -38,10 +52,10 @@ type Owner struct {
 
 // UseStore makes store the one for the App's locks, whatever its other store is.
 // Applications call the store's own option, such as sqlstore.Locks.
-func UseStore(store Store) weft.Option { return use(lockstore.Chosen, store) }
+func UseStore(store Store) weft.Option { return use(chosen, store) }
 
 // UseDefaultStore is [UseStore] for a general store, which gives way to a chosen one.
-func UseDefaultStore(store Store) weft.Option { return use(lockstore.General, store) }
+func UseDefaultStore(store Store) weft.Option { return use(general, store) }
 
 func use(role string, store Store) weft.Option {
 	return func(app *weft.App) error {
@@ -52,9 +66,6 @@ func use(role string, store Store) weft.Option {
 		if weft.Provide(app, role, l) != nil {
 			return errors.New("lock: the app has a store for locks already; pass only one to weft.New")
 		}
-		return errors.Join(
-			weft.Provide[lockstore.Ledger](app, role, store),
-			app.AddHook(context.Background(), weft.Hook{Name: "lock", Stop: l.stop}),
-		)
+		return app.AddHook(context.Background(), weft.Hook{Name: "lock", Stop: l.stop})
 	}
 }

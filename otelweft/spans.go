@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/tick"
+	"github.com/weft/weft/schedule"
 )
 
 const (
@@ -53,7 +53,7 @@ func (s *spans) End(ctx context.Context, err error) {
 	span := trace.SpanFromContext(ctx)
 	if span.IsRecording() {
 		span.SetAttributes(s.attributes...)
-		if job := tick.Job(ctx); job != "" {
+		if job := schedule.JobFrom(ctx); job != "" {
 			span.SetAttributes(jobKey.String(job))
 		}
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/tick"
+	"github.com/weft/weft/lock"
 )
 
 // Stage is outermost: a scheduled run passes through all the method's advice.
@@ -35,18 +35,14 @@ type Options struct {
 
 // Aspect is //weft:schedule. The method takes only a context.
 func Aspect[A ~struct{}, R any](m *weft.Method[A, R], o Options) error {
-	s, err := Of(m.App())
-	if err != nil {
-		return err
-	}
-	d, first, err := s.draft(weft.MethodState[drafts](m), m.Info(), o)
-	if first {
-		locked := weft.MethodState[tick.Locked](m)
-		m.OnWoven(func(info weft.Info, chain weft.Func[A, R]) error {
-			return s.addDraft(d, info, bool(*locked), func(ctx context.Context) error {
+	j, err := addTiming((*weft.Site)(m), o)
+	if j != nil {
+		m.OnWoven(func(_ weft.Info, chain weft.Func[A, R]) error {
+			j.call = func(ctx context.Context) error {
 				_, err := chain(ctx, A{})
 				return err
-			})
+			}
+			return nil
 		})
 	}
 	return err
@@ -68,49 +64,46 @@ func (o Options) trigger() (*trigger, error) {
 	return newTrigger(t)
 }
 
-// A draft gathers a job's directives while its method is being woven.
-type draft struct {
-	name     string
-	system   bool
-	triggers []*trigger
-}
+// methodJobs are those of the method that is being woven.
+type methodJobs []*job
 
-// drafts are those of one method.
-type drafts []*draft
-
-// draft adds a directive to its job's draft, and reports whether it is the first.
-func (s *Scheduler) draft(all *drafts, info weft.Info, o Options) (d *draft, first bool, err error) {
+// addTiming adds a directive to its job, which it returns if that is new. The job
+// is scheduled once the whole value is woven.
+func addTiming(site *weft.Site, o Options) (*job, error) {
+	s, schedulerErr := Of(site.App())
 	t, err := o.trigger()
-	if err != nil {
-		return nil, false, err
+	if err := errors.Join(schedulerErr, err); err != nil {
+		return nil, err
 	}
+	info, jobs, locked := site.Info(), weft.SiteState[methodJobs](site), weft.SiteState[lock.Locked](site)
 	name := cmp.Or(o.Name, info.FullName())
 	if instance := info.InstanceName(); instance != "" {
 		name += ":" + instance
 	}
+	if i := slices.IndexFunc(*jobs, func(j *job) bool { return j.name == name }); i >= 0 {
+		j := (*jobs)[i]
+		if j.system != o.System {
+			return nil, fmt.Errorf("the timings of job %q differ in system; make them agree, or give each a name", name)
+		}
+		j.triggers = append(j.triggers, t)
+		return nil, nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.admitLocked(name); err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	if method, ok := s.claimed[name]; ok && method != info.FullName() {
-		return nil, false, nameTaken(name)
-	}
-	s.claimed[name] = info.FullName()
-	if i := slices.IndexFunc(*all, func(d *draft) bool { return d.name == name }); i < 0 {
-		d, first = &draft{name: name, system: o.System}, true
-		*all = append(*all, d)
-	} else if d = (*all)[i]; d.system != o.System {
-		return nil, false, fmt.Errorf("the timings of job %q differ in system; make them agree, or give each a name", name)
-	}
-	d.triggers = append(d.triggers, t)
-	return d, first, nil
-}
-
-func (s *Scheduler) addDraft(d *draft, info weft.Info, locked bool, call func(context.Context) error) error {
-	j := &job{scheduler: s, name: d.name, method: info.FullName(), instance: info.InstanceName(), system: d.system, call: call, triggers: d.triggers}
-	if err := s.add(j, locked); err != nil {
-		return fmt.Errorf("weft: %v: schedule: %w", info, err)
-	}
-	return nil
+	s.claimed[name] = true
+	j := &job{scheduler: s, name: name, method: info.FullName(), instance: info.InstanceName(), system: o.System, triggers: []*trigger{t}}
+	*jobs = append(*jobs, j)
+	site.OnDone(func(woven bool) {
+		if woven {
+			_ = s.add(j, bool(*locked)) // the name is claimed, so this fails only if the App has stopped since
+			return
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.claimed, name)
+	})
+	return j, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/schedule"
 	"github.com/weft/weft/schedule/internal/fixture"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -159,11 +160,15 @@ func TestAScheduledRunOfAnAsyncMethodIsAwaited(t *testing.T) {
 type Purge struct{}
 
 func weaveNamesake(app *weft.App, body fixture.Body) error {
-	w := weft.NewWeaver[Purge](app)
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, _ struct{}) (struct{}, error) { return struct{}{}, body(ctx) })
-	weft.Apply(m, weft.Directive{Name: "schedule", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{Cron: new(cronMinutely.Cron)})
-	weft.Apply(m, weft.Directive{Name: "lock", Stage: lock.Stage}, lock.Aspect, lock.Options[struct{}]{})
-	new(weft.Chain[struct{}, struct{}]).Bind(m)
+	w := weftgen.NewWeaver(new(Purge), app)
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[struct{}, struct{}], func(ctx context.Context, _ struct{}) (struct{}, error) { return struct{}{}, body(ctx) })
+	if w.Begin("schedule", schedule.Stage, "") {
+		w.End(schedule.Aspect(m, schedule.Options{Cron: new(cronMinutely.Cron)}))
+	}
+	if w.Begin("lock", lock.Stage, "") {
+		w.End(lock.Aspect(m, lock.Options[struct{}]{}))
+	}
+	new(weftgen.Chain[weft.Func[struct{}, struct{}]]).Bind(w)
 	return w.Finish()
 }
 

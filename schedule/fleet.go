@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/lockstore"
+	"github.com/weft/weft/lock"
 )
 
 // minHold is the least by which a running job keeps its delay's mark ahead.
@@ -23,7 +23,7 @@ const minHold = 3 * time.Second
 // Nodes agree on cron's ticks without more. Other timings depend on when nodes
 // started, so each has a mark too, and its tick is that of the node that moves it.
 type fleet struct {
-	ledger lockstore.Ledger
+	ledger lock.Ledger
 	paused atomic.Bool
 
 	mu      sync.Mutex // held while the store is asked, so that paused follows the order of its answers
@@ -38,7 +38,7 @@ type mark struct {
 
 // newFleet names the marks. Nodes of two releases share a job's ticks only while
 // those names, which begin with their version, stay as they are.
-func newFleet(ledger lockstore.Ledger, job string, triggers []*trigger) *fleet {
+func newFleet(ledger lock.Ledger, job string, triggers []*trigger) *fleet {
 	for _, t := range triggers {
 		// A short period is not to wait for the long one that it has replaced.
 		t.mark.name = fmt.Sprintf("timing1:%d,%d,%d:%s", t.Rate, t.Delay, t.Initial, job)

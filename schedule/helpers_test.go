@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/schedule"
 	"github.com/weft/weft/store/memstore"
@@ -52,8 +51,9 @@ type store struct {
 }
 
 func newStore(t *testing.T) *store {
-	ledger, _ := lockstore.Lookup[lockstore.Ledger](wefttest.NewOn(t, memstore.Use()))
-	return &store{Store: ledger.(lock.Store)}
+	locker, err := lock.Of(wefttest.NewOn(t, memstore.Use()))
+	must(t, err)
+	return &store{Store: locker.Ledger().(lock.Store)}
 }
 
 func (s *store) set(change func()) {

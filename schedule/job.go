@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/tick"
+	"github.com/weft/weft/lock"
 )
 
 // keptRuns is how many of a job's runs are remembered.
@@ -40,19 +40,36 @@ type job struct {
 	runs    []Run
 }
 
+type jobKey struct{}
+
+// JobFrom returns the name of the job whose run ctx belongs to, or "".
+func JobFrom(ctx context.Context) string {
+	name, _ := ctx.Value(jobKey{}).(string)
+	return name
+}
+
+// isSkipped is false for errors that are joined, as by a retry: one may be a failure.
+func isSkipped(err error) bool {
+	for ; err != nil; err = errors.Unwrap(err) {
+		if _, ok := err.(*lock.SkippedError); ok { //nolint:errorlint // see above
+			return true
+		}
+	}
+	return false
+}
+
 // launch calls the job, which the caller has marked busy and must wait for. It
 // has a goroutine of its own, which it may end with [runtime.Goexit].
 func (j *job) launch(ctx context.Context, manual bool) <-chan Run {
 	began, done := time.Now(), make(chan Run, 1)
-	ctx, call := tick.With(ctx, j.method)
-	call.Job = j.name
+	ctx = lock.SkipIfBusy(context.WithValue(ctx, jobKey{}, j.name), j.method)
 	if j.system {
 		ctx = weft.AsSystem(ctx)
 	}
 	go weft.Protect(func() error { return j.call(ctx) }, func(err error) {
 		r := Run{Began: began, Took: time.Since(began), Outcome: Succeeded, Err: err, Manual: manual}
 		switch {
-		case call.Skipped.Load():
+		case isSkipped(err):
 			r.Outcome, r.Err = Skipped, nil
 		case err != nil:
 			r.Outcome = Failed

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/lock"
 )
 
 const (
@@ -29,14 +29,14 @@ type Scheduler struct {
 
 	mu               sync.Mutex
 	jobs             map[string]*job
-	claimed          map[string]string // the method of each job that is being woven
+	claimed          map[string]bool // the names of jobs that are being woven
 	started, stopped bool
 }
 
 // Of returns the App's Scheduler.
 func Of(app *weft.App) (*Scheduler, error) {
 	s := weft.Ensure(app, "", &Scheduler{
-		app: app, asking: make(chan struct{}, maxAsking), jobs: map[string]*job{}, claimed: map[string]string{},
+		app: app, asking: make(chan struct{}, maxAsking), jobs: map[string]*job{}, claimed: map[string]bool{},
 	})
 	s.setUp.Do(func() { s.setUpErr = s.joinApp() })
 	return s, s.setUpErr
@@ -76,18 +76,20 @@ func (s *Scheduler) Add(j Job) error {
 func (s *Scheduler) add(j *job, isFleet bool) error {
 	j.referee = &solo{}
 	if isFleet {
-		ledger, ok := lockstore.Lookup[lockstore.Ledger](s.app)
-		if !ok {
+		locker, err := lock.Of(s.app)
+		if err != nil {
 			return errors.New("a fleet's job needs a store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
 		}
-		j.referee = newFleet(ledger, j.name, j.triggers)
+		j.referee = newFleet(locker.Ledger(), j.name, j.triggers)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if j.method != "" {
+		delete(s.claimed, j.name)
+	}
 	if err := s.admitLocked(j.name); err != nil {
 		return err
 	}
-	delete(s.claimed, j.name)
 	s.jobs[j.name] = j
 	for _, outcome := range []Outcome{Succeeded, Failed, Skipped} {
 		j.counter(outcome) // so that each series starts at zero
@@ -104,12 +106,8 @@ func (s *Scheduler) admitLocked(name string) error {
 		return weft.ErrStopped
 	case strings.TrimSpace(name) == "" || len(name) > maxName:
 		return fmt.Errorf("the job's name has %d bytes; give it from 1 to %d, not all spaces", len(name), maxName)
-	case s.jobs[name] != nil:
-		return nameTaken(name)
+	case s.jobs[name] != nil || s.claimed[name]:
+		return fmt.Errorf("another job is named %q; give this one its own name, or weave each value with a weft.WithInstance", name)
 	}
 	return nil
-}
-
-func nameTaken(name string) error {
-	return fmt.Errorf("another job is named %q; give this one its own name, or weave each value with a weft.WithInstance", name)
 }

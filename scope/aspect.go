@@ -1,13 +1,16 @@
 package scope
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"sync/atomic"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/access"
+	"github.com/weft/weft/auth"
+	"github.com/weft/weft/vary"
 )
 
 // Stage is where the scope is worked out: outside the cache, whose entries it
@@ -23,45 +26,44 @@ var ErrUnused = errors.New("the body did not use its scope; " +
 	"on every path that succeeds, call a method of the result of scope.From(ctx), or remove the directive")
 
 // Aspect is //weft:scope. The body gets its caller's scope with [From].
-func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
-	perms := *weft.MethodState[access.Required](m) // auth's stage is earlier
+func Aspect[A, R any](m *weft.Method[A, R], o Options) error { return advise((*weft.Site)(m), &o) }
+
+func advise(site *weft.Site, o *Options) error {
+	perms := *weft.SiteState[auth.Required](site) // auth's stage is earlier
 	if o.Perm != nil {
-		perms = [][]string{o.Perm}
+		perms = auth.Required{o.Perm}
 	}
-	rule, err := newRule(m.App(), o, perms)
+	rule, err := newRule(site.App(), *o, perms)
 	if err != nil {
 		return err
 	}
-	denied := m.App().Counter(weft.Series{Metric: "scope.denials", Of: m.Info().FullName()})
-	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
-		return func(ctx context.Context, args A) (none R, _ error) {
+	denied := site.App().Counter(weft.Series{Metric: "scope.denials", Of: site.Info().FullName()})
+	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
 			s, err := rule.Resolve(ctx)
 			if err != nil {
 				denied.Add(1)
-				return none, err
+				return err
 			}
 			ctx = weft.WithPartition(ctx, partition, s.fingerprint())
-			return next(weft.Carry(ctx, &grant{s, weft.CallerFrom(weft.Unshared(ctx)), rule}), args)
+			return next(weft.Carry(ctx, &grant{s, weft.CallerFrom(vary.Ignore(ctx)), rule}), args, result)
 		}
 	})
-	unused := fmt.Errorf("scope: %v: %w", m.Info(), ErrUnused)
-	m.Around(bodyStage, func(body weft.Func[A, R]) weft.Func[A, R] {
-		return func(ctx context.Context, args A) (none R, _ error) {
+	unused := fmt.Errorf("scope: %v: %w", site.Info(), ErrUnused)
+	site.Around(bodyStage, func(body weft.UntypedFunc) weft.UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
 			g, ok := weft.Carried[*grant](ctx)
 			if !ok || g.rule != rule {
-				return none, ErrNoScope // advice in between has replaced the context
+				return ErrNoScope // advice in between has replaced the context
 			}
 			run := *g // a retry must use the scope again
 			run.scope.used = new(atomic.Bool)
-			result, err := body(context.WithValue(ctx, bodyKey{}, &run), args)
-			switch {
-			case run.scope.used.Load():
-				return result, err
-			case err != nil:
-				return none, err
-			default:
-				return none, unused
+			err := body(context.WithValue(ctx, bodyKey{}, &run), args, result)
+			if run.scope.used.Load() {
+				return err
 			}
+			reflect.ValueOf(result).Elem().SetZero()
+			return cmp.Or(err, unused)
 		}
 	})
 	return nil

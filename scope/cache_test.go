@@ -81,7 +81,7 @@ func TestGuardInDetachedWorkKeepsCallersApart(t *testing.T) {
 }
 
 func TestEveryRoleCannotBeListedAmongPermissions(t *testing.T) {
-	if _, err := newNeeds([][]string{{"a", AnyPerm}}); err == nil {
+	if _, err := newNeeds(auth.Required{{"a", AnyPerm}}); err == nil {
 		t.Error("perm=a,* is accepted")
 	}
 }

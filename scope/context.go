@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/vary"
 )
 
 // ErrNoScope is returned by [From] outside the body of a scoped method.
@@ -34,7 +35,7 @@ func From(ctx context.Context) (Scope, error) {
 	switch {
 	case g == nil:
 		return Scope{}, ErrNoScope
-	case g.rule != nil && !sameRights(g.caller, weft.CallerFrom(weft.Unshared(ctx))):
+	case g.rule != nil && !sameRights(g.caller, weft.CallerFrom(vary.Ignore(ctx))):
 		return Scope{}, errOtherCaller
 	default:
 		return g.scope, nil

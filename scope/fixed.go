@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/access"
+	"github.com/weft/weft/auth"
 )
 
 // Supply returns a context for which [From] gives the rows of v, whoever the
@@ -31,7 +31,7 @@ func Supply(ctx context.Context, deptColumn, userColumn string, v Values) contex
 // the given kind and with every permission. The departments are those chosen.
 // The first is also the user's own, and the rest are below it.
 func Everyone(kind Kind, depts ...int64) Directory {
-	e := everyone{Roles: []Role{{Kind: kind, Perms: []string{access.AllPerms}, Depts: NewDepts(depts...)}}}
+	e := everyone{Roles: []Role{{Kind: kind, Perms: []string{auth.AllPerms}, Depts: NewDepts(depts...)}}}
 	if len(depts) > 0 {
 		e.Dept = depts[0]
 	}

@@ -4,16 +4,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/weft/weft/internal/access"
+	"github.com/weft/weft/auth"
 )
 
-func newNeeds(perms [][]string) (needs [][]string, _ error) {
+func newNeeds(perms auth.Required) (needs auth.Required, _ error) {
 	if len(perms) == 0 {
 		// Letting every role count would widen the scope under a caller's check.
 		return nil, errors.New("no permission says which roles count; add perm= here or on the method's auth, or perm=* for every role")
 	}
 	for _, list := range perms {
-		anyOf, err := access.Names("perm", list)
+		anyOf, err := auth.ParseAnyOf("perm", list)
 		if err != nil {
 			return nil, err
 		}
@@ -29,7 +29,7 @@ func newNeeds(perms [][]string) (needs [][]string, _ error) {
 
 func (r *Rule) counts(held []string) bool {
 	for _, anyOf := range r.needs {
-		if !access.HoldsPerm(held, anyOf) {
+		if !anyOf.GrantedBy(held) {
 			return false
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"fmt"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/access"
+	"github.com/weft/weft/auth"
+	"github.com/weft/weft/vary"
 )
 
 const (
@@ -33,20 +34,20 @@ type Options struct {
 type Rule struct {
 	*source
 	columns   *columns
-	needs     [][]string // a role counts if it holds one permission of each list
-	dimension weft.Dimension
+	needs     auth.Required // a role counts if it holds one permission of each list
+	dimension vary.Dimension
 }
 
 // New returns a Rule over the App's [Directory].
 func New(app *weft.App, o Options) (*Rule, error) {
-	var needs [][]string
+	var needs auth.Required
 	if o.Perm != nil {
 		needs = append(needs, o.Perm)
 	}
 	return newRule(app, o, needs)
 }
 
-func newRule(app *weft.App, o Options, perms [][]string) (*Rule, error) {
+func newRule(app *weft.App, o Options, perms auth.Required) (*Rule, error) {
 	var sourceErr error
 	source, ok := weft.Lookup[*source](app, "")
 	if !ok {
@@ -58,7 +59,7 @@ func newRule(app *weft.App, o Options, perms [][]string) (*Rule, error) {
 		return nil, err
 	}
 	r := &Rule{source: source, columns: columns, needs: needs}
-	r.dimension = weft.Dimension{
+	r.dimension = vary.Dimension{
 		Name: fmt.Sprintf("scope dept=%t user=%t perm=%q", o.Dept != "", o.User != "", needs),
 		Of: func(ctx context.Context) (string, error) {
 			s, err := r.resolve(ctx)
@@ -71,13 +72,13 @@ func newRule(app *weft.App, o Options, perms [][]string) (*Rule, error) {
 // Resolve returns the scope of the context's caller. The system caller has all
 // rows, and no caller is an error with the code [weft.Unauthenticated].
 func (r *Rule) Resolve(ctx context.Context) (Scope, error) {
-	s, err := r.resolve(weft.Unshared(ctx))
-	if weft.SharerFrom(ctx) != nil {
+	s, err := r.resolve(vary.Ignore(ctx))
+	if vary.Watched(ctx) {
 		value := s.fingerprint()
 		if err != nil {
 			value = "failed" // nobody's, in case the sharer goes on without the scope
 		}
-		weft.DependsOn(ctx, r.dimension, value)
+		vary.On(ctx, r.dimension, value)
 	}
 	return s, err
 }
@@ -88,7 +89,7 @@ func (r *Rule) resolve(ctx context.Context) (Scope, error) {
 	case caller.System:
 		return Scope{all: true}, nil
 	case caller.User == "":
-		return Scope{}, access.ErrUnauthenticated
+		return Scope{}, auth.ErrUnauthenticated
 	}
 	// The directory's answers do not depend on an outer method's scope.
 	ctx = weft.WithPartition(ctx, partition, "")

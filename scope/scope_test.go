@@ -12,6 +12,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/auth"
 	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/weftgen"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -141,18 +142,22 @@ func TestPermissionsComeFromAuth(t *testing.T) {
 	directory := &fixed{member: Member{2, []Role{{Kind: AllRows, Perms: []string{"a", "own"}}, {Kind: OwnDept, Perms: []string{"b", "c"}}}}}
 	caller := weft.Caller{User: "7", Roles: []string{"x"}, Perms: []string{"a", "b", "c"}}
 	for want, own := range map[string][]string{"(d IN (?))": nil, "(1 = 1)": {"own"}} {
-		var chain weft.Chain[struct{}, string]
-		w := weft.NewWeaver[struct{}](wefttest.New(t, Use(directory)))
-		m := weft.NewMethod(w, "List", func(ctx context.Context, _ struct{}) (string, error) {
+		var chain weftgen.Chain[weft.Func[struct{}, string]]
+		w := weftgen.NewWeaver(new(struct{}), wefttest.New(t, Use(directory)))
+		m := weftgen.NewMethod(w, "List", weftgen.Wrap[struct{}, string], func(ctx context.Context, _ struct{}) (string, error) {
 			s, err := From(ctx)
 			condition, _ := s.Expr(dialect.SQLite)
 			return condition, err
 		})
 		for _, o := range []auth.Options{{Perm: []string{"a", " b"}}, {Role: []string{"x"}}, {Perm: []string{"c"}}} {
-			weft.Apply(m, weft.Directive{Name: "auth", Stage: auth.Stage}, auth.Aspect, o)
+			if w.Begin("auth", auth.Stage, "") {
+				w.End(auth.Aspect(m, o))
+			}
 		}
-		weft.Apply(m, weft.Directive{Name: "scope", Stage: Stage}, Aspect, Options{Dept: "d", Perm: own})
-		chain.Bind(m)
+		if w.Begin("scope", Stage, "") {
+			w.End(Aspect(m, Options{Dept: "d", Perm: own}))
+		}
+		chain.Bind(w)
 		weaveErr := w.Finish()
 		if got, err := chain.Func("List")(weft.WithCaller(t.Context(), caller), struct{}{}); got != want || err != nil {
 			t.Errorf("got %q and %v, want %q", got, errors.Join(weaveErr, err), want)

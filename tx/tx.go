@@ -4,10 +4,12 @@
 //	func (a *Accounts) doTransfer(ctx context.Context, from, to, cents int64) error
 //
 // The transaction is on the context's datasource, and every statement that a
-// [datasource.DB] runs for that database with that context is part of it. An
+// datasource.DB runs for that database with that context is part of it. An
 // error or a panic rolls it back. [weft.AfterCommit] and [weft.AfterRollback]
 // add work that waits for its end. Errors about that end, such as
-// [datasource.ErrConflict], are package datasource's.
+// datasource.ErrConflict, are package datasource's.
+//
+// Another data layer implements [txn.Manager], and is given to the App with [Use].
 package tx
 
 import (
@@ -15,10 +17,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/datasource"
-	"github.com/weft/weft/internal/txlink"
+	"github.com/weft/weft/txn"
 )
 
 // Stage is where a transaction begins: innermost.
@@ -70,26 +72,52 @@ type Options struct {
 	// ReadOnly makes the database refuse writes, and lets a replica serve unless
 	// the transaction is [Serializable].
 	ReadOnly bool
+	// Manager is the name that was given to [Use], for an App that has several data
+	// layers. [Do] is passed its manager, and does not read this.
+	Manager string
 }
 
 func (o Options) validate() error {
 	switch {
 	case o.Propagation < Required || o.Propagation > Never:
 		return fmt.Errorf("propagation %d is unknown; use one of package tx's constants", o.Propagation)
-	case o.Propagation == Never && o != Options{Propagation: Never}:
+	case o.Propagation == Never && (o.Isolation != Default || o.ReadOnly):
 		return errors.New("propagation=never begins no transaction; leave out isolation and readonly")
 	}
 	return nil
 }
 
-// Do calls fn in a transaction. It is what //weft:tx does.
-func Do(ctx context.Context, db *datasource.DB, o Options, fn func(context.Context) error) error {
+// Use makes m run the transactions of //weft:tx manager=name. With an empty name it
+// is the default, in place of the App's datasource.
+func Use(name string, m txn.Manager) weft.Option {
+	return func(app *weft.App) error {
+		if m == nil || weft.Provide(app, name, m) != nil {
+			return fmt.Errorf("tx: the manager %q is nil, or is given twice; give each manager its own name", name)
+		}
+		return nil
+	}
+}
+
+func managerOf(app *weft.App, o Options) (txn.Manager, error) {
+	m, ok := weft.Lookup[txn.Manager](app, o.Manager)
+	switch {
+	case ok:
+		return m, o.validate()
+	case o.Manager != "":
+		return nil, fmt.Errorf("the app has no transaction manager %q; pass tx.Use(%[1]q, manager) to weft.New", o.Manager)
+	default:
+		return nil, errors.Join(o.validate(), errors.New("the app has no datasource; call datasource.New before weave, "+
+			"and run your SQL on the DB that it returns (in GORM, as the dialector's Conn)"))
+	}
+}
+
+// Do calls fn in a transaction of m, such as a *datasource.DB. It is what //weft:tx does.
+func Do(ctx context.Context, m txn.Manager, o Options, fn func(context.Context) error) error {
 	if err := o.validate(); err != nil {
 		return fmt.Errorf("tx: %w", err)
 	}
 	options := sql.TxOptions{Isolation: sql.IsolationLevel(o.Isolation), ReadOnly: o.ReadOnly}
-	transactor := txlink.Of(db)
-	current, err := transactor.Current(ctx, options)
+	current, err := m.Current(ctx, options)
 	switch {
 	case err != nil:
 		return err
@@ -100,7 +128,7 @@ func Do(ctx context.Context, db *datasource.DB, o Options, fn func(context.Conte
 	case o.Propagation == Mandatory && current == nil:
 		return ErrNoTransaction
 	case o.Propagation == New || current == nil:
-		return transactor.Transact(ctx, options, fn)
+		return m.Transact(ctx, options, fn)
 	case o.Propagation == Nested:
 		return current.Nest(ctx, options, fn)
 	default:
@@ -109,25 +137,23 @@ func Do(ctx context.Context, db *datasource.DB, o Options, fn func(context.Conte
 }
 
 // Aspect is //weft:tx. If the commit fails, the method's result is dropped.
-func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
-	db, err := datasource.Of(m.App())
-	if err := errors.Join(err, o.validate()); err != nil {
-		return err
-	}
-	m.Around(Stage, func(next weft.Func[A, R]) weft.Func[A, R] {
-		return func(ctx context.Context, args A) (result R, err error) {
+func Aspect[A, R any](m *weft.Method[A, R], o Options) error { return advise((*weft.Site)(m), o) }
+
+func advise(site *weft.Site, o Options) error {
+	manager, err := managerOf(site.App(), o)
+	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
+		return func(ctx context.Context, args, result any) error {
 			succeeded := false
-			err = Do(ctx, db, o, func(ctx context.Context) (err error) {
-				result, err = next(ctx, args)
+			err := Do(ctx, manager, o, func(ctx context.Context) error {
+				err := next(ctx, args, result)
 				succeeded = err == nil
 				return err
 			})
 			if succeeded && err != nil {
-				var none R
-				return none, err
+				reflect.ValueOf(result).Elem().SetZero()
 			}
-			return result, err
+			return err
 		}
 	})
-	return nil
+	return err
 }

@@ -20,10 +20,11 @@ import (
 	"github.com/weft/weft/schedule"
 	"github.com/weft/weft/scope"
 	"github.com/weft/weft/tx"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Get runs this advice, outermost first:
 //
@@ -199,17 +200,17 @@ func (s *scoped) Args(ctx context.Context) ([]any, error) {
 
 // cachedWeft holds the advice chains of [cached].
 type cachedWeft struct {
-	get     weft.Chain[cachedGetArgs, order]
-	getMany weft.Chain[cachedGetManyArgs, map[int]order]
-	put     weft.Chain[cachedPutArgs, order]
-	evict   weft.Chain[cachedEvictArgs, struct{}]
-	clear   weft.Chain[cachedClearArgs, struct{}]
-	search  weft.Chain[cachedSearchArgs, order]
+	get     weftgen.Chain[weft.Func[cachedGetArgs, order]]
+	getMany weftgen.Chain[weft.Func[cachedGetManyArgs, map[int]order]]
+	put     weftgen.Chain[weft.Func[cachedPutArgs, order]]
+	evict   weftgen.Chain[weft.Func[cachedEvictArgs, struct{}]]
+	clear   weftgen.Chain[weft.Func[cachedClearArgs, struct{}]]
+	search  weftgen.Chain[weft.Func[cachedSearchArgs, order]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (c *cached) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[cached](app, options...)
+	w := weftgen.NewWeaver(c, app, options...)
 	c.weaveGet(w)
 	c.weaveGetMany(w)
 	c.weavePut(w)
@@ -223,107 +224,121 @@ type cachedGetArgs struct {
 	ID int `weft:"id"`
 }
 
-func (c *cached) weaveGet(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Get", func(ctx context.Context, a cachedGetArgs) (order, error) {
+func (c *cached) weaveGet(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[cachedGetArgs, order], func(ctx context.Context, a cachedGetArgs) (order, error) {
 		return c.doGet(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=orders key="{id}" ttl=1h shared=true local={c.local}`, Stage: cache.Stage}, cache.Aspect, cache.Options[cachedGetArgs, order]{
-		Name:   "orders",
-		Key:    key.New(key.Value(func(ctx context.Context, a cachedGetArgs) int { return a.ID })),
-		TTL:    time.Hour,
-		Shared: true,
-		Local:  new(c.local),
-	})
-	c.weft.get.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=orders key="{id}" ttl=1h shared=true local={c.local}`) {
+		w.End(cache.Aspect(m, cache.Options[cachedGetArgs, order]{
+			Name:   "orders",
+			Key:    key.New[cachedGetArgs](key.Field[int](func(ctx context.Context, a cachedGetArgs) key.Item { return key.Int(a.ID) })),
+			TTL:    time.Hour,
+			Shared: true,
+			Local:  new(c.local),
+		}))
+	}
+	c.weft.get.Bind(w)
 }
 
 type cachedGetManyArgs struct {
 	IDs []int `weft:"ids"`
 }
 
-func (c *cached) weaveGetMany(w *weft.Weaver) {
-	m := weft.NewMethod(w, "GetMany", func(ctx context.Context, a cachedGetManyArgs) (map[int]order, error) {
+func (c *cached) weaveGetMany(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "GetMany", weftgen.Wrap[cachedGetManyArgs, map[int]order], func(ctx context.Context, a cachedGetManyArgs) (map[int]order, error) {
 		return c.doGetMany(ctx, a.IDs)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.batch", Args: `name=orders key="{ids}" ttl=1h shared=true local={c.local}`, Stage: cache.Stage}, cache.Batch, cache.BatchOptions[cachedGetManyArgs, map[int]order]{
-		Name:   "orders",
-		Key:    key.New(key.Value(func(ctx context.Context, a cachedGetManyArgs) []int { return a.IDs })),
-		TTL:    time.Hour,
-		Shared: true,
-		Local:  new(c.local),
-	})
-	c.weft.getMany.Bind(m)
+	if w.Begin("cache.batch", cache.Stage, `name=orders key="{ids}" ttl=1h shared=true local={c.local}`) {
+		w.End(cache.Batch(m, cache.BatchOptions[cachedGetManyArgs, map[int]order]{
+			Name:   "orders",
+			Key:    key.New[cachedGetManyArgs](key.Field[[]int](func(ctx context.Context, a cachedGetManyArgs) key.Item { return key.Ref(new(a.IDs)) })),
+			TTL:    time.Hour,
+			Shared: true,
+			Local:  new(c.local),
+		}))
+	}
+	c.weft.getMany.Bind(w)
 }
 
 type cachedPutArgs struct {
 	ID int `weft:"id"`
 }
 
-func (c *cached) weavePut(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Put", func(ctx context.Context, a cachedPutArgs) (order, error) {
+func (c *cached) weavePut(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Put", weftgen.Wrap[cachedPutArgs, order], func(ctx context.Context, a cachedPutArgs) (order, error) {
 		return c.doPut(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.put", Args: `name=orders key="{id}"`, Stage: cache.Stage}, cache.Put, cache.PutOptions[cachedPutArgs, order]{
-		Name: "orders",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[cachedPutArgs, order]) int { return a.Args.ID })),
-	})
-	c.weft.put.Bind(m)
+	if w.Begin("cache.put", cache.Stage, `name=orders key="{id}"`) {
+		w.End(cache.Put(m, cache.PutOptions[cachedPutArgs, order]{
+			Name: "orders",
+			Key:  key.New[weft.Return[cachedPutArgs, order]](key.Field[int](func(ctx context.Context, a weft.Return[cachedPutArgs, order]) key.Item { return key.Int(a.Args.ID) })),
+		}))
+	}
+	c.weft.put.Bind(w)
 }
 
 type cachedEvictArgs struct {
 	ID int `weft:"id"`
 }
 
-func (c *cached) weaveEvict(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Evict", func(ctx context.Context, a cachedEvictArgs) (struct{}, error) {
+func (c *cached) weaveEvict(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Evict", weftgen.Wrap[cachedEvictArgs, struct{}], func(ctx context.Context, a cachedEvictArgs) (struct{}, error) {
 		return struct{}{}, c.doEvict(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=orders key="{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[cachedEvictArgs, struct{}]{
-		Name: "orders",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[cachedEvictArgs, struct{}]) int { return a.Args.ID })),
-	})
-	c.weft.evict.Bind(m)
+	if w.Begin("cache.evict", cache.Stage, `name=orders key="{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[cachedEvictArgs, struct{}]{
+			Name: "orders",
+			Key: key.New[weft.Return[cachedEvictArgs, struct{}]](key.Field[int](func(ctx context.Context, a weft.Return[cachedEvictArgs, struct{}]) key.Item {
+				return key.Int(a.Args.ID)
+			})),
+		}))
+	}
+	c.weft.evict.Bind(w)
 }
 
 type cachedClearArgs struct{}
 
-func (c *cached) weaveClear(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Clear", func(ctx context.Context, a cachedClearArgs) (struct{}, error) {
+func (c *cached) weaveClear(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Clear", weftgen.Wrap[cachedClearArgs, struct{}], func(ctx context.Context, a cachedClearArgs) (struct{}, error) {
 		return struct{}{}, c.doClear(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: "name=orders all=true", Stage: cache.Stage}, cache.Evict, cache.EvictOptions[cachedClearArgs, struct{}]{
-		Name: "orders",
-		Key:  key.Params[weft.Return[cachedClearArgs, struct{}]](),
-		All:  true,
-	})
-	c.weft.clear.Bind(m)
+	if w.Begin("cache.evict", cache.Stage, "name=orders all=true") {
+		w.End(cache.Evict(m, cache.EvictOptions[cachedClearArgs, struct{}]{
+			Name: "orders",
+			Key:  key.Params[weft.Return[cachedClearArgs, struct{}]](),
+			All:  true,
+		}))
+	}
+	c.weft.clear.Bind(w)
 }
 
 type cachedSearchArgs struct {
 	Text string `weft:"text"`
 }
 
-func (c *cached) weaveSearch(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Search", func(ctx context.Context, a cachedSearchArgs) (order, error) {
+func (c *cached) weaveSearch(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Search", weftgen.Wrap[cachedSearchArgs, order], func(ctx context.Context, a cachedSearchArgs) (order, error) {
 		return c.doSearch(ctx, a.Text)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "name=searches ttl=1h local={c.local}", Stage: cache.Stage}, cache.Aspect, cache.Options[cachedSearchArgs, order]{
-		Name:  "searches",
-		Key:   key.Params[cachedSearchArgs](key.Value(func(ctx context.Context, a cachedSearchArgs) string { return a.Text })),
-		TTL:   time.Hour,
-		Local: new(c.local),
-	})
-	c.weft.search.Bind(m)
+	if w.Begin("cache", cache.Stage, "name=searches ttl=1h local={c.local}") {
+		w.End(cache.Aspect(m, cache.Options[cachedSearchArgs, order]{
+			Name:  "searches",
+			Key:   key.Params[cachedSearchArgs](key.Field[string](func(ctx context.Context, a cachedSearchArgs) key.Item { return key.String(a.Text) })),
+			TTL:   time.Hour,
+			Local: new(c.local),
+		}))
+	}
+	c.weft.search.Bind(w)
 }
 
 // limitedWeft holds the advice chains of [limited].
 type limitedWeft struct {
-	call weft.Chain[limitedCallArgs, struct{}]
+	call weftgen.Chain[weft.Func[limitedCallArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (l *limited) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[limited](app, options...)
+	w := weftgen.NewWeaver(l, app, options...)
 	l.weaveCall(w)
 	return w.Finish()
 }
@@ -332,27 +347,29 @@ type limitedCallArgs struct {
 	Key string `weft:"key"`
 }
 
-func (l *limited) weaveCall(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Call", func(ctx context.Context, a limitedCallArgs) (struct{}, error) {
+func (l *limited) weaveCall(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Call", weftgen.Wrap[limitedCallArgs, struct{}], func(ctx context.Context, a limitedCallArgs) (struct{}, error) {
 		return struct{}{}, l.doCall(ctx, a.Key)
 	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: `count={l.count} per=1h key="{key}"`, Stage: limit.Stage}, limit.Aspect, limit.Options[limitedCallArgs]{
-		Count: l.count,
-		Per:   time.Hour,
-		Key:   key.New(key.Value(func(ctx context.Context, a limitedCallArgs) string { return a.Key })),
-	})
-	l.weft.call.Bind(m)
+	if w.Begin("limit", limit.Stage, `count={l.count} per=1h key="{key}"`) {
+		w.End(limit.Aspect(m, limit.Options[limitedCallArgs]{
+			Count: l.count,
+			Per:   time.Hour,
+			Key:   key.New[limitedCallArgs](key.Field[string](func(ctx context.Context, a limitedCallArgs) key.Item { return key.String(a.Key) })),
+		}))
+	}
+	l.weft.call.Bind(w)
 }
 
 // dedupedWeft holds the advice chains of [deduped].
 type dedupedWeft struct {
-	place weft.Chain[dedupedPlaceArgs, order]
-	fetch weft.Chain[dedupedFetchArgs, order]
+	place weftgen.Chain[weft.Func[dedupedPlaceArgs, order]]
+	fetch weftgen.Chain[weft.Func[dedupedFetchArgs, order]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (d *deduped) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[deduped](app, options...)
+	w := weftgen.NewWeaver(d, app, options...)
 	d.weavePlace(w)
 	d.weaveFetch(w)
 	return w.Finish()
@@ -362,38 +379,42 @@ type dedupedPlaceArgs struct {
 	O order `weft:"o"`
 }
 
-func (d *deduped) weavePlace(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Place", func(ctx context.Context, a dedupedPlaceArgs) (order, error) {
+func (d *deduped) weavePlace(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Place", weftgen.Wrap[dedupedPlaceArgs, order], func(ctx context.Context, a dedupedPlaceArgs) (order, error) {
 		return d.doPlace(ctx, a.O)
 	})
-	weft.Apply(m, weft.Directive{Name: "dedupe", Args: "within=1h", Stage: dedupe.Stage}, dedupe.Aspect, dedupe.Options[dedupedPlaceArgs]{
-		Within: time.Hour,
-	})
-	d.weft.place.Bind(m)
+	if w.Begin("dedupe", dedupe.Stage, "within=1h") {
+		w.End(dedupe.Aspect(m, dedupe.Options[dedupedPlaceArgs]{
+			Within: time.Hour,
+		}))
+	}
+	d.weft.place.Bind(w)
 }
 
 type dedupedFetchArgs struct {
 	ID int `weft:"id"`
 }
 
-func (d *deduped) weaveFetch(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Fetch", func(ctx context.Context, a dedupedFetchArgs) (order, error) {
+func (d *deduped) weaveFetch(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Fetch", weftgen.Wrap[dedupedFetchArgs, order], func(ctx context.Context, a dedupedFetchArgs) (order, error) {
 		return d.doFetch(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "dedupe", Args: "replay=1h", Stage: dedupe.Stage}, dedupe.Aspect, dedupe.Options[dedupedFetchArgs]{
-		ReplayFor: time.Hour,
-	})
-	d.weft.fetch.Bind(m)
+	if w.Begin("dedupe", dedupe.Stage, "replay=1h") {
+		w.End(dedupe.Aspect(m, dedupe.Options[dedupedFetchArgs]{
+			ReplayFor: time.Hour,
+		}))
+	}
+	d.weft.fetch.Bind(w)
 }
 
 // auditedWeft holds the advice chains of [audited].
 type auditedWeft struct {
-	save weft.Chain[auditedSaveArgs, order]
+	save weftgen.Chain[weft.Func[auditedSaveArgs, order]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (a *audited) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[audited](app, options...)
+	w := weftgen.NewWeaver(a, app, options...)
 	a.weaveSave(w)
 	return w.Finish()
 }
@@ -402,25 +423,27 @@ type auditedSaveArgs struct {
 	O order `weft:"o"`
 }
 
-func (a *audited) weaveSave(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Save", func(ctx context.Context, args auditedSaveArgs) (order, error) {
+func (a *audited) weaveSave(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Save", weftgen.Wrap[auditedSaveArgs, order], func(ctx context.Context, args auditedSaveArgs) (order, error) {
 		return a.doSave(ctx, args.O)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: "title=Save action=update", Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Save",
-		Action: audit.ActionUpdate,
-	})
-	a.weft.save.Bind(m)
+	if w.Begin("audit", audit.Stage, "title=Save action=update") {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Save",
+			Action: audit.ActionUpdate,
+		}))
+	}
+	a.weft.save.Bind(w)
 }
 
 // launchedWeft holds the advice chains of [launched].
 type launchedWeft struct {
-	echo weft.Launch[launchedEchoArgs, *async.Future[order]]
+	echo weftgen.Chain[func(context.Context, launchedEchoArgs) *async.Future[order]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (l *launched) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[launched](app, options...)
+	w := weftgen.NewWeaver(l, app, options...)
 	l.weaveEcho(w)
 	return w.Finish()
 }
@@ -430,23 +453,26 @@ type launchedEchoArgs struct {
 	Delay time.Duration `weft:"delay"`
 }
 
-func (l *launched) weaveEcho(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Echo", func(ctx context.Context, a launchedEchoArgs) (order, error) {
+func (l *launched) weaveEcho(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Echo", weftgen.Wrap[launchedEchoArgs, order], func(ctx context.Context, a launchedEchoArgs) (order, error) {
 		return l.doEcho(ctx, a.O, a.Delay)
 	})
-	weft.BindLauncher(&l.weft.echo, m, weft.Directive{Name: "async", Args: "delay={delay}", Stage: weft.StageLaunch}, async.Aspect, async.Options[launchedEchoArgs]{
-		Delay: func(a launchedEchoArgs) time.Duration { return a.Delay },
-	})
+	if w.BeginLauncher("async", "delay={delay}") {
+		w.EndLauncher(async.Aspect(m, async.Options[launchedEchoArgs]{
+			Delay: func(a launchedEchoArgs) time.Duration { return a.Delay },
+		}))
+	}
+	l.weft.echo.Bind(w)
 }
 
 // lockedWeft holds the advice chains of [locked].
 type lockedWeft struct {
-	run weft.Chain[lockedRunArgs, struct{}]
+	run weftgen.Chain[weft.Func[lockedRunArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (l *locked) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[locked](app, options...)
+	w := weftgen.NewWeaver(l, app, options...)
 	l.weaveRun(w)
 	return w.Finish()
 }
@@ -456,79 +482,87 @@ type lockedRunArgs struct {
 	Work func(context.Context) error `weft:"work"`
 }
 
-func (l *locked) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a lockedRunArgs) (struct{}, error) {
+func (l *locked) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[lockedRunArgs, struct{}], func(ctx context.Context, a lockedRunArgs) (struct{}, error) {
 		return struct{}{}, l.doRun(ctx, a.Name, a.Work)
 	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: `name="{name}" wait=1m`, Stage: lock.Stage}, lock.Aspect, lock.Options[lockedRunArgs]{
-		NameFromCall: func(ctx context.Context, a lockedRunArgs) string { return a.Name },
-		Wait:         time.Minute,
-	})
-	l.weft.run.Bind(m)
+	if w.Begin("lock", lock.Stage, `name="{name}" wait=1m`) {
+		w.End(lock.Aspect(m, lock.Options[lockedRunArgs]{
+			NameFromCall: func(ctx context.Context, a lockedRunArgs) string { return a.Name },
+			Wait:         time.Minute,
+		}))
+	}
+	l.weft.run.Bind(w)
 }
 
 // nodeJobWeft holds the advice chains of [nodeJob].
 type nodeJobWeft struct {
-	run weft.Chain[nodeJobRunArgs, struct{}]
+	run weftgen.Chain[weft.Func[nodeJobRunArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (j *nodeJob) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[nodeJob](app, options...)
+	w := weftgen.NewWeaver(j, app, options...)
 	j.weaveRun(w)
 	return w.Finish()
 }
 
 type nodeJobRunArgs struct{}
 
-func (j *nodeJob) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a nodeJobRunArgs) (struct{}, error) {
+func (j *nodeJob) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[nodeJobRunArgs, struct{}], func(ctx context.Context, a nodeJobRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: "name={j.name} rate=1h", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Rate: new(time.Hour),
-		Name: j.name,
-	})
-	j.weft.run.Bind(m)
+	if w.Begin("schedule", schedule.Stage, "name={j.name} rate=1h") {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Rate: new(time.Hour),
+			Name: j.name,
+		}))
+	}
+	j.weft.run.Bind(w)
 }
 
 // fleetJobWeft holds the advice chains of [fleetJob].
 type fleetJobWeft struct {
-	run weft.Chain[fleetJobRunArgs, struct{}]
+	run weftgen.Chain[weft.Func[fleetJobRunArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (j *fleetJob) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[fleetJob](app, options...)
+	w := weftgen.NewWeaver(j, app, options...)
 	j.weaveRun(w)
 	return w.Finish()
 }
 
 type fleetJobRunArgs struct{}
 
-func (j *fleetJob) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a fleetJobRunArgs) (struct{}, error) {
+func (j *fleetJob) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[fleetJobRunArgs, struct{}], func(ctx context.Context, a fleetJobRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: "name={j.name} rate=1h", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Rate: new(time.Hour),
-		Name: j.name,
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "name={j.name}", Stage: lock.Stage}, lock.Aspect, lock.Options[fleetJobRunArgs]{
-		Name: j.name,
-	})
-	j.weft.run.Bind(m)
+	if w.Begin("schedule", schedule.Stage, "name={j.name} rate=1h") {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Rate: new(time.Hour),
+			Name: j.name,
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "name={j.name}") {
+		w.End(lock.Aspect(m, lock.Options[fleetJobRunArgs]{
+			Name: j.name,
+		}))
+	}
+	j.weft.run.Bind(w)
 }
 
 // storedWeft holds the advice chains of [stored].
 type storedWeft struct {
-	on       weft.Chain[storedOnArgs, struct{}]
-	transact weft.Chain[storedTransactArgs, struct{}]
+	on       weftgen.Chain[weft.Func[storedOnArgs, struct{}]]
+	transact weftgen.Chain[weft.Func[storedTransactArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (s *stored) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[stored](app, options...)
+	w := weftgen.NewWeaver(s, app, options...)
 	s.weaveOn(w)
 	s.weaveTransact(w)
 	return w.Finish()
@@ -539,73 +573,81 @@ type storedOnArgs struct {
 	Work func(context.Context) error `weft:"work"`
 }
 
-func (s *stored) weaveOn(w *weft.Weaver) {
-	m := weft.NewMethod(w, "On", func(ctx context.Context, a storedOnArgs) (struct{}, error) {
+func (s *stored) weaveOn(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "On", weftgen.Wrap[storedOnArgs, struct{}], func(ctx context.Context, a storedOnArgs) (struct{}, error) {
 		return struct{}{}, s.doOn(ctx, a.Name, a.Work)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: `name="{name}"`, Stage: datasource.Stage}, datasource.Aspect, datasource.Options[storedOnArgs]{
-		NameFromArgs: func(a storedOnArgs) string { return a.Name },
-	})
-	s.weft.on.Bind(m)
+	if w.Begin("datasource", datasource.Stage, `name="{name}"`) {
+		w.End(datasource.Aspect(m, datasource.Options[storedOnArgs]{
+			NameFromArgs: func(a storedOnArgs) string { return a.Name },
+		}))
+	}
+	s.weft.on.Bind(w)
 }
 
 type storedTransactArgs struct {
 	Work func(context.Context) error `weft:"work"`
 }
 
-func (s *stored) weaveTransact(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Transact", func(ctx context.Context, a storedTransactArgs) (struct{}, error) {
+func (s *stored) weaveTransact(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Transact", weftgen.Wrap[storedTransactArgs, struct{}], func(ctx context.Context, a storedTransactArgs) (struct{}, error) {
 		return struct{}{}, s.doTransact(ctx, a.Work)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	s.weft.transact.Bind(m)
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	s.weft.transact.Bind(w)
 }
 
 // guardedWeft holds the advice chains of [guarded].
 type guardedWeft struct {
-	edit weft.Chain[guardedEditArgs, struct{}]
+	edit weftgen.Chain[weft.Func[guardedEditArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (g *guarded) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[guarded](app, options...)
+	w := weftgen.NewWeaver(g, app, options...)
 	g.weaveEdit(w)
 	return w.Finish()
 }
 
 type guardedEditArgs struct{}
 
-func (g *guarded) weaveEdit(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Edit", func(ctx context.Context, a guardedEditArgs) (struct{}, error) {
+func (g *guarded) weaveEdit(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Edit", weftgen.Wrap[guardedEditArgs, struct{}], func(ctx context.Context, a guardedEditArgs) (struct{}, error) {
 		return struct{}{}, g.doEdit(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=order:edit", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"order:edit"},
-	})
-	g.weft.edit.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=order:edit") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"order:edit"},
+		}))
+	}
+	g.weft.edit.Bind(w)
 }
 
 // scopedWeft holds the advice chains of [scoped].
 type scopedWeft struct {
-	args weft.Chain[scopedArgsArgs, []any]
+	args weftgen.Chain[weft.Func[scopedArgsArgs, []any]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (s *scoped) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[scoped](app, options...)
+	w := weftgen.NewWeaver(s, app, options...)
 	s.weaveArgs(w)
 	return w.Finish()
 }
 
 type scopedArgsArgs struct{}
 
-func (s *scoped) weaveArgs(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Args", func(ctx context.Context, a scopedArgsArgs) ([]any, error) {
+func (s *scoped) weaveArgs(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Args", weftgen.Wrap[scopedArgsArgs, []any], func(ctx context.Context, a scopedArgsArgs) ([]any, error) {
 		return s.doArgs(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=o.dept_id perm=order:edit", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "o.dept_id",
-		Perm: []string{"order:edit"},
-	})
-	s.weft.args.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=o.dept_id perm=order:edit") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "o.dept_id",
+			Perm: []string{"order:edit"},
+		}))
+	}
+	s.weft.args.Bind(w)
 }

@@ -37,7 +37,7 @@ func mapErrors(logger *slog.Logger) grpc.UnaryServerInterceptor {
 		}
 		// If the client is still there, a cancellation was the server's.
 		if code := weft.CodeOf(err); code.IsFault() || code == weft.Canceled && ctx.Err() == nil {
-			attrs := []any{"method", info.FullMethod, "request_id", weft.CallerFrom(ctx).RequestID, "error", err}
+			attrs := []any{"method", info.FullMethod, "request_id", weft.RequestID(ctx), "error", err}
 			if p, ok := errors.AsType[*weft.PanicError](err); ok {
 				attrs = append(attrs, "stack", string(p.Stack))
 			}

@@ -12,10 +12,11 @@ import (
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/key"
 	"github.com/weft/weft/limit"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Get runs this advice, outermost first:
 //
@@ -30,12 +31,12 @@ func (p *prices) Get(ctx context.Context, item string) (int64, error) {
 
 // pricesWeft holds the advice chains of [prices].
 type pricesWeft struct {
-	get weft.Chain[pricesGetArgs, int64]
+	get weftgen.Chain[weft.Func[pricesGetArgs, int64]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (p *prices) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[prices](app, options...)
+	w := weftgen.NewWeaver(p, app, options...)
 	p.weaveGet(w)
 	return w.Finish()
 }
@@ -44,21 +45,27 @@ type pricesGetArgs struct {
 	Item string `weft:"item"`
 }
 
-func (p *prices) weaveGet(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Get", func(ctx context.Context, a pricesGetArgs) (int64, error) {
+func (p *prices) weaveGet(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[pricesGetArgs, int64], func(ctx context.Context, a pricesGetArgs) (int64, error) {
 		return p.doGet(ctx, a.Item)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=price:read", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"price:read"},
-	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "count=5 per=1m by=user", Stage: limit.Stage}, limit.Aspect, limit.Options[pricesGetArgs]{
-		Count: 5,
-		Per:   time.Minute,
-		By:    limit.User,
-	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "ttl=1m", Stage: cache.Stage}, cache.Aspect, cache.Options[pricesGetArgs, int64]{
-		Key: key.Params[pricesGetArgs](key.Value(func(ctx context.Context, a pricesGetArgs) string { return a.Item })),
-		TTL: time.Minute,
-	})
-	p.weft.get.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=price:read") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"price:read"},
+		}))
+	}
+	if w.Begin("limit", limit.Stage, "count=5 per=1m by=user") {
+		w.End(limit.Aspect(m, limit.Options[pricesGetArgs]{
+			Count: 5,
+			Per:   time.Minute,
+			By:    limit.User,
+		}))
+	}
+	if w.Begin("cache", cache.Stage, "ttl=1m") {
+		w.End(cache.Aspect(m, cache.Options[pricesGetArgs, int64]{
+			Key: key.Params[pricesGetArgs](key.Field[string](func(ctx context.Context, a pricesGetArgs) key.Item { return key.String(a.Item) })),
+			TTL: time.Minute,
+		}))
+	}
+	p.weft.get.Bind(w)
 }

@@ -19,10 +19,11 @@ import (
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/schedule"
 	"github.com/weft/weft/tx"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Get runs this advice, outermost first:
 //
@@ -112,15 +113,15 @@ func (o *Orders) Expire(ctx context.Context) error {
 
 // usersWeft holds the advice chains of [Users].
 type usersWeft struct {
-	get     weft.Chain[usersGetArgs, int64]
-	rename  weft.Chain[usersRenameArgs, struct{}]
-	login   weft.Chain[usersLoginArgs, struct{}]
-	welcome weft.Launch[usersWelcomeArgs, *async.Future[struct{}]]
+	get     weftgen.Chain[weft.Func[usersGetArgs, int64]]
+	rename  weftgen.Chain[weft.Func[usersRenameArgs, struct{}]]
+	login   weftgen.Chain[weft.Func[usersLoginArgs, struct{}]]
+	welcome weftgen.Chain[func(context.Context, usersWelcomeArgs) *async.Future[struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (u *Users) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Users](app, options...)
+	w := weftgen.NewWeaver(u, app, options...)
 	u.weaveGet(w)
 	u.weaveRename(w)
 	u.weaveLogin(w)
@@ -132,19 +133,23 @@ type usersGetArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (u *Users) weaveGet(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Get", func(ctx context.Context, a usersGetArgs) (int64, error) {
+func (u *Users) weaveGet(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[usersGetArgs, int64], func(ctx context.Context, a usersGetArgs) (int64, error) {
 		return u.doGet(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=system:user:query", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"system:user:query"},
-	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=users key="{id}" ttl=2m`, Stage: cache.Stage}, cache.Aspect, cache.Options[usersGetArgs, int64]{
-		Name: "users",
-		Key:  key.New(key.Value(func(ctx context.Context, a usersGetArgs) int64 { return a.ID })),
-		TTL:  2 * time.Minute,
-	})
-	u.weft.get.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=system:user:query") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"system:user:query"},
+		}))
+	}
+	if w.Begin("cache", cache.Stage, `name=users key="{id}" ttl=2m`) {
+		w.End(cache.Aspect(m, cache.Options[usersGetArgs, int64]{
+			Name: "users",
+			Key:  key.New[usersGetArgs](key.Field[int64](func(ctx context.Context, a usersGetArgs) key.Item { return key.Int(a.ID) })),
+			TTL:  2 * time.Minute,
+		}))
+	}
+	u.weft.get.Bind(w)
 }
 
 type usersRenameArgs struct {
@@ -152,59 +157,74 @@ type usersRenameArgs struct {
 	Name string `weft:"name"`
 }
 
-func (u *Users) weaveRename(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Rename", func(ctx context.Context, a usersRenameArgs) (struct{}, error) {
+func (u *Users) weaveRename(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Rename", weftgen.Wrap[usersRenameArgs, struct{}], func(ctx context.Context, a usersRenameArgs) (struct{}, error) {
 		return struct{}{}, u.doRename(ctx, a.ID, a.Name)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="修改用户" action=update`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "修改用户",
-		Action: audit.ActionUpdate,
-	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=system:user:edit", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"system:user:edit"},
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=users key="{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[usersRenameArgs, struct{}]{
-		Name: "users",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[usersRenameArgs, struct{}]) int64 { return a.Args.ID })),
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	u.weft.rename.Bind(m)
+	if w.Begin("audit", audit.Stage, `title="修改用户" action=update`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "修改用户",
+			Action: audit.ActionUpdate,
+		}))
+	}
+	if w.Begin("auth", auth.Stage, "perm=system:user:edit") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"system:user:edit"},
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=users key="{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[usersRenameArgs, struct{}]{
+			Name: "users",
+			Key: key.New[weft.Return[usersRenameArgs, struct{}]](key.Field[int64](func(ctx context.Context, a weft.Return[usersRenameArgs, struct{}]) key.Item {
+				return key.Int(a.Args.ID)
+			})),
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	u.weft.rename.Bind(w)
 }
 
 type usersLoginArgs struct{}
 
-func (u *Users) weaveLogin(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Login", func(ctx context.Context, a usersLoginArgs) (struct{}, error) {
+func (u *Users) weaveLogin(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Login", weftgen.Wrap[usersLoginArgs, struct{}], func(ctx context.Context, a usersLoginArgs) (struct{}, error) {
 		return struct{}{}, u.doLogin(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "count=10 per=1m by=ip", Stage: limit.Stage}, limit.Aspect, limit.Options[usersLoginArgs]{
-		Count: 10,
-		Per:   time.Minute,
-		By:    limit.IP,
-	})
-	u.weft.login.Bind(m)
+	if w.Begin("limit", limit.Stage, "count=10 per=1m by=ip") {
+		w.End(limit.Aspect(m, limit.Options[usersLoginArgs]{
+			Count: 10,
+			Per:   time.Minute,
+			By:    limit.IP,
+		}))
+	}
+	u.weft.login.Bind(w)
 }
 
 type usersWelcomeArgs struct{}
 
-func (u *Users) weaveWelcome(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Welcome", func(ctx context.Context, a usersWelcomeArgs) (struct{}, error) {
+func (u *Users) weaveWelcome(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Welcome", weftgen.Wrap[usersWelcomeArgs, struct{}], func(ctx context.Context, a usersWelcomeArgs) (struct{}, error) {
 		return struct{}{}, u.doWelcome(ctx)
 	})
-	weft.BindLauncher(&u.weft.welcome, m, weft.Directive{Name: "async", Stage: weft.StageLaunch}, async.Aspect, async.Options[usersWelcomeArgs]{})
+	if w.BeginLauncher("async", "") {
+		w.EndLauncher(async.Aspect(m, async.Options[usersWelcomeArgs]{}))
+	}
+	u.weft.welcome.Bind(w)
 }
 
 // ordersWeft holds the advice chains of [Orders].
 type ordersWeft struct {
-	place  weft.Chain[ordersPlaceArgs, int64]
-	price  weft.Chain[ordersPriceArgs, int64]
-	settle weft.Chain[ordersSettleArgs, struct{}]
-	expire weft.Chain[ordersExpireArgs, struct{}]
+	place  weftgen.Chain[weft.Func[ordersPlaceArgs, int64]]
+	price  weftgen.Chain[weft.Func[ordersPriceArgs, int64]]
+	settle weftgen.Chain[weft.Func[ordersSettleArgs, struct{}]]
+	expire weftgen.Chain[weft.Func[ordersExpireArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (o *Orders) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Orders](app, options...)
+	w := weftgen.NewWeaver(o, app, options...)
 	o.weavePlace(w)
 	o.weavePrice(w)
 	o.weaveSettle(w)
@@ -217,73 +237,93 @@ type ordersPlaceArgs struct {
 	Note string `weft:"note"`
 }
 
-func (o *Orders) weavePlace(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Place", func(ctx context.Context, a ordersPlaceArgs) (int64, error) {
+func (o *Orders) weavePlace(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Place", weftgen.Wrap[ordersPlaceArgs, int64], func(ctx context.Context, a ordersPlaceArgs) (int64, error) {
 		return o.doPlace(ctx, a.Item, a.Note)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Place order" action=insert`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Place order",
-		Action: audit.ActionInsert,
-	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=shop:order:add", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"shop:order:add"},
-	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "count=600 per=1m by=user", Stage: limit.Stage}, limit.Aspect, limit.Options[ordersPlaceArgs]{
-		Count: 600,
-		Per:   time.Minute,
-		By:    limit.User,
-	})
-	weft.Apply(m, weft.Directive{Name: "dedupe", Stage: dedupe.Stage}, dedupe.Aspect, dedupe.Options[ordersPlaceArgs]{})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: `name="stock-{item}" wait=2s`, Stage: lock.Stage}, lock.Aspect, lock.Options[ordersPlaceArgs]{
-		NameFromCall: func(ctx context.Context, a ordersPlaceArgs) string { return "stock-" + fmt.Sprint(a.Item) },
-		Wait:         2 * time.Second,
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	o.weft.place.Bind(m)
+	if w.Begin("audit", audit.Stage, `title="Place order" action=insert`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Place order",
+			Action: audit.ActionInsert,
+		}))
+	}
+	if w.Begin("auth", auth.Stage, "perm=shop:order:add") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"shop:order:add"},
+		}))
+	}
+	if w.Begin("limit", limit.Stage, "count=600 per=1m by=user") {
+		w.End(limit.Aspect(m, limit.Options[ordersPlaceArgs]{
+			Count: 600,
+			Per:   time.Minute,
+			By:    limit.User,
+		}))
+	}
+	if w.Begin("dedupe", dedupe.Stage, "") {
+		w.End(dedupe.Aspect(m, dedupe.Options[ordersPlaceArgs]{}))
+	}
+	if w.Begin("lock", lock.Stage, `name="stock-{item}" wait=2s`) {
+		w.End(lock.Aspect(m, lock.Options[ordersPlaceArgs]{
+			NameFromCall: func(ctx context.Context, a ordersPlaceArgs) string { return "stock-" + fmt.Sprint(a.Item) },
+			Wait:         2 * time.Second,
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	o.weft.place.Bind(w)
 }
 
 type ordersPriceArgs struct {
 	Item int64 `weft:"item"`
 }
 
-func (o *Orders) weavePrice(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Price", func(ctx context.Context, a ordersPriceArgs) (int64, error) {
+func (o *Orders) weavePrice(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Price", weftgen.Wrap[ordersPriceArgs, int64], func(ctx context.Context, a ordersPriceArgs) (int64, error) {
 		return o.doPrice(ctx, a.Item)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=商品价格 key="{item}" ttl=30s`, Stage: cache.Stage}, cache.Aspect, cache.Options[ordersPriceArgs, int64]{
-		Name: "商品价格",
-		Key:  key.New(key.Value(func(ctx context.Context, a ordersPriceArgs) int64 { return a.Item })),
-		TTL:  30 * time.Second,
-	})
-	o.weft.price.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=商品价格 key="{item}" ttl=30s`) {
+		w.End(cache.Aspect(m, cache.Options[ordersPriceArgs, int64]{
+			Name: "商品价格",
+			Key:  key.New[ordersPriceArgs](key.Field[int64](func(ctx context.Context, a ordersPriceArgs) key.Item { return key.Int(a.Item) })),
+			TTL:  30 * time.Second,
+		}))
+	}
+	o.weft.price.Bind(w)
 }
 
 type ordersSettleArgs struct{}
 
-func (o *Orders) weaveSettle(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Settle", func(ctx context.Context, a ordersSettleArgs) (struct{}, error) {
+func (o *Orders) weaveSettle(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Settle", weftgen.Wrap[ordersSettleArgs, struct{}], func(ctx context.Context, a ordersSettleArgs) (struct{}, error) {
 		return struct{}{}, o.doSettle(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: `cron="0 0 3 1 1 *" zone=Asia/Shanghai`, Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Cron: new(schedule.Spec("0 0 3 1 1 *")),
-		Zone: "Asia/Shanghai",
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "name=settle atleast=20s", Stage: lock.Stage}, lock.Aspect, lock.Options[ordersSettleArgs]{
-		Name:    "settle",
-		AtLeast: new(20 * time.Second),
-	})
-	o.weft.settle.Bind(m)
+	if w.Begin("schedule", schedule.Stage, `cron="0 0 3 1 1 *" zone=Asia/Shanghai`) {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Cron: new(schedule.Spec("0 0 3 1 1 *")),
+			Zone: "Asia/Shanghai",
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "name=settle atleast=20s") {
+		w.End(lock.Aspect(m, lock.Options[ordersSettleArgs]{
+			Name:    "settle",
+			AtLeast: new(20 * time.Second),
+		}))
+	}
+	o.weft.settle.Bind(w)
 }
 
 type ordersExpireArgs struct{}
 
-func (o *Orders) weaveExpire(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Expire", func(ctx context.Context, a ordersExpireArgs) (struct{}, error) {
+func (o *Orders) weaveExpire(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Expire", weftgen.Wrap[ordersExpireArgs, struct{}], func(ctx context.Context, a ordersExpireArgs) (struct{}, error) {
 		return struct{}{}, o.doExpire(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: "rate=20s initial=20s", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Rate:    new(20 * time.Second),
-		Initial: new(20 * time.Second),
-	})
-	o.weft.expire.Bind(m)
+	if w.Begin("schedule", schedule.Stage, "rate=20s initial=20s") {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Rate:    new(20 * time.Second),
+			Initial: new(20 * time.Second),
+		}))
+	}
+	o.weft.expire.Bind(w)
 }

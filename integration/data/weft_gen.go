@@ -13,10 +13,11 @@ import (
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/key"
 	"github.com/weft/weft/tx"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Run runs this advice, outermost first:
 //
@@ -287,12 +288,12 @@ func (n *notes) Save(ctx context.Context, id int, body string, w work) (string, 
 
 // backgroundWeft holds the advice chains of [background].
 type backgroundWeft struct {
-	run weft.Launch[backgroundRunArgs, *async.Future[struct{}]]
+	run weftgen.Chain[func(context.Context, backgroundRunArgs) *async.Future[struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (b *background) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[background](app, options...)
+	w := weftgen.NewWeaver(b, app, options...)
 	b.weaveRun(w)
 	return w.Finish()
 }
@@ -301,35 +302,38 @@ type backgroundRunArgs struct {
 	W work `weft:"w"`
 }
 
-func (b *background) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a backgroundRunArgs) (struct{}, error) {
+func (b *background) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[backgroundRunArgs, struct{}], func(ctx context.Context, a backgroundRunArgs) (struct{}, error) {
 		return struct{}{}, b.doRun(ctx, a.W)
 	})
-	weft.BindLauncher(&b.weft.run, m, weft.Directive{Name: "async", Stage: weft.StageLaunch}, async.Aspect, async.Options[backgroundRunArgs]{})
+	if w.BeginLauncher("async", "") {
+		w.EndLauncher(async.Aspect(m, async.Options[backgroundRunArgs]{}))
+	}
+	b.weft.run.Bind(w)
 }
 
 // callsWeft holds the advice chains of [calls].
 type callsWeft struct {
-	required       weft.Chain[callsRequiredArgs, struct{}]
-	new            weft.Chain[callsNewArgs, struct{}]
-	nested         weft.Chain[callsNestedArgs, struct{}]
-	mandatory      weft.Chain[callsMandatoryArgs, struct{}]
-	never          weft.Chain[callsNeverArgs, struct{}]
-	readOnly       weft.Chain[callsReadOnlyArgs, struct{}]
-	readCommitted  weft.Chain[callsReadCommittedArgs, struct{}]
-	repeatableRead weft.Chain[callsRepeatableReadArgs, struct{}]
-	serializable   weft.Chain[callsSerializableArgs, struct{}]
-	answer         weft.Chain[callsAnswerArgs, int]
-	onPrimary      weft.Chain[callsOnPrimaryArgs, struct{}]
-	onReplica      weft.Chain[callsOnReplicaArgs, struct{}]
-	onOther        weft.Chain[callsOnOtherArgs, struct{}]
-	on             weft.Chain[callsOnArgs, struct{}]
-	onTenant       weft.Chain[callsOnTenantArgs, struct{}]
+	required       weftgen.Chain[weft.Func[callsRequiredArgs, struct{}]]
+	new            weftgen.Chain[weft.Func[callsNewArgs, struct{}]]
+	nested         weftgen.Chain[weft.Func[callsNestedArgs, struct{}]]
+	mandatory      weftgen.Chain[weft.Func[callsMandatoryArgs, struct{}]]
+	never          weftgen.Chain[weft.Func[callsNeverArgs, struct{}]]
+	readOnly       weftgen.Chain[weft.Func[callsReadOnlyArgs, struct{}]]
+	readCommitted  weftgen.Chain[weft.Func[callsReadCommittedArgs, struct{}]]
+	repeatableRead weftgen.Chain[weft.Func[callsRepeatableReadArgs, struct{}]]
+	serializable   weftgen.Chain[weft.Func[callsSerializableArgs, struct{}]]
+	answer         weftgen.Chain[weft.Func[callsAnswerArgs, int]]
+	onPrimary      weftgen.Chain[weft.Func[callsOnPrimaryArgs, struct{}]]
+	onReplica      weftgen.Chain[weft.Func[callsOnReplicaArgs, struct{}]]
+	onOther        weftgen.Chain[weft.Func[callsOnOtherArgs, struct{}]]
+	on             weftgen.Chain[weft.Func[callsOnArgs, struct{}]]
+	onTenant       weftgen.Chain[weft.Func[callsOnTenantArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (c *calls) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[calls](app, options...)
+	w := weftgen.NewWeaver(c, app, options...)
 	c.weaveRequired(w)
 	c.weaveNew(w)
 	c.weaveNested(w)
@@ -352,178 +356,204 @@ type callsRequiredArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveRequired(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Required", func(ctx context.Context, a callsRequiredArgs) (struct{}, error) {
+func (c *calls) weaveRequired(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Required", weftgen.Wrap[callsRequiredArgs, struct{}], func(ctx context.Context, a callsRequiredArgs) (struct{}, error) {
 		return struct{}{}, c.doRequired(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	c.weft.required.Bind(m)
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	c.weft.required.Bind(w)
 }
 
 type callsNewArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveNew(w *weft.Weaver) {
-	m := weft.NewMethod(w, "New", func(ctx context.Context, a callsNewArgs) (struct{}, error) {
+func (c *calls) weaveNew(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "New", weftgen.Wrap[callsNewArgs, struct{}], func(ctx context.Context, a callsNewArgs) (struct{}, error) {
 		return struct{}{}, c.doNew(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "propagation=new", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Propagation: tx.New,
-	})
-	c.weft.new.Bind(m)
+	if w.Begin("tx", tx.Stage, "propagation=new") {
+		w.End(tx.Aspect(m, tx.Options{
+			Propagation: tx.New,
+		}))
+	}
+	c.weft.new.Bind(w)
 }
 
 type callsNestedArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveNested(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Nested", func(ctx context.Context, a callsNestedArgs) (struct{}, error) {
+func (c *calls) weaveNested(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Nested", weftgen.Wrap[callsNestedArgs, struct{}], func(ctx context.Context, a callsNestedArgs) (struct{}, error) {
 		return struct{}{}, c.doNested(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "propagation=nested", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Propagation: tx.Nested,
-	})
-	c.weft.nested.Bind(m)
+	if w.Begin("tx", tx.Stage, "propagation=nested") {
+		w.End(tx.Aspect(m, tx.Options{
+			Propagation: tx.Nested,
+		}))
+	}
+	c.weft.nested.Bind(w)
 }
 
 type callsMandatoryArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveMandatory(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Mandatory", func(ctx context.Context, a callsMandatoryArgs) (struct{}, error) {
+func (c *calls) weaveMandatory(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Mandatory", weftgen.Wrap[callsMandatoryArgs, struct{}], func(ctx context.Context, a callsMandatoryArgs) (struct{}, error) {
 		return struct{}{}, c.doMandatory(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "propagation=mandatory", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Propagation: tx.Mandatory,
-	})
-	c.weft.mandatory.Bind(m)
+	if w.Begin("tx", tx.Stage, "propagation=mandatory") {
+		w.End(tx.Aspect(m, tx.Options{
+			Propagation: tx.Mandatory,
+		}))
+	}
+	c.weft.mandatory.Bind(w)
 }
 
 type callsNeverArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveNever(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Never", func(ctx context.Context, a callsNeverArgs) (struct{}, error) {
+func (c *calls) weaveNever(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Never", weftgen.Wrap[callsNeverArgs, struct{}], func(ctx context.Context, a callsNeverArgs) (struct{}, error) {
 		return struct{}{}, c.doNever(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "propagation=never", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Propagation: tx.Never,
-	})
-	c.weft.never.Bind(m)
+	if w.Begin("tx", tx.Stage, "propagation=never") {
+		w.End(tx.Aspect(m, tx.Options{
+			Propagation: tx.Never,
+		}))
+	}
+	c.weft.never.Bind(w)
 }
 
 type callsReadOnlyArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveReadOnly(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ReadOnly", func(ctx context.Context, a callsReadOnlyArgs) (struct{}, error) {
+func (c *calls) weaveReadOnly(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ReadOnly", weftgen.Wrap[callsReadOnlyArgs, struct{}], func(ctx context.Context, a callsReadOnlyArgs) (struct{}, error) {
 		return struct{}{}, c.doReadOnly(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "readonly=true", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		ReadOnly: true,
-	})
-	c.weft.readOnly.Bind(m)
+	if w.Begin("tx", tx.Stage, "readonly=true") {
+		w.End(tx.Aspect(m, tx.Options{
+			ReadOnly: true,
+		}))
+	}
+	c.weft.readOnly.Bind(w)
 }
 
 type callsReadCommittedArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveReadCommitted(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ReadCommitted", func(ctx context.Context, a callsReadCommittedArgs) (struct{}, error) {
+func (c *calls) weaveReadCommitted(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ReadCommitted", weftgen.Wrap[callsReadCommittedArgs, struct{}], func(ctx context.Context, a callsReadCommittedArgs) (struct{}, error) {
 		return struct{}{}, c.doReadCommitted(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "isolation=readcommitted", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Isolation: tx.ReadCommitted,
-	})
-	c.weft.readCommitted.Bind(m)
+	if w.Begin("tx", tx.Stage, "isolation=readcommitted") {
+		w.End(tx.Aspect(m, tx.Options{
+			Isolation: tx.ReadCommitted,
+		}))
+	}
+	c.weft.readCommitted.Bind(w)
 }
 
 type callsRepeatableReadArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveRepeatableRead(w *weft.Weaver) {
-	m := weft.NewMethod(w, "RepeatableRead", func(ctx context.Context, a callsRepeatableReadArgs) (struct{}, error) {
+func (c *calls) weaveRepeatableRead(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "RepeatableRead", weftgen.Wrap[callsRepeatableReadArgs, struct{}], func(ctx context.Context, a callsRepeatableReadArgs) (struct{}, error) {
 		return struct{}{}, c.doRepeatableRead(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "isolation=repeatableread", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Isolation: tx.RepeatableRead,
-	})
-	c.weft.repeatableRead.Bind(m)
+	if w.Begin("tx", tx.Stage, "isolation=repeatableread") {
+		w.End(tx.Aspect(m, tx.Options{
+			Isolation: tx.RepeatableRead,
+		}))
+	}
+	c.weft.repeatableRead.Bind(w)
 }
 
 type callsSerializableArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveSerializable(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Serializable", func(ctx context.Context, a callsSerializableArgs) (struct{}, error) {
+func (c *calls) weaveSerializable(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Serializable", weftgen.Wrap[callsSerializableArgs, struct{}], func(ctx context.Context, a callsSerializableArgs) (struct{}, error) {
 		return struct{}{}, c.doSerializable(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "isolation=serializable", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Isolation: tx.Serializable,
-	})
-	c.weft.serializable.Bind(m)
+	if w.Begin("tx", tx.Stage, "isolation=serializable") {
+		w.End(tx.Aspect(m, tx.Options{
+			Isolation: tx.Serializable,
+		}))
+	}
+	c.weft.serializable.Bind(w)
 }
 
 type callsAnswerArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveAnswer(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Answer", func(ctx context.Context, a callsAnswerArgs) (int, error) {
+func (c *calls) weaveAnswer(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Answer", weftgen.Wrap[callsAnswerArgs, int], func(ctx context.Context, a callsAnswerArgs) (int, error) {
 		return c.doAnswer(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	c.weft.answer.Bind(m)
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	c.weft.answer.Bind(w)
 }
 
 type callsOnPrimaryArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveOnPrimary(w *weft.Weaver) {
-	m := weft.NewMethod(w, "OnPrimary", func(ctx context.Context, a callsOnPrimaryArgs) (struct{}, error) {
+func (c *calls) weaveOnPrimary(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "OnPrimary", weftgen.Wrap[callsOnPrimaryArgs, struct{}], func(ctx context.Context, a callsOnPrimaryArgs) (struct{}, error) {
 		return struct{}{}, c.doOnPrimary(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=primary", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[callsOnPrimaryArgs]{
-		Name: "primary",
-	})
-	c.weft.onPrimary.Bind(m)
+	if w.Begin("datasource", datasource.Stage, "name=primary") {
+		w.End(datasource.Aspect(m, datasource.Options[callsOnPrimaryArgs]{
+			Name: "primary",
+		}))
+	}
+	c.weft.onPrimary.Bind(w)
 }
 
 type callsOnReplicaArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveOnReplica(w *weft.Weaver) {
-	m := weft.NewMethod(w, "OnReplica", func(ctx context.Context, a callsOnReplicaArgs) (struct{}, error) {
+func (c *calls) weaveOnReplica(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "OnReplica", weftgen.Wrap[callsOnReplicaArgs, struct{}], func(ctx context.Context, a callsOnReplicaArgs) (struct{}, error) {
 		return struct{}{}, c.doOnReplica(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=replica", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[callsOnReplicaArgs]{
-		Name: "replica",
-	})
-	c.weft.onReplica.Bind(m)
+	if w.Begin("datasource", datasource.Stage, "name=replica") {
+		w.End(datasource.Aspect(m, datasource.Options[callsOnReplicaArgs]{
+			Name: "replica",
+		}))
+	}
+	c.weft.onReplica.Bind(w)
 }
 
 type callsOnOtherArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveOnOther(w *weft.Weaver) {
-	m := weft.NewMethod(w, "OnOther", func(ctx context.Context, a callsOnOtherArgs) (struct{}, error) {
+func (c *calls) weaveOnOther(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "OnOther", weftgen.Wrap[callsOnOtherArgs, struct{}], func(ctx context.Context, a callsOnOtherArgs) (struct{}, error) {
 		return struct{}{}, c.doOnOther(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=other", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[callsOnOtherArgs]{
-		Name: "other",
-	})
-	c.weft.onOther.Bind(m)
+	if w.Begin("datasource", datasource.Stage, "name=other") {
+		w.End(datasource.Aspect(m, datasource.Options[callsOnOtherArgs]{
+			Name: "other",
+		}))
+	}
+	c.weft.onOther.Bind(w)
 }
 
 type callsOnArgs struct {
@@ -531,48 +561,52 @@ type callsOnArgs struct {
 	W    work   `weft:"w"`
 }
 
-func (c *calls) weaveOn(w *weft.Weaver) {
-	m := weft.NewMethod(w, "On", func(ctx context.Context, a callsOnArgs) (struct{}, error) {
+func (c *calls) weaveOn(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "On", weftgen.Wrap[callsOnArgs, struct{}], func(ctx context.Context, a callsOnArgs) (struct{}, error) {
 		return struct{}{}, c.doOn(ctx, a.Name, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: `name="{name}"`, Stage: datasource.Stage}, datasource.Aspect, datasource.Options[callsOnArgs]{
-		NameFromArgs: func(a callsOnArgs) string { return a.Name },
-	})
-	c.weft.on.Bind(m)
+	if w.Begin("datasource", datasource.Stage, `name="{name}"`) {
+		w.End(datasource.Aspect(m, datasource.Options[callsOnArgs]{
+			NameFromArgs: func(a callsOnArgs) string { return a.Name },
+		}))
+	}
+	c.weft.on.Bind(w)
 }
 
 type callsOnTenantArgs struct {
 	W work `weft:"w"`
 }
 
-func (c *calls) weaveOnTenant(w *weft.Weaver) {
-	m := weft.NewMethod(w, "OnTenant", func(ctx context.Context, a callsOnTenantArgs) (struct{}, error) {
+func (c *calls) weaveOnTenant(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "OnTenant", weftgen.Wrap[callsOnTenantArgs, struct{}], func(ctx context.Context, a callsOnTenantArgs) (struct{}, error) {
 		return struct{}{}, c.doOnTenant(ctx, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: `name="{tenant(ctx)}"`, Stage: datasource.Stage}, datasource.Aspect, datasource.Options[callsOnTenantArgs]{
-		NameFromContext: func(ctx context.Context) string { return tenant(ctx) },
-	})
-	c.weft.onTenant.Bind(m)
+	if w.Begin("datasource", datasource.Stage, `name="{tenant(ctx)}"`) {
+		w.End(datasource.Aspect(m, datasource.Options[callsOnTenantArgs]{
+			NameFromContext: func(ctx context.Context) string { return tenant(ctx) },
+		}))
+	}
+	c.weft.onTenant.Bind(w)
 }
 
 // notesWeft holds the advice chains of [notes].
 type notesWeft struct {
-	get          weft.Chain[notesGetArgs, string]
-	fromReplica  weft.Chain[notesFromReplicaArgs, string]
-	fromSnapshot weft.Chain[notesFromSnapshotArgs, string]
-	perhapsStale weft.Chain[notesPerhapsStaleArgs, string]
-	from         weft.Chain[notesFromArgs, string]
-	fromHome     weft.Chain[notesFromHomeArgs, string]
-	viaHome      weft.Chain[notesViaHomeArgs, string]
-	readHome     weft.Chain[notesReadHomeArgs, string]
-	refreshed    weft.Chain[notesRefreshedArgs, string]
-	change       weft.Chain[notesChangeArgs, struct{}]
-	save         weft.Chain[notesSaveArgs, string]
+	get          weftgen.Chain[weft.Func[notesGetArgs, string]]
+	fromReplica  weftgen.Chain[weft.Func[notesFromReplicaArgs, string]]
+	fromSnapshot weftgen.Chain[weft.Func[notesFromSnapshotArgs, string]]
+	perhapsStale weftgen.Chain[weft.Func[notesPerhapsStaleArgs, string]]
+	from         weftgen.Chain[weft.Func[notesFromArgs, string]]
+	fromHome     weftgen.Chain[weft.Func[notesFromHomeArgs, string]]
+	viaHome      weftgen.Chain[weft.Func[notesViaHomeArgs, string]]
+	readHome     weftgen.Chain[weft.Func[notesReadHomeArgs, string]]
+	refreshed    weftgen.Chain[weft.Func[notesRefreshedArgs, string]]
+	change       weftgen.Chain[weft.Func[notesChangeArgs, struct{}]]
+	save         weftgen.Chain[weft.Func[notesSaveArgs, string]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (n *notes) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[notes](app, options...)
+	w := weftgen.NewWeaver(n, app, options...)
 	n.weaveGet(w)
 	n.weaveFromReplica(w)
 	n.weaveFromSnapshot(w)
@@ -591,78 +625,94 @@ type notesGetArgs struct {
 	ID int `weft:"id"`
 }
 
-func (n *notes) weaveGet(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Get", func(ctx context.Context, a notesGetArgs) (string, error) {
+func (n *notes) weaveGet(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[notesGetArgs, string], func(ctx context.Context, a notesGetArgs) (string, error) {
 		return n.doGet(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=notes key="{id}" ttl=1h shared=true`, Stage: cache.Stage}, cache.Aspect, cache.Options[notesGetArgs, string]{
-		Name:   "notes",
-		Key:    key.New(key.Value(func(ctx context.Context, a notesGetArgs) int { return a.ID })),
-		TTL:    time.Hour,
-		Shared: true,
-	})
-	n.weft.get.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=notes key="{id}" ttl=1h shared=true`) {
+		w.End(cache.Aspect(m, cache.Options[notesGetArgs, string]{
+			Name:   "notes",
+			Key:    key.New[notesGetArgs](key.Field[int](func(ctx context.Context, a notesGetArgs) key.Item { return key.Int(a.ID) })),
+			TTL:    time.Hour,
+			Shared: true,
+		}))
+	}
+	n.weft.get.Bind(w)
 }
 
 type notesFromReplicaArgs struct {
 	ID int `weft:"id"`
 }
 
-func (n *notes) weaveFromReplica(w *weft.Weaver) {
-	m := weft.NewMethod(w, "FromReplica", func(ctx context.Context, a notesFromReplicaArgs) (string, error) {
+func (n *notes) weaveFromReplica(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "FromReplica", weftgen.Wrap[notesFromReplicaArgs, string], func(ctx context.Context, a notesFromReplicaArgs) (string, error) {
 		return n.doFromReplica(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=routed key="{id}" ttl=1h`, Stage: cache.Stage}, cache.Aspect, cache.Options[notesFromReplicaArgs, string]{
-		Name: "routed",
-		Key:  key.New(key.Value(func(ctx context.Context, a notesFromReplicaArgs) int { return a.ID })),
-		TTL:  time.Hour,
-	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=replica", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[notesFromReplicaArgs]{
-		Name: "replica",
-	})
-	n.weft.fromReplica.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
+		w.End(cache.Aspect(m, cache.Options[notesFromReplicaArgs, string]{
+			Name: "routed",
+			Key:  key.New[notesFromReplicaArgs](key.Field[int](func(ctx context.Context, a notesFromReplicaArgs) key.Item { return key.Int(a.ID) })),
+			TTL:  time.Hour,
+		}))
+	}
+	if w.Begin("datasource", datasource.Stage, "name=replica") {
+		w.End(datasource.Aspect(m, datasource.Options[notesFromReplicaArgs]{
+			Name: "replica",
+		}))
+	}
+	n.weft.fromReplica.Bind(w)
 }
 
 type notesFromSnapshotArgs struct {
 	ID int `weft:"id"`
 }
 
-func (n *notes) weaveFromSnapshot(w *weft.Weaver) {
-	m := weft.NewMethod(w, "FromSnapshot", func(ctx context.Context, a notesFromSnapshotArgs) (string, error) {
+func (n *notes) weaveFromSnapshot(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "FromSnapshot", weftgen.Wrap[notesFromSnapshotArgs, string], func(ctx context.Context, a notesFromSnapshotArgs) (string, error) {
 		return n.doFromSnapshot(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=routed key="{id}" ttl=1h`, Stage: cache.Stage}, cache.Aspect, cache.Options[notesFromSnapshotArgs, string]{
-		Name: "routed",
-		Key:  key.New(key.Value(func(ctx context.Context, a notesFromSnapshotArgs) int { return a.ID })),
-		TTL:  time.Hour,
-	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=replica", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[notesFromSnapshotArgs]{
-		Name: "replica",
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "readonly=true", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		ReadOnly: true,
-	})
-	n.weft.fromSnapshot.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
+		w.End(cache.Aspect(m, cache.Options[notesFromSnapshotArgs, string]{
+			Name: "routed",
+			Key:  key.New[notesFromSnapshotArgs](key.Field[int](func(ctx context.Context, a notesFromSnapshotArgs) key.Item { return key.Int(a.ID) })),
+			TTL:  time.Hour,
+		}))
+	}
+	if w.Begin("datasource", datasource.Stage, "name=replica") {
+		w.End(datasource.Aspect(m, datasource.Options[notesFromSnapshotArgs]{
+			Name: "replica",
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "readonly=true") {
+		w.End(tx.Aspect(m, tx.Options{
+			ReadOnly: true,
+		}))
+	}
+	n.weft.fromSnapshot.Bind(w)
 }
 
 type notesPerhapsStaleArgs struct {
 	ID int `weft:"id"`
 }
 
-func (n *notes) weavePerhapsStale(w *weft.Weaver) {
-	m := weft.NewMethod(w, "PerhapsStale", func(ctx context.Context, a notesPerhapsStaleArgs) (string, error) {
+func (n *notes) weavePerhapsStale(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "PerhapsStale", weftgen.Wrap[notesPerhapsStaleArgs, string], func(ctx context.Context, a notesPerhapsStaleArgs) (string, error) {
 		return n.doPerhapsStale(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=routed key="{id}" ttl=1h`, Stage: cache.Stage}, cache.Aspect, cache.Options[notesPerhapsStaleArgs, string]{
-		Name: "routed",
-		Key:  key.New(key.Value(func(ctx context.Context, a notesPerhapsStaleArgs) int { return a.ID })),
-		TTL:  time.Hour,
-	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=replica forcache=true", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[notesPerhapsStaleArgs]{
-		Name:     "replica",
-		ForCache: true,
-	})
-	n.weft.perhapsStale.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
+		w.End(cache.Aspect(m, cache.Options[notesPerhapsStaleArgs, string]{
+			Name: "routed",
+			Key:  key.New[notesPerhapsStaleArgs](key.Field[int](func(ctx context.Context, a notesPerhapsStaleArgs) key.Item { return key.Int(a.ID) })),
+			TTL:  time.Hour,
+		}))
+	}
+	if w.Begin("datasource", datasource.Stage, "name=replica forcache=true") {
+		w.End(datasource.Aspect(m, datasource.Options[notesPerhapsStaleArgs]{
+			Name:     "replica",
+			ForCache: true,
+		}))
+	}
+	n.weft.perhapsStale.Bind(w)
 }
 
 type notesFromArgs struct {
@@ -670,84 +720,98 @@ type notesFromArgs struct {
 	ID     int    `weft:"id"`
 }
 
-func (n *notes) weaveFrom(w *weft.Weaver) {
-	m := weft.NewMethod(w, "From", func(ctx context.Context, a notesFromArgs) (string, error) {
+func (n *notes) weaveFrom(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "From", weftgen.Wrap[notesFromArgs, string], func(ctx context.Context, a notesFromArgs) (string, error) {
 		return n.doFrom(ctx, a.Source, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=routed key="{id}" ttl=1h`, Stage: cache.Stage}, cache.Aspect, cache.Options[notesFromArgs, string]{
-		Name: "routed",
-		Key:  key.New(key.Value(func(ctx context.Context, a notesFromArgs) int { return a.ID })),
-		TTL:  time.Hour,
-	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: `name="{source}"`, Stage: datasource.Stage}, datasource.Aspect, datasource.Options[notesFromArgs]{
-		NameFromArgs: func(a notesFromArgs) string { return a.Source },
-	})
-	n.weft.from.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
+		w.End(cache.Aspect(m, cache.Options[notesFromArgs, string]{
+			Name: "routed",
+			Key:  key.New[notesFromArgs](key.Field[int](func(ctx context.Context, a notesFromArgs) key.Item { return key.Int(a.ID) })),
+			TTL:  time.Hour,
+		}))
+	}
+	if w.Begin("datasource", datasource.Stage, `name="{source}"`) {
+		w.End(datasource.Aspect(m, datasource.Options[notesFromArgs]{
+			NameFromArgs: func(a notesFromArgs) string { return a.Source },
+		}))
+	}
+	n.weft.from.Bind(w)
 }
 
 type notesFromHomeArgs struct {
 	ID int `weft:"id"`
 }
 
-func (n *notes) weaveFromHome(w *weft.Weaver) {
-	m := weft.NewMethod(w, "FromHome", func(ctx context.Context, a notesFromHomeArgs) (string, error) {
+func (n *notes) weaveFromHome(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "FromHome", weftgen.Wrap[notesFromHomeArgs, string], func(ctx context.Context, a notesFromHomeArgs) (string, error) {
 		return n.doFromHome(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=routed key="{id}" ttl=1h`, Stage: cache.Stage}, cache.Aspect, cache.Options[notesFromHomeArgs, string]{
-		Name: "routed",
-		Key:  key.New(key.Value(func(ctx context.Context, a notesFromHomeArgs) int { return a.ID })),
-		TTL:  time.Hour,
-	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: `name="{home(ctx)}"`, Stage: datasource.Stage}, datasource.Aspect, datasource.Options[notesFromHomeArgs]{
-		NameFromContext: func(ctx context.Context) string { return home(ctx) },
-	})
-	n.weft.fromHome.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
+		w.End(cache.Aspect(m, cache.Options[notesFromHomeArgs, string]{
+			Name: "routed",
+			Key:  key.New[notesFromHomeArgs](key.Field[int](func(ctx context.Context, a notesFromHomeArgs) key.Item { return key.Int(a.ID) })),
+			TTL:  time.Hour,
+		}))
+	}
+	if w.Begin("datasource", datasource.Stage, `name="{home(ctx)}"`) {
+		w.End(datasource.Aspect(m, datasource.Options[notesFromHomeArgs]{
+			NameFromContext: func(ctx context.Context) string { return home(ctx) },
+		}))
+	}
+	n.weft.fromHome.Bind(w)
 }
 
 type notesViaHomeArgs struct {
 	ID int `weft:"id"`
 }
 
-func (n *notes) weaveViaHome(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ViaHome", func(ctx context.Context, a notesViaHomeArgs) (string, error) {
+func (n *notes) weaveViaHome(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ViaHome", weftgen.Wrap[notesViaHomeArgs, string], func(ctx context.Context, a notesViaHomeArgs) (string, error) {
 		return n.doViaHome(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=routed key="{id}" ttl=1h`, Stage: cache.Stage}, cache.Aspect, cache.Options[notesViaHomeArgs, string]{
-		Name: "routed",
-		Key:  key.New(key.Value(func(ctx context.Context, a notesViaHomeArgs) int { return a.ID })),
-		TTL:  time.Hour,
-	})
-	n.weft.viaHome.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
+		w.End(cache.Aspect(m, cache.Options[notesViaHomeArgs, string]{
+			Name: "routed",
+			Key:  key.New[notesViaHomeArgs](key.Field[int](func(ctx context.Context, a notesViaHomeArgs) key.Item { return key.Int(a.ID) })),
+			TTL:  time.Hour,
+		}))
+	}
+	n.weft.viaHome.Bind(w)
 }
 
 type notesReadHomeArgs struct {
 	ID int `weft:"id"`
 }
 
-func (n *notes) weaveReadHome(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ReadHome", func(ctx context.Context, a notesReadHomeArgs) (string, error) {
+func (n *notes) weaveReadHome(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ReadHome", weftgen.Wrap[notesReadHomeArgs, string], func(ctx context.Context, a notesReadHomeArgs) (string, error) {
 		return n.doReadHome(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: `name="{home(ctx)}"`, Stage: datasource.Stage}, datasource.Aspect, datasource.Options[notesReadHomeArgs]{
-		NameFromContext: func(ctx context.Context) string { return home(ctx) },
-	})
-	n.weft.readHome.Bind(m)
+	if w.Begin("datasource", datasource.Stage, `name="{home(ctx)}"`) {
+		w.End(datasource.Aspect(m, datasource.Options[notesReadHomeArgs]{
+			NameFromContext: func(ctx context.Context) string { return home(ctx) },
+		}))
+	}
+	n.weft.readHome.Bind(w)
 }
 
 type notesRefreshedArgs struct {
 	ID int `weft:"id"`
 }
 
-func (n *notes) weaveRefreshed(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Refreshed", func(ctx context.Context, a notesRefreshedArgs) (string, error) {
+func (n *notes) weaveRefreshed(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Refreshed", weftgen.Wrap[notesRefreshedArgs, string], func(ctx context.Context, a notesRefreshedArgs) (string, error) {
 		return n.doRefreshed(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "ttl=1h refresh=1ms", Stage: cache.Stage}, cache.Aspect, cache.Options[notesRefreshedArgs, string]{
-		Key:     key.Params[notesRefreshedArgs](key.Value(func(ctx context.Context, a notesRefreshedArgs) int { return a.ID })),
-		TTL:     time.Hour,
-		Refresh: time.Millisecond,
-	})
-	n.weft.refreshed.Bind(m)
+	if w.Begin("cache", cache.Stage, "ttl=1h refresh=1ms") {
+		w.End(cache.Aspect(m, cache.Options[notesRefreshedArgs, string]{
+			Key:     key.Params[notesRefreshedArgs](key.Field[int](func(ctx context.Context, a notesRefreshedArgs) key.Item { return key.Int(a.ID) })),
+			TTL:     time.Hour,
+			Refresh: time.Millisecond,
+		}))
+	}
+	n.weft.refreshed.Bind(w)
 }
 
 type notesChangeArgs struct {
@@ -755,19 +819,27 @@ type notesChangeArgs struct {
 	W  work `weft:"w"`
 }
 
-func (n *notes) weaveChange(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Change", func(ctx context.Context, a notesChangeArgs) (struct{}, error) {
+func (n *notes) weaveChange(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Change", weftgen.Wrap[notesChangeArgs, struct{}], func(ctx context.Context, a notesChangeArgs) (struct{}, error) {
 		return struct{}{}, n.doChange(ctx, a.ID, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=notes key="{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[notesChangeArgs, struct{}]{
-		Name: "notes",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[notesChangeArgs, struct{}]) int { return a.Args.ID })),
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=routed key="{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[notesChangeArgs, struct{}]{
-		Name: "routed",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[notesChangeArgs, struct{}]) int { return a.Args.ID })),
-	})
-	n.weft.change.Bind(m)
+	if w.Begin("cache.evict", cache.Stage, `name=notes key="{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[notesChangeArgs, struct{}]{
+			Name: "notes",
+			Key: key.New[weft.Return[notesChangeArgs, struct{}]](key.Field[int](func(ctx context.Context, a weft.Return[notesChangeArgs, struct{}]) key.Item {
+				return key.Int(a.Args.ID)
+			})),
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=routed key="{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[notesChangeArgs, struct{}]{
+			Name: "routed",
+			Key: key.New[weft.Return[notesChangeArgs, struct{}]](key.Field[int](func(ctx context.Context, a weft.Return[notesChangeArgs, struct{}]) key.Item {
+				return key.Int(a.Args.ID)
+			})),
+		}))
+	}
+	n.weft.change.Bind(w)
 }
 
 type notesSaveArgs struct {
@@ -776,13 +848,15 @@ type notesSaveArgs struct {
 	W    work   `weft:"w"`
 }
 
-func (n *notes) weaveSave(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Save", func(ctx context.Context, a notesSaveArgs) (string, error) {
+func (n *notes) weaveSave(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Save", weftgen.Wrap[notesSaveArgs, string], func(ctx context.Context, a notesSaveArgs) (string, error) {
 		return n.doSave(ctx, a.ID, a.Body, a.W)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.put", Args: `name=notes key="{id}"`, Stage: cache.Stage}, cache.Put, cache.PutOptions[notesSaveArgs, string]{
-		Name: "notes",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[notesSaveArgs, string]) int { return a.Args.ID })),
-	})
-	n.weft.save.Bind(m)
+	if w.Begin("cache.put", cache.Stage, `name=notes key="{id}"`) {
+		w.End(cache.Put(m, cache.PutOptions[notesSaveArgs, string]{
+			Name: "notes",
+			Key:  key.New[weft.Return[notesSaveArgs, string]](key.Field[int](func(ctx context.Context, a weft.Return[notesSaveArgs, string]) key.Item { return key.Int(a.Args.ID) })),
+		}))
+	}
+	n.weft.save.Bind(w)
 }

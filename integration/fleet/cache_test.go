@@ -146,7 +146,7 @@ func TestKeysInRedisHaveTheirDocumentedNames(t *testing.T) {
 	slices.Sort(keys)
 	equal(t, keys, []string{
 		"APP:products:json:1", "APP:weft:cache1:evictions", "APP:weft:cache1:generation:products", "APP:weft:cache1:histories",
-		"APP:weft:cache1:plain:{APP:products:json:1}:stamp", "APP:weft:cache1:{products:1}:_g4QXyTMxSqjCpJ57QRB", "APP:weft:cache1:{products:1}:stamp",
+		"APP:weft:cache1:plain:{APP:products:json:1}:stamp", "APP:weft:cache1:{products:1}:YplfaBz7ZfOWIeDXQ8t3", "APP:weft:cache1:{products:1}:stamp",
 	})
 }
 

@@ -21,7 +21,6 @@ import (
 	"github.com/weft/weft/dedupe"
 	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/integration/servers/servertest"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/limit"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/store/redisstore"
@@ -98,7 +97,7 @@ func (w *world) guardsWork(store weft.Option) {
 	w.must(locker.Do(ctx, lock.Config{Name: w.name}, func(ctx context.Context) error { return lock.Extend(ctx, 0, time.Hour) }))
 	equal(w, must(locker.Holder(ctx, w.name)), nil)
 
-	ledger, _ := lockstore.Lookup[lockstore.Ledger](app)
+	ledger := locker.Ledger()
 	must(ledger.Now(ctx))
 	for mark := range int64(2) {
 		equal(w, must(ledger.SwapMark(ctx, "job", mark, mark+1)), mark)

@@ -11,10 +11,11 @@ import (
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/key"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Get runs this advice, outermost first:
 //
@@ -94,18 +95,18 @@ func (r *Reports) Get(ctx context.Context, id int) (int, error) {
 
 // productsWeft holds the advice chains of [Products].
 type productsWeft struct {
-	get            weft.Chain[productsGetArgs, int]
-	getMany        weft.Chain[productsGetManyArgs, map[int]int]
-	getRemote      weft.Chain[productsGetRemoteArgs, int]
-	getJSON        weft.Chain[productsGetJSONArgs, int]
-	change         weft.Chain[productsChangeArgs, int]
-	save           weft.Chain[productsSaveArgs, int]
-	changeAndClear weft.Chain[productsChangeAndClearArgs, int]
+	get            weftgen.Chain[weft.Func[productsGetArgs, int]]
+	getMany        weftgen.Chain[weft.Func[productsGetManyArgs, map[int]int]]
+	getRemote      weftgen.Chain[weft.Func[productsGetRemoteArgs, int]]
+	getJSON        weftgen.Chain[weft.Func[productsGetJSONArgs, int]]
+	change         weftgen.Chain[weft.Func[productsChangeArgs, int]]
+	save           weftgen.Chain[weft.Func[productsSaveArgs, int]]
+	changeAndClear weftgen.Chain[weft.Func[productsChangeAndClearArgs, int]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (p *Products) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Products](app, options...)
+	w := weftgen.NewWeaver(p, app, options...)
 	p.weaveGet(w)
 	p.weaveGetMany(w)
 	p.weaveGetRemote(w)
@@ -120,160 +121,184 @@ type productsGetArgs struct {
 	ID int `weft:"id"`
 }
 
-func (p *Products) weaveGet(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Get", func(ctx context.Context, a productsGetArgs) (int, error) {
+func (p *Products) weaveGet(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[productsGetArgs, int], func(ctx context.Context, a productsGetArgs) (int, error) {
 		return p.doGet(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=products key="{id}" ttl=10m shared=true`, Stage: cache.Stage}, cache.Aspect, cache.Options[productsGetArgs, int]{
-		Name:   "products",
-		Key:    key.New(key.Value(func(ctx context.Context, a productsGetArgs) int { return a.ID })),
-		TTL:    10 * time.Minute,
-		Shared: true,
-	})
-	p.weft.get.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=products key="{id}" ttl=10m shared=true`) {
+		w.End(cache.Aspect(m, cache.Options[productsGetArgs, int]{
+			Name:   "products",
+			Key:    key.New[productsGetArgs](key.Field[int](func(ctx context.Context, a productsGetArgs) key.Item { return key.Int(a.ID) })),
+			TTL:    10 * time.Minute,
+			Shared: true,
+		}))
+	}
+	p.weft.get.Bind(w)
 }
 
 type productsGetManyArgs struct {
 	IDs []int `weft:"ids"`
 }
 
-func (p *Products) weaveGetMany(w *weft.Weaver) {
-	m := weft.NewMethod(w, "GetMany", func(ctx context.Context, a productsGetManyArgs) (map[int]int, error) {
+func (p *Products) weaveGetMany(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "GetMany", weftgen.Wrap[productsGetManyArgs, map[int]int], func(ctx context.Context, a productsGetManyArgs) (map[int]int, error) {
 		return p.doGetMany(ctx, a.IDs)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.batch", Args: `name=products key="{ids}" ttl=10m shared=true`, Stage: cache.Stage}, cache.Batch, cache.BatchOptions[productsGetManyArgs, map[int]int]{
-		Name:   "products",
-		Key:    key.New(key.Value(func(ctx context.Context, a productsGetManyArgs) []int { return a.IDs })),
-		TTL:    10 * time.Minute,
-		Shared: true,
-	})
-	p.weft.getMany.Bind(m)
+	if w.Begin("cache.batch", cache.Stage, `name=products key="{ids}" ttl=10m shared=true`) {
+		w.End(cache.Batch(m, cache.BatchOptions[productsGetManyArgs, map[int]int]{
+			Name:   "products",
+			Key:    key.New[productsGetManyArgs](key.Field[[]int](func(ctx context.Context, a productsGetManyArgs) key.Item { return key.Ref(new(a.IDs)) })),
+			TTL:    10 * time.Minute,
+			Shared: true,
+		}))
+	}
+	p.weft.getMany.Bind(w)
 }
 
 type productsGetRemoteArgs struct {
 	ID int `weft:"id"`
 }
 
-func (p *Products) weaveGetRemote(w *weft.Weaver) {
-	m := weft.NewMethod(w, "GetRemote", func(ctx context.Context, a productsGetRemoteArgs) (int, error) {
+func (p *Products) weaveGetRemote(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "GetRemote", weftgen.Wrap[productsGetRemoteArgs, int], func(ctx context.Context, a productsGetRemoteArgs) (int, error) {
 		return p.doGetRemote(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=products key="remote:{id}" ttl=10m local=false shared=true`, Stage: cache.Stage}, cache.Aspect, cache.Options[productsGetRemoteArgs, int]{
-		Name: "products",
-		Key: key.New(
-			key.Text[productsGetRemoteArgs]("remote:"),
-			key.Value(func(ctx context.Context, a productsGetRemoteArgs) int { return a.ID }),
-		),
-		TTL:    10 * time.Minute,
-		Shared: true,
-		Local:  new(false),
-	})
-	p.weft.getRemote.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=products key="remote:{id}" ttl=10m local=false shared=true`) {
+		w.End(cache.Aspect(m, cache.Options[productsGetRemoteArgs, int]{
+			Name: "products",
+			Key: key.New[productsGetRemoteArgs](
+				key.Text("remote:"),
+				key.Field[int](func(ctx context.Context, a productsGetRemoteArgs) key.Item { return key.Int(a.ID) }),
+			),
+			TTL:    10 * time.Minute,
+			Shared: true,
+			Local:  new(false),
+		}))
+	}
+	p.weft.getRemote.Bind(w)
 }
 
 type productsGetJSONArgs struct {
 	ID int `weft:"id"`
 }
 
-func (p *Products) weaveGetJSON(w *weft.Weaver) {
-	m := weft.NewMethod(w, "GetJSON", func(ctx context.Context, a productsGetJSONArgs) (int, error) {
+func (p *Products) weaveGetJSON(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "GetJSON", weftgen.Wrap[productsGetJSONArgs, int], func(ctx context.Context, a productsGetJSONArgs) (int, error) {
 		return p.doGetJSON(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=products key="json:{id}" ttl=10m type=json shared=true`, Stage: cache.Stage}, cache.Aspect, cache.Options[productsGetJSONArgs, int]{
-		Name: "products",
-		Key: key.New(
-			key.Text[productsGetJSONArgs]("json:"),
-			key.Value(func(ctx context.Context, a productsGetJSONArgs) int { return a.ID }),
-		),
-		TTL:    10 * time.Minute,
-		Shared: true,
-		Type:   "json",
-	})
-	p.weft.getJSON.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=products key="json:{id}" ttl=10m type=json shared=true`) {
+		w.End(cache.Aspect(m, cache.Options[productsGetJSONArgs, int]{
+			Name: "products",
+			Key: key.New[productsGetJSONArgs](
+				key.Text("json:"),
+				key.Field[int](func(ctx context.Context, a productsGetJSONArgs) key.Item { return key.Int(a.ID) }),
+			),
+			TTL:    10 * time.Minute,
+			Shared: true,
+			Type:   "json",
+		}))
+	}
+	p.weft.getJSON.Bind(w)
 }
 
 type productsChangeArgs struct {
 	ID int `weft:"id"`
 }
 
-func (p *Products) weaveChange(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Change", func(ctx context.Context, a productsChangeArgs) (int, error) {
+func (p *Products) weaveChange(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Change", weftgen.Wrap[productsChangeArgs, int], func(ctx context.Context, a productsChangeArgs) (int, error) {
 		return p.doChange(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=products key="json:{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[productsChangeArgs, int]{
-		Name: "products",
-		Key: key.New(
-			key.Text[weft.Return[productsChangeArgs, int]]("json:"),
-			key.Value(func(ctx context.Context, a weft.Return[productsChangeArgs, int]) int { return a.Args.ID }),
-		),
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=products key="remote:{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[productsChangeArgs, int]{
-		Name: "products",
-		Key: key.New(
-			key.Text[weft.Return[productsChangeArgs, int]]("remote:"),
-			key.Value(func(ctx context.Context, a weft.Return[productsChangeArgs, int]) int { return a.Args.ID }),
-		),
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=products key="{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[productsChangeArgs, int]{
-		Name: "products",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[productsChangeArgs, int]) int { return a.Args.ID })),
-	})
-	p.weft.change.Bind(m)
+	if w.Begin("cache.evict", cache.Stage, `name=products key="json:{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[productsChangeArgs, int]{
+			Name: "products",
+			Key: key.New[weft.Return[productsChangeArgs, int]](
+				key.Text("json:"),
+				key.Field[int](func(ctx context.Context, a weft.Return[productsChangeArgs, int]) key.Item { return key.Int(a.Args.ID) }),
+			),
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=products key="remote:{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[productsChangeArgs, int]{
+			Name: "products",
+			Key: key.New[weft.Return[productsChangeArgs, int]](
+				key.Text("remote:"),
+				key.Field[int](func(ctx context.Context, a weft.Return[productsChangeArgs, int]) key.Item { return key.Int(a.Args.ID) }),
+			),
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=products key="{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[productsChangeArgs, int]{
+			Name: "products",
+			Key:  key.New[weft.Return[productsChangeArgs, int]](key.Field[int](func(ctx context.Context, a weft.Return[productsChangeArgs, int]) key.Item { return key.Int(a.Args.ID) })),
+		}))
+	}
+	p.weft.change.Bind(w)
 }
 
 type productsSaveArgs struct {
 	ID int `weft:"id"`
 }
 
-func (p *Products) weaveSave(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Save", func(ctx context.Context, a productsSaveArgs) (int, error) {
+func (p *Products) weaveSave(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Save", weftgen.Wrap[productsSaveArgs, int], func(ctx context.Context, a productsSaveArgs) (int, error) {
 		return p.doSave(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.put", Args: `name=products key="json:{id}"`, Stage: cache.Stage}, cache.Put, cache.PutOptions[productsSaveArgs, int]{
-		Name: "products",
-		Key: key.New(
-			key.Text[weft.Return[productsSaveArgs, int]]("json:"),
-			key.Value(func(ctx context.Context, a weft.Return[productsSaveArgs, int]) int { return a.Args.ID }),
-		),
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.put", Args: `name=products key="remote:{id}"`, Stage: cache.Stage}, cache.Put, cache.PutOptions[productsSaveArgs, int]{
-		Name: "products",
-		Key: key.New(
-			key.Text[weft.Return[productsSaveArgs, int]]("remote:"),
-			key.Value(func(ctx context.Context, a weft.Return[productsSaveArgs, int]) int { return a.Args.ID }),
-		),
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.put", Args: `name=products key="{id}"`, Stage: cache.Stage}, cache.Put, cache.PutOptions[productsSaveArgs, int]{
-		Name: "products",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[productsSaveArgs, int]) int { return a.Args.ID })),
-	})
-	p.weft.save.Bind(m)
+	if w.Begin("cache.put", cache.Stage, `name=products key="json:{id}"`) {
+		w.End(cache.Put(m, cache.PutOptions[productsSaveArgs, int]{
+			Name: "products",
+			Key: key.New[weft.Return[productsSaveArgs, int]](
+				key.Text("json:"),
+				key.Field[int](func(ctx context.Context, a weft.Return[productsSaveArgs, int]) key.Item { return key.Int(a.Args.ID) }),
+			),
+		}))
+	}
+	if w.Begin("cache.put", cache.Stage, `name=products key="remote:{id}"`) {
+		w.End(cache.Put(m, cache.PutOptions[productsSaveArgs, int]{
+			Name: "products",
+			Key: key.New[weft.Return[productsSaveArgs, int]](
+				key.Text("remote:"),
+				key.Field[int](func(ctx context.Context, a weft.Return[productsSaveArgs, int]) key.Item { return key.Int(a.Args.ID) }),
+			),
+		}))
+	}
+	if w.Begin("cache.put", cache.Stage, `name=products key="{id}"`) {
+		w.End(cache.Put(m, cache.PutOptions[productsSaveArgs, int]{
+			Name: "products",
+			Key:  key.New[weft.Return[productsSaveArgs, int]](key.Field[int](func(ctx context.Context, a weft.Return[productsSaveArgs, int]) key.Item { return key.Int(a.Args.ID) })),
+		}))
+	}
+	p.weft.save.Bind(w)
 }
 
 type productsChangeAndClearArgs struct {
 	ID int `weft:"id"`
 }
 
-func (p *Products) weaveChangeAndClear(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ChangeAndClear", func(ctx context.Context, a productsChangeAndClearArgs) (int, error) {
+func (p *Products) weaveChangeAndClear(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ChangeAndClear", weftgen.Wrap[productsChangeAndClearArgs, int], func(ctx context.Context, a productsChangeAndClearArgs) (int, error) {
 		return p.doChangeAndClear(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: "name=products all=true", Stage: cache.Stage}, cache.Evict, cache.EvictOptions[productsChangeAndClearArgs, int]{
-		Name: "products",
-		Key:  key.Params[weft.Return[productsChangeAndClearArgs, int]](key.Value(func(ctx context.Context, a weft.Return[productsChangeAndClearArgs, int]) int { return a.Args.ID })),
-		All:  true,
-	})
-	p.weft.changeAndClear.Bind(m)
+	if w.Begin("cache.evict", cache.Stage, "name=products all=true") {
+		w.End(cache.Evict(m, cache.EvictOptions[productsChangeAndClearArgs, int]{
+			Name: "products",
+			Key: key.Params[weft.Return[productsChangeAndClearArgs, int]](key.Field[int](func(ctx context.Context, a weft.Return[productsChangeAndClearArgs, int]) key.Item {
+				return key.Int(a.Args.ID)
+			})),
+			All: true,
+		}))
+	}
+	p.weft.changeAndClear.Bind(w)
 }
 
 // reportsWeft holds the advice chains of [Reports].
 type reportsWeft struct {
-	get weft.Chain[reportsGetArgs, int]
+	get weftgen.Chain[weft.Func[reportsGetArgs, int]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (r *Reports) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Reports](app, options...)
+	w := weftgen.NewWeaver(r, app, options...)
 	r.weaveGet(w)
 	return w.Finish()
 }
@@ -282,12 +307,14 @@ type reportsGetArgs struct {
 	ID int `weft:"id"`
 }
 
-func (r *Reports) weaveGet(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Get", func(ctx context.Context, a reportsGetArgs) (int, error) {
+func (r *Reports) weaveGet(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[reportsGetArgs, int], func(ctx context.Context, a reportsGetArgs) (int, error) {
 		return r.doGet(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=replica", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[reportsGetArgs]{
-		Name: "replica",
-	})
-	r.weft.get.Bind(m)
+	if w.Begin("datasource", datasource.Stage, "name=replica") {
+		w.End(datasource.Aspect(m, datasource.Options[reportsGetArgs]{
+			Name: "replica",
+		}))
+	}
+	r.weft.get.Bind(w)
 }

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/lock"
 )
 
@@ -70,8 +69,11 @@ func serve(text string) error {
 	if err != nil {
 		return err
 	}
-	ledger, _ := lockstore.Lookup[lockstore.Ledger](connected)
-	store := &skewed{Store: ledger.(lock.Store), by: c.Behind}
+	locker, err := lock.Of(connected)
+	if err != nil {
+		return err
+	}
+	store := &skewed{Store: locker.Ledger().(lock.Store), by: c.Behind}
 	app, err := weft.New("shop", lock.UseStore(store))
 	if err != nil {
 		return err

@@ -10,10 +10,11 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/schedule"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Run runs this advice, outermost first:
 //
@@ -50,82 +51,94 @@ func (j *byDelay) Run(ctx context.Context) error {
 
 // byCronWeft holds the advice chains of [byCron].
 type byCronWeft struct {
-	run weft.Chain[byCronRunArgs, struct{}]
+	run weftgen.Chain[weft.Func[byCronRunArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (j *byCron) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[byCron](app, options...)
+	w := weftgen.NewWeaver(j, app, options...)
 	j.weaveRun(w)
 	return w.Finish()
 }
 
 type byCronRunArgs struct{}
 
-func (j *byCron) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a byCronRunArgs) (struct{}, error) {
+func (j *byCron) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[byCronRunArgs, struct{}], func(ctx context.Context, a byCronRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: `cron="* * * * * ?"`, Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Cron: new(schedule.Spec("* * * * * ?")),
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "atmost=1s", Stage: lock.Stage}, lock.Aspect, lock.Options[byCronRunArgs]{
-		AtMost: new(time.Second),
-	})
-	j.weft.run.Bind(m)
+	if w.Begin("schedule", schedule.Stage, `cron="* * * * * ?"`) {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Cron: new(schedule.Spec("* * * * * ?")),
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "atmost=1s") {
+		w.End(lock.Aspect(m, lock.Options[byCronRunArgs]{
+			AtMost: new(time.Second),
+		}))
+	}
+	j.weft.run.Bind(w)
 }
 
 // byRateWeft holds the advice chains of [byRate].
 type byRateWeft struct {
-	run weft.Chain[byRateRunArgs, struct{}]
+	run weftgen.Chain[weft.Func[byRateRunArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (j *byRate) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[byRate](app, options...)
+	w := weftgen.NewWeaver(j, app, options...)
 	j.weaveRun(w)
 	return w.Finish()
 }
 
 type byRateRunArgs struct{}
 
-func (j *byRate) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a byRateRunArgs) (struct{}, error) {
+func (j *byRate) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[byRateRunArgs, struct{}], func(ctx context.Context, a byRateRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: "rate={Period}", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Rate: new(Period),
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "name=by-rate atmost=1s", Stage: lock.Stage}, lock.Aspect, lock.Options[byRateRunArgs]{
-		Name:   "by-rate",
-		AtMost: new(time.Second),
-	})
-	j.weft.run.Bind(m)
+	if w.Begin("schedule", schedule.Stage, "rate={Period}") {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Rate: new(Period),
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "name=by-rate atmost=1s") {
+		w.End(lock.Aspect(m, lock.Options[byRateRunArgs]{
+			Name:   "by-rate",
+			AtMost: new(time.Second),
+		}))
+	}
+	j.weft.run.Bind(w)
 }
 
 // byDelayWeft holds the advice chains of [byDelay].
 type byDelayWeft struct {
-	run weft.Chain[byDelayRunArgs, struct{}]
+	run weftgen.Chain[weft.Func[byDelayRunArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (j *byDelay) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[byDelay](app, options...)
+	w := weftgen.NewWeaver(j, app, options...)
 	j.weaveRun(w)
 	return w.Finish()
 }
 
 type byDelayRunArgs struct{}
 
-func (j *byDelay) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a byDelayRunArgs) (struct{}, error) {
+func (j *byDelay) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[byDelayRunArgs, struct{}], func(ctx context.Context, a byDelayRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: "delay={Period}", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Delay: new(Period),
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "atmost=1s", Stage: lock.Stage}, lock.Aspect, lock.Options[byDelayRunArgs]{
-		AtMost: new(time.Second),
-	})
-	j.weft.run.Bind(m)
+	if w.Begin("schedule", schedule.Stage, "delay={Period}") {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Delay: new(Period),
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "atmost=1s") {
+		w.End(lock.Aspect(m, lock.Options[byDelayRunArgs]{
+			AtMost: new(time.Second),
+		}))
+	}
+	j.weft.run.Bind(w)
 }

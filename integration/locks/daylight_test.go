@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weft/weft/integration/servers"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/store/sqlstore"
 )
@@ -23,7 +22,7 @@ type frozen struct {
 func (w *world) frozen(option sqlstore.LockOption) *frozen {
 	db := w.pool("")
 	db.SetMaxOpenConns(1)
-	store, _ := lockstore.Lookup[lockstore.Ledger](w.node(onSQL(db, option)).app)
+	store := must(lock.Of(w.node(onSQL(db, option)).app)).Ledger()
 	return &frozen{Store: store.(lock.Store), w: w, db: db}
 }
 

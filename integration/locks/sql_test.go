@@ -16,7 +16,6 @@ import (
 	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/integration/servers/servertest"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/store/sqlstore"
 	"github.com/weft/weft/store/storetest"
@@ -132,7 +131,7 @@ func TestTablesMadeByHandNeedNoRightToCreate(t *testing.T) {
 		run(shedlock + "; GRANT SELECT, INSERT, UPDATE ON jobs.locks TO %s")
 		a.tries(nil)
 		run(marks + "GRANT SELECT, INSERT, UPDATE ON weft_mark TO %s; GRANT SELECT ON weft_schema TO %[1]s")
-		ledger, _ := lockstore.Lookup[lockstore.Ledger](a.app)
+		ledger := must(lock.Of(a.app)).Ledger()
 		equal(w, must(ledger.SwapMark(w.Context(), "m", 0, 1)), 0)
 		selects(w, w.db, "SELECT mark FROM weft_mark", 1)
 	})

@@ -10,10 +10,11 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/tx"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Add runs this advice, outermost first:
 //
@@ -38,13 +39,13 @@ func (c *counter) Transact(ctx context.Context, work func(context.Context) error
 
 // counterWeft holds the advice chains of [counter].
 type counterWeft struct {
-	add      weft.Chain[counterAddArgs, struct{}]
-	transact weft.Chain[counterTransactArgs, struct{}]
+	add      weftgen.Chain[weft.Func[counterAddArgs, struct{}]]
+	transact weftgen.Chain[weft.Func[counterTransactArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (c *counter) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[counter](app, options...)
+	w := weftgen.NewWeaver(c, app, options...)
 	c.weaveAdd(w)
 	c.weaveTransact(w)
 	return w.Finish()
@@ -54,26 +55,32 @@ type counterAddArgs struct {
 	Name string `weft:"name"`
 }
 
-func (c *counter) weaveAdd(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Add", func(ctx context.Context, a counterAddArgs) (struct{}, error) {
+func (c *counter) weaveAdd(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Add", weftgen.Wrap[counterAddArgs, struct{}], func(ctx context.Context, a counterAddArgs) (struct{}, error) {
 		return struct{}{}, c.doAdd(ctx, a.Name)
 	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: `name="{name}" wait=1m`, Stage: lock.Stage}, lock.Aspect, lock.Options[counterAddArgs]{
-		NameFromCall: func(ctx context.Context, a counterAddArgs) string { return a.Name },
-		Wait:         time.Minute,
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	c.weft.add.Bind(m)
+	if w.Begin("lock", lock.Stage, `name="{name}" wait=1m`) {
+		w.End(lock.Aspect(m, lock.Options[counterAddArgs]{
+			NameFromCall: func(ctx context.Context, a counterAddArgs) string { return a.Name },
+			Wait:         time.Minute,
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	c.weft.add.Bind(w)
 }
 
 type counterTransactArgs struct {
 	Work func(context.Context) error `weft:"work"`
 }
 
-func (c *counter) weaveTransact(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Transact", func(ctx context.Context, a counterTransactArgs) (struct{}, error) {
+func (c *counter) weaveTransact(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Transact", weftgen.Wrap[counterTransactArgs, struct{}], func(ctx context.Context, a counterTransactArgs) (struct{}, error) {
 		return struct{}{}, c.doTransact(ctx, a.Work)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	c.weft.transact.Bind(m)
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	c.weft.transact.Bind(w)
 }

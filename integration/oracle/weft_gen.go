@@ -21,10 +21,11 @@ import (
 	"github.com/weft/weft/schedule"
 	"github.com/weft/weft/scope"
 	"github.com/weft/weft/tx"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Doc checks the caller for some rows only, so one load says nothing about the next.
 //
@@ -276,35 +277,35 @@ func (s *Service) Job(ctx context.Context) error {
 
 // serviceWeft holds the advice chains of [Service].
 type serviceWeft struct {
-	doc           weft.Chain[serviceDocArgs, Doc]
-	docs          weft.Chain[serviceDocsArgs, map[int]Doc]
-	sharedDoc     weft.Chain[serviceSharedDocArgs, Doc]
-	sharedDocs    weft.Chain[serviceSharedDocsArgs, map[int]Doc]
-	search        weft.Chain[serviceSearchArgs, *Doc]
-	view          weft.Chain[serviceViewArgs, View]
-	views         weft.Chain[serviceViewsArgs, map[int]View]
-	scopedView    weft.Chain[serviceScopedViewArgs, View]
-	archivedView  weft.Chain[serviceArchivedViewArgs, View]
-	put           weft.Chain[servicePutArgs, Doc]
-	update        weft.Chain[serviceUpdateArgs, Doc]
-	delete        weft.Chain[serviceDeleteArgs, Doc]
-	guarded       weft.Chain[serviceGuardedArgs, string]
-	scoped        weft.Chain[serviceScopedArgs, string]
-	limitedByUser weft.Chain[serviceLimitedByUserArgs, string]
-	limitedByIP   weft.Chain[serviceLimitedByIPArgs, string]
-	deduped       weft.Chain[serviceDedupedArgs, string]
-	locked        weft.Chain[serviceLockedArgs, string]
-	audited       weft.Chain[serviceAuditedArgs, string]
-	onArchive     weft.Chain[serviceOnArchiveArgs, string]
-	inTransaction weft.Chain[serviceInTransactionArgs, string]
-	inSavepoint   weft.Chain[serviceInSavepointArgs, string]
-	inBackground  weft.Launch[serviceInBackgroundArgs, *async.Future[string]]
-	job           weft.Chain[serviceJobArgs, struct{}]
+	doc           weftgen.Chain[weft.Func[serviceDocArgs, Doc]]
+	docs          weftgen.Chain[weft.Func[serviceDocsArgs, map[int]Doc]]
+	sharedDoc     weftgen.Chain[weft.Func[serviceSharedDocArgs, Doc]]
+	sharedDocs    weftgen.Chain[weft.Func[serviceSharedDocsArgs, map[int]Doc]]
+	search        weftgen.Chain[weft.Func[serviceSearchArgs, *Doc]]
+	view          weftgen.Chain[weft.Func[serviceViewArgs, View]]
+	views         weftgen.Chain[weft.Func[serviceViewsArgs, map[int]View]]
+	scopedView    weftgen.Chain[weft.Func[serviceScopedViewArgs, View]]
+	archivedView  weftgen.Chain[weft.Func[serviceArchivedViewArgs, View]]
+	put           weftgen.Chain[weft.Func[servicePutArgs, Doc]]
+	update        weftgen.Chain[weft.Func[serviceUpdateArgs, Doc]]
+	delete        weftgen.Chain[weft.Func[serviceDeleteArgs, Doc]]
+	guarded       weftgen.Chain[weft.Func[serviceGuardedArgs, string]]
+	scoped        weftgen.Chain[weft.Func[serviceScopedArgs, string]]
+	limitedByUser weftgen.Chain[weft.Func[serviceLimitedByUserArgs, string]]
+	limitedByIP   weftgen.Chain[weft.Func[serviceLimitedByIPArgs, string]]
+	deduped       weftgen.Chain[weft.Func[serviceDedupedArgs, string]]
+	locked        weftgen.Chain[weft.Func[serviceLockedArgs, string]]
+	audited       weftgen.Chain[weft.Func[serviceAuditedArgs, string]]
+	onArchive     weftgen.Chain[weft.Func[serviceOnArchiveArgs, string]]
+	inTransaction weftgen.Chain[weft.Func[serviceInTransactionArgs, string]]
+	inSavepoint   weftgen.Chain[weft.Func[serviceInSavepointArgs, string]]
+	inBackground  weftgen.Chain[func(context.Context, serviceInBackgroundArgs) *async.Future[string]]
+	job           weftgen.Chain[weft.Func[serviceJobArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Service](app, options...)
+	w := weftgen.NewWeaver(s, app, options...)
 	s.weaveDoc(w)
 	s.weaveDocs(w)
 	s.weaveSharedDoc(w)
@@ -336,196 +337,230 @@ type serviceDocArgs struct {
 	ID int `weft:"id"`
 }
 
-func (s *Service) weaveDoc(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Doc", func(ctx context.Context, a serviceDocArgs) (Doc, error) {
+func (s *Service) weaveDoc(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Doc", weftgen.Wrap[serviceDocArgs, Doc], func(ctx context.Context, a serviceDocArgs) (Doc, error) {
 		return s.doDoc(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=docs key="{id}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[serviceDocArgs, Doc]{
-		Name:    "docs",
-		Key:     key.New(key.Value(func(ctx context.Context, a serviceDocArgs) int { return a.ID })),
-		TTL:     time.Hour,
-		When:    func(ctx context.Context, a serviceDocArgs) bool { return s.cached },
-		Missing: time.Hour,
-		Local:   new(s.local),
-	})
-	s.weft.doc.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=docs key="{id}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Aspect(m, cache.Options[serviceDocArgs, Doc]{
+			Name:    "docs",
+			Key:     key.New[serviceDocArgs](key.Field[int](func(ctx context.Context, a serviceDocArgs) key.Item { return key.Int(a.ID) })),
+			TTL:     time.Hour,
+			When:    func(ctx context.Context, a serviceDocArgs) bool { return s.cached },
+			Missing: time.Hour,
+			Local:   new(s.local),
+		}))
+	}
+	s.weft.doc.Bind(w)
 }
 
 type serviceDocsArgs struct {
 	IDs []int `weft:"ids"`
 }
 
-func (s *Service) weaveDocs(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Docs", func(ctx context.Context, a serviceDocsArgs) (map[int]Doc, error) {
+func (s *Service) weaveDocs(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Docs", weftgen.Wrap[serviceDocsArgs, map[int]Doc], func(ctx context.Context, a serviceDocsArgs) (map[int]Doc, error) {
 		return s.doDocs(ctx, a.IDs)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.batch", Args: `name=mixed key="{ids}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Batch, cache.BatchOptions[serviceDocsArgs, map[int]Doc]{
-		Name:    "mixed",
-		Key:     key.New(key.Value(func(ctx context.Context, a serviceDocsArgs) []int { return a.IDs })),
-		TTL:     time.Hour,
-		When:    func(ctx context.Context, a serviceDocsArgs) bool { return s.cached },
-		Missing: time.Hour,
-		Local:   new(s.local),
-	})
-	s.weft.docs.Bind(m)
+	if w.Begin("cache.batch", cache.Stage, `name=mixed key="{ids}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Batch(m, cache.BatchOptions[serviceDocsArgs, map[int]Doc]{
+			Name:    "mixed",
+			Key:     key.New[serviceDocsArgs](key.Field[[]int](func(ctx context.Context, a serviceDocsArgs) key.Item { return key.Ref(new(a.IDs)) })),
+			TTL:     time.Hour,
+			When:    func(ctx context.Context, a serviceDocsArgs) bool { return s.cached },
+			Missing: time.Hour,
+			Local:   new(s.local),
+		}))
+	}
+	s.weft.docs.Bind(w)
 }
 
 type serviceSharedDocArgs struct {
 	ID int `weft:"id"`
 }
 
-func (s *Service) weaveSharedDoc(w *weft.Weaver) {
-	m := weft.NewMethod(w, "SharedDoc", func(ctx context.Context, a serviceSharedDocArgs) (Doc, error) {
+func (s *Service) weaveSharedDoc(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "SharedDoc", weftgen.Wrap[serviceSharedDocArgs, Doc], func(ctx context.Context, a serviceSharedDocArgs) (Doc, error) {
 		return s.doSharedDoc(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=mixed key="{id}" ttl=1h missing=1h shared=true when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[serviceSharedDocArgs, Doc]{
-		Name:    "mixed",
-		Key:     key.New(key.Value(func(ctx context.Context, a serviceSharedDocArgs) int { return a.ID })),
-		TTL:     time.Hour,
-		When:    func(ctx context.Context, a serviceSharedDocArgs) bool { return s.cached },
-		Missing: time.Hour,
-		Shared:  true,
-		Local:   new(s.local),
-	})
-	s.weft.sharedDoc.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=mixed key="{id}" ttl=1h missing=1h shared=true when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Aspect(m, cache.Options[serviceSharedDocArgs, Doc]{
+			Name:    "mixed",
+			Key:     key.New[serviceSharedDocArgs](key.Field[int](func(ctx context.Context, a serviceSharedDocArgs) key.Item { return key.Int(a.ID) })),
+			TTL:     time.Hour,
+			When:    func(ctx context.Context, a serviceSharedDocArgs) bool { return s.cached },
+			Missing: time.Hour,
+			Shared:  true,
+			Local:   new(s.local),
+		}))
+	}
+	s.weft.sharedDoc.Bind(w)
 }
 
 type serviceSharedDocsArgs struct {
 	IDs []int `weft:"ids"`
 }
 
-func (s *Service) weaveSharedDocs(w *weft.Weaver) {
-	m := weft.NewMethod(w, "SharedDocs", func(ctx context.Context, a serviceSharedDocsArgs) (map[int]Doc, error) {
+func (s *Service) weaveSharedDocs(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "SharedDocs", weftgen.Wrap[serviceSharedDocsArgs, map[int]Doc], func(ctx context.Context, a serviceSharedDocsArgs) (map[int]Doc, error) {
 		return s.doSharedDocs(ctx, a.IDs)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.batch", Args: `name=mixed key="{ids}" ttl=1h missing=1h shared=true when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Batch, cache.BatchOptions[serviceSharedDocsArgs, map[int]Doc]{
-		Name:    "mixed",
-		Key:     key.New(key.Value(func(ctx context.Context, a serviceSharedDocsArgs) []int { return a.IDs })),
-		TTL:     time.Hour,
-		When:    func(ctx context.Context, a serviceSharedDocsArgs) bool { return s.cached },
-		Missing: time.Hour,
-		Shared:  true,
-		Local:   new(s.local),
-	})
-	s.weft.sharedDocs.Bind(m)
+	if w.Begin("cache.batch", cache.Stage, `name=mixed key="{ids}" ttl=1h missing=1h shared=true when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Batch(m, cache.BatchOptions[serviceSharedDocsArgs, map[int]Doc]{
+			Name:    "mixed",
+			Key:     key.New[serviceSharedDocsArgs](key.Field[[]int](func(ctx context.Context, a serviceSharedDocsArgs) key.Item { return key.Ref(new(a.IDs)) })),
+			TTL:     time.Hour,
+			When:    func(ctx context.Context, a serviceSharedDocsArgs) bool { return s.cached },
+			Missing: time.Hour,
+			Shared:  true,
+			Local:   new(s.local),
+		}))
+	}
+	s.weft.sharedDocs.Bind(w)
 }
 
 type serviceSearchArgs struct {
 	Q *Query `weft:"q"`
 }
 
-func (s *Service) weaveSearch(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Search", func(ctx context.Context, a serviceSearchArgs) (*Doc, error) {
+func (s *Service) weaveSearch(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Search", weftgen.Wrap[serviceSearchArgs, *Doc], func(ctx context.Context, a serviceSearchArgs) (*Doc, error) {
 		return s.doSearch(ctx, a.Q)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=searches ttl=1h refresh="{s.refresh}" when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[serviceSearchArgs, *Doc]{
-		Name:    "searches",
-		Key:     key.Params[serviceSearchArgs](key.Value(func(ctx context.Context, a serviceSearchArgs) *Query { return a.Q })),
-		TTL:     time.Hour,
-		When:    func(ctx context.Context, a serviceSearchArgs) bool { return s.cached },
-		Refresh: s.refresh,
-		Local:   new(s.local),
-	})
-	s.weft.search.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=searches ttl=1h refresh="{s.refresh}" when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Aspect(m, cache.Options[serviceSearchArgs, *Doc]{
+			Name:    "searches",
+			Key:     key.Params[serviceSearchArgs](key.Field[*Query](func(ctx context.Context, a serviceSearchArgs) key.Item { return key.Ref(new(a.Q)) })),
+			TTL:     time.Hour,
+			When:    func(ctx context.Context, a serviceSearchArgs) bool { return s.cached },
+			Refresh: s.refresh,
+			Local:   new(s.local),
+		}))
+	}
+	s.weft.search.Bind(w)
 }
 
 type serviceViewArgs struct {
 	ID int `weft:"id"`
 }
 
-func (s *Service) weaveView(w *weft.Weaver) {
-	m := weft.NewMethod(w, "View", func(ctx context.Context, a serviceViewArgs) (View, error) {
+func (s *Service) weaveView(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "View", weftgen.Wrap[serviceViewArgs, View], func(ctx context.Context, a serviceViewArgs) (View, error) {
 		return s.doView(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=views key="{id}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[serviceViewArgs, View]{
-		Name:    "views",
-		Key:     key.New(key.Value(func(ctx context.Context, a serviceViewArgs) int { return a.ID })),
-		TTL:     time.Hour,
-		When:    func(ctx context.Context, a serviceViewArgs) bool { return s.cached },
-		Missing: time.Hour,
-		Local:   new(s.local),
-	})
-	s.weft.view.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=views key="{id}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Aspect(m, cache.Options[serviceViewArgs, View]{
+			Name:    "views",
+			Key:     key.New[serviceViewArgs](key.Field[int](func(ctx context.Context, a serviceViewArgs) key.Item { return key.Int(a.ID) })),
+			TTL:     time.Hour,
+			When:    func(ctx context.Context, a serviceViewArgs) bool { return s.cached },
+			Missing: time.Hour,
+			Local:   new(s.local),
+		}))
+	}
+	s.weft.view.Bind(w)
 }
 
 type serviceViewsArgs struct {
 	IDs []int `weft:"ids"`
 }
 
-func (s *Service) weaveViews(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Views", func(ctx context.Context, a serviceViewsArgs) (map[int]View, error) {
+func (s *Service) weaveViews(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Views", weftgen.Wrap[serviceViewsArgs, map[int]View], func(ctx context.Context, a serviceViewsArgs) (map[int]View, error) {
 		return s.doViews(ctx, a.IDs)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.batch", Args: `name=views key="{ids}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Batch, cache.BatchOptions[serviceViewsArgs, map[int]View]{
-		Name:    "views",
-		Key:     key.New(key.Value(func(ctx context.Context, a serviceViewsArgs) []int { return a.IDs })),
-		TTL:     time.Hour,
-		When:    func(ctx context.Context, a serviceViewsArgs) bool { return s.cached },
-		Missing: time.Hour,
-		Local:   new(s.local),
-	})
-	s.weft.views.Bind(m)
+	if w.Begin("cache.batch", cache.Stage, `name=views key="{ids}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Batch(m, cache.BatchOptions[serviceViewsArgs, map[int]View]{
+			Name:    "views",
+			Key:     key.New[serviceViewsArgs](key.Field[[]int](func(ctx context.Context, a serviceViewsArgs) key.Item { return key.Ref(new(a.IDs)) })),
+			TTL:     time.Hour,
+			When:    func(ctx context.Context, a serviceViewsArgs) bool { return s.cached },
+			Missing: time.Hour,
+			Local:   new(s.local),
+		}))
+	}
+	s.weft.views.Bind(w)
 }
 
 type serviceScopedViewArgs struct {
 	ID int `weft:"id"`
 }
 
-func (s *Service) weaveScopedView(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ScopedView", func(ctx context.Context, a serviceScopedViewArgs) (View, error) {
+func (s *Service) weaveScopedView(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ScopedView", weftgen.Wrap[serviceScopedViewArgs, View], func(ctx context.Context, a serviceScopedViewArgs) (View, error) {
 		return s.doScopedView(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Stage: audit.Stage}, audit.Aspect, audit.Options{})
-	weft.Apply(m, weft.Directive{Name: "auth", Stage: auth.Stage}, auth.Aspect, auth.Options{})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "count=1000000 per=1m by=user", Stage: limit.Stage}, limit.Aspect, limit.Options[serviceScopedViewArgs]{
-		Count: 1000000,
-		Per:   time.Minute,
-		By:    limit.User,
-	})
-	weft.Apply(m, weft.Directive{Name: "dedupe", Args: `key="{unique(ctx)}"`, Stage: dedupe.Stage}, dedupe.Aspect, dedupe.Options[serviceScopedViewArgs]{
-		Key: key.New(key.Value(func(ctx context.Context, a serviceScopedViewArgs) int64 { return unique(ctx) })),
-	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=dept user=owner perm=*", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept",
-		User: "owner",
-		Perm: []string{"*"},
-	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=views key="{id}" ttl=1h when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[serviceScopedViewArgs, View]{
-		Name:  "views",
-		Key:   key.New(key.Value(func(ctx context.Context, a serviceScopedViewArgs) int { return a.ID })),
-		TTL:   time.Hour,
-		When:  func(ctx context.Context, a serviceScopedViewArgs) bool { return s.cached },
-		Local: new(s.local),
-	})
-	s.weft.scopedView.Bind(m)
+	if w.Begin("audit", audit.Stage, "") {
+		w.End(audit.Aspect(m, audit.Options{}))
+	}
+	if w.Begin("auth", auth.Stage, "") {
+		w.End(auth.Aspect(m, auth.Options{}))
+	}
+	if w.Begin("limit", limit.Stage, "count=1000000 per=1m by=user") {
+		w.End(limit.Aspect(m, limit.Options[serviceScopedViewArgs]{
+			Count: 1000000,
+			Per:   time.Minute,
+			By:    limit.User,
+		}))
+	}
+	if w.Begin("dedupe", dedupe.Stage, `key="{unique(ctx)}"`) {
+		w.End(dedupe.Aspect(m, dedupe.Options[serviceScopedViewArgs]{
+			Key: key.New[serviceScopedViewArgs](key.Field[int64](func(ctx context.Context, a serviceScopedViewArgs) key.Item { return key.Int(unique(ctx)) })),
+		}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=dept user=owner perm=*") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept",
+			User: "owner",
+			Perm: []string{"*"},
+		}))
+	}
+	if w.Begin("cache", cache.Stage, `name=views key="{id}" ttl=1h when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Aspect(m, cache.Options[serviceScopedViewArgs, View]{
+			Name:  "views",
+			Key:   key.New[serviceScopedViewArgs](key.Field[int](func(ctx context.Context, a serviceScopedViewArgs) key.Item { return key.Int(a.ID) })),
+			TTL:   time.Hour,
+			When:  func(ctx context.Context, a serviceScopedViewArgs) bool { return s.cached },
+			Local: new(s.local),
+		}))
+	}
+	s.weft.scopedView.Bind(w)
 }
 
 type serviceArchivedViewArgs struct {
 	ID int `weft:"id"`
 }
 
-func (s *Service) weaveArchivedView(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ArchivedView", func(ctx context.Context, a serviceArchivedViewArgs) (View, error) {
+func (s *Service) weaveArchivedView(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ArchivedView", weftgen.Wrap[serviceArchivedViewArgs, View], func(ctx context.Context, a serviceArchivedViewArgs) (View, error) {
 		return s.doArchivedView(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=views key="{id}" ttl=1h when="{s.cached}" local="{s.local}"`, Stage: cache.Stage}, cache.Aspect, cache.Options[serviceArchivedViewArgs, View]{
-		Name:  "views",
-		Key:   key.New(key.Value(func(ctx context.Context, a serviceArchivedViewArgs) int { return a.ID })),
-		TTL:   time.Hour,
-		When:  func(ctx context.Context, a serviceArchivedViewArgs) bool { return s.cached },
-		Local: new(s.local),
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: `name="oracle-{unique(ctx)}" atmost=1h`, Stage: lock.Stage}, lock.Aspect, lock.Options[serviceArchivedViewArgs]{
-		NameFromCall: func(ctx context.Context, a serviceArchivedViewArgs) string {
-			return "oracle-" + fmt.Sprint(unique(ctx))
-		},
-		AtMost: new(time.Hour),
-	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=archive", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[serviceArchivedViewArgs]{
-		Name: "archive",
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	s.weft.archivedView.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=views key="{id}" ttl=1h when="{s.cached}" local="{s.local}"`) {
+		w.End(cache.Aspect(m, cache.Options[serviceArchivedViewArgs, View]{
+			Name:  "views",
+			Key:   key.New[serviceArchivedViewArgs](key.Field[int](func(ctx context.Context, a serviceArchivedViewArgs) key.Item { return key.Int(a.ID) })),
+			TTL:   time.Hour,
+			When:  func(ctx context.Context, a serviceArchivedViewArgs) bool { return s.cached },
+			Local: new(s.local),
+		}))
+	}
+	if w.Begin("lock", lock.Stage, `name="oracle-{unique(ctx)}" atmost=1h`) {
+		w.End(lock.Aspect(m, lock.Options[serviceArchivedViewArgs]{
+			NameFromCall: func(ctx context.Context, a serviceArchivedViewArgs) string {
+				return "oracle-" + fmt.Sprint(unique(ctx))
+			},
+			AtMost: new(time.Hour),
+		}))
+	}
+	if w.Begin("datasource", datasource.Stage, "name=archive") {
+		w.End(datasource.Aspect(m, datasource.Options[serviceArchivedViewArgs]{
+			Name: "archive",
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	s.weft.archivedView.Bind(w)
 }
 
 type servicePutArgs struct {
@@ -533,35 +568,49 @@ type servicePutArgs struct {
 	Then Body `weft:"then"`
 }
 
-func (s *Service) weavePut(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Put", func(ctx context.Context, a servicePutArgs) (Doc, error) {
+func (s *Service) weavePut(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Put", weftgen.Wrap[servicePutArgs, Doc], func(ctx context.Context, a servicePutArgs) (Doc, error) {
 		return s.doPut(ctx, a.Doc, a.Then)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=searches all=true when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[servicePutArgs, Doc]{
-		Name: "searches",
-		Key: key.Params[weft.Return[servicePutArgs, Doc]](
-			key.Value(func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) *Doc { return a.Args.Doc }),
-			key.Value(func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) Body { return a.Args.Then }),
-		),
-		All:  true,
-		When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[servicePutArgs, Doc]{
-		Name: "views",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) []int { return s.viewsOf(a.Args.Doc.ID) })),
-		When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.put", Args: `name=docs key="{doc.ID}" when="{s.cached}"`, Stage: cache.Stage}, cache.Put, cache.PutOptions[servicePutArgs, Doc]{
-		Name: "docs",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) int { return a.Args.Doc.ID })),
-		When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.put", Args: `name=mixed key="{doc.ID}" when="{s.cached}"`, Stage: cache.Stage}, cache.Put, cache.PutOptions[servicePutArgs, Doc]{
-		Name: "mixed",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) int { return a.Args.Doc.ID })),
-		When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
-	})
-	s.weft.put.Bind(m)
+	if w.Begin("cache.evict", cache.Stage, `name=searches all=true when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[servicePutArgs, Doc]{
+			Name: "searches",
+			Key: key.Params[weft.Return[servicePutArgs, Doc]](
+				key.Field[*Doc](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item {
+					return key.Ref(new(a.Args.Doc))
+				}),
+				key.Field[Body](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item {
+					return key.Ref(new(a.Args.Then))
+				}),
+			),
+			All:  true,
+			When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[servicePutArgs, Doc]{
+			Name: "views",
+			Key: key.New[weft.Return[servicePutArgs, Doc]](key.Field[[]int](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item {
+				return key.Ref(new(s.viewsOf(a.Args.Doc.ID)))
+			})),
+			When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.put", cache.Stage, `name=docs key="{doc.ID}" when="{s.cached}"`) {
+		w.End(cache.Put(m, cache.PutOptions[servicePutArgs, Doc]{
+			Name: "docs",
+			Key:  key.New[weft.Return[servicePutArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item { return key.Int(a.Args.Doc.ID) })),
+			When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.put", cache.Stage, `name=mixed key="{doc.ID}" when="{s.cached}"`) {
+		w.End(cache.Put(m, cache.PutOptions[servicePutArgs, Doc]{
+			Name: "mixed",
+			Key:  key.New[weft.Return[servicePutArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item { return key.Int(a.Args.Doc.ID) })),
+			When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	s.weft.put.Bind(w)
 }
 
 type serviceUpdateArgs struct {
@@ -569,38 +618,56 @@ type serviceUpdateArgs struct {
 	Then Body `weft:"then"`
 }
 
-func (s *Service) weaveUpdate(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Update", func(ctx context.Context, a serviceUpdateArgs) (Doc, error) {
+func (s *Service) weaveUpdate(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Update", weftgen.Wrap[serviceUpdateArgs, Doc], func(ctx context.Context, a serviceUpdateArgs) (Doc, error) {
 		return s.doUpdate(ctx, a.Doc, a.Then)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=docs key="{doc.ID}" when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceUpdateArgs, Doc]{
-		Name: "docs",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) int { return a.Args.Doc.ID })),
-		When: func(ctx context.Context, a serviceUpdateArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=mixed key="{doc.ID}" when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceUpdateArgs, Doc]{
-		Name: "mixed",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) int { return a.Args.Doc.ID })),
-		When: func(ctx context.Context, a serviceUpdateArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=searches all=true when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceUpdateArgs, Doc]{
-		Name: "searches",
-		Key: key.Params[weft.Return[serviceUpdateArgs, Doc]](
-			key.Value(func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) *Doc { return a.Args.Doc }),
-			key.Value(func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) Body { return a.Args.Then }),
-		),
-		All:  true,
-		When: func(ctx context.Context, a serviceUpdateArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceUpdateArgs, Doc]{
-		Name: "views",
-		Key: key.New(key.Value(func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) []int {
-			return s.viewsOf(a.Args.Doc.ID)
-		})),
-		When: func(ctx context.Context, a serviceUpdateArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	s.weft.update.Bind(m)
+	if w.Begin("cache.evict", cache.Stage, `name=docs key="{doc.ID}" when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, Doc]{
+			Name: "docs",
+			Key: key.New[weft.Return[serviceUpdateArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
+				return key.Int(a.Args.Doc.ID)
+			})),
+			When: func(ctx context.Context, a serviceUpdateArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=mixed key="{doc.ID}" when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, Doc]{
+			Name: "mixed",
+			Key: key.New[weft.Return[serviceUpdateArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
+				return key.Int(a.Args.Doc.ID)
+			})),
+			When: func(ctx context.Context, a serviceUpdateArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=searches all=true when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, Doc]{
+			Name: "searches",
+			Key: key.Params[weft.Return[serviceUpdateArgs, Doc]](
+				key.Field[*Doc](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
+					return key.Ref(new(a.Args.Doc))
+				}),
+				key.Field[Body](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
+					return key.Ref(new(a.Args.Then))
+				}),
+			),
+			All:  true,
+			When: func(ctx context.Context, a serviceUpdateArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, Doc]{
+			Name: "views",
+			Key: key.New[weft.Return[serviceUpdateArgs, Doc]](key.Field[[]int](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
+				return key.Ref(new(s.viewsOf(a.Args.Doc.ID)))
+			})),
+			When: func(ctx context.Context, a serviceUpdateArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	s.weft.update.Bind(w)
 }
 
 type serviceDeleteArgs struct {
@@ -608,208 +675,253 @@ type serviceDeleteArgs struct {
 	Then Body `weft:"then"`
 }
 
-func (s *Service) weaveDelete(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Delete", func(ctx context.Context, a serviceDeleteArgs) (Doc, error) {
+func (s *Service) weaveDelete(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Delete", weftgen.Wrap[serviceDeleteArgs, Doc], func(ctx context.Context, a serviceDeleteArgs) (Doc, error) {
 		return s.doDelete(ctx, a.Doc, a.Then)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=docs key="{doc.ID}" when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceDeleteArgs, Doc]{
-		Name: "docs",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) int { return a.Args.Doc.ID })),
-		When: func(ctx context.Context, a serviceDeleteArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=mixed key="{doc.ID}" when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceDeleteArgs, Doc]{
-		Name: "mixed",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) int { return a.Args.Doc.ID })),
-		When: func(ctx context.Context, a serviceDeleteArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=searches all=true when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceDeleteArgs, Doc]{
-		Name: "searches",
-		Key: key.Params[weft.Return[serviceDeleteArgs, Doc]](
-			key.Value(func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) *Doc { return a.Args.Doc }),
-			key.Value(func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) Body { return a.Args.Then }),
-		),
-		All:  true,
-		When: func(ctx context.Context, a serviceDeleteArgs, r Doc) bool { return s.cached },
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=views all=true when="{s.cached}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceDeleteArgs, Doc]{
-		Name: "views",
-		Key: key.Params[weft.Return[serviceDeleteArgs, Doc]](
-			key.Value(func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) *Doc { return a.Args.Doc }),
-			key.Value(func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) Body { return a.Args.Then }),
-		),
-		All:  true,
-		When: func(ctx context.Context, a serviceDeleteArgs, r Doc) bool { return s.cached },
-	})
-	s.weft.delete.Bind(m)
+	if w.Begin("cache.evict", cache.Stage, `name=docs key="{doc.ID}" when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceDeleteArgs, Doc]{
+			Name: "docs",
+			Key: key.New[weft.Return[serviceDeleteArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
+				return key.Int(a.Args.Doc.ID)
+			})),
+			When: func(ctx context.Context, a serviceDeleteArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=mixed key="{doc.ID}" when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceDeleteArgs, Doc]{
+			Name: "mixed",
+			Key: key.New[weft.Return[serviceDeleteArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
+				return key.Int(a.Args.Doc.ID)
+			})),
+			When: func(ctx context.Context, a serviceDeleteArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=searches all=true when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceDeleteArgs, Doc]{
+			Name: "searches",
+			Key: key.Params[weft.Return[serviceDeleteArgs, Doc]](
+				key.Field[*Doc](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
+					return key.Ref(new(a.Args.Doc))
+				}),
+				key.Field[Body](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
+					return key.Ref(new(a.Args.Then))
+				}),
+			),
+			All:  true,
+			When: func(ctx context.Context, a serviceDeleteArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=views all=true when="{s.cached}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceDeleteArgs, Doc]{
+			Name: "views",
+			Key: key.Params[weft.Return[serviceDeleteArgs, Doc]](
+				key.Field[*Doc](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
+					return key.Ref(new(a.Args.Doc))
+				}),
+				key.Field[Body](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
+					return key.Ref(new(a.Args.Then))
+				}),
+			),
+			All:  true,
+			When: func(ctx context.Context, a serviceDeleteArgs, r Doc) bool { return s.cached },
+		}))
+	}
+	s.weft.delete.Bind(w)
 }
 
 type serviceGuardedArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveGuarded(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Guarded", func(ctx context.Context, a serviceGuardedArgs) (string, error) {
+func (s *Service) weaveGuarded(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Guarded", weftgen.Wrap[serviceGuardedArgs, string], func(ctx context.Context, a serviceGuardedArgs) (string, error) {
 		return s.doGuarded(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=secret", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"secret"},
-	})
-	s.weft.guarded.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=secret") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"secret"},
+		}))
+	}
+	s.weft.guarded.Bind(w)
 }
 
 type serviceScopedArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveScoped(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Scoped", func(ctx context.Context, a serviceScopedArgs) (string, error) {
+func (s *Service) weaveScoped(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Scoped", weftgen.Wrap[serviceScopedArgs, string], func(ctx context.Context, a serviceScopedArgs) (string, error) {
 		return s.doScoped(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=dept user=owner perm=*", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept",
-		User: "owner",
-		Perm: []string{"*"},
-	})
-	s.weft.scoped.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=dept user=owner perm=*") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept",
+			User: "owner",
+			Perm: []string{"*"},
+		}))
+	}
+	s.weft.scoped.Bind(w)
 }
 
 type serviceLimitedByUserArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveLimitedByUser(w *weft.Weaver) {
-	m := weft.NewMethod(w, "LimitedByUser", func(ctx context.Context, a serviceLimitedByUserArgs) (string, error) {
+func (s *Service) weaveLimitedByUser(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "LimitedByUser", weftgen.Wrap[serviceLimitedByUserArgs, string], func(ctx context.Context, a serviceLimitedByUserArgs) (string, error) {
 		return s.doLimitedByUser(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "count=1000000 per=1m by=user", Stage: limit.Stage}, limit.Aspect, limit.Options[serviceLimitedByUserArgs]{
-		Count: 1000000,
-		Per:   time.Minute,
-		By:    limit.User,
-	})
-	s.weft.limitedByUser.Bind(m)
+	if w.Begin("limit", limit.Stage, "count=1000000 per=1m by=user") {
+		w.End(limit.Aspect(m, limit.Options[serviceLimitedByUserArgs]{
+			Count: 1000000,
+			Per:   time.Minute,
+			By:    limit.User,
+		}))
+	}
+	s.weft.limitedByUser.Bind(w)
 }
 
 type serviceLimitedByIPArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveLimitedByIP(w *weft.Weaver) {
-	m := weft.NewMethod(w, "LimitedByIP", func(ctx context.Context, a serviceLimitedByIPArgs) (string, error) {
+func (s *Service) weaveLimitedByIP(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "LimitedByIP", weftgen.Wrap[serviceLimitedByIPArgs, string], func(ctx context.Context, a serviceLimitedByIPArgs) (string, error) {
 		return s.doLimitedByIP(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "count=1000000 per=1m by=ip", Stage: limit.Stage}, limit.Aspect, limit.Options[serviceLimitedByIPArgs]{
-		Count: 1000000,
-		Per:   time.Minute,
-		By:    limit.IP,
-	})
-	s.weft.limitedByIP.Bind(m)
+	if w.Begin("limit", limit.Stage, "count=1000000 per=1m by=ip") {
+		w.End(limit.Aspect(m, limit.Options[serviceLimitedByIPArgs]{
+			Count: 1000000,
+			Per:   time.Minute,
+			By:    limit.IP,
+		}))
+	}
+	s.weft.limitedByIP.Bind(w)
 }
 
 type serviceDedupedArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveDeduped(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Deduped", func(ctx context.Context, a serviceDedupedArgs) (string, error) {
+func (s *Service) weaveDeduped(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Deduped", weftgen.Wrap[serviceDedupedArgs, string], func(ctx context.Context, a serviceDedupedArgs) (string, error) {
 		return s.doDeduped(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "dedupe", Args: `key="{unique(ctx)}" replay=true`, Stage: dedupe.Stage}, dedupe.Aspect, dedupe.Options[serviceDedupedArgs]{
-		Key:    key.New(key.Value(func(ctx context.Context, a serviceDedupedArgs) int64 { return unique(ctx) })),
-		Replay: true,
-	})
-	s.weft.deduped.Bind(m)
+	if w.Begin("dedupe", dedupe.Stage, `key="{unique(ctx)}" replay=true`) {
+		w.End(dedupe.Aspect(m, dedupe.Options[serviceDedupedArgs]{
+			Key:    key.New[serviceDedupedArgs](key.Field[int64](func(ctx context.Context, a serviceDedupedArgs) key.Item { return key.Int(unique(ctx)) })),
+			Replay: true,
+		}))
+	}
+	s.weft.deduped.Bind(w)
 }
 
 type serviceLockedArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveLocked(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Locked", func(ctx context.Context, a serviceLockedArgs) (string, error) {
+func (s *Service) weaveLocked(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Locked", weftgen.Wrap[serviceLockedArgs, string], func(ctx context.Context, a serviceLockedArgs) (string, error) {
 		return s.doLocked(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: `name="oracle-{unique(ctx)}" atmost=1h`, Stage: lock.Stage}, lock.Aspect, lock.Options[serviceLockedArgs]{
-		NameFromCall: func(ctx context.Context, a serviceLockedArgs) string { return "oracle-" + fmt.Sprint(unique(ctx)) },
-		AtMost:       new(time.Hour),
-	})
-	s.weft.locked.Bind(m)
+	if w.Begin("lock", lock.Stage, `name="oracle-{unique(ctx)}" atmost=1h`) {
+		w.End(lock.Aspect(m, lock.Options[serviceLockedArgs]{
+			NameFromCall: func(ctx context.Context, a serviceLockedArgs) string { return "oracle-" + fmt.Sprint(unique(ctx)) },
+			AtMost:       new(time.Hour),
+		}))
+	}
+	s.weft.locked.Bind(w)
 }
 
 type serviceAuditedArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveAudited(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Audited", func(ctx context.Context, a serviceAuditedArgs) (string, error) {
+func (s *Service) weaveAudited(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Audited", weftgen.Wrap[serviceAuditedArgs, string], func(ctx context.Context, a serviceAuditedArgs) (string, error) {
 		return s.doAudited(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: "args=false", Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Args: new(false),
-	})
-	s.weft.audited.Bind(m)
+	if w.Begin("audit", audit.Stage, "args=false") {
+		w.End(audit.Aspect(m, audit.Options{
+			Args: new(false),
+		}))
+	}
+	s.weft.audited.Bind(w)
 }
 
 type serviceOnArchiveArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveOnArchive(w *weft.Weaver) {
-	m := weft.NewMethod(w, "OnArchive", func(ctx context.Context, a serviceOnArchiveArgs) (string, error) {
+func (s *Service) weaveOnArchive(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "OnArchive", weftgen.Wrap[serviceOnArchiveArgs, string], func(ctx context.Context, a serviceOnArchiveArgs) (string, error) {
 		return s.doOnArchive(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=archive", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[serviceOnArchiveArgs]{
-		Name: "archive",
-	})
-	s.weft.onArchive.Bind(m)
+	if w.Begin("datasource", datasource.Stage, "name=archive") {
+		w.End(datasource.Aspect(m, datasource.Options[serviceOnArchiveArgs]{
+			Name: "archive",
+		}))
+	}
+	s.weft.onArchive.Bind(w)
 }
 
 type serviceInTransactionArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveInTransaction(w *weft.Weaver) {
-	m := weft.NewMethod(w, "InTransaction", func(ctx context.Context, a serviceInTransactionArgs) (string, error) {
+func (s *Service) weaveInTransaction(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "InTransaction", weftgen.Wrap[serviceInTransactionArgs, string], func(ctx context.Context, a serviceInTransactionArgs) (string, error) {
 		return s.doInTransaction(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	s.weft.inTransaction.Bind(m)
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	s.weft.inTransaction.Bind(w)
 }
 
 type serviceInSavepointArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveInSavepoint(w *weft.Weaver) {
-	m := weft.NewMethod(w, "InSavepoint", func(ctx context.Context, a serviceInSavepointArgs) (string, error) {
+func (s *Service) weaveInSavepoint(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "InSavepoint", weftgen.Wrap[serviceInSavepointArgs, string], func(ctx context.Context, a serviceInSavepointArgs) (string, error) {
 		return s.doInSavepoint(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "propagation=nested", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Propagation: tx.Nested,
-	})
-	s.weft.inSavepoint.Bind(m)
+	if w.Begin("tx", tx.Stage, "propagation=nested") {
+		w.End(tx.Aspect(m, tx.Options{
+			Propagation: tx.Nested,
+		}))
+	}
+	s.weft.inSavepoint.Bind(w)
 }
 
 type serviceInBackgroundArgs struct {
 	Body Body `weft:"body"`
 }
 
-func (s *Service) weaveInBackground(w *weft.Weaver) {
-	m := weft.NewMethod(w, "InBackground", func(ctx context.Context, a serviceInBackgroundArgs) (string, error) {
+func (s *Service) weaveInBackground(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "InBackground", weftgen.Wrap[serviceInBackgroundArgs, string], func(ctx context.Context, a serviceInBackgroundArgs) (string, error) {
 		return s.doInBackground(ctx, a.Body)
 	})
-	weft.BindLauncher(&s.weft.inBackground, m, weft.Directive{Name: "async", Stage: weft.StageLaunch}, async.Aspect, async.Options[serviceInBackgroundArgs]{})
+	if w.BeginLauncher("async", "") {
+		w.EndLauncher(async.Aspect(m, async.Options[serviceInBackgroundArgs]{}))
+	}
+	s.weft.inBackground.Bind(w)
 }
 
 type serviceJobArgs struct{}
 
-func (s *Service) weaveJob(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Job", func(ctx context.Context, a serviceJobArgs) (struct{}, error) {
+func (s *Service) weaveJob(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Job", weftgen.Wrap[serviceJobArgs, struct{}], func(ctx context.Context, a serviceJobArgs) (struct{}, error) {
 		return struct{}{}, s.doJob(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: "name=job cron=- system=true", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Cron:   new(schedule.Spec("-")),
-		Name:   "job",
-		System: true,
-	})
-	s.weft.job.Bind(m)
+	if w.Begin("schedule", schedule.Stage, "name=job cron=- system=true") {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Cron:   new(schedule.Spec("-")),
+			Name:   "job",
+			System: true,
+		}))
+	}
+	s.weft.job.Bind(w)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/otelweft"
+	"github.com/weft/weft/weftgen"
 )
 
 // expect scrapes twice, since what is woven after Start is found by the first.
@@ -98,10 +99,11 @@ func TestDurationsAreCumulativeBuckets(t *testing.T) {
 func TestManyMethodsKeepAllTheirBuckets(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t)
-		weaver, want := weft.NewWeaver[Shop](w.app), map[string]float64{}
-		chains := make([]weft.Chain[int, int], 100)
+		weaver, want := weftgen.NewWeaver(new(Shop), w.app), map[string]float64{}
+		chains := make([]weftgen.Chain[weft.Func[int, int]], 100)
 		for i := range chains {
-			chains[i].Bind(weft.NewMethod(weaver, fmt.Sprint("M", i), func(context.Context, int) (int, error) { return 0, nil }))
+			weftgen.NewMethod(weaver, fmt.Sprint("M", i), weftgen.Wrap[int, int], func(context.Context, int) (int, error) { return 0, nil })
+			chains[i].Bind(weaver)
 			want[fmt.Sprintf(`weft_method_duration_bucket_total{le="+Inf",weft_method="M%d"}`, i)] = 1
 		}
 		must(0, weaver.Finish())
@@ -139,8 +141,9 @@ func TestGlobalProvidersAreTheDefault(t *testing.T) {
 	otel.SetTracerProvider(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(recorder)))
 	otel.SetMeterProvider(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)))
 	app := must(weft.New("shop", otelweft.Use()))
-	weaver, chain := weft.NewWeaver[Shop](app), &weft.Chain[int, int]{}
-	chain.Bind(weft.NewMethod(weaver, "Get", func(context.Context, int) (int, error) { return 0, nil }))
+	weaver, chain := weftgen.NewWeaver(new(Shop), app), &weftgen.Chain[weft.Func[int, int]]{}
+	weftgen.NewMethod(weaver, "Get", weftgen.Wrap[int, int], func(context.Context, int) (int, error) { return 0, nil })
+	chain.Bind(weaver)
 	must(0, weaver.Finish())
 	must(0, app.Start(t.Context()))
 	defer func() { must(0, app.Stop(t.Context())) }()

@@ -20,10 +20,11 @@ import (
 	"github.com/weft/weft/schedule"
 	"github.com/weft/weft/scope"
 	"github.com/weft/weft/tx"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Price runs this advice, outermost first:
 //
@@ -91,17 +92,17 @@ func (s *Shop) Purge(ctx context.Context) error {
 
 // shopWeft holds the advice chains of [Shop].
 type shopWeft struct {
-	price weft.Chain[shopPriceArgs, int]
-	order weft.Chain[shopOrderArgs, struct{}]
-	sales weft.Chain[shopSalesArgs, string]
-	run   weft.Chain[shopRunArgs, struct{}]
-	later weft.Launch[shopLaterArgs, *async.Future[struct{}]]
-	purge weft.Chain[shopPurgeArgs, struct{}]
+	price weftgen.Chain[weft.Func[shopPriceArgs, int]]
+	order weftgen.Chain[weft.Func[shopOrderArgs, struct{}]]
+	sales weftgen.Chain[weft.Func[shopSalesArgs, string]]
+	run   weftgen.Chain[weft.Func[shopRunArgs, struct{}]]
+	later weftgen.Chain[func(context.Context, shopLaterArgs) *async.Future[struct{}]]
+	purge weftgen.Chain[weft.Func[shopPurgeArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (s *Shop) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Shop](app, options...)
+	w := weftgen.NewWeaver(s, app, options...)
 	s.weavePrice(w)
 	s.weaveOrder(w)
 	s.weaveSales(w)
@@ -115,101 +116,130 @@ type shopPriceArgs struct {
 	Item string `weft:"item"`
 }
 
-func (s *Shop) weavePrice(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Price", func(ctx context.Context, a shopPriceArgs) (int, error) {
+func (s *Shop) weavePrice(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Price", weftgen.Wrap[shopPriceArgs, int], func(ctx context.Context, a shopPriceArgs) (int, error) {
 		return s.doPrice(ctx, a.Item)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=price", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"price"},
-	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "name=prices count=3 per=1h", Stage: limit.Stage}, limit.Aspect, limit.Options[shopPriceArgs]{
-		Count: 3,
-		Per:   time.Hour,
-		Name:  "prices",
-	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "name=prices ttl=1h", Stage: cache.Stage}, cache.Aspect, cache.Options[shopPriceArgs, int]{
-		Name: "prices",
-		Key:  key.Params[shopPriceArgs](key.Value(func(ctx context.Context, a shopPriceArgs) string { return a.Item })),
-		TTL:  time.Hour,
-	})
-	s.weft.price.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=price") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"price"},
+		}))
+	}
+	if w.Begin("limit", limit.Stage, "name=prices count=3 per=1h") {
+		w.End(limit.Aspect(m, limit.Options[shopPriceArgs]{
+			Count: 3,
+			Per:   time.Hour,
+			Name:  "prices",
+		}))
+	}
+	if w.Begin("cache", cache.Stage, "name=prices ttl=1h") {
+		w.End(cache.Aspect(m, cache.Options[shopPriceArgs, int]{
+			Name: "prices",
+			Key:  key.Params[shopPriceArgs](key.Field[string](func(ctx context.Context, a shopPriceArgs) key.Item { return key.String(a.Item) })),
+			TTL:  time.Hour,
+		}))
+	}
+	s.weft.price.Bind(w)
 }
 
 type shopOrderArgs struct {
 	Item string `weft:"item"`
 }
 
-func (s *Shop) weaveOrder(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Order", func(ctx context.Context, a shopOrderArgs) (struct{}, error) {
+func (s *Shop) weaveOrder(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Order", weftgen.Wrap[shopOrderArgs, struct{}], func(ctx context.Context, a shopOrderArgs) (struct{}, error) {
 		return struct{}{}, s.doOrder(ctx, a.Item)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: "title=Order", Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title: "Order",
-	})
-	weft.Apply(m, weft.Directive{Name: "dedupe", Stage: dedupe.Stage}, dedupe.Aspect, dedupe.Options[shopOrderArgs]{})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=prices key="{item}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[shopOrderArgs, struct{}]{
-		Name: "prices",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[shopOrderArgs, struct{}]) string { return a.Args.Item })),
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "name=stock", Stage: lock.Stage}, lock.Aspect, lock.Options[shopOrderArgs]{
-		Name: "stock",
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	s.weft.order.Bind(m)
+	if w.Begin("audit", audit.Stage, "title=Order") {
+		w.End(audit.Aspect(m, audit.Options{
+			Title: "Order",
+		}))
+	}
+	if w.Begin("dedupe", dedupe.Stage, "") {
+		w.End(dedupe.Aspect(m, dedupe.Options[shopOrderArgs]{}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=prices key="{item}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[shopOrderArgs, struct{}]{
+			Name: "prices",
+			Key: key.New[weft.Return[shopOrderArgs, struct{}]](key.Field[string](func(ctx context.Context, a weft.Return[shopOrderArgs, struct{}]) key.Item {
+				return key.String(a.Args.Item)
+			})),
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "name=stock") {
+		w.End(lock.Aspect(m, lock.Options[shopOrderArgs]{
+			Name: "stock",
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	s.weft.order.Bind(w)
 }
 
 type shopSalesArgs struct{}
 
-func (s *Shop) weaveSales(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Sales", func(ctx context.Context, a shopSalesArgs) (string, error) {
+func (s *Shop) weaveSales(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Sales", weftgen.Wrap[shopSalesArgs, string], func(ctx context.Context, a shopSalesArgs) (string, error) {
 		return s.doSales(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "perm=sales dept=dept_id user=user_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept_id",
-		User: "user_id",
-		Perm: []string{"sales"},
-	})
-	s.weft.sales.Bind(m)
+	if w.Begin("scope", scope.Stage, "perm=sales dept=dept_id user=user_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept_id",
+			User: "user_id",
+			Perm: []string{"sales"},
+		}))
+	}
+	s.weft.sales.Bind(w)
 }
 
 type shopRunArgs struct {
 	Work func(context.Context) error `weft:"work"`
 }
 
-func (s *Shop) weaveRun(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Run", func(ctx context.Context, a shopRunArgs) (struct{}, error) {
+func (s *Shop) weaveRun(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[shopRunArgs, struct{}], func(ctx context.Context, a shopRunArgs) (struct{}, error) {
 		return struct{}{}, s.doRun(ctx, a.Work)
 	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=primary", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[shopRunArgs]{
-		Name: "primary",
-	})
-	s.weft.run.Bind(m)
+	if w.Begin("datasource", datasource.Stage, "name=primary") {
+		w.End(datasource.Aspect(m, datasource.Options[shopRunArgs]{
+			Name: "primary",
+		}))
+	}
+	s.weft.run.Bind(w)
 }
 
 type shopLaterArgs struct {
 	Work func(context.Context) error `weft:"work"`
 }
 
-func (s *Shop) weaveLater(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Later", func(ctx context.Context, a shopLaterArgs) (struct{}, error) {
+func (s *Shop) weaveLater(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Later", weftgen.Wrap[shopLaterArgs, struct{}], func(ctx context.Context, a shopLaterArgs) (struct{}, error) {
 		return struct{}{}, s.doLater(ctx, a.Work)
 	})
-	weft.BindLauncher(&s.weft.later, m, weft.Directive{Name: "async", Stage: weft.StageLaunch}, async.Aspect, async.Options[shopLaterArgs]{})
+	if w.BeginLauncher("async", "") {
+		w.EndLauncher(async.Aspect(m, async.Options[shopLaterArgs]{}))
+	}
+	s.weft.later.Bind(w)
 }
 
 type shopPurgeArgs struct{}
 
-func (s *Shop) weavePurge(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Purge", func(ctx context.Context, a shopPurgeArgs) (struct{}, error) {
+func (s *Shop) weavePurge(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Purge", weftgen.Wrap[shopPurgeArgs, struct{}], func(ctx context.Context, a shopPurgeArgs) (struct{}, error) {
 		return struct{}{}, s.doPurge(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: `name=nightly rate="{24 * time.Hour}" initial=1h`, Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Rate:    new(24 * time.Hour),
-		Initial: new(time.Hour),
-		Name:    "nightly",
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "name=purge", Stage: lock.Stage}, lock.Aspect, lock.Options[shopPurgeArgs]{
-		Name: "purge",
-	})
-	s.weft.purge.Bind(m)
+	if w.Begin("schedule", schedule.Stage, `name=nightly rate="{24 * time.Hour}" initial=1h`) {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Rate:    new(24 * time.Hour),
+			Initial: new(time.Hour),
+			Name:    "nightly",
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "name=purge") {
+		w.End(lock.Aspect(m, lock.Options[shopPurgeArgs]{
+			Name: "purge",
+		}))
+	}
+	s.weft.purge.Bind(w)
 }

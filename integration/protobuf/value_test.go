@@ -121,7 +121,7 @@ func TestMessagesWithinOtherTypes(t *testing.T) {
 
 func TestAMessageHasASize(t *testing.T) {
 	m := wrapperspb.Bytes(make([]byte, 1000))
-	if size := must(value.Size(&m, 1<<20)); size < 1000 || size > 3000 {
+	if size := must(must(value.Of(reflect.TypeOf(m))).Size(&m, 1<<20)); size < 1000 || size > 3000 {
 		t.Errorf("1000 bytes weigh %d", size)
 	}
 }

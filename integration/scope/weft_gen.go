@@ -13,10 +13,11 @@ import (
 	"github.com/weft/weft/key"
 	"github.com/weft/weft/scope"
 	"github.com/weft/weft/tx"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // List runs this advice, outermost first:
 //
@@ -167,26 +168,26 @@ func (o *Orders) Unscoped(ctx context.Context) ([]int64, error) {
 
 // ordersWeft holds the advice chains of [Orders].
 type ordersWeft struct {
-	list             weft.Chain[ordersListArgs, []int64]
-	listGorm         weft.Chain[ordersListGormArgs, []int64]
-	listFixed        weft.Chain[ordersListFixedArgs, []int64]
-	listByRow        weft.Chain[ordersListByRowArgs, []int64]
-	count            weft.Chain[ordersCountArgs, int]
-	rename           weft.Chain[ordersRenameArgs, int64]
-	renameGorm       weft.Chain[ordersRenameGormArgs, int64]
-	renameCarelessly weft.Chain[ordersRenameCarelesslyArgs, struct{}]
-	listCarelessly   weft.Chain[ordersListCarelesslyArgs, []int64]
-	listCached       weft.Chain[ordersListCachedArgs, []int64]
-	report           weft.Chain[ordersReportArgs, []int64]
-	listRefreshed    weft.Chain[ordersListRefreshedArgs, []int64]
-	reportRefreshed  weft.Chain[ordersReportRefreshedArgs, []int64]
-	scoped           weft.Chain[ordersScopedArgs, struct{}]
-	unscoped         weft.Chain[ordersUnscopedArgs, []int64]
+	list             weftgen.Chain[weft.Func[ordersListArgs, []int64]]
+	listGorm         weftgen.Chain[weft.Func[ordersListGormArgs, []int64]]
+	listFixed        weftgen.Chain[weft.Func[ordersListFixedArgs, []int64]]
+	listByRow        weftgen.Chain[weft.Func[ordersListByRowArgs, []int64]]
+	count            weftgen.Chain[weft.Func[ordersCountArgs, int]]
+	rename           weftgen.Chain[weft.Func[ordersRenameArgs, int64]]
+	renameGorm       weftgen.Chain[weft.Func[ordersRenameGormArgs, int64]]
+	renameCarelessly weftgen.Chain[weft.Func[ordersRenameCarelesslyArgs, struct{}]]
+	listCarelessly   weftgen.Chain[weft.Func[ordersListCarelesslyArgs, []int64]]
+	listCached       weftgen.Chain[weft.Func[ordersListCachedArgs, []int64]]
+	report           weftgen.Chain[weft.Func[ordersReportArgs, []int64]]
+	listRefreshed    weftgen.Chain[weft.Func[ordersListRefreshedArgs, []int64]]
+	reportRefreshed  weftgen.Chain[weft.Func[ordersReportRefreshedArgs, []int64]]
+	scoped           weftgen.Chain[weft.Func[ordersScopedArgs, struct{}]]
+	unscoped         weftgen.Chain[weft.Func[ordersUnscopedArgs, []int64]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (o *Orders) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Orders](app, options...)
+	w := weftgen.NewWeaver(o, app, options...)
 	o.weaveList(w)
 	o.weaveListGorm(w)
 	o.weaveListFixed(w)
@@ -207,229 +208,273 @@ func (o *Orders) weave(app *weft.App, options ...weft.WeaveOption) error {
 
 type ordersListArgs struct{}
 
-func (o *Orders) weaveList(w *weft.Weaver) {
-	m := weft.NewMethod(w, "List", func(ctx context.Context, a ordersListArgs) ([]int64, error) {
+func (o *Orders) weaveList(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "List", weftgen.Wrap[ordersListArgs, []int64], func(ctx context.Context, a ordersListArgs) ([]int64, error) {
 		return o.doList(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=order:list", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"order:list"},
-	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=o.dept_id user=o.user_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "o.dept_id",
-		User: "o.user_id",
-	})
-	o.weft.list.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=order:list") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"order:list"},
+		}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "o.dept_id",
+			User: "o.user_id",
+		}))
+	}
+	o.weft.list.Bind(w)
 }
 
 type ordersListGormArgs struct{}
 
-func (o *Orders) weaveListGorm(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ListGorm", func(ctx context.Context, a ordersListGormArgs) ([]int64, error) {
+func (o *Orders) weaveListGorm(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ListGorm", weftgen.Wrap[ordersListGormArgs, []int64], func(ctx context.Context, a ordersListGormArgs) ([]int64, error) {
 		return o.doListGorm(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=`\"o\".\"dept_id\"` user=`o.\"user_id\"` perm=order:list", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "\"o\".\"dept_id\"",
-		User: "o.\"user_id\"",
-		Perm: []string{"order:list"},
-	})
-	o.weft.listGorm.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=`\"o\".\"dept_id\"` user=`o.\"user_id\"` perm=order:list") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "\"o\".\"dept_id\"",
+			User: "o.\"user_id\"",
+			Perm: []string{"order:list"},
+		}))
+	}
+	o.weft.listGorm.Bind(w)
 }
 
 type ordersListFixedArgs struct{}
 
-func (o *Orders) weaveListFixed(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ListFixed", func(ctx context.Context, a ordersListFixedArgs) ([]int64, error) {
+func (o *Orders) weaveListFixed(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ListFixed", weftgen.Wrap[ordersListFixedArgs, []int64], func(ctx context.Context, a ordersListFixedArgs) ([]int64, error) {
 		return o.doListFixed(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=dept_id user=user_id perm=order:list", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept_id",
-		User: "user_id",
-		Perm: []string{"order:list"},
-	})
-	o.weft.listFixed.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id perm=order:list") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept_id",
+			User: "user_id",
+			Perm: []string{"order:list"},
+		}))
+	}
+	o.weft.listFixed.Bind(w)
 }
 
 type ordersListByRowArgs struct{}
 
-func (o *Orders) weaveListByRow(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ListByRow", func(ctx context.Context, a ordersListByRowArgs) ([]int64, error) {
+func (o *Orders) weaveListByRow(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ListByRow", weftgen.Wrap[ordersListByRowArgs, []int64], func(ctx context.Context, a ordersListByRowArgs) ([]int64, error) {
 		return o.doListByRow(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=dept_id user=user_id perm=order:list", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept_id",
-		User: "user_id",
-		Perm: []string{"order:list"},
-	})
-	o.weft.listByRow.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id perm=order:list") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept_id",
+			User: "user_id",
+			Perm: []string{"order:list"},
+		}))
+	}
+	o.weft.listByRow.Bind(w)
 }
 
 type ordersCountArgs struct{}
 
-func (o *Orders) weaveCount(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Count", func(ctx context.Context, a ordersCountArgs) (int, error) {
+func (o *Orders) weaveCount(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Count", weftgen.Wrap[ordersCountArgs, int], func(ctx context.Context, a ordersCountArgs) (int, error) {
 		return o.doCount(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=o.dept_id user=o.user_id perm=order:list", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "o.dept_id",
-		User: "o.user_id",
-		Perm: []string{"order:list"},
-	})
-	o.weft.count.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id perm=order:list") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "o.dept_id",
+			User: "o.user_id",
+			Perm: []string{"order:list"},
+		}))
+	}
+	o.weft.count.Bind(w)
 }
 
 type ordersRenameArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (o *Orders) weaveRename(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Rename", func(ctx context.Context, a ordersRenameArgs) (int64, error) {
+func (o *Orders) weaveRename(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Rename", weftgen.Wrap[ordersRenameArgs, int64], func(ctx context.Context, a ordersRenameArgs) (int64, error) {
 		return o.doRename(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=order:edit", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"order:edit"},
-	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=dept_id user=user_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept_id",
-		User: "user_id",
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	o.weft.rename.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=order:edit") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"order:edit"},
+		}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept_id",
+			User: "user_id",
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	o.weft.rename.Bind(w)
 }
 
 type ordersRenameGormArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (o *Orders) weaveRenameGorm(w *weft.Weaver) {
-	m := weft.NewMethod(w, "RenameGorm", func(ctx context.Context, a ordersRenameGormArgs) (int64, error) {
+func (o *Orders) weaveRenameGorm(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "RenameGorm", weftgen.Wrap[ordersRenameGormArgs, int64], func(ctx context.Context, a ordersRenameGormArgs) (int64, error) {
 		return o.doRenameGorm(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=dept_id user=user_id perm=order:edit", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept_id",
-		User: "user_id",
-		Perm: []string{"order:edit"},
-	})
-	o.weft.renameGorm.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id perm=order:edit") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept_id",
+			User: "user_id",
+			Perm: []string{"order:edit"},
+		}))
+	}
+	o.weft.renameGorm.Bind(w)
 }
 
 type ordersRenameCarelesslyArgs struct{}
 
-func (o *Orders) weaveRenameCarelessly(w *weft.Weaver) {
-	m := weft.NewMethod(w, "RenameCarelessly", func(ctx context.Context, a ordersRenameCarelesslyArgs) (struct{}, error) {
+func (o *Orders) weaveRenameCarelessly(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "RenameCarelessly", weftgen.Wrap[ordersRenameCarelesslyArgs, struct{}], func(ctx context.Context, a ordersRenameCarelesslyArgs) (struct{}, error) {
 		return struct{}{}, o.doRenameCarelessly(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=dept_id perm=*", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept_id",
-		Perm: []string{"*"},
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	o.weft.renameCarelessly.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=dept_id perm=*") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept_id",
+			Perm: []string{"*"},
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	o.weft.renameCarelessly.Bind(w)
 }
 
 type ordersListCarelesslyArgs struct{}
 
-func (o *Orders) weaveListCarelessly(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ListCarelessly", func(ctx context.Context, a ordersListCarelesslyArgs) ([]int64, error) {
+func (o *Orders) weaveListCarelessly(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ListCarelessly", weftgen.Wrap[ordersListCarelesslyArgs, []int64], func(ctx context.Context, a ordersListCarelesslyArgs) ([]int64, error) {
 		return o.doListCarelessly(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=dept_id perm=*", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "dept_id",
-		Perm: []string{"*"},
-	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "ttl=1h", Stage: cache.Stage}, cache.Aspect, cache.Options[ordersListCarelesslyArgs, []int64]{
-		Key: key.Params[ordersListCarelesslyArgs](),
-		TTL: time.Hour,
-	})
-	o.weft.listCarelessly.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=dept_id perm=*") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "dept_id",
+			Perm: []string{"*"},
+		}))
+	}
+	if w.Begin("cache", cache.Stage, "ttl=1h") {
+		w.End(cache.Aspect(m, cache.Options[ordersListCarelesslyArgs, []int64]{
+			Key: key.Params[ordersListCarelesslyArgs](),
+			TTL: time.Hour,
+		}))
+	}
+	o.weft.listCarelessly.Bind(w)
 }
 
 type ordersListCachedArgs struct{}
 
-func (o *Orders) weaveListCached(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ListCached", func(ctx context.Context, a ordersListCachedArgs) ([]int64, error) {
+func (o *Orders) weaveListCached(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ListCached", weftgen.Wrap[ordersListCachedArgs, []int64], func(ctx context.Context, a ordersListCachedArgs) ([]int64, error) {
 		return o.doListCached(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=order:list", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"order:list"},
-	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=o.dept_id user=o.user_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "o.dept_id",
-		User: "o.user_id",
-	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "ttl=1h", Stage: cache.Stage}, cache.Aspect, cache.Options[ordersListCachedArgs, []int64]{
-		Key: key.Params[ordersListCachedArgs](),
-		TTL: time.Hour,
-	})
-	o.weft.listCached.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=order:list") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"order:list"},
+		}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "o.dept_id",
+			User: "o.user_id",
+		}))
+	}
+	if w.Begin("cache", cache.Stage, "ttl=1h") {
+		w.End(cache.Aspect(m, cache.Options[ordersListCachedArgs, []int64]{
+			Key: key.Params[ordersListCachedArgs](),
+			TTL: time.Hour,
+		}))
+	}
+	o.weft.listCached.Bind(w)
 }
 
 type ordersReportArgs struct{}
 
-func (o *Orders) weaveReport(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Report", func(ctx context.Context, a ordersReportArgs) ([]int64, error) {
+func (o *Orders) weaveReport(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Report", weftgen.Wrap[ordersReportArgs, []int64], func(ctx context.Context, a ordersReportArgs) ([]int64, error) {
 		return o.doReport(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "ttl=1h", Stage: cache.Stage}, cache.Aspect, cache.Options[ordersReportArgs, []int64]{
-		Key: key.Params[ordersReportArgs](),
-		TTL: time.Hour,
-	})
-	o.weft.report.Bind(m)
+	if w.Begin("cache", cache.Stage, "ttl=1h") {
+		w.End(cache.Aspect(m, cache.Options[ordersReportArgs, []int64]{
+			Key: key.Params[ordersReportArgs](),
+			TTL: time.Hour,
+		}))
+	}
+	o.weft.report.Bind(w)
 }
 
 type ordersListRefreshedArgs struct{}
 
-func (o *Orders) weaveListRefreshed(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ListRefreshed", func(ctx context.Context, a ordersListRefreshedArgs) ([]int64, error) {
+func (o *Orders) weaveListRefreshed(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ListRefreshed", weftgen.Wrap[ordersListRefreshedArgs, []int64], func(ctx context.Context, a ordersListRefreshedArgs) ([]int64, error) {
 		return o.doListRefreshed(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=o.dept_id user=o.user_id perm=order:list", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "o.dept_id",
-		User: "o.user_id",
-		Perm: []string{"order:list"},
-	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "ttl=1h refresh=1ms", Stage: cache.Stage}, cache.Aspect, cache.Options[ordersListRefreshedArgs, []int64]{
-		Key:     key.Params[ordersListRefreshedArgs](),
-		TTL:     time.Hour,
-		Refresh: time.Millisecond,
-	})
-	o.weft.listRefreshed.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id perm=order:list") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "o.dept_id",
+			User: "o.user_id",
+			Perm: []string{"order:list"},
+		}))
+	}
+	if w.Begin("cache", cache.Stage, "ttl=1h refresh=1ms") {
+		w.End(cache.Aspect(m, cache.Options[ordersListRefreshedArgs, []int64]{
+			Key:     key.Params[ordersListRefreshedArgs](),
+			TTL:     time.Hour,
+			Refresh: time.Millisecond,
+		}))
+	}
+	o.weft.listRefreshed.Bind(w)
 }
 
 type ordersReportRefreshedArgs struct{}
 
-func (o *Orders) weaveReportRefreshed(w *weft.Weaver) {
-	m := weft.NewMethod(w, "ReportRefreshed", func(ctx context.Context, a ordersReportRefreshedArgs) ([]int64, error) {
+func (o *Orders) weaveReportRefreshed(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "ReportRefreshed", weftgen.Wrap[ordersReportRefreshedArgs, []int64], func(ctx context.Context, a ordersReportRefreshedArgs) ([]int64, error) {
 		return o.doReportRefreshed(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "ttl=1h refresh=1ms", Stage: cache.Stage}, cache.Aspect, cache.Options[ordersReportRefreshedArgs, []int64]{
-		Key:     key.Params[ordersReportRefreshedArgs](),
-		TTL:     time.Hour,
-		Refresh: time.Millisecond,
-	})
-	o.weft.reportRefreshed.Bind(m)
+	if w.Begin("cache", cache.Stage, "ttl=1h refresh=1ms") {
+		w.End(cache.Aspect(m, cache.Options[ordersReportRefreshedArgs, []int64]{
+			Key:     key.Params[ordersReportRefreshedArgs](),
+			TTL:     time.Hour,
+			Refresh: time.Millisecond,
+		}))
+	}
+	o.weft.reportRefreshed.Bind(w)
 }
 
 type ordersScopedArgs struct {
 	Body func(context.Context) error `weft:"body"`
 }
 
-func (o *Orders) weaveScoped(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Scoped", func(ctx context.Context, a ordersScopedArgs) (struct{}, error) {
+func (o *Orders) weaveScoped(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Scoped", weftgen.Wrap[ordersScopedArgs, struct{}], func(ctx context.Context, a ordersScopedArgs) (struct{}, error) {
 		return struct{}{}, o.doScoped(ctx, a.Body)
 	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=o.dept_id user=o.user_id perm=order:list", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "o.dept_id",
-		User: "o.user_id",
-		Perm: []string{"order:list"},
-	})
-	o.weft.scoped.Bind(m)
+	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id perm=order:list") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "o.dept_id",
+			User: "o.user_id",
+			Perm: []string{"order:list"},
+		}))
+	}
+	o.weft.scoped.Bind(w)
 }
 
 type ordersUnscopedArgs struct{}
 
-func (o *Orders) weaveUnscoped(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Unscoped", func(ctx context.Context, a ordersUnscopedArgs) ([]int64, error) {
+func (o *Orders) weaveUnscoped(w *weftgen.Weaver) {
+	weftgen.NewMethod(w, "Unscoped", weftgen.Wrap[ordersUnscopedArgs, []int64], func(ctx context.Context, a ordersUnscopedArgs) ([]int64, error) {
 		return o.doUnscoped(ctx)
 	})
-	o.weft.unscoped.Bind(m)
+	o.weft.unscoped.Bind(w)
 }

@@ -36,7 +36,7 @@ func TestARuntimeOfAnotherVersionIsNamed(t *testing.T) {
 	m := newModule(t)
 	m.write("go.mod", "module fixture\n\ngo 1.26\n\nrequire github.com/weft/weft v0.0.0\n\nreplace github.com/weft/weft => ./later\n")
 	m.write("later/go.mod", "module github.com/weft/weft\n")
-	m.write("later/weft.go", "package weft\n\nconst SupportsGeneratedVersion2 = true\n")
+	m.write("later/weft.go", "package weft\n")
 	m.write("p/p.go", "package p\n\ntype T struct{ weft tWeft }\n")
 	_, err := gen.Run(t.Context(), m.config("./p"))
 	const want = "p.go:3:16: the module's version of weft cannot run what this version of the command writes; run the module's own, with `go tool weft`"

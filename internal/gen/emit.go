@@ -34,7 +34,7 @@ func (w *writer) from(pos token.Pos, explain func(msg string) *fault) {
 func (f *file) emit() {
 	var body writer
 	body.linef("// If this does not compile, the file is from another version of weft: run go generate.")
-	body.linef("const _ = %s.%s", f.pkg(weftPath), contract)
+	body.linef("const _ = %s.%s", f.pkg(weftgenPath), contract)
 	for _, p := range f.parts {
 		for _, m := range p.methods {
 			m.emitExported(&body)

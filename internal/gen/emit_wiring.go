@@ -10,16 +10,16 @@ import (
 
 // emitWiring writes the part's state and all that weaves it.
 func (p *part) emitWiring(w *writer) {
-	weft := p.file.pkg(weftPath)
+	weftgen := p.file.pkg(weftgenPath)
 	w.from(p.decl.Field.Pos(), nil)
 	w.linef("\n// %s holds the advice chains of [%s]%s.", p.state, p.decl.Name, p.scopeNote())
 	var fields []string
 	for _, m := range p.methods {
+		fn := fmt.Sprintf("%s.Func[%s, %s]", p.file.pkg(weftPath), m.a, m.r)
 		if m.launched != "" {
-			fields = append(fields, fmt.Sprintf("%s %s.Launch[%s, %s]", m.field, weft, m.a, m.launched))
-		} else {
-			fields = append(fields, fmt.Sprintf("%s %s.Chain[%s, %s]", m.field, weft, m.a, m.r))
+			fn = fmt.Sprintf("func(%s.Context, %s) %s", p.file.pkg("context"), m.a, m.launched)
 		}
+		fields = append(fields, fmt.Sprintf("%s %s.Chain[%s]", m.field, weftgen, fn))
 	}
 	for _, sub := range p.subparts {
 		fields = append(fields, sub.field+" "+p.instance(sub.state))
@@ -30,10 +30,10 @@ func (p *part) emitWiring(w *writer) {
 	if p.field == "" {
 		app, options := p.names.pick("app", "weftApp"), p.names.pick("options", "weaveOptions")
 		w.linef("\n// weave builds the advice chains. Call it once, before any advised method.")
-		w.linef("func %s weave(%s *%s.App, %s ...%[3]s.WeaveOption) error {", p.receiver(), app, weft, options)
-		w.linef("%s := %s.NewWeaver[%s](%s, %s...)", p.weaver, weft, p.instance(p.decl.Name), app, options)
+		w.linef("func %s weave(%s *%s.App, %s ...%[3]s.WeaveOption) error {", p.receiver(), app, p.file.pkg(weftPath), options)
+		w.linef("%s := %s.NewWeaver(%s, %s, %s...)", p.weaver, weftgen, p.recv, app, options)
 	} else {
-		w.linef("\nfunc %s %s(%s *%s.Weaver) {", p.receiver(), p.weave, p.weaver, weft)
+		w.linef("\nfunc %s %s(%s *%s.Weaver) {", p.receiver(), p.weave, p.weaver, weftgen)
 	}
 	for _, m := range p.methods {
 		w.linef("%s.%s(%s)", p.recv, m.weave, p.weaver)
@@ -63,7 +63,7 @@ func (p *part) emitStub(w *writer, f *file) {
 	w.from(p.decl.Spec.Pos(), nil)
 	w.linef("\n// %s is empty: this build lacks the methods of [%s] that it is for.", p.state, p.decl.Name)
 	w.linef("type %s%s struct{}", p.state, bracketed(slices.Repeat([]string{"_ any"}, len(blanks))))
-	w.linef("\nfunc (*%s%s) %s(*%s.Weaver) {}", p.decl.Name, bracketed(blanks), p.weave, f.pkg(weftPath))
+	w.linef("\nfunc (*%s%s) %s(*%s.Weaver) {}", p.decl.Name, bracketed(blanks), p.weave, f.pkg(weftgenPath))
 }
 
 func (p *part) receiver() string { return "(" + p.recv + " *" + p.instance(p.decl.Name) + ")" }
@@ -86,7 +86,7 @@ func (p *part) emitStruct(w *writer, name string, fields []string) {
 }
 
 func (m *method) emitWiring(w *writer) {
-	p, weft := m.part, m.part.file.pkg(weftPath)
+	p, weftgen := m.part, m.part.file.pkg(weftgenPath)
 	w.from(m.body.Decl.Name.Pos(), nil)
 	w.linef("")
 	p.emitStruct(w, m.argsName, taggedFields(m.params))
@@ -94,22 +94,20 @@ func (m *method) emitWiring(w *writer) {
 		w.linef("")
 		p.emitStruct(w, m.resultsName, taggedFields(m.results))
 	}
-	w.linef("\nfunc %s %s(%s *%s.Weaver) {", p.receiver(), m.weave, p.weaver, weft)
-	w.linef("%s := %s.NewMethod(%s, %q, %s)", p.method, weft, p.weaver, m.body.Name, m.bodyAdapter())
-	advice, bind := m.chain, m.chainField(p.recv)
-	if m.launched != "" {
-		advice = advice[1:]
+	w.linef("\nfunc %s %s(%s *%s.Weaver) {", p.receiver(), m.weave, p.weaver, weftgen)
+	if len(m.chain) > 0 {
+		w.printf("%s := ", p.method)
+	}
+	w.linef("%s.NewMethod(%s, %q, %[1]s.Wrap[%[4]s, %s], %s)", weftgen, p.weaver, m.body.Name, m.a, m.r, m.bodyAdapter())
+	advice := m.chain
+	if m.launched != "" { // it is woven last, when all the directives are known
+		advice = append(slices.Clone(advice[1:]), advice[0])
 	}
 	for _, a := range advice {
-		a.emit(w, fmt.Sprintf("%s.Apply(%s", weft, p.method))
+		a.emit(w)
 	}
-	if m.launched != "" {
-		m.chain[0].emit(w, fmt.Sprintf("%s.BindLauncher(&%s, %s", weft, bind, p.method))
-	} else {
-		w.from(m.body.Decl.Name.Pos(), nil)
-		w.linef("%s.Bind(%s)", bind, p.method)
-	}
-	w.linef("}")
+	w.from(m.body.Decl.Name.Pos(), nil)
+	w.linef("%s.Bind(%s)\n}", m.chainField(p.recv), p.weaver)
 }
 
 func taggedFields(vars []variable) []string {
@@ -139,21 +137,15 @@ func (m *method) bodyAdapter() string {
 		head, p.result, m.r, p.err, commas(selections(p.result, m.results)), invoke)
 }
 
-// emit completes a call that applies the advice, given its start.
-func (a *advice) emit(w *writer, start string) {
-	f := a.method.part.file
-	weft := f.pkg(weftPath)
-	fields := []string{"Name: " + quote(a.aspect.name)}
-	if a.args() != "" {
-		fields = append(fields, "Args: "+quote(a.args()))
-	}
-	if a.aspect.stageConst != nil {
-		fields = append(fields, "Stage: "+f.qualified(a.aspect.stageConst))
-	} else {
-		fields = append(fields, "Stage: "+weft+".StageLaunch")
+// emit writes the call of the aspect.
+func (a *advice) emit(w *writer) {
+	p := a.method.part
+	begin, end := fmt.Sprintf("BeginLauncher(%s, %s)", quote(a.aspect.name), quote(a.args())), "EndLauncher"
+	if a.aspect.launched == nil {
+		begin, end = fmt.Sprintf("Begin(%s, %s, %s)", quote(a.aspect.name), p.file.qualified(a.aspect.stageConst), quote(a.args())), "End"
 	}
 	w.from(a.directive.Pos, a.misfit)
-	w.printf("%s, %s.Directive{%s}, %s, %s{", start, weft, commas(fields), f.qualified(a.aspect.fn), a.options)
+	w.printf("if %s.%s {\n%[1]s.%[3]s(%s(%s, %s{", p.weaver, begin, end, p.file.qualified(a.aspect.fn), p.method, a.options)
 	for _, s := range a.settings {
 		w.from(s.pos, func(msg string) *fault {
 			return faultf("%s of %s does not fit %s: %s", s.arg, a.aspect.name, a.method.bodyName(), msg).mendf("correct the value")
@@ -163,5 +155,5 @@ func (a *advice) emit(w *writer, start string) {
 	if len(a.settings) > 0 {
 		w.linef("")
 	}
-	w.linef("})")
+	w.linef("}))\n}")
 }

@@ -16,12 +16,13 @@ import (
 const (
 	weftPath     = "github.com/weft/weft"
 	keyPath      = weftPath + "/key"
+	weftgenPath  = weftPath + "/weftgen"
 	wefttestPath = weftPath + "/wefttest"
 )
 
 // contract is the constant by which the runtime says that it can run this
 // generator's output. testdata/contract holds such output, as users commit it.
-const contract = "SupportsGeneratedVersion1"
+const contract = "SupportsVersion2"
 
 // Config says what to generate.
 type Config struct {

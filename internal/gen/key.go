@@ -24,7 +24,7 @@ func (v *value) key(in types.Type) (string, error) {
 	var parts []string
 	for i, e := range v.exprs {
 		if e == nil {
-			parts = append(parts, f.pkg(keyPath)+".Text["+inText+"]("+strconv.Quote(v.arg.Parts[i].Text)+")")
+			parts = append(parts, f.pkg(keyPath)+".Text("+strconv.Quote(v.arg.Parts[i].Text)+")")
 			continue
 		}
 		code, err := v.code(e, env)
@@ -37,9 +37,13 @@ func (v *value) key(in types.Type) (string, error) {
 			return "", faultf("{%s} has type %s, which this package cannot name", e.Text, f.view.display(e.Type)).
 				mendf("convert it to a string or a number").at(e.Pos)
 		}
-		parts = append(parts, v.keyValue(inText, typ, code))
+		part := v.keyValue(inText, types.Default(e.Type), typ, code)
+		if env.result != "" && strings.Contains(code, env.result) {
+			part = f.pkg(keyPath) + ".Late(" + part + ")"
+		}
+		parts = append(parts, part)
 	}
-	return call(f.pkg(keyPath)+".New", parts), nil
+	return call(f.pkg(keyPath)+".New["+inText+"]", parts), nil
 }
 
 // foreignPlaceholder matches Spring's #p0 and #root, and the verbs of fmt.
@@ -82,7 +86,7 @@ func (v *value) paramsKey(in types.Type) (string, error) {
 	}
 	var parts []string
 	for _, param := range v.advice.method.params {
-		parts = append(parts, v.keyValue(inText, param.typ, env.args+"."+param.field))
+		parts = append(parts, v.keyValue(inText, param.obj.Type(), param.typ, env.args+"."+param.field))
 	}
 	return call(v.file().pkg(keyPath)+".Params["+inText+"]", parts), nil
 }
@@ -101,9 +105,21 @@ func (v *value) keyEnv(in types.Type) (string, env, error) {
 		mendf("declare it as key.Template[A] or key.Template[weft.Return[A, R]]")
 }
 
-func (v *value) keyValue(in, typ, code string) string {
-	p := v.advice.method.part
-	return v.file().pkg(keyPath) + ".Value(" + funcLiteral(p.ctxParam()+", "+p.args+" "+in, typ, code) + ")"
+// keyValue returns the key.Part for an expression of type t, which is spelt typ.
+func (v *value) keyValue(in string, t types.Type, typ, code string) string {
+	p, key := v.advice.method.part, v.file().pkg(keyPath)
+	item := "Ref(new(" + code + "))"
+	if basic, ok := t.Underlying().(*types.Basic); ok {
+		switch info := basic.Info(); {
+		case info&types.IsString != 0:
+			item = "String(" + code + ")"
+		case info&types.IsUnsigned != 0:
+			item = "Uint(" + code + ")"
+		case info&types.IsInteger != 0:
+			item = "Int(" + code + ")"
+		}
+	}
+	return key + ".Field[" + typ + "](" + funcLiteral(p.ctxParam()+", "+p.args+" "+in, key+".Item", key+"."+item) + ")"
 }
 
 // call writes a call, with a line for each argument if there are several.

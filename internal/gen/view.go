@@ -37,7 +37,7 @@ func newView(g *generator, target load.Target) *view {
 
 // imports returns the paths that the package and its generated code may import.
 func (v *view) imports() []string {
-	paths := []string{"context", "fmt", "time", weftPath, keyPath}
+	paths := []string{"context", "fmt", "time", weftPath, weftgenPath, keyPath}
 	for _, f := range v.sources {
 		for _, spec := range f.AST.Imports {
 			if p := directive.ImportPath(spec); p != "C" && p != "" {
@@ -76,11 +76,10 @@ func (v *view) load(importer *load.Importer) {
 
 // checkRuntime finds a generator that was installed apart from the module's weft.
 func (v *view) checkRuntime() error {
-	runtime, err := v.importer.Import(weftPath)
-	if err != nil {
+	if _, err := v.importer.Import(weftPath); err != nil {
 		return loadFault(weftPath, err)
 	}
-	if runtime.Scope().Lookup(contract) == nil {
+	if runtime, err := v.importer.Import(weftgenPath); err != nil || runtime.Scope().Lookup(contract) == nil {
 		return faultf("the module's version of weft cannot run what this version of the command writes").
 			mendf("run the module's own, with `go tool weft`")
 	}

@@ -14,7 +14,7 @@ import (
 func Fail(w http.ResponseWriter, r *http.Request, err error) {
 	ctx, policy := r.Context(), PolicyOf(r)
 	problem := policy.describe(err)
-	problem.RequestID = weft.CallerFrom(ctx).RequestID
+	problem.RequestID = weft.RequestID(ctx)
 	late := false
 	if x := From(ctx); x != nil {
 		late = x.Writer.Status() != 0

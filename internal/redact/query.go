@@ -5,10 +5,6 @@ import (
 	"strings"
 )
 
-// PathParams are the wildcards of a matched route, by name. A context carries them,
-// so that calls within the request can tell the secrets in its path.
-type PathParams map[string]string
-
 // Query returns a raw query string without its secrets, and as [Clean] leaves it.
 // As in [Redactor.Args], no parameter can hide another.
 func (r *Redactor) Query(raw string, maxBytes int) string {

@@ -39,6 +39,9 @@ func (a *Args) Copy(p any) (any, bool) {
 // Digest returns a number that changes when data in *p does. It skips what is not
 // safe to read, and reports false if *p is too large or fails to marshal itself.
 func (a *Args) Digest(p any) (uint64, bool) {
+	if a.Flat() {
+		return 0, true
+	}
 	var hash maphash.Hash
 	hash.SetSeed(a.seed)
 	// Remembering addresses is what ends a cycle, and small values are spared its cost.

@@ -22,12 +22,11 @@ func BenchmarkRows(b *testing.B) {
 	typ, args, data := typeOf[[]row](b), value.ArgsOf(reflect.TypeOf(rows)), encode(b, rows)
 	buf := make([]byte, 0, len(data))
 	for name, run := range map[string]func(){
-		"Clone":     func() { _, _ = typ.Clone(&rows) },
-		"Append":    func() { _, _ = typ.Append(buf, &rows) },
-		"Decode":    func() { _ = typ.Decode(data, new([]row)) },
-		"Size":      func() { _, _ = value.Size(&rows, 1<<20) },
-		"Type.Size": func() { _, _ = typ.Size(&rows, 1<<20) },
-		"Digest":    func() { args.Digest(&rows) },
+		"Clone":  func() { _, _ = typ.Clone(&rows) },
+		"Append": func() { _, _ = typ.Append(buf, &rows) },
+		"Decode": func() { _ = typ.Decode(data, new([]row)) },
+		"Size":   func() { _, _ = typ.Size(&rows, 1<<20) },
+		"Digest": func() { args.Digest(&rows) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -158,9 +158,8 @@ func TestWhatHasALockIsNeverRead(t *testing.T) {
 	a := value.ArgsOf(reflect.TypeOf(args))
 	first, _ := a.Digest(&args)
 	for start := time.Now(); time.Since(start) < 50*time.Millisecond; {
-		size, err := value.Size(&args, 200)
-		if _, sharedErr := value.SharedSize(&args, 200); err != nil || sharedErr != nil {
-			t.Fatalf("got size %d, and errors %v and %v", size, err, sharedErr)
+		if _, err := a.SharedSize(&args, 200); err != nil {
+			t.Fatal(err)
 		}
 		if digest, ok := a.Digest(&args); !ok || digest != first {
 			t.Fatal("the digest has changed")

@@ -13,22 +13,16 @@ import (
 // maxDepth is how a cycle is noticed.
 const maxDepth = 10_000
 
-// Size estimates the bytes that a copy of *p takes, without what is not safe to read.
-// It fails, after work in proportion to limit, if that is more than limit or *p is
-// cyclic. It examines the type on each call, which [Type.Size] does not.
-func Size(p any, limit int) (int, error) {
-	return newType(reflect.TypeOf(p).Elem(), InKey).Size(p, limit)
-}
-
-// Size is the function [Size] for a value of t's type.
+// Size estimates the bytes that a copy of *p takes. It fails, after work in proportion
+// to limit, if that is more than limit or *p is cyclic.
 func (t *Type) Size(p any, limit int) (int, error) {
 	return (&scan{typ: t, limit: limit, unshared: limit}).run(p)
 }
 
-// SharedSize is [Size] for a value that is kept as it is: what it refers to
-// twice counts once, and it may be cyclic.
-func SharedSize(p any, limit int) (int, error) {
-	return (&scan{typ: newType(reflect.TypeOf(p).Elem(), InKey), limit: limit}).run(p)
+// SharedSize is [Type.Size] for a value of any type that is kept as it is. What it refers
+// to twice counts once, it may be cyclic, and what is not safe to read is left out.
+func (a *Args) SharedSize(p any, limit int) (int, error) {
+	return (&scan{typ: a.typ, limit: limit}).run(p)
 }
 
 type address struct {

@@ -96,14 +96,14 @@ func TestSizeGivesUpOnCyclesAndPastItsLimit(t *testing.T) {
 		doubling = &tree{children: []*tree{doubling, doubling}}
 	}
 	for want, v := range map[string]*tree{"cyclic": cyclic, "more than 1048576 bytes": doubling} {
-		if _, err := value.Size(v, 1<<20); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := typeOf[tree](t).Size(v, 1<<20); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got error %v, want %q in it", err, want)
 		}
-		if _, err := value.SharedSize(v, 1<<20); err != nil {
+		if _, err := value.ArgsOf(reflect.TypeFor[tree]()).SharedSize(v, 1<<20); err != nil {
 			t.Error(err)
 		}
 	}
-	if size, _ := value.Size(&tree{name: strings.Repeat("a", 1000)}, 1<<20); size < 1000 || size > 1100 {
+	if size, _ := typeOf[tree](t).Size(&tree{name: strings.Repeat("a", 1000)}, 1<<20); size < 1000 || size > 1100 {
 		t.Errorf("1000 bytes of text weigh %d", size)
 	}
 }

@@ -11,12 +11,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/auth"
 	"github.com/weft/weft/dialect"
-	"github.com/weft/weft/internal/access"
 	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/scope"
 )
@@ -83,13 +84,15 @@ func (d *Directory) Caller(ctx context.Context, userID int64) (weft.Caller, erro
 		return weft.Caller{}, err
 	}
 	if !u.active {
-		return weft.Caller{}, fmt.Errorf("%w: ruoyi: user %d is not active", access.ErrUnauthenticated, userID)
+		return weft.Caller{}, fmt.Errorf("%w: ruoyi: user %d is not active", auth.ErrUnauthenticated, userID)
 	}
 	c := weft.Caller{User: strconv.FormatInt(userID, 10), Name: u.name, Department: u.deptName, Tenant: weft.Tenant(ctx)}
 	for _, r := range u.roles {
 		c.Roles, c.Perms = append(c.Roles, r.keys...), append(c.Perms, r.perms...)
 	}
-	c.Roles, c.Perms = access.Set(c.Roles), access.Set(c.Perms)
+	slices.Sort(c.Roles)
+	slices.Sort(c.Perms)
+	c.Roles, c.Perms = slices.Compact(c.Roles), slices.Compact(c.Perms)
 	return c, nil
 }
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/weft/weft/auth"
 	"github.com/weft/weft/dialect"
-	"github.com/weft/weft/internal/access"
 	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/scope"
 )
@@ -67,7 +67,7 @@ func (t tables) user(ctx context.Context, id int64) (u user, err error) {
 		return user{}, err
 	}
 	if id == administrator {
-		u.roles = []role{{keys: []string{"admin"}, perms: []string{access.AllPerms}, kind: scope.AllRows}}
+		u.roles = []role{{keys: []string{"admin"}, perms: []string{auth.AllPerms}, kind: scope.AllRows}}
 		return u, nil
 	}
 	err = sqlrun.Each(ctx, t.db, t.dialect, rolesQuery, []any{id}, func(rows *sql.Rows) error {

@@ -39,7 +39,7 @@ func (a *Audit) Get(ctx context.Context, id audit.ID) (audit.Record, error) {
 	if err := a.tables.use(ctx, func() (err error) { found, err = a.load(ctx, []audit.ID{id}); return err }); err != nil {
 		return audit.Record{}, unreadable(err)
 	}
-	tenant := storable(weft.CallerFrom(ctx).Tenant, audit.MaxTextBytes)
+	tenant := storable(weft.Tenant(ctx), audit.MaxTextBytes)
 	if len(found) == 0 || tenant != "" && tenant != found[0].Tenant {
 		return audit.Record{}, audit.ErrNotFound
 	}

@@ -169,9 +169,10 @@ func failuresNotKept(r *cacheRig) {
 	a, b := pair[int](r, cache.Config{Missing: time.Minute})
 	errDown, began := errors.New("down"), time.Now()
 	equal(r.service, "the error", a.fail(r.Context(), "k", errDown), errDown)
-	_, err := b.Get(r.Context(), "k", func(context.Context, string) (int, error) { panic("broken") })
-	_, panicked := errors.AsType[*weft.PanicError](err)
-	equal(r.service, "the panic is reported", panicked, true)
+	func() {
+		defer func() { equal(r.service, "the panic", recover(), any("broken")) }()
+		_, _ = b.Get(r.Context(), "k", func(context.Context, string) (int, error) { panic("broken") })
+	}()
 	a.want(r.Context(), "k", 1, 1)
 	equal(r.service, "a failed load was waited for", time.Since(began) >= driver.LeaseTime, false)
 }

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/lockstore"
 	"github.com/weft/weft/lock"
 )
 
@@ -36,11 +35,11 @@ var lockTests = guardSuite{
 func (f fleet) lockStores() (a, b lock.Store) {
 	f.Helper()
 	of := func(app *weft.App) lock.Store {
-		store, ok := lockstore.Lookup[lockstore.Ledger](app)
-		if !ok {
+		locker, err := lock.Of(app)
+		if err != nil {
 			f.Fatal("the option does not call lock.UseStore")
 		}
-		return store.(lock.Store)
+		return locker.Ledger().(lock.Store)
 	}
 	return of(f.apps[0]), of(f.apps[len(f.apps)-1])
 }

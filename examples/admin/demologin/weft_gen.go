@@ -12,10 +12,11 @@ import (
 	"github.com/weft/weft/limit"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/schedule"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Login returns a token, to be sent as "Authorization: Bearer TOKEN".
 //
@@ -68,15 +69,15 @@ func (s *Service) Sweep(ctx context.Context) error {
 
 // serviceWeft holds the advice chains of [Service].
 type serviceWeft struct {
-	login  weft.Chain[serviceLoginArgs, string]
-	verify weft.Chain[serviceVerifyArgs, weft.Caller]
-	logout weft.Chain[serviceLogoutArgs, struct{}]
-	sweep  weft.Chain[serviceSweepArgs, struct{}]
+	login  weftgen.Chain[weft.Func[serviceLoginArgs, string]]
+	verify weftgen.Chain[weft.Func[serviceVerifyArgs, weft.Caller]]
+	logout weftgen.Chain[weft.Func[serviceLogoutArgs, struct{}]]
+	sweep  weftgen.Chain[weft.Func[serviceSweepArgs, struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Service](app, options...)
+	w := weftgen.NewWeaver(s, app, options...)
 	s.weaveLogin(w)
 	s.weaveVerify(w)
 	s.weaveLogout(w)
@@ -88,59 +89,69 @@ type serviceLoginArgs struct {
 	C Credentials `weft:"c"`
 }
 
-func (s *Service) weaveLogin(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Login", func(ctx context.Context, a serviceLoginArgs) (string, error) {
+func (s *Service) weaveLogin(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Login", weftgen.Wrap[serviceLoginArgs, string], func(ctx context.Context, a serviceLoginArgs) (string, error) {
 		return s.doLogin(ctx, a.C)
 	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "count=10 per=1m by=ip", Stage: limit.Stage}, limit.Aspect, limit.Options[serviceLoginArgs]{
-		Count: 10,
-		Per:   time.Minute,
-		By:    limit.IP,
-	})
-	s.weft.login.Bind(m)
+	if w.Begin("limit", limit.Stage, "count=10 per=1m by=ip") {
+		w.End(limit.Aspect(m, limit.Options[serviceLoginArgs]{
+			Count: 10,
+			Per:   time.Minute,
+			By:    limit.IP,
+		}))
+	}
+	s.weft.login.Bind(w)
 }
 
 type serviceVerifyArgs struct {
 	C Credentials `weft:"c"`
 }
 
-func (s *Service) weaveVerify(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Verify", func(ctx context.Context, a serviceVerifyArgs) (weft.Caller, error) {
+func (s *Service) weaveVerify(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Verify", weftgen.Wrap[serviceVerifyArgs, weft.Caller], func(ctx context.Context, a serviceVerifyArgs) (weft.Caller, error) {
 		return s.doVerify(ctx, a.C)
 	})
-	weft.Apply(m, weft.Directive{Name: "limit", Args: "count=300 per=1m by=ip", Stage: limit.Stage}, limit.Aspect, limit.Options[serviceVerifyArgs]{
-		Count: 300,
-		Per:   time.Minute,
-		By:    limit.IP,
-	})
-	s.weft.verify.Bind(m)
+	if w.Begin("limit", limit.Stage, "count=300 per=1m by=ip") {
+		w.End(limit.Aspect(m, limit.Options[serviceVerifyArgs]{
+			Count: 300,
+			Per:   time.Minute,
+			By:    limit.IP,
+		}))
+	}
+	s.weft.verify.Bind(w)
 }
 
 type serviceLogoutArgs struct {
 	Token string `weft:"token"`
 }
 
-func (s *Service) weaveLogout(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Logout", func(ctx context.Context, a serviceLogoutArgs) (struct{}, error) {
+func (s *Service) weaveLogout(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Logout", weftgen.Wrap[serviceLogoutArgs, struct{}], func(ctx context.Context, a serviceLogoutArgs) (struct{}, error) {
 		return struct{}{}, s.doLogout(ctx, a.Token)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Stage: auth.Stage}, auth.Aspect, auth.Options{})
-	s.weft.logout.Bind(m)
+	if w.Begin("auth", auth.Stage, "") {
+		w.End(auth.Aspect(m, auth.Options{}))
+	}
+	s.weft.logout.Bind(w)
 }
 
 type serviceSweepArgs struct{}
 
-func (s *Service) weaveSweep(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Sweep", func(ctx context.Context, a serviceSweepArgs) (struct{}, error) {
+func (s *Service) weaveSweep(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Sweep", weftgen.Wrap[serviceSweepArgs, struct{}], func(ctx context.Context, a serviceSweepArgs) (struct{}, error) {
 		return struct{}{}, s.doSweep(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: "name=sweep-logins rate={s.sweep}", Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Rate: new(s.sweep),
-		Name: "sweep-logins",
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "name=admin-sweep-logins atmost=5s", Stage: lock.Stage}, lock.Aspect, lock.Options[serviceSweepArgs]{
-		Name:   "admin-sweep-logins",
-		AtMost: new(5 * time.Second),
-	})
-	s.weft.sweep.Bind(m)
+	if w.Begin("schedule", schedule.Stage, "name=sweep-logins rate={s.sweep}") {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Rate: new(s.sweep),
+			Name: "sweep-logins",
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "name=admin-sweep-logins atmost=5s") {
+		w.End(lock.Aspect(m, lock.Options[serviceSweepArgs]{
+			Name:   "admin-sweep-logins",
+			AtMost: new(5 * time.Second),
+		}))
+	}
+	s.weft.sweep.Bind(w)
 }

@@ -10,10 +10,11 @@ import (
 	"github.com/weft/weft/async"
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/auth"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Welcome posts a notice in the background, in the caller's name. A failure is logged.
 //
@@ -52,12 +53,12 @@ func (s *Service) Post(ctx context.Context, draft Draft) (Notice, error) {
 
 // greeterWeft holds the advice chains of [Greeter].
 type greeterWeft struct {
-	welcome weft.Launch[greeterWelcomeArgs, *async.Future[struct{}]]
+	welcome weftgen.Chain[func(context.Context, greeterWelcomeArgs) *async.Future[struct{}]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (g *Greeter) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Greeter](app, options...)
+	w := weftgen.NewWeaver(g, app, options...)
 	g.weaveWelcome(w)
 	return w.Finish()
 }
@@ -66,26 +67,31 @@ type greeterWelcomeArgs struct {
 	NickName string `weft:"nickName"`
 }
 
-func (g *Greeter) weaveWelcome(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Welcome", func(ctx context.Context, a greeterWelcomeArgs) (struct{}, error) {
+func (g *Greeter) weaveWelcome(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Welcome", weftgen.Wrap[greeterWelcomeArgs, struct{}], func(ctx context.Context, a greeterWelcomeArgs) (struct{}, error) {
 		return struct{}{}, g.doWelcome(ctx, a.NickName)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Welcome user" action=insert`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Welcome user",
-		Action: audit.ActionInsert,
-	})
-	weft.BindLauncher(&g.weft.welcome, m, weft.Directive{Name: "async", Stage: weft.StageLaunch}, async.Aspect, async.Options[greeterWelcomeArgs]{})
+	if w.Begin("audit", audit.Stage, `title="Welcome user" action=insert`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Welcome user",
+			Action: audit.ActionInsert,
+		}))
+	}
+	if w.BeginLauncher("async", "") {
+		w.EndLauncher(async.Aspect(m, async.Options[greeterWelcomeArgs]{}))
+	}
+	g.weft.welcome.Bind(w)
 }
 
 // serviceWeft holds the advice chains of [Service].
 type serviceWeft struct {
-	latest weft.Chain[serviceLatestArgs, []Notice]
-	post   weft.Chain[servicePostArgs, Notice]
+	latest weftgen.Chain[weft.Func[serviceLatestArgs, []Notice]]
+	post   weftgen.Chain[weft.Func[servicePostArgs, Notice]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Service](app, options...)
+	w := weftgen.NewWeaver(s, app, options...)
 	s.weaveLatest(w)
 	s.weavePost(w)
 	return w.Finish()
@@ -93,29 +99,35 @@ func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
 
 type serviceLatestArgs struct{}
 
-func (s *Service) weaveLatest(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Latest", func(ctx context.Context, a serviceLatestArgs) ([]Notice, error) {
+func (s *Service) weaveLatest(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Latest", weftgen.Wrap[serviceLatestArgs, []Notice], func(ctx context.Context, a serviceLatestArgs) ([]Notice, error) {
 		return s.doLatest(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Stage: auth.Stage}, auth.Aspect, auth.Options{})
-	s.weft.latest.Bind(m)
+	if w.Begin("auth", auth.Stage, "") {
+		w.End(auth.Aspect(m, auth.Options{}))
+	}
+	s.weft.latest.Bind(w)
 }
 
 type servicePostArgs struct {
 	Draft Draft `weft:"draft"`
 }
 
-func (s *Service) weavePost(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Post", func(ctx context.Context, a servicePostArgs) (Notice, error) {
+func (s *Service) weavePost(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Post", weftgen.Wrap[servicePostArgs, Notice], func(ctx context.Context, a servicePostArgs) (Notice, error) {
 		return s.doPost(ctx, a.Draft)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Post notice" action=insert omit=content`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Post notice",
-		Action: audit.ActionInsert,
-		Omit:   []string{"content"},
-	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=system:notice:add", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"system:notice:add"},
-	})
-	s.weft.post.Bind(m)
+	if w.Begin("audit", audit.Stage, `title="Post notice" action=insert omit=content`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Post notice",
+			Action: audit.ActionInsert,
+			Omit:   []string{"content"},
+		}))
+	}
+	if w.Begin("auth", auth.Stage, "perm=system:notice:add") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"system:notice:add"},
+		}))
+	}
+	s.weft.post.Bind(w)
 }

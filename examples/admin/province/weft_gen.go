@@ -10,10 +10,11 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/key"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // List returns all provinces, ordered by code.
 //
@@ -39,13 +40,13 @@ func (s *Service) Areas(ctx context.Context, code string) ([]Area, error) {
 
 // serviceWeft holds the advice chains of [Service].
 type serviceWeft struct {
-	list  weft.Chain[serviceListArgs, []Province]
-	areas weft.Chain[serviceAreasArgs, []Area]
+	list  weftgen.Chain[weft.Func[serviceListArgs, []Province]]
+	areas weftgen.Chain[weft.Func[serviceAreasArgs, []Area]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Service](app, options...)
+	w := weftgen.NewWeaver(s, app, options...)
 	s.weaveList(w)
 	s.weaveAreas(w)
 	return w.Finish()
@@ -53,32 +54,36 @@ func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
 
 type serviceListArgs struct{}
 
-func (s *Service) weaveList(w *weft.Weaver) {
-	m := weft.NewMethod(w, "List", func(ctx context.Context, a serviceListArgs) ([]Province, error) {
+func (s *Service) weaveList(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "List", weftgen.Wrap[serviceListArgs, []Province], func(ctx context.Context, a serviceListArgs) ([]Province, error) {
 		return s.doList(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: "name=provinces type=gateway ttl=1h", Stage: cache.Stage}, cache.Aspect, cache.Options[serviceListArgs, []Province]{
-		Name: "provinces",
-		Key:  key.Params[serviceListArgs](),
-		TTL:  time.Hour,
-		Type: "gateway",
-	})
-	s.weft.list.Bind(m)
+	if w.Begin("cache", cache.Stage, "name=provinces type=gateway ttl=1h") {
+		w.End(cache.Aspect(m, cache.Options[serviceListArgs, []Province]{
+			Name: "provinces",
+			Key:  key.Params[serviceListArgs](),
+			TTL:  time.Hour,
+			Type: "gateway",
+		}))
+	}
+	s.weft.list.Bind(w)
 }
 
 type serviceAreasArgs struct {
 	Code string `weft:"code"`
 }
 
-func (s *Service) weaveAreas(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Areas", func(ctx context.Context, a serviceAreasArgs) ([]Area, error) {
+func (s *Service) weaveAreas(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Areas", weftgen.Wrap[serviceAreasArgs, []Area], func(ctx context.Context, a serviceAreasArgs) ([]Area, error) {
 		return s.doAreas(ctx, a.Code)
 	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=areas type=gateway key="{code}" ttl=1h`, Stage: cache.Stage}, cache.Aspect, cache.Options[serviceAreasArgs, []Area]{
-		Name: "areas",
-		Key:  key.New(key.Value(func(ctx context.Context, a serviceAreasArgs) string { return a.Code })),
-		TTL:  time.Hour,
-		Type: "gateway",
-	})
-	s.weft.areas.Bind(m)
+	if w.Begin("cache", cache.Stage, `name=areas type=gateway key="{code}" ttl=1h`) {
+		w.End(cache.Aspect(m, cache.Options[serviceAreasArgs, []Area]{
+			Name: "areas",
+			Key:  key.New[serviceAreasArgs](key.Field[string](func(ctx context.Context, a serviceAreasArgs) key.Item { return key.String(a.Code) })),
+			TTL:  time.Hour,
+			Type: "gateway",
+		}))
+	}
+	s.weft.areas.Bind(w)
 }

@@ -10,10 +10,11 @@ import (
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/schedule"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // Purge deletes old records, and returns how many. One node runs it each day.
 //
@@ -30,34 +31,40 @@ func (r *Retention) Purge(ctx context.Context) (int64, error) {
 
 // retentionWeft holds the advice chains of [Retention].
 type retentionWeft struct {
-	purge weft.Chain[retentionPurgeArgs, int64]
+	purge weftgen.Chain[weft.Func[retentionPurgeArgs, int64]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (r *Retention) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Retention](app, options...)
+	w := weftgen.NewWeaver(r, app, options...)
 	r.weavePurge(w)
 	return w.Finish()
 }
 
 type retentionPurgeArgs struct{}
 
-func (r *Retention) weavePurge(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Purge", func(ctx context.Context, a retentionPurgeArgs) (int64, error) {
+func (r *Retention) weavePurge(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Purge", weftgen.Wrap[retentionPurgeArgs, int64], func(ctx context.Context, a retentionPurgeArgs) (int64, error) {
 		return r.doPurge(ctx)
 	})
-	weft.Apply(m, weft.Directive{Name: "schedule", Args: `name=purge-audit cron="0 0 10 * * ?" zone=GMT+08 system=true`, Stage: schedule.Stage}, schedule.Aspect, schedule.Options{
-		Cron:   new(schedule.Spec("0 0 10 * * ?")),
-		Zone:   "GMT+08",
-		Name:   "purge-audit",
-		System: true,
-	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Purge audit records" action=clean`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Purge audit records",
-		Action: audit.ActionClean,
-	})
-	weft.Apply(m, weft.Directive{Name: "lock", Args: "name=admin-purge-audit", Stage: lock.Stage}, lock.Aspect, lock.Options[retentionPurgeArgs]{
-		Name: "admin-purge-audit",
-	})
-	r.weft.purge.Bind(m)
+	if w.Begin("schedule", schedule.Stage, `name=purge-audit cron="0 0 10 * * ?" zone=GMT+08 system=true`) {
+		w.End(schedule.Aspect(m, schedule.Options{
+			Cron:   new(schedule.Spec("0 0 10 * * ?")),
+			Zone:   "GMT+08",
+			Name:   "purge-audit",
+			System: true,
+		}))
+	}
+	if w.Begin("audit", audit.Stage, `title="Purge audit records" action=clean`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Purge audit records",
+			Action: audit.ActionClean,
+		}))
+	}
+	if w.Begin("lock", lock.Stage, "name=admin-purge-audit") {
+		w.End(lock.Aspect(m, lock.Options[retentionPurgeArgs]{
+			Name: "admin-purge-audit",
+		}))
+	}
+	r.weft.purge.Bind(w)
 }

@@ -17,10 +17,11 @@ import (
 	"github.com/weft/weft/scope"
 	"github.com/weft/weft/tx"
 	"github.com/weft/weft/web"
+	"github.com/weft/weft/weftgen"
 )
 
 // If this does not compile, the file is from another version of weft: run go generate.
-const _ = weft.SupportsGeneratedVersion1
+const _ = weftgen.SupportsVersion2
 
 // List returns a page of the users in scope. It may lag, as the replica does. The
 // transaction makes count and rows agree.
@@ -112,17 +113,17 @@ func (s *Service) Remove(ctx context.Context, id int64) (User, error) {
 
 // serviceWeft holds the advice chains of [Service].
 type serviceWeft struct {
-	list      weft.Chain[serviceListArgs, web.Page[User]]
-	get       weft.Chain[serviceGetArgs, User]
-	nickNames weft.Chain[serviceNickNamesArgs, map[int64]string]
-	create    weft.Chain[serviceCreateArgs, User]
-	update    weft.Chain[serviceUpdateArgs, User]
-	remove    weft.Chain[serviceRemoveArgs, User]
+	list      weftgen.Chain[weft.Func[serviceListArgs, web.Page[User]]]
+	get       weftgen.Chain[weft.Func[serviceGetArgs, User]]
+	nickNames weftgen.Chain[weft.Func[serviceNickNamesArgs, map[int64]string]]
+	create    weftgen.Chain[weft.Func[serviceCreateArgs, User]]
+	update    weftgen.Chain[weft.Func[serviceUpdateArgs, User]]
+	remove    weftgen.Chain[weft.Func[serviceRemoveArgs, User]]
 }
 
 // weave builds the advice chains. Call it once, before any advised method.
 func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
-	w := weft.NewWeaver[Service](app, options...)
+	w := weftgen.NewWeaver(s, app, options...)
 	s.weaveList(w)
 	s.weaveGet(w)
 	s.weaveNickNames(w)
@@ -136,89 +137,117 @@ type serviceListArgs struct {
 	Paging web.Paging `weft:"paging"`
 }
 
-func (s *Service) weaveList(w *weft.Weaver) {
-	m := weft.NewMethod(w, "List", func(ctx context.Context, a serviceListArgs) (web.Page[User], error) {
+func (s *Service) weaveList(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "List", weftgen.Wrap[serviceListArgs, web.Page[User]], func(ctx context.Context, a serviceListArgs) (web.Page[User], error) {
 		return s.doList(ctx, a.Paging)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=system:user:list", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"system:user:list"},
-	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=u.dept_id user=u.user_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "u.dept_id",
-		User: "u.user_id",
-	})
-	weft.Apply(m, weft.Directive{Name: "datasource", Args: "name=replica", Stage: datasource.Stage}, datasource.Aspect, datasource.Options[serviceListArgs]{
-		Name: "replica",
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Args: "readonly=true isolation=repeatableread", Stage: tx.Stage}, tx.Aspect, tx.Options{
-		Isolation: tx.RepeatableRead,
-		ReadOnly:  true,
-	})
-	s.weft.list.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=system:user:list") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"system:user:list"},
+		}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=u.dept_id user=u.user_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "u.dept_id",
+			User: "u.user_id",
+		}))
+	}
+	if w.Begin("datasource", datasource.Stage, "name=replica") {
+		w.End(datasource.Aspect(m, datasource.Options[serviceListArgs]{
+			Name: "replica",
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "readonly=true isolation=repeatableread") {
+		w.End(tx.Aspect(m, tx.Options{
+			Isolation: tx.RepeatableRead,
+			ReadOnly:  true,
+		}))
+	}
+	s.weft.list.Bind(w)
 }
 
 type serviceGetArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (s *Service) weaveGet(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Get", func(ctx context.Context, a serviceGetArgs) (User, error) {
+func (s *Service) weaveGet(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[serviceGetArgs, User], func(ctx context.Context, a serviceGetArgs) (User, error) {
 		return s.doGet(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=system:user:query", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"system:user:query"},
-	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=u.dept_id user=u.user_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "u.dept_id",
-		User: "u.user_id",
-	})
-	weft.Apply(m, weft.Directive{Name: "cache", Args: `name=users key="{id}" ttl=10m shared=true`, Stage: cache.Stage}, cache.Aspect, cache.Options[serviceGetArgs, User]{
-		Name:   "users",
-		Key:    key.New(key.Value(func(ctx context.Context, a serviceGetArgs) int64 { return a.ID })),
-		TTL:    10 * time.Minute,
-		Shared: true,
-	})
-	s.weft.get.Bind(m)
+	if w.Begin("auth", auth.Stage, "perm=system:user:query") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"system:user:query"},
+		}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=u.dept_id user=u.user_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "u.dept_id",
+			User: "u.user_id",
+		}))
+	}
+	if w.Begin("cache", cache.Stage, `name=users key="{id}" ttl=10m shared=true`) {
+		w.End(cache.Aspect(m, cache.Options[serviceGetArgs, User]{
+			Name:   "users",
+			Key:    key.New[serviceGetArgs](key.Field[int64](func(ctx context.Context, a serviceGetArgs) key.Item { return key.Int(a.ID) })),
+			TTL:    10 * time.Minute,
+			Shared: true,
+		}))
+	}
+	s.weft.get.Bind(w)
 }
 
 type serviceNickNamesArgs struct {
 	IDs []int64 `weft:"ids"`
 }
 
-func (s *Service) weaveNickNames(w *weft.Weaver) {
-	m := weft.NewMethod(w, "NickNames", func(ctx context.Context, a serviceNickNamesArgs) (map[int64]string, error) {
+func (s *Service) weaveNickNames(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "NickNames", weftgen.Wrap[serviceNickNamesArgs, map[int64]string], func(ctx context.Context, a serviceNickNamesArgs) (map[int64]string, error) {
 		return s.doNickNames(ctx, a.IDs)
 	})
-	weft.Apply(m, weft.Directive{Name: "auth", Stage: auth.Stage}, auth.Aspect, auth.Options{})
-	weft.Apply(m, weft.Directive{Name: "cache.batch", Args: `name=nicknames key="{ids}" ttl=10m`, Stage: cache.Stage}, cache.Batch, cache.BatchOptions[serviceNickNamesArgs, map[int64]string]{
-		Name: "nicknames",
-		Key:  key.New(key.Value(func(ctx context.Context, a serviceNickNamesArgs) []int64 { return a.IDs })),
-		TTL:  10 * time.Minute,
-	})
-	s.weft.nickNames.Bind(m)
+	if w.Begin("auth", auth.Stage, "") {
+		w.End(auth.Aspect(m, auth.Options{}))
+	}
+	if w.Begin("cache.batch", cache.Stage, `name=nicknames key="{ids}" ttl=10m`) {
+		w.End(cache.Batch(m, cache.BatchOptions[serviceNickNamesArgs, map[int64]string]{
+			Name: "nicknames",
+			Key:  key.New[serviceNickNamesArgs](key.Field[[]int64](func(ctx context.Context, a serviceNickNamesArgs) key.Item { return key.Ref(new(a.IDs)) })),
+			TTL:  10 * time.Minute,
+		}))
+	}
+	s.weft.nickNames.Bind(w)
 }
 
 type serviceCreateArgs struct {
 	Draft Draft `weft:"draft"`
 }
 
-func (s *Service) weaveCreate(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Create", func(ctx context.Context, a serviceCreateArgs) (User, error) {
+func (s *Service) weaveCreate(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Create", weftgen.Wrap[serviceCreateArgs, User], func(ctx context.Context, a serviceCreateArgs) (User, error) {
 		return s.doCreate(ctx, a.Draft)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Add user" action=insert`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Add user",
-		Action: audit.ActionInsert,
-	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=system:user:add", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"system:user:add"},
-	})
-	weft.Apply(m, weft.Directive{Name: "dedupe", Stage: dedupe.Stage}, dedupe.Aspect, dedupe.Options[serviceCreateArgs]{})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=u.dept_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "u.dept_id",
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	s.weft.create.Bind(m)
+	if w.Begin("audit", audit.Stage, `title="Add user" action=insert`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Add user",
+			Action: audit.ActionInsert,
+		}))
+	}
+	if w.Begin("auth", auth.Stage, "perm=system:user:add") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"system:user:add"},
+		}))
+	}
+	if w.Begin("dedupe", dedupe.Stage, "") {
+		w.End(dedupe.Aspect(m, dedupe.Options[serviceCreateArgs]{}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=u.dept_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "u.dept_id",
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	s.weft.create.Bind(w)
 }
 
 type serviceUpdateArgs struct {
@@ -226,56 +255,78 @@ type serviceUpdateArgs struct {
 	Change Change `weft:"change"`
 }
 
-func (s *Service) weaveUpdate(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Update", func(ctx context.Context, a serviceUpdateArgs) (User, error) {
+func (s *Service) weaveUpdate(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Update", weftgen.Wrap[serviceUpdateArgs, User], func(ctx context.Context, a serviceUpdateArgs) (User, error) {
 		return s.doUpdate(ctx, a.ID, a.Change)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Change user" action=update`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Change user",
-		Action: audit.ActionUpdate,
-	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=system:user:edit", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"system:user:edit"},
-	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=u.dept_id user=u.user_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "u.dept_id",
-		User: "u.user_id",
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=nicknames key="{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceUpdateArgs, User]{
-		Name: "nicknames",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[serviceUpdateArgs, User]) int64 { return a.Args.ID })),
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.put", Args: `name=users key="{id}"`, Stage: cache.Stage}, cache.Put, cache.PutOptions[serviceUpdateArgs, User]{
-		Name: "users",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[serviceUpdateArgs, User]) int64 { return a.Args.ID })),
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	s.weft.update.Bind(m)
+	if w.Begin("audit", audit.Stage, `title="Change user" action=update`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Change user",
+			Action: audit.ActionUpdate,
+		}))
+	}
+	if w.Begin("auth", auth.Stage, "perm=system:user:edit") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"system:user:edit"},
+		}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=u.dept_id user=u.user_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "u.dept_id",
+			User: "u.user_id",
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=nicknames key="{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, User]{
+			Name: "nicknames",
+			Key:  key.New[weft.Return[serviceUpdateArgs, User]](key.Field[int64](func(ctx context.Context, a weft.Return[serviceUpdateArgs, User]) key.Item { return key.Int(a.Args.ID) })),
+		}))
+	}
+	if w.Begin("cache.put", cache.Stage, `name=users key="{id}"`) {
+		w.End(cache.Put(m, cache.PutOptions[serviceUpdateArgs, User]{
+			Name: "users",
+			Key:  key.New[weft.Return[serviceUpdateArgs, User]](key.Field[int64](func(ctx context.Context, a weft.Return[serviceUpdateArgs, User]) key.Item { return key.Int(a.Args.ID) })),
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	s.weft.update.Bind(w)
 }
 
 type serviceRemoveArgs struct {
 	ID int64 `weft:"id"`
 }
 
-func (s *Service) weaveRemove(w *weft.Weaver) {
-	m := weft.NewMethod(w, "Remove", func(ctx context.Context, a serviceRemoveArgs) (User, error) {
+func (s *Service) weaveRemove(w *weftgen.Weaver) {
+	m := weftgen.NewMethod(w, "Remove", weftgen.Wrap[serviceRemoveArgs, User], func(ctx context.Context, a serviceRemoveArgs) (User, error) {
 		return s.doRemove(ctx, a.ID)
 	})
-	weft.Apply(m, weft.Directive{Name: "audit", Args: `title="Remove user" action=delete`, Stage: audit.Stage}, audit.Aspect, audit.Options{
-		Title:  "Remove user",
-		Action: audit.ActionDelete,
-	})
-	weft.Apply(m, weft.Directive{Name: "auth", Args: "perm=system:user:remove", Stage: auth.Stage}, auth.Aspect, auth.Options{
-		Perm: []string{"system:user:remove"},
-	})
-	weft.Apply(m, weft.Directive{Name: "scope", Args: "dept=u.dept_id user=u.user_id", Stage: scope.Stage}, scope.Aspect, scope.Options{
-		Dept: "u.dept_id",
-		User: "u.user_id",
-	})
-	weft.Apply(m, weft.Directive{Name: "cache.evict", Args: `name=users key="{id}"`, Stage: cache.Stage}, cache.Evict, cache.EvictOptions[serviceRemoveArgs, User]{
-		Name: "users",
-		Key:  key.New(key.Value(func(ctx context.Context, a weft.Return[serviceRemoveArgs, User]) int64 { return a.Args.ID })),
-	})
-	weft.Apply(m, weft.Directive{Name: "tx", Stage: tx.Stage}, tx.Aspect, tx.Options{})
-	s.weft.remove.Bind(m)
+	if w.Begin("audit", audit.Stage, `title="Remove user" action=delete`) {
+		w.End(audit.Aspect(m, audit.Options{
+			Title:  "Remove user",
+			Action: audit.ActionDelete,
+		}))
+	}
+	if w.Begin("auth", auth.Stage, "perm=system:user:remove") {
+		w.End(auth.Aspect(m, auth.Options{
+			Perm: []string{"system:user:remove"},
+		}))
+	}
+	if w.Begin("scope", scope.Stage, "dept=u.dept_id user=u.user_id") {
+		w.End(scope.Aspect(m, scope.Options{
+			Dept: "u.dept_id",
+			User: "u.user_id",
+		}))
+	}
+	if w.Begin("cache.evict", cache.Stage, `name=users key="{id}"`) {
+		w.End(cache.Evict(m, cache.EvictOptions[serviceRemoveArgs, User]{
+			Name: "users",
+			Key:  key.New[weft.Return[serviceRemoveArgs, User]](key.Field[int64](func(ctx context.Context, a weft.Return[serviceRemoveArgs, User]) key.Item { return key.Int(a.Args.ID) })),
+		}))
+	}
+	if w.Begin("tx", tx.Stage, "") {
+		w.End(tx.Aspect(m, tx.Options{}))
+	}
+	s.weft.remove.Bind(w)
 }

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/cache/driver"
+	"github.com/weft/weft/cache/internal/local"
+	"github.com/weft/weft/cache/internal/remote"
+	"github.com/weft/weft/vary"
+)
+
+// warnEvery keeps a fault that recurs on every call from flooding the log.
+const warnEvery = time.Minute
+
+// A Cache is the entries with one name, which are evicted and cleared together.
+type Cache struct {
+	*Engine
+	name   string
+	space  *local.Space
+	store  *remote.Cache // nil in one process
+	warned sync.Map      // a fixed message to when it was last logged
+
+	localReads, storeReads, sourceReads, evictions *weft.Counter
+
+	readers map[string]*registration // guarded by Engine.mu
+	version atomic.Uint64            // changes with them
+}
+
+func newCache(e *Engine, name string) *Cache {
+	reads := func(from string) *weft.Counter {
+		return e.app.Counter(weft.Series{Metric: "cache.reads", Of: name, Case: from})
+	}
+	c := &Cache{
+		Engine: e, name: name, space: e.local.NewSpace(), readers: map[string]*registration{},
+		localReads: reads("local"), storeReads: reads("shared"), sourceReads: reads("source"),
+		evictions: e.app.Counter(weft.Series{Metric: "cache.evictions", Of: name}),
+	}
+	e.app.Gauge(weft.Series{Metric: "cache.entries", Of: name}, c.space.Entries)
+	e.app.Gauge(weft.Series{Metric: "cache.bytes", Of: name}, c.space.Bytes)
+	if e.remote != nil {
+		c.store = e.remote.Add(&remote.Cache{Name: name, Local: c.space, AddHandlerKeys: c.addHandlerKeys, Warn: c.warn})
+	}
+	return c
+}
+
+// EvictNow reports false if the eviction has yet to reach the store. It does the
+// store first, or the local tier could refill from it.
+func (c *Cache) EvictNow(ctx context.Context, e driver.Eviction) bool {
+	c.evictions.Add(max(len(e.Keys), 1))
+	if c.store != nil {
+		c.store.Evict(ctx, e)
+	}
+	c.space.Evict(e.All, e.Keys)
+	return c.store == nil || !c.store.Behind()
+}
+
+func (c *Cache) warn(ctx context.Context, message string, err error) {
+	now := time.Now()
+	if last, ok := c.warned.LoadOrStore(message, now); !ok || now.Sub(last.(time.Time)) >= warnEvery && c.warned.CompareAndSwap(message, last, now) {
+		c.app.Logger().LogAttrs(vary.Ignore(ctx), slog.LevelWarn, "weft: "+message, slog.String("cache", c.name), slog.Any("error", err))
+	}
+}
+
+func (c *Cache) warnNotCached(ctx context.Context, cause error) {
+	c.warn(ctx, "a result is returned but not cached", cause)
+}

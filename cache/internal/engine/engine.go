@@ -1,0 +1,92 @@
+// Package engine does the work of package cache, without generics: arguments and
+// results are passed as pointers. An [Engine] has named caches. A [Reader] serves one
+// method's calls from a [Cache], and a [Writer] evicts or replaces its entries.
+package engine
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/cache/driver"
+	"github.com/weft/weft/cache/internal/local"
+	"github.com/weft/weft/cache/internal/remote"
+	"github.com/weft/weft/internal/tasks"
+)
+
+// An Engine is what all caches of one App have in common.
+type Engine struct {
+	app          *weft.App
+	local        *local.Tier
+	remote       *remote.Tier // nil in one process
+	maxEntry     int64        // in the remote tier
+	refreshes    tasks.Group
+	refreshSlots chan struct{}
+
+	mu     sync.Mutex
+	caches map[string]*Cache
+}
+
+// Install gives the App its Engine. The store is nil for one process.
+func Install(app *weft.App, store driver.Store, bounds driver.Bounds) error {
+	memory, err := local.New(bounds.MaxBytes)
+	if err != nil {
+		return err
+	}
+	e := &Engine{app: app, local: memory, maxEntry: bounds.MaxEntryBytes, refreshSlots: make(chan struct{}, maxRefreshes), caches: map[string]*Cache{}}
+	if weft.Provide(app, "", e) != nil {
+		err = errors.New("cache: the app has a store already; pass only one to weft.New")
+	} else if store != nil {
+		e.remote, err = remote.Open(store, memory, app.Logger)
+	}
+	return errors.Join(err, app.AddHook(context.Background(), weft.Hook{Name: "cache", Stop: e.stop}))
+}
+
+func (e *Engine) stop(ctx context.Context) error {
+	defer e.local.Close()
+	err := e.refreshes.Stop(ctx)
+	if e.remote != nil {
+		err = errors.Join(err, e.remote.Close(ctx))
+	}
+	return err
+}
+
+// Of returns the App's Engine.
+func Of(app *weft.App) (*Engine, error) {
+	e, ok := weft.Lookup[*Engine](app, "")
+	if !ok {
+		return nil, errors.New("the app has no store for caches; pass memstore.Use() or redisstore.Use(url) to weft.New")
+	}
+	return e, nil
+}
+
+// HasStore reports whether there is a tier that all nodes share.
+func (e *Engine) HasStore() bool { return e.remote != nil }
+
+// MaxValue returns the size in bytes of the largest value that is stored.
+func (e *Engine) MaxValue() int { return e.local.MaxValue() }
+
+// Find returns the cache of the given name, or nil.
+func (e *Engine) Find(name string) *Cache {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.caches[name]
+}
+
+// Open returns the App's cache of the given name, which it makes if there is none.
+func Open(app *weft.App, name string) (*Cache, error) {
+	e, err := Of(app)
+	if err != nil {
+		return nil, err
+	}
+	if name == "" {
+		return nil, errors.New("the cache's name is empty; give it one")
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.caches[name] == nil {
+		e.caches[name] = newCache(e, name)
+	}
+	return e.caches[name], nil
+}

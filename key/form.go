@@ -1,0 +1,194 @@
+package key
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/weft/weft/internal/value"
+)
+
+const (
+	maxLength  = 256
+	keptLength = 128 // of text that is too long
+)
+
+// A Form is a [Template] without its type. It is for an aspect that is not generic,
+// that compares templates, or that makes several keys from one, as the cache does. The
+// nil Form is that of the empty key.
+type Form struct {
+	slots   []slot
+	getters []any
+	tail    string // the text after the last value
+	given   bool
+}
+
+// A slot is the place of a value. Its text is what leads up to it.
+type slot struct {
+	Part
+	typ  reflect.Type
+	kind reflect.Kind
+	key  *value.Key
+	err  error // why the type has no key
+	each bool  // the value is a slice of typ, which gives a key for each element
+	v1   bool
+
+	isInteger bool // or a pointer to one
+}
+
+func newSlot(p Part, typ reflect.Type) slot {
+	s := slot{Part: p, typ: typ, kind: typ.Kind()}
+	s.key, s.err = value.KeyOf(typ)
+	s.isInteger = shapeOf(typ) == "int"
+	return s
+}
+
+// FormOf returns the form whose key is its whole input, which has the given type.
+func FormOf(typ reflect.Type) *Form { return &Form{slots: []slot{newSlot(Part{}, typ)}, given: true} }
+
+// What is marked go:noinline would otherwise be copied into the code of every
+// woven method.
+
+//go:noinline
+func newForm(given bool, parts []Part) *Form {
+	f := &Form{given: given}
+	for _, p := range parts {
+		if p.zero == nil {
+			f.tail += p.text
+			continue
+		}
+		if len(f.slots) > 0 && !strings.HasPrefix(f.tail, ":") {
+			f.tail = ":" + f.tail
+		}
+		p.text, f.tail = f.tail, ""
+		f.slots, f.getters = append(f.slots, newSlot(p, reflect.TypeOf(p.zero).Elem())), append(f.getters, p.get)
+	}
+	return f
+}
+
+func (f *Form) orEmpty() Form {
+	if f == nil {
+		return Form{}
+	}
+	return *f
+}
+
+// Given is [Template.Given].
+func (f *Form) Given() bool { return f != nil && f.given }
+
+// Err is [Template.Err].
+func (f *Form) Err() (errs error) {
+	for _, s := range f.orEmpty().slots {
+		if s.err != nil {
+			errs = errors.Join(errs, fmt.Errorf(`%v cannot be part of a key: %w; name what identifies the call, as in key="{req.ID}"`, s.typ, s.err))
+		}
+	}
+	return errs
+}
+
+// Constant returns the form's text, if it holds no value.
+func (f *Form) Constant() (text string, ok bool) {
+	return f.orEmpty().tail, len(f.orEmpty().slots) == 0
+}
+
+// Shape returns the text with each value's type in its place, as in "user:{int}".
+// Forms of one shape give the same key for equal values. All integer types count as
+// int, and all string types as string.
+func (f *Form) Shape() string {
+	escape := strings.NewReplacer("{", "{{", "}", "}}").Replace
+	var shape strings.Builder
+	for _, s := range f.orEmpty().slots {
+		shape.WriteString(escape(s.text) + "{" + shapeOf(s.typ) + "}")
+	}
+	return shape.String() + escape(f.orEmpty().tail)
+}
+
+func shapeOf(typ reflect.Type) string {
+	if typ.Kind() == reflect.Pointer {
+		typ = typ.Elem()
+	}
+	switch zero := reflect.Zero(typ); {
+	case zero.CanInt(), zero.CanUint():
+		return "int"
+	case typ.Kind() == reflect.String:
+		return "string"
+	default:
+		return value.Name(typ)
+	}
+}
+
+// Version1 returns the form that writes values as the first release did, for finding
+// records that it stored. That text could differ for equal times, addresses and big
+// numbers. It returns nil if the text is the same for every value.
+func (f *Form) Version1() *Form {
+	old, differs := f.orEmpty(), false
+	old.slots = append([]slot(nil), old.slots...)
+	for i, s := range old.slots {
+		old.slots[i].v1, differs = true, differs || s.kind > reflect.Uintptr && s.kind != reflect.String
+	}
+	if !differs {
+		return nil
+	}
+	return &old
+}
+
+// Getters returns a func(context.Context, In) Item for each of the template's values.
+func (f *Form) Getters() []any {
+	if f == nil {
+		return nil
+	}
+	return f.getters
+}
+
+// Append is [Template.Append] for the items that [Form.Getters] have given.
+func (f *Form) Append(buf []byte, items []Item) (_ []byte, err error) {
+	start := len(buf)
+	for i := range items {
+		if buf, err = f.slots[i].append(buf, &items[i]); err != nil {
+			return nil, err
+		}
+	}
+	return f.finish(buf, start), nil
+}
+
+// append writes the slot's text and the item.
+func (s *slot) append(buf []byte, item *Item) ([]byte, error) {
+	if s.text != "" {
+		buf = append(buf, s.text...)
+	}
+	switch {
+	case item.pointer != nil:
+		write := s.key.Append
+		if s.v1 {
+			write = s.key.AppendV1
+		}
+		text, err := write(make([]byte, 0, 64), item.pointer) // given buf, it would move that to the heap
+		if err != nil {
+			return nil, fmt.Errorf("key: %v cannot be part of a key: %w", s.typ, err)
+		}
+		return append(buf, text...), nil
+	case s.kind == reflect.String:
+		return value.AppendText(buf, item.text), nil
+	case s.kind <= reflect.Int64:
+		return strconv.AppendInt(buf, int64(item.number), 10), nil
+	default:
+		return strconv.AppendUint(buf, item.number, 10), nil
+	}
+}
+
+// finish ends the key that begins at start.
+func (f *Form) finish(buf []byte, start int) []byte {
+	if f != nil && f.tail != "" {
+		buf = append(buf, f.tail...)
+	}
+	if len(buf)-start <= maxLength {
+		return buf
+	}
+	// Escaping never gives "%#", so no short key can end the same way.
+	sum := sha256.Sum256(buf[start:])
+	return base64.RawURLEncoding.AppendEncode(append(buf[:start+keptLength], "%#"...), sum[:])
+}

@@ -1,0 +1,36 @@
+package key
+
+import "reflect"
+
+// An Item is the value of one of a template's expressions. Integers and strings are
+// held in place, which spares them an allocation.
+type Item struct {
+	number  uint64
+	text    string
+	pointer any
+}
+
+// Int returns the item for a signed integer.
+func Int[T ~int | ~int8 | ~int16 | ~int32 | ~int64](n T) Item { return Item{number: uint64(n)} }
+
+// Uint returns the item for an unsigned integer.
+func Uint[T ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](n T) Item {
+	return Item{number: uint64(n)}
+}
+
+// String returns the item for a string.
+func String[T ~string](s T) Item { return Item{text: string(s)} }
+
+// Ref returns the item for the value of any type that the pointer refers to.
+func Ref(pointer any) Item { return Item{pointer: pointer} }
+
+func itemOf(v reflect.Value) Item {
+	switch {
+	case v.CanInt():
+		return Int(v.Int())
+	case v.Kind() == reflect.String:
+		return String(v.String())
+	default:
+		return Ref(v.Addr().Interface())
+	}
+}

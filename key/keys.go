@@ -1,0 +1,111 @@
+package key
+
+import (
+	"context"
+	"reflect"
+	"slices"
+)
+
+// Each returns the form in which f's one slice stands for each of its elements, as if
+// a call that takes many ids were many calls that take one. If elem is not nil, only
+// slices of it count. It returns nil unless there is exactly one such slice.
+func (f *Form) Each(elem reflect.Type) *Form {
+	fits := func(s slot) bool { return s.typ.Kind() == reflect.Slice && (elem == nil || s.typ.Elem() == elem) }
+	each := f.orEmpty()
+	i := slices.IndexFunc(each.slots, fits)
+	if i < 0 || slices.ContainsFunc(each.slots[i+1:], fits) {
+		return nil
+	}
+	each.slots = slices.Clone(each.slots)
+	each.slots[i] = newSlot(each.slots[i].Part, each.slots[i].typ.Elem())
+	each.slots[i].each = true
+	return &each
+}
+
+// Input returns the template's In, or nil if its key does not depend on that.
+func (f *Form) Input() reflect.Type {
+	for _, s := range f.orEmpty().slots {
+		if s.get != nil {
+			return reflect.TypeOf(s.get).In(1)
+		}
+	}
+	return nil
+}
+
+// Slice returns the slice of a form from [Form.Each]. Here and below, in is an *In.
+func (f *Form) Slice(ctx context.Context, in any) reflect.Value {
+	return reflect.ValueOf(f.slots[slices.IndexFunc(f.slots, func(s slot) bool { return s.each })].item(ctx, in).pointer).Elem()
+}
+
+// Keys returns a call's key or, for a form from [Form.Each], that of each element.
+func (f *Form) Keys(ctx context.Context, in any) ([]string, error) {
+	return f.prepare(ctx, in, false)()
+}
+
+// Freeze evaluates the values that are not [Late] now, before a call changes its
+// arguments. The result is [Form.Keys] with those values.
+func (f *Form) Freeze(ctx context.Context, in any) func() ([]string, error) {
+	return f.prepare(ctx, in, true)
+}
+
+func (f *Form) prepare(ctx context.Context, in any, freeze bool) func() ([]string, error) {
+	slots := f.orEmpty().slots
+	texts := make([][]string, len(slots)) // of each slot, or of each of its elements
+	for i := range slots {
+		if freeze && !slots[i].late {
+			texts[i], _ = slots[i].texts(slots[i].item(ctx, in)) // after an error it is evaluated again
+		}
+	}
+	return func() (keys []string, err error) {
+		count := 1
+		for i := range slots {
+			if texts[i] == nil {
+				if texts[i], err = slots[i].texts(slots[i].item(ctx, in)); err != nil {
+					return nil, err
+				}
+			}
+			if slots[i].each {
+				count = len(texts[i])
+			}
+		}
+		keys = make([]string, count)
+		var buf []byte
+		for n := range keys {
+			buf = buf[:0]
+			for _, text := range texts {
+				buf = append(buf, text[min(n, len(text)-1)]...)
+			}
+			keys[n] = string(f.finish(buf, 0))
+		}
+		return keys, nil
+	}
+}
+
+func (s *slot) item(ctx context.Context, in any) Item {
+	if s.get == nil {
+		return Ref(in)
+	}
+	item, _ := reflect.TypeAssert[Item](reflect.ValueOf(s.get).Call([]reflect.Value{reflect.ValueOf(&ctx).Elem(), reflect.ValueOf(in).Elem()})[0])
+	return item
+}
+
+func (s *slot) texts(item Item) ([]string, error) {
+	if !s.each {
+		text, err := s.append(nil, &item)
+		if err != nil {
+			return nil, err
+		}
+		return []string{string(text)}, nil
+	}
+	slice := reflect.ValueOf(item.pointer).Elem()
+	texts := make([]string, slice.Len())
+	var buf [64]byte
+	for i := range texts {
+		text, err := s.append(buf[:0], new(itemOf(slice.Index(i))))
+		if err != nil {
+			return nil, err
+		}
+		texts[i] = string(text)
+	}
+	return texts, nil
+}

@@ -1,0 +1,134 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"runtime/debug"
+	"sync"
+)
+
+// An Outcome is a transaction as other concerns see it: open at first, and then
+// settled by the data layer that began it.
+type Outcome struct {
+	outer  *Outcome // the context's, when this one began
+	handle any
+
+	mu      sync.Mutex
+	fate    Fate     // None while it is open
+	parent  *Outcome // decides for this one, after Merge
+	waiting []func(Fate)
+}
+
+type outcomeKey struct{}
+
+func outcomeOf(ctx context.Context) *Outcome {
+	o, _ := ctx.Value(outcomeKey{}).(*Outcome)
+	return o
+}
+
+// Begin returns a context that is in a new transaction, and the Outcome that the
+// caller must settle. [All] finds the handle again. Unlike a context value, the
+// handle is hidden from work that runs after the transaction.
+func Begin(ctx context.Context, handle any) (context.Context, *Outcome) {
+	o := &Outcome{outer: outcomeOf(ctx), handle: handle}
+	return context.WithValue(ctx, outcomeKey{}, o), o
+}
+
+// All yields the handles of type T that were given to [Begin], innermost first.
+// That includes those of transactions which have ended.
+func All[T any](ctx context.Context) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for o := outcomeOf(ctx); o != nil; o = o.outer {
+			if handle, ok := o.handle.(T); ok && !yield(handle) {
+				return
+			}
+		}
+	}
+}
+
+// Begun reports whether ctx is from a transaction, which may have ended since.
+func Begun(ctx context.Context) bool { return outcomeOf(ctx) != nil }
+
+// Active reports whether ctx is in a transaction that is still open.
+func Active(ctx context.Context) bool {
+	for o := outcomeOf(ctx); o != nil; o = o.outer {
+		if _, fate := o.status(); fate == None {
+			return true
+		}
+	}
+	return false
+}
+
+// Settle ends the transaction and runs the work that waited for it, in order. All
+// of it runs even if some panics; the panics are returned. Only the first call counts.
+func (o *Outcome) Settle(committed bool) error {
+	if committed {
+		return o.decide(Committed)
+	}
+	return o.decide(RolledBack)
+}
+
+// SettleInDoubt is [Outcome.Settle] for a commit that got no answer.
+func (o *Outcome) SettleInDoubt() error { return o.decide(Unknown) }
+
+// Merge ends a savepoint that was released. From now on it has its parent's fate.
+func (o *Outcome) Merge(parent *Outcome) {
+	o.mu.Lock()
+	waiting := o.waiting
+	o.parent, o.waiting = parent, nil
+	o.mu.Unlock()
+	for _, work := range waiting {
+		parent.then(work)
+	}
+}
+
+func (o *Outcome) decide(fate Fate) (panics error) {
+	o.mu.Lock()
+	waiting := o.waiting
+	if o.fate == None {
+		o.fate, o.waiting = fate, nil
+	}
+	o.mu.Unlock()
+	for _, work := range waiting {
+		func() {
+			defer func() {
+				if p := recover(); p != nil {
+					panics = errors.Join(panics, fmt.Errorf("panic: %v\n%s", p, debug.Stack()))
+				}
+			}()
+			work(fate)
+		}()
+	}
+	return panics
+}
+
+// lockDecider returns, locked, the Outcome that decides for o.
+func (o *Outcome) lockDecider() *Outcome {
+	for o.mu.Lock(); o.parent != nil; o.mu.Lock() {
+		parent := o.parent
+		o.mu.Unlock()
+		o = parent
+	}
+	return o
+}
+
+// then runs work when o is settled, which may be now.
+func (o *Outcome) then(work func(Fate)) {
+	o = o.lockDecider()
+	fate := o.fate
+	if fate == None {
+		o.waiting = append(o.waiting, work)
+	}
+	o.mu.Unlock()
+	if fate != None {
+		work(fate)
+	}
+}
+
+func (o *Outcome) status() (decider *Outcome, fate Fate) {
+	o = o.lockDecider()
+	defer o.mu.Unlock()
+	return o, o.fate
+}
