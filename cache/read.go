@@ -11,6 +11,7 @@ import (
 
 // Options are the arguments of //weft:cache.
 type Options[A, R any] struct {
+	_ struct{} `weft:",stores"`
 	// Name is what cache.put, cache.evict and cache.batch refer to. Default: the
 	// method's, as "Users.Get".
 	Name string
@@ -38,7 +39,7 @@ type Options[A, R any] struct {
 	Shared bool
 	// NoCopy gives all callers one value, which none may change, in place of a
 	// copy each.
-	NoCopy bool
+	NoCopy bool `weft:",nostore"`
 	// Local says whether entries of a shared store are kept in this process too.
 	// Default: true, unless the handler names the keys, which others may change.
 	Local *bool
@@ -76,6 +77,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
 // BatchOptions are the arguments of //weft:cache.batch. Those without a comment
 // are as in [Options].
 type BatchOptions[A, R any] struct {
+	_    struct{} `weft:",stores"`
 	Name string
 	// Key is the key of one id. In it the slice of ids stands for each id in
 	// turn, so "user:{ids}" names the same entries as "user:{id}".
@@ -87,7 +89,7 @@ type BatchOptions[A, R any] struct {
 	Missing time.Duration
 	Refresh time.Duration
 	Shared  bool
-	NoCopy  bool
+	NoCopy  bool `weft:",nostore"`
 	Local   *bool
 	Type    string
 }

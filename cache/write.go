@@ -25,7 +25,7 @@ type EvictOptions[A, R any] struct {
 	// argument in it, the old key is evicted too. Default: all parameters.
 	Key key.Template[weft.Return[A, R]] `weft:",params"`
 	// All evicts every key.
-	All bool
+	All bool `weft:",nokey"`
 	// When, if false, leaves the cache alone.
 	When func(context.Context, A, R) bool
 	// Unless, if true, leaves the cache alone.
@@ -42,7 +42,7 @@ func Evict[A, R any](m *weft.Method[A, R], o EvictOptions[A, R]) error {
 // PutOptions are the arguments of //weft:cache.put. Expressions are evaluated
 // after the method has returned, and may use its result.
 type PutOptions[A, R any] struct {
-	_ struct{} `weft:",repeatable"`
+	_ struct{} `weft:",repeatable,stores"`
 	// Name is the cache's.
 	Name string `weft:",required"`
 	// Key is that of the entry to replace. Default: all parameters.
@@ -54,7 +54,7 @@ type PutOptions[A, R any] struct {
 	// Unless, if true, evicts the entry in place of replacing it.
 	Unless func(context.Context, A, R) bool
 	// NoCopy is as in [Options].
-	NoCopy bool
+	NoCopy bool `weft:",nostore"`
 }
 
 // Put is //weft:cache.put. It is [Evict], and then stores the result for the caller's

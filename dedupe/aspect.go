@@ -15,17 +15,18 @@ const Stage = weft.StageDedupe
 
 // Options are the arguments of //weft:dedupe.
 type Options[A any] struct {
+	_ struct{} `weft:",keys"`
 	// Within is how long a success is remembered. Default: 5s.
 	Within time.Duration
 	// Key is equal for twins, whoever makes them. Default: the caller and all
 	// parameters.
-	Key key.Template[A]
+	Key key.Template[A] `weft:",nokey"`
 	// Replay gives a twin the first result in place of an error. Results are never
 	// given to another caller, so a Key then holds for each caller alone, and
 	// different arguments with it are an [ErrKeyReused].
-	Replay bool
+	Replay bool `weft:",stores"`
 	// ReplayFor, as in replay=24h, is Replay and Within in one.
-	ReplayFor time.Duration `weft:"replay"`
+	ReplayFor time.Duration `weft:"replay,stores"`
 }
 
 // Aspect is //weft:dedupe.

@@ -83,6 +83,7 @@ func (a *advice) resolve() bool {
 			a.settings = append(a.settings, setting{arg.params.Name(), code, arg.name, d.Pos})
 		}
 	}
+	a.checkData()
 	return true
 }
 

@@ -29,6 +29,7 @@ type aspect struct {
 	stageConst *types.Const // nil for a launcher
 	arguments  []*argument
 	repeatable bool
+	flags      map[string][]string // for each of the dataFlags, its arguments' names, or "" for a blank field
 }
 
 // An aspectRef is a directive's name in the file that gives it a meaning.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	rule "github.com/weft/weft/internal/value"
 )
 
 // key returns the value as a key.Template[in].
@@ -30,6 +32,9 @@ func (v *value) key(in types.Type) (string, error) {
 		code, err := v.code(e, env)
 		if err != nil {
 			return "", err
+		}
+		if err := v.advice.unfit(e.Type, rule.InKey); err != nil {
+			return "", faultf("{%s} cannot be part of a key: %v", e.Text, err).mendf(`name what identifies the call, as in "{req.ID}"`).at(e.Pos)
 		}
 		s := v.advice.method.part.speller()
 		typ := s.spell(types.Default(e.Type))

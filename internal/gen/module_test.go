@@ -62,7 +62,7 @@ func (m module) config(patterns ...string) gen.Config {
 	return gen.Config{
 		Dir:      m.dir,
 		Patterns: patterns,
-		Builtins: []string{"fixture/aspects/trace", "fixture/aspects/later", "fixture/aspects/show", "github.com/weft/weft/cache"},
+		Builtins: []string{"fixture/aspects/trace", "fixture/aspects/later", "fixture/aspects/show", "github.com/weft/weft/cache", "github.com/weft/weft/dedupe"},
 		Validators: map[string]func(string) error{"fixture/aspects/show.Spec": func(spec string) error {
 			if !strings.HasPrefix(spec, "@") {
 				return errors.New("it has no @; start it with one")

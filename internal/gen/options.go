@@ -20,6 +20,7 @@ type argument struct {
 // readOptions finds the aspect's arguments in the fields of its options.
 func (a *aspect) readOptions() error {
 	options := a.options.Underlying().(*types.Struct)
+	a.flags = map[string][]string{}
 	for i := range options.NumFields() {
 		field, tag := options.Field(i), reflect.StructTag(options.Tag(i)).Get("weft")
 		if tag == "-" || !field.Exported() && field.Name() != "_" {
@@ -41,9 +42,11 @@ func (a *aspect) readOptions() error {
 				arg.params = field
 			case flag == "repeatable" && !field.Exported():
 				a.repeatable = true
+			case slices.Contains(dataFlags, flag):
+				a.flags[flag] = append(a.flags[flag], arg.name)
 			default:
 				return faultf("the options of %s have the flag %q on field %s", a.name, flag, field.Name()).
-					mendf("in its weft tag use required, inherit, params (on a key.Template) or repeatable (on a blank field)")
+					mendf("in its weft tag use required, inherit, stores, nostore, keys, nokey, params (on a key.Template) or repeatable (on a blank field)")
 			}
 		}
 	}

@@ -85,7 +85,7 @@ func TestANodeLearnsATypeByEncodingIt(t *testing.T) {
 	if err := node.Decode(data, new([]figure)); !strings.Contains(fmt.Sprint(err), "circle, which is unknown here") {
 		t.Errorf("got error %v", err)
 	}
-	if _, err := node.Append(nil, &[]figure{square{}, &circle{}}); err != nil {
+	if _, err := node.Append(nil, &[]figure{&square{}, &circle{}}); err != nil {
 		t.Fatal(err)
 	}
 	var got []figure

@@ -25,12 +25,12 @@ type Part struct {
 
 // Traits are what [Check] needs to know about one type.
 type Traits struct {
-	Kind      reflect.Kind
-	Pkg, Name string // of a named type
-	Time      bool   // it is time.Time, or is defined as it
-	Context   bool   // it has the methods Done, Err and Value
-	Stream    bool   // it is an interface with Read or Write
-	Message   bool   // it is a struct from protoc-gen-go
+	Kind      reflect.Kind // may be left out for booleans, numbers, strings, slices and arrays
+	Pkg, Name string       // of a named type
+	Time      bool         // it is time.Time, or is defined as it
+	Context   bool         // it has the methods Done, Err and Value
+	Stream    bool         // it is an interface with Read or Write
+	Message   bool         // it is a struct from protoc-gen-go
 
 	// Marshals is set if it has MarshalBinary and UnmarshalBinary, and no embedded
 	// field, since that field's methods would leave out the rest.
