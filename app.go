@@ -28,6 +28,10 @@ type App struct {
 	plain    bool
 	metered  bool
 
+	made     bool // New has returned
+	stores   stores
+	carriers []Carrier
+
 	life lifecycle
 
 	mu        sync.RWMutex
@@ -73,6 +77,7 @@ func New(name string, options ...Option) (*App, error) {
 		name:      name,
 		id:        rand.Text()[:12],
 		life:      lifecycle{turn: make(chan struct{}, 1), checks: map[string]func() error{}},
+		stores:    stores{chosen: map[string]bool{}},
 		resources: map[resourceKey]any{},
 		instances: map[string]*instances{},
 		methods:   map[string]Info{},
@@ -84,10 +89,15 @@ func New(name string, options ...Option) (*App, error) {
 	for _, option := range options {
 		errs = append(errs, option(app))
 	}
-	if err := errors.Join(errs...); err != nil {
-		// Earlier options may have opened connections.
+	err := errors.Join(errs...)
+	if err == nil {
+		err = app.connect()
+	}
+	if err != nil {
+		// Some options may have opened files or connections.
 		return nil, errors.Join(err, app.Stop(context.Background()))
 	}
+	app.made = true
 	return app, nil
 }
 

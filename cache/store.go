@@ -17,17 +17,17 @@ const (
 // UseStore keeps the App's caches in a store that all nodes share, behind a tier
 // in memory. It is for authors of stores; applications call the store's own Use.
 func UseStore(store driver.Store, bounds driver.Bounds) weft.Option {
-	return func(app *weft.App) error {
-		if store == nil {
+	if store == nil {
+		return func(*weft.App) error {
 			return errors.New("cache: the store is nil; pass memstore.Use() or redisstore.Use(url) to weft.New")
 		}
-		return install(app, store, bounds)
 	}
+	return weft.StoreFor("cache", func(app *weft.App) error { return install(app, store, bounds) })
 }
 
 // UseMemory is [UseStore] for a store of one process, which needs only the tier in memory.
 func UseMemory(bounds driver.Bounds) weft.Option {
-	return func(app *weft.App) error { return install(app, nil, bounds) }
+	return weft.StoreFor("cache", func(app *weft.App) error { return install(app, nil, bounds) })
 }
 
 func install(app *weft.App, store driver.Store, bounds driver.Bounds) error {

@@ -45,11 +45,17 @@ func WithPartition(ctx context.Context, name, value string) context.Context {
 		pairs = append(pairs, prefix+url.QueryEscape(value))
 		slices.Sort(pairs)
 	}
-	if text := strings.Join(pairs, "&"); text != s.partition {
-		s.partition = text
-		return s.in(ctx)
+	return RestorePartition(ctx, strings.Join(pairs, "&"))
+}
+
+// RestorePartition returns a context whose whole partition is one that [Partition] gave.
+func RestorePartition(ctx context.Context, partition string) context.Context {
+	s := stateOf(ctx)
+	if s.partition == partition {
+		return ctx
 	}
-	return ctx
+	s.partition = partition
+	return s.in(ctx)
 }
 
 // Ignore returns a context whose reports reach no [Watcher]. It is for code that

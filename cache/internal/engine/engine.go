@@ -35,9 +35,7 @@ func Install(app *weft.App, store driver.Store, bounds driver.Bounds) error {
 		return err
 	}
 	e := &Engine{app: app, local: memory, maxEntry: bounds.MaxEntryBytes, refreshSlots: make(chan struct{}, maxRefreshes), caches: map[string]*Cache{}}
-	if weft.Provide(app, "", e) != nil {
-		err = errors.New("cache: the app has a store already; pass only one to weft.New")
-	} else if store != nil {
+	if err = weft.Provide(app, "", e); err == nil && store != nil {
 		e.remote, err = remote.Open(store, memory, app.Logger)
 	}
 	return errors.Join(err, app.AddHook(context.Background(), weft.Hook{Name: "cache", Stop: e.stop}))
