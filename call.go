@@ -36,7 +36,7 @@ func argument(c Call, name string) any {
 
 // Result returns the call's result, if it has succeeded and the result is a T.
 func Result[T any](c Call) (T, bool) {
-	result, ok := reflect.ValueOf(c.state().result).Elem().Interface().(T)
+	result, ok := reflect.TypeAssert[T](reflect.ValueOf(c.state().result).Elem())
 	return result, ok && c.state().answered
 }
 

@@ -53,7 +53,7 @@ func (c *Cache[K, V]) Get(ctx context.Context, k K, load func(context.Context, K
 	r := c.reader
 	place, values := r.Place(ctx), []key.Item{c.keyOf(ctx, k)}
 	var err error
-	result := r.Hit(place, values)
+	result := r.Hit(&place, values)
 	if result == nil {
 		result, err = r.Get(ctx, place, values, engine.Call{Method: &r.method, Args: new(k), Body: untyped(load)})
 	}

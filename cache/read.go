@@ -65,7 +65,7 @@ func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
 			values = append(values, r.getters[i].(func(context.Context, A) key.Item)(ctx, args))
 		}
 		var err error
-		result := r.Hit(place, values)
+		result := r.Hit(&place, values)
 		if result == nil {
 			result, err = r.miss(ctx, place, values, new(args))
 		}

@@ -39,7 +39,7 @@ type fetch struct {
 }
 
 func (f *fetch) run(ctx context.Context, p Place, items []*item) error {
-	if !f.reload {
+	if !f.reload && !p.missed {
 		items = f.serveStored(ctx, p, items)
 	}
 	for len(items) > 0 {

@@ -147,7 +147,7 @@ func (f *fetch) store(ctx context.Context, p Place, items []*item, watcher *vary
 		f.cache.warnNotCached(ctx, err)
 		return
 	}
-	to := Place{p.variant, group}
+	to := Place{variant: p.variant, group: group}
 	if to.isBare() != p.isBare() { // the tickets are for other keys
 		f.handIn(ctx, p, items)
 	}

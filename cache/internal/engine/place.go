@@ -44,7 +44,8 @@ func copyName(variant, group string) string {
 // A Place is where the entries of one group of callers are. See [vary.Tracker].
 type Place struct {
 	*variant
-	group string
+	group  string
+	missed bool // [Reader.Hit] has found nothing there, so memory need not be asked again
 }
 
 // Cached is false for the zero Place.

@@ -63,11 +63,11 @@ func (r *Reader) Place(ctx context.Context) Place {
 	if err != nil {
 		return Place{}
 	}
-	return Place{r.variant.get(r.cache), group}
+	return Place{variant: r.variant.get(r.cache), group: group}
 }
 
 // Hit returns the result if it is simply there in memory. Otherwise call [Reader.Get].
-func (r *Reader) Hit(p Place, values []key.Item) any {
+func (r *Reader) Hit(p *Place, values []key.Item) any {
 	if !p.Cached() || !p.inMemory {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (r *Reader) Hit(p Place, values []key.Item) any {
 		return nil
 	}
 	e := r.cache.local.Get(text, &slot)
-	if e == nil || !e.Found() || p.Refresh > 0 && time.Since(e.Stored) >= p.Refresh || p.Missing > 0 && !p.serves(e, false) {
+	if p.missed = e == nil; p.missed || !e.Found() || p.Refresh > 0 && time.Since(e.Stored) >= p.Refresh || p.Missing > 0 && !p.serves(e, false) {
 		return nil
 	}
 	result, err := p.Codec.Copy(e.Value)

@@ -113,7 +113,7 @@ func (p *put) keep(ctx context.Context, variants []variant, result any) {
 		return
 	}
 	for i := range variants {
-		place := Place{&variants[i], vary.Partition(ctx)}
+		place := Place{variant: &variants[i], group: vary.Partition(ctx)}
 		if e := place.keep(ctx, p.Codec, entry.Answer{Value: result}); e != nil && e.Lifetime > 0 {
 			if p.TTL > 0 {
 				e.Lifetime = min(e.Lifetime, p.TTL)

@@ -21,7 +21,7 @@ import (
 // overhead is the measured cost in bytes of an entry apart from its key and
 // value: otter's node and table, the entry, its claim and their index. See
 // BenchmarkHeap in package cache.
-const overhead = 464
+const overhead = 512
 
 // otter's bookkeeping is half the cost of a hit, and tells it nothing new once
 // an entry's count has reached its ceiling. Such entries are served from a plain
@@ -92,11 +92,18 @@ func (t *Tier) Close() { t.entries.StopAllGoroutines() }
 // Get returns what is stored for the key in the slot, or nil.
 func (t *Tier) Get(key []byte, slot *Slot) *entry.Entry {
 	hash := t.hash(key, slot)
-	e, now := t.hot[hash%hotSlots].Load(), time.Since(t.epoch)
-	if e == nil || e.hash != hash || now>>4%hotSample == 0 { // the clock is random enough, and is read already
-		e = t.find(hash)
+	e := t.hot[hash%hotSlots].Load()
+	isHot := e != nil && e.hash == hash
+	if !isHot {
+		if e = t.find(hash); e == nil {
+			return nil
+		}
 	}
-	if e == nil || now >= e.expires || now >= time.Duration(t.trusted.Load()) || e.dead.Load() || !e.slot.equals(slot) || !slot.Numeric && e.key != string(key) {
+	now := time.Since(t.epoch)
+	if isHot && now>>4%hotSample == 0 { // the clock is random enough, and is read already
+		t.find(hash)
+	}
+	if now >= e.expires || now >= time.Duration(t.trusted.Load()) || e.dead.Load() || !e.slot.equals(slot) || !slot.Numeric && e.key != string(key) {
 		return nil
 	}
 	return e.payload
