@@ -107,7 +107,7 @@ func managerOf(app *weft.App, o Options) (txn.Manager, error) {
 		return nil, fmt.Errorf("the app has no transaction manager %q; pass tx.Use(%[1]q, manager) to weft.New", o.Manager)
 	default:
 		return nil, errors.Join(o.validate(), errors.New("the app has no datasource; call datasource.New before weave, "+
-			"and run your SQL on the DB that it returns (in GORM, as the dialector's Conn)"))
+			"and run your SQL on the DB that it returns (in GORM, as the dialector's Conn). For another data layer, pass tx.Use to weft.New"))
 	}
 }
 

@@ -22,6 +22,6 @@ type Tx interface {
 	// or panics.
 	Join(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) error
 	// Nest calls fn in a savepoint, so that a failure undoes only fn's work. A data
-	// layer without savepoints returns [errors.ErrUnsupported].
+	// layer without savepoints returns an error that says so.
 	Nest(ctx context.Context, options sql.TxOptions, fn func(context.Context) error) error
 }

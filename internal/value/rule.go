@@ -104,7 +104,7 @@ func (use Use) check(s Shape, path string, seen map[Shape]bool) error {
 func (use Use) objection(s Shape, t Traits, seen map[Shape]bool) string {
 	switch {
 	case t.lock():
-		return "is for use by several goroutines, so what holds it is not safe to read"
+		return "is a lock or an atomic, so other goroutines may be changing what holds it"
 	case !t.data():
 		return "is not data"
 	case t.Stream:

@@ -45,10 +45,10 @@ func (c *Cache) register(name string, s *Spec) (*registration, error) {
 			switch {
 			case fits && s.Kind == r.spec.Kind && s.Kind != Plain:
 				return nil, fmt.Errorf("%s has shared=true with the same name, key and type, so the two would serve each other's results; "+
-					"give them different keys", otherName)
+					"give them different keys, or leave shared out", otherName)
 			case !fits && s.ownKeys != nil && r.spec.ownKeys != nil && s.ownKeys.sample == r.spec.ownKeys.sample:
 				return nil, fmt.Errorf("%s gives it the same keys as another method, in the cache %q; "+
-					"give each its own, or set shared=true on both if they return the same", s.Codec.Handler.Name, other.name)
+					"give each its own, or set shared=true on both if one is the batch form of the other", s.Codec.Handler.Name, other.name)
 			}
 		}
 	}
