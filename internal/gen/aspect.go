@@ -32,43 +32,16 @@ type aspect struct {
 	flags      map[string][]string // for each of the dataFlags, its arguments' names, or "" for a blank field
 }
 
-// An aspectRef is a directive's name in the file that gives it a meaning.
-type aspectRef struct {
-	source *directive.File
-	name   string
-}
-
 // aspect returns the aspect that a directive in the source file names.
 func (v *view) aspect(source *directive.File, d *directive.Directive) (*aspect, error) {
-	ref := aspectRef{source, d.Name()}
-	if a := v.aspects[ref]; a != nil {
-		return a, nil
-	}
-	a, err := v.findAspect(source, d)
-	if err != nil {
-		return nil, err
-	}
-	if err := cmp.Or(a.readStage(), a.readOptions()); err != nil {
-		return nil, err
-	}
-	v.aspects[ref] = a
-	return a, nil
-}
-
-func (v *view) findAspect(source *directive.File, d *directive.Directive) (*aspect, error) {
-	var imported, builtin []string
+	var imported []string
 	for _, spec := range source.AST.Imports {
 		if v.importedAs(spec) == d.Pkg && !slices.Contains(imported, directive.ImportPath(spec)) {
 			imported = append(imported, directive.ImportPath(spec))
 		}
 	}
-	for _, p := range v.g.cfg.Builtins {
-		if path.Base(p) == d.Pkg {
-			builtin = append(builtin, p)
-		}
-	}
 	var searched []*types.Package
-	for _, paths := range [][]string{imported, builtin} {
+	for _, paths := range [][]string{imported, v.g.builtins(d.Pkg)} {
 		var found []*aspect
 		for _, p := range paths {
 			pkg, err := v.importer.Import(p)
@@ -85,10 +58,15 @@ func (v *view) findAspect(source *directive.File, d *directive.Directive) (*aspe
 				mendf("import one of them under another name")
 		}
 		if len(found) == 1 {
-			return found[0], nil
+			return found[0], cmp.Or(found[0].readStage(), found[0].readOptions())
 		}
 	}
 	return nil, v.unknownAspect(source, d, searched)
+}
+
+// builtins returns the paths of the built-in aspect packages of the given name.
+func (g *generator) builtins(name string) []string {
+	return slices.DeleteFunc(slices.Clone(g.cfg.Builtins), func(p string) bool { return path.Base(p) != name })
 }
 
 // importedAs returns the name by which directives refer to an import.

@@ -133,7 +133,7 @@ type build struct {
 	target load.Target
 }
 
-func listImports(ctx context.Context, fset *token.FileSet, generators []*generator) (map[build]*load.Importer, error) {
+func listImports(ctx context.Context, fset *token.FileSet, generators []*generator) (map[build]load.Importer, error) {
 	wanted := map[build][]string{}
 	for _, g := range generators {
 		for _, v := range g.views {
@@ -141,7 +141,7 @@ func listImports(ctx context.Context, fset *token.FileSet, generators []*generat
 			wanted[b] = append(wanted[b], v.imports()...)
 		}
 	}
-	importers := map[build]*load.Importer{}
+	importers := map[build]load.Importer{}
 	for b := range wanted {
 		paths := slices.Compact(slices.Sorted(slices.Values(wanted[b])))
 		var err error

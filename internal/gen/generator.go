@@ -6,7 +6,6 @@ import (
 	"go/token"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/weft/weft/internal/directive"
 	"github.com/weft/weft/internal/load"
@@ -29,7 +28,7 @@ type generator struct {
 	faults    directive.Errors
 }
 
-func (g *generator) generate(importers map[build]*load.Importer) Package {
+func (g *generator) generate(importers map[build]load.Importer) Package {
 	for _, v := range g.views {
 		v.load(importers[build{g.module, v.target}])
 		if err := v.checkRuntime(); err != nil {
@@ -52,27 +51,20 @@ func (g *generator) generate(importers map[build]*load.Importer) Package {
 	return pkg
 }
 
-// finish type-checks and formats the emitted files, side by side because each
-// takes about as long as the other.
+// finish type-checks and formats the emitted files.
 func (g *generator) finish() map[string][]byte {
 	if len(g.files) == 0 {
 		return nil
 	}
-	files := map[string][]byte{directive.TestFile: g.emitTest()}
-	var formatErr error
-	var wg sync.WaitGroup
-	wg.Go(func() {
-		for _, f := range g.files {
-			src, err := format.Source(f.src)
-			files[f.name], formatErr = src, cmp.Or(formatErr, err)
-		}
-	})
 	for _, v := range g.views {
 		v.verify()
 	}
-	wg.Wait()
-	if formatErr != nil && len(g.faults) == 0 {
-		g.report(g.src.Types[0].Spec.Pos(), formatErr)
+	files := map[string][]byte{directive.TestFile: g.emitTest()}
+	for _, f := range g.files {
+		var err error
+		if files[f.name], err = format.Source(f.src); err != nil && len(g.faults) == 0 {
+			g.report(g.src.Types[0].Spec.Pos(), err)
+		}
 	}
 	return files
 }

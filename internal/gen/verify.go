@@ -3,7 +3,6 @@ package gen
 import (
 	"cmp"
 	"errors"
-	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
@@ -26,10 +25,7 @@ type mark struct {
 // whether a generic aspect fits a method.
 func (v *view) verify() {
 	g := v.g
-	var files []*ast.File
-	for _, f := range v.sources {
-		files = append(files, withoutBodies(f.AST))
-	}
+	files := slices.Clone(v.sources)
 	own := map[*token.File]*file{}
 	for _, f := range g.files {
 		if !v.target.Builds(f.constraint) {
@@ -81,22 +77,6 @@ func (v *view) verifyField(e types.Error, incomplete bool) {
 func (f *file) markAt(offset int) *mark {
 	after, _ := slices.BinarySearchFunc(f.marks, offset+1, func(m mark, offset int) int { return cmp.Compare(m.offset, offset) })
 	return &f.marks[after-1]
-}
-
-// withoutBodies returns a copy of f whose functions are empty loops, which suit
-// any signature.
-func withoutBodies(f *ast.File) *ast.File {
-	bare := *f
-	bare.Decls = slices.Clone(f.Decls)
-	for i, decl := range bare.Decls {
-		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {
-			copied, pos := *fn, fn.Body.Lbrace
-			loop := &ast.ForStmt{For: pos, Body: &ast.BlockStmt{Lbrace: pos, Rbrace: pos}}
-			copied.Body = &ast.BlockStmt{Lbrace: pos, List: []ast.Stmt{loop}, Rbrace: fn.Body.Rbrace}
-			bare.Decls[i] = &copied
-		}
-	}
-	return &bare
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

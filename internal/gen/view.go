@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"path"
 	"slices"
 
 	"github.com/weft/weft/internal/directive"
@@ -16,20 +15,19 @@ import (
 type view struct {
 	g        *generator
 	target   load.Target
-	sources  []*directive.File
-	importer *load.Importer
+	sources  []*ast.File
+	importer load.Importer
 
-	pkg     *types.Package
-	info    types.Info
-	errs    []types.Error // most are harmless: the generated code is missing
-	aspects map[aspectRef]*aspect
+	pkg  *types.Package
+	info types.Info
+	errs []types.Error // most are harmless: the generated code is missing
 }
 
 func newView(g *generator, target load.Target) *view {
-	v := &view{g: g, target: target, aspects: map[aspectRef]*aspect{}}
+	v := &view{g: g, target: target}
 	for _, f := range g.src.Files {
 		if target.Builds(f.Constraint) {
-			v.sources = append(v.sources, f)
+			v.sources = append(v.sources, f.AST)
 		}
 	}
 	return v
@@ -39,37 +37,27 @@ func newView(g *generator, target load.Target) *view {
 func (v *view) imports() []string {
 	paths := []string{"context", "fmt", "time", weftPath, weftgenPath, keyPath}
 	for _, f := range v.sources {
-		for _, spec := range f.AST.Imports {
+		for _, spec := range f.Imports {
 			if p := directive.ImportPath(spec); p != "C" && p != "" {
 				paths = append(paths, p)
 			}
 		}
 	}
-	used := map[string]bool{}
 	for _, t := range v.g.src.Types {
 		for _, b := range t.Bodies {
 			for _, d := range b.Directives {
-				used[d.Pkg] = true
+				paths = append(paths, v.g.builtins(d.Pkg)...)
 			}
-		}
-	}
-	for _, builtin := range v.g.cfg.Builtins {
-		if used[path.Base(builtin)] {
-			paths = append(paths, builtin)
 		}
 	}
 	return paths
 }
 
-func (v *view) load(importer *load.Importer) {
+func (v *view) load(importer load.Importer) {
 	v.importer = importer
 	v.info = types.Info{Defs: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}}
-	var files []*ast.File
+	v.pkg, v.errs = v.check(types.Config{IgnoreFuncBodies: true}, v.sources, &v.info)
 	for _, f := range v.sources {
-		files = append(files, f.AST)
-	}
-	v.pkg, v.errs = v.check(types.Config{IgnoreFuncBodies: true}, files, &v.info)
-	for _, f := range files {
 		v.nameBlankImports(f)
 	}
 }
