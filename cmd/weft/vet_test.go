@@ -129,3 +129,28 @@ func TestVetReportsContextValuesThatCachedCodeReads(t *testing.T) {
 		}
 	}
 }
+
+func TestVetDoesNotFollowCallsIntoWeft(t *testing.T) {
+	m := newModule(t, map[string]string{"pages.go": `package shop
+
+import (
+	"context"
+
+	"github.com/weft/weft/txn"
+	"github.com/weft/weft/vary"
+)
+
+type Pages struct{ weft pagesWeft }
+
+func (p *Pages) Start() error { return p.weave(nil) }
+
+//weft:cache ttl=1m
+func (p *Pages) doGet(ctx context.Context) (bool, error) {
+	return txn.Active(ctx) && vary.Watched(ctx) && vary.Partition(ctx) != "", nil
+}
+`})
+	m.weft(exitOK, "gen")
+	m.weft(exitOK, "vet")
+	// Naming the packages loads their source, in which they do read the context.
+	m.weft(exitOK, "vet", ".", weftPath+"/txn", weftPath+"/vary", weftPath+"/weftgen")
+}

@@ -4,26 +4,19 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/weft/weft/internal/directive"
 )
 
-// DirectBody returns the analyzer that reports a doX body that is called or
-// taken as a value.
-func DirectBody() *analysis.Analyzer {
-	return &analysis.Analyzer{
-		Name: "weftbody",
-		Doc:  "report a doX body that is used directly, and so runs without its advice",
-		Run:  runDirectBody,
-	}
-}
-
-func runDirectBody(pass *analysis.Pass) (any, error) {
-	for n, stack := range userNodes(pass) {
-		body := usedFunc(pass, n)
-		if body == nil {
+// DirectBody reports a doX body that is called or taken as a value, and so runs
+// without its advice.
+func DirectBody(pass *analysis.Pass) {
+	for n, stack := range userNodes[*ast.Ident](pass) {
+		body, ok := pass.TypesInfo.Uses[n].(*types.Func)
+		if !ok {
 			continue
 		}
 		name, ok := directive.MethodName(body.Name())
@@ -45,26 +38,14 @@ func runDirectBody(pass *analysis.Pass) (any, error) {
 		decl, _ := stack[1].(*ast.FuncDecl)
 		recursive := decl != nil && pass.TypesInfo.Defs[decl.Name] == body.Origin()
 		if !recursive && sameResults(body.Origin(), advised) {
-			d.SuggestedFixes = []analysis.SuggestedFix{{
-				Message:   "Use " + name,
-				TextEdits: []analysis.TextEdit{{Pos: n.Pos(), End: n.End(), NewText: []byte(name)}},
-			}}
+			d.SuggestedFixes = replace(n.Pos(), n.End(), name)
 		}
 		pass.Report(d)
 	}
-	return nil, nil
 }
 
 // sameResults compares text, as each method has type parameters of its own.
 func sameResults(a, b *types.Func) bool {
-	x, y := a.Signature().Results(), b.Signature().Results()
-	if x.Len() != y.Len() {
-		return false
-	}
-	for i := range x.Len() {
-		if x.At(i).Type().String() != y.At(i).Type().String() {
-			return false
-		}
-	}
-	return true
+	x, y := slices.Collect(a.Signature().Results().Variables()), slices.Collect(b.Signature().Results().Variables())
+	return slices.EqualFunc(x, y, func(x, y *types.Var) bool { return x.Type().String() == y.Type().String() })
 }

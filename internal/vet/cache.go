@@ -40,9 +40,9 @@ type cachedReads struct {
 	ignored   ignored
 }
 
-// cachedContext returns the analyzer that reports a cached body or load function
-// that reads a context value, itself or through the functions of pkgs.
-func cachedContext(pkgs []*packages.Package, ignored ignored) *analysis.Analyzer {
+// newCachedReads follows calls through the functions of pkgs, apart from weft's
+// own: what those read, weft follows at run time.
+func newCachedReads(pkgs []*packages.Package, ignored ignored) cachedReads {
 	c := cachedReads{make(map[string]function), ignored}
 	for _, pkg := range pkgs {
 		for _, f := range pkg.Syntax {
@@ -53,18 +53,15 @@ func cachedContext(pkgs []*packages.Package, ignored ignored) *analysis.Analyzer
 			}
 		}
 	}
-	return &analysis.Analyzer{
-		Name: "weftcache",
-		Doc:  "report a cached body that reads a context value, and so serves one caller's result to another",
-		Run:  c.run,
-	}
+	return c
 }
 
 func isWeft(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Path == weftModule }
 
-func (c cachedReads) run(pass *analysis.Pass) (any, error) {
+// report reports each cached body or load function that reads a context value.
+func (c cachedReads) report(pass *analysis.Pass) {
 	keys := cacheKeys(pass)
-	for n := range userNodes(pass) {
+	for n := range userNodes[ast.Node](pass) {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
 			if key, ok := keys[pass.Fset.Position(n.Pos()).String()]; ok {
@@ -72,7 +69,7 @@ func (c cachedReads) run(pass *analysis.Pass) (any, error) {
 			}
 		case *ast.CallExpr:
 			fn := typeutil.StaticCallee(pass.TypesInfo, n)
-			if fn != nil && receiver(fn) != nil && isNamed(receiver(fn), cachePackage, "Cache") && strings.HasPrefix(fn.Name(), "Get") && len(n.Args) == 3 {
+			if isMethodOf(fn, cachePackage, "Cache") && strings.HasPrefix(fn.Name(), "Get") && len(n.Args) == 3 {
 				load := ast.Unparen(n.Args[2])
 				if _, ok := load.(*ast.FuncLit); !ok {
 					load = &ast.CallExpr{Fun: load} // check it as if it were called here
@@ -81,7 +78,6 @@ func (c cachedReads) run(pass *analysis.Pass) (any, error) {
 			}
 		}
 	}
-	return nil, nil
 }
 
 // cacheKeys returns the expressions in the key of each cached body, by the body's position.

@@ -16,23 +16,11 @@ const (
 	ginPackage = "github.com/gin-gonic/gin"
 )
 
-// GinContext returns the analyzer that reports a *gin.Context that is passed as
-// the context of an advised method or of a function of weft. It also knows the
-// woven types of peers, which a caller with an interface of its own need not import.
-func GinContext(peers ...*types.Package) *analysis.Analyzer {
-	return &analysis.Analyzer{
-		Name: "weftgin",
-		Doc:  "report a *gin.Context passed as ctx, which hides the request's caller from advice",
-		Run:  func(pass *analysis.Pass) (any, error) { return runGinContext(pass, peers) },
-	}
-}
-
-func runGinContext(pass *analysis.Pass, peers []*types.Package) (any, error) {
-	for n := range userNodes(pass) {
-		call, ok := n.(*ast.CallExpr)
-		if !ok {
-			continue
-		}
+// GinContext reports a *gin.Context that is passed as the context of an advised
+// method or of a function of weft. It also knows the woven types of peers, which
+// a caller with an interface of its own need not import.
+func GinContext(pass *analysis.Pass, peers []*types.Package) {
+	for call := range userNodes[*ast.CallExpr](pass) {
 		callee, ok := typeutil.Callee(pass.TypesInfo, call).(*types.Func)
 		if !ok {
 			continue
@@ -40,13 +28,11 @@ func runGinContext(pass *analysis.Pass, peers []*types.Package) (any, error) {
 		// Unlike the callee's, this signature counts the receiver of a method expression.
 		params := pass.TypesInfo.TypeOf(call.Fun).(*types.Signature).Params()
 		for i, arg := range call.Args[:min(len(call.Args), params.Len())] {
-			pointer, ok := types.Unalias(pass.TypesInfo.TypeOf(arg)).(*types.Pointer)
-			if ok && isNamed(pointer.Elem(), ginPackage, "Context") && isNamed(params.At(i).Type(), "context", "Context") && reachesWeft(pass, callee, peers) {
+			if pointsTo(pass.TypesInfo.TypeOf(arg), ginPackage, "Context") && isNamed(params.At(i).Type(), "context", "Context") && reachesWeft(pass, callee, peers) {
 				reportGinContext(pass, callee, arg)
 			}
 		}
 	}
-	return nil, nil
 }
 
 func reportGinContext(pass *analysis.Pass, callee *types.Func, arg ast.Expr) {
@@ -59,10 +45,7 @@ func reportGinContext(pass *analysis.Pass, callee *types.Func, arg ast.Expr) {
 	switch arg.(type) {
 	case *ast.UnaryExpr, *ast.StarExpr: // the suffix would bind to the operand
 	default:
-		d.SuggestedFixes = []analysis.SuggestedFix{{
-			Message:   "Pass the request's context",
-			TextEdits: []analysis.TextEdit{{Pos: arg.End(), End: arg.End(), NewText: []byte(suffix)}},
-		}}
+		d.SuggestedFixes = replace(arg.End(), arg.End(), suffix)
 	}
 	pass.Report(d)
 }
@@ -83,16 +66,11 @@ func reachesWeft(pass *analysis.Pass, fn *types.Func, peers []*types.Package) bo
 		return false
 	}
 	for _, pkg := range slices.Concat([]*types.Package{pass.Pkg}, pass.Pkg.Imports(), peers) {
-		for t := range wovenTypes(pass, pkg) {
+		for _, t := range wovenTypes(pass, pkg) {
 			if t.TypeParams() == nil && generatedMethod(pass, t, fn.Name()) != nil && types.Implements(types.NewPointer(t), iface) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func isNamed(t types.Type, pkgPath, name string) bool {
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == pkgPath
 }

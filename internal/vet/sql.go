@@ -15,43 +15,22 @@ const (
 	gormPackage       = "gorm.io/gorm"
 )
 
-// DroppedDB returns the analyzer that reports a call of datasource.New whose DB is
-// thrown away. That satisfies weave, and leaves each transaction empty.
-func DroppedDB() *analysis.Analyzer {
-	return &analysis.Analyzer{
-		Name: "weftdb",
-		Doc:  "report a datasource.DB that is dropped, so that no SQL joins a transaction",
-		Run:  runDroppedDB,
-	}
-}
-
-func runDroppedDB(pass *analysis.Pass) (any, error) {
-	for n, stack := range userNodes(pass) {
-		call, ok := n.(*ast.CallExpr)
-		if !ok {
-			continue
-		}
+// DroppedDB reports a call of datasource.New whose DB is thrown away. That
+// satisfies weave, and leaves each transaction empty.
+func DroppedDB(pass *analysis.Pass) {
+	for call, stack := range userNodes[*ast.CallExpr](pass) {
 		callee := typeutil.StaticCallee(pass.TypesInfo, call)
 		if callee != nil && callee.FullName() == datasourcePackage+".New" && discards(stack[len(stack)-1], call) {
 			pass.ReportRangef(call, "the DB of datasource.New is dropped, and SQL that runs on the pool itself is in no transaction and on no route; "+
 				"run your SQL on that DB (in GORM, as the dialector's Conn)")
 		}
 	}
-	return nil, nil
 }
 
-// GORMContext returns the analyzer that reports a GORM query that begins on a
-// long-lived handle without the context that its function was given.
-func GORMContext() *analysis.Analyzer {
-	return &analysis.Analyzer{
-		Name: "weftgorm",
-		Doc:  "report a GORM query without WithContext, which misses its transaction and its route",
-		Run:  runGORMContext,
-	}
-}
-
-func runGORMContext(pass *analysis.Pass) (any, error) {
-	for n, stack := range userNodes(pass) {
+// GORMContext reports a GORM query that begins on a long-lived handle without
+// the context that its function was given.
+func GORMContext(pass *analysis.Pass) {
+	for n, stack := range userNodes[*ast.CallExpr](pass) {
 		method := gormMethod(pass, n)
 		if method == nil || !isLongLived(pass, method.X) || !needsContext(pass, n, stack) {
 			continue
@@ -67,15 +46,10 @@ func runGORMContext(pass *analysis.Pass) (any, error) {
 		}
 		// The parameter may be blank or shadowed.
 		if _, seen := pass.Pkg.Scope().Innermost(n.Pos()).LookupParent(ctx.Name(), n.Pos()); seen != nil && isNamed(seen.Type(), "context", "Context") {
-			at := method.X.End()
-			d.SuggestedFixes = []analysis.SuggestedFix{{
-				Message:   "Pass the context",
-				TextEdits: []analysis.TextEdit{{Pos: at, End: at, NewText: []byte(".WithContext(" + ctx.Name() + ")")}},
-			}}
+			d.SuggestedFixes = replace(method.X.End(), method.X.End(), ".WithContext("+ctx.Name()+")")
 		}
 		pass.Report(d)
 	}
-	return nil, nil
 }
 
 // gormMethod returns the selector of n, if n calls a method of gorm.DB.
@@ -88,7 +62,7 @@ func gormMethod(pass *analysis.Pass, n ast.Node) *ast.SelectorExpr {
 	if !ok {
 		return nil
 	}
-	if fn := usedFunc(pass, method.Sel); fn != nil && receiver(fn) != nil && isNamed(receiver(fn), gormPackage, "DB") {
+	if fn, _ := pass.TypesInfo.Uses[method.Sel].(*types.Func); isMethodOf(fn, gormPackage, "DB") {
 		return method
 	}
 	return nil
@@ -102,11 +76,7 @@ func isLongLived(pass *analysis.Pass, handle ast.Expr) bool {
 		return true
 	case *ast.Ident:
 		v, ok := pass.TypesInfo.Uses[handle].(*types.Var)
-		if !ok {
-			return false
-		}
-		pointer, ok := types.Unalias(v.Type()).(*types.Pointer)
-		return v.Kind() == types.PackageVar || !ok || !isNamed(pointer.Elem(), gormPackage, "DB")
+		return ok && (v.Kind() == types.PackageVar || !pointsTo(v.Type(), gormPackage, "DB"))
 	}
 	return false
 }

@@ -10,21 +10,13 @@ import (
 	"github.com/weft/weft/internal/directive"
 )
 
-// Unwoven returns the analyzer that reports a woven type whose weave method is
-// never called, and a call of weave whose error is dropped.
-func Unwoven() *analysis.Analyzer {
-	return &analysis.Analyzer{
-		Name: "weftweave",
-		Doc:  "report a type that is never woven, and a weave error that is dropped",
-		Run:  runUnwoven,
-	}
-}
-
-func runUnwoven(pass *analysis.Pass) (any, error) {
+// Unwoven reports a woven type whose weave method is never called, and a call of
+// weave whose error is dropped.
+func Unwoven(pass *analysis.Pass) {
 	woven := make(map[*types.Named]bool)
-	for n, stack := range userNodes(pass) {
-		fn := usedFunc(pass, n)
-		if fn == nil || fn.Name() != directive.WeaveMethod || !isGenerated(pass, fn.Pos()) {
+	for n, stack := range userNodes[*ast.Ident](pass) {
+		fn, ok := pass.TypesInfo.Uses[n].(*types.Func)
+		if !ok || fn.Name() != directive.WeaveMethod || !isGenerated(pass, fn.Pos()) {
 			continue
 		}
 		woven[receiver(fn)] = true
@@ -33,12 +25,11 @@ func runUnwoven(pass *analysis.Pass) (any, error) {
 			pass.ReportRangef(call, "the error of weave is dropped, so a missing store would show only when a method is called; return or handle it")
 		}
 	}
-	for t := range wovenTypes(pass, pass.Pkg) {
+	for _, t := range wovenTypes(pass, pass.Pkg) {
 		if !woven[t] {
 			pass.Reportf(t.Obj().Pos(), "%s is never woven, so its advised methods only fail; call its weave method with the App where the value is constructed", t.Obj().Name())
 		}
 	}
-	return nil, nil
 }
 
 // discards reports whether the parent of a call throws its first result away.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/weft/weft/internal/directive"
@@ -26,9 +25,9 @@ type Finding struct {
 	Edits   []udiff.Edit // the suggested fix to the file at Pos, if there is one
 }
 
-// Run applies every analyzer to the packages that the patterns name within dir.
+// Run applies every check to the packages that the patterns name within dir.
 func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) {
-	// No analyzer uses facts, so export data is enough for the dependencies.
+	// Export data is enough for the dependencies, apart from the user's own.
 	config := &packages.Config{Context: ctx, Dir: dir, Fset: token.NewFileSet(), Mode: packages.LoadSyntax | packages.NeedModule}
 	pkgs, err := packages.Load(config, patterns...)
 	if err != nil {
@@ -44,23 +43,36 @@ func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) 
 	if err != nil {
 		return nil, err
 	}
-	ignored := findIgnored(sources)
-	graph, err := checker.Analyze(append(analyzers(pkgs), cachedContext(sources, ignored)), pkgs, nil)
-	if err != nil {
-		return nil, err
+	return check(pkgs, sources), nil
+}
+
+// check applies every check to pkgs. The sources are those and the packages that their calls are followed into.
+func check(pkgs, sources []*packages.Package) (findings []Finding) {
+	var peers []*types.Package
+	routed := false
+	for _, pkg := range pkgs {
+		peers = append(peers, pkg.Types)
+		routed = routed || pkg.Imports[datasourcePackage] != nil || pkg.Imports[txPackage] != nil
 	}
-	var findings []Finding
-	for _, action := range graph.Roots {
-		if action.Err != nil {
-			return nil, action.Err
-		}
-		for _, d := range action.Diagnostics {
+	ignored := findIgnored(sources)
+	reads := newCachedReads(sources, ignored)
+	for _, pkg := range pkgs {
+		pass := &analysis.Pass{Fset: pkg.Fset, Files: pkg.Syntax, Pkg: pkg.Types, TypesInfo: pkg.TypesInfo}
+		pass.Report = func(d analysis.Diagnostic) {
 			if !ignored.has(d.Pos) {
-				findings = append(findings, newFinding(action.Package.Fset, d))
+				findings = append(findings, newFinding(pkg.Fset, d))
 			}
 		}
+		DirectBody(pass)
+		Unwoven(pass)
+		GinContext(pass, peers)
+		DroppedDB(pass)
+		if routed { // otherwise no advice depends on a query's context
+			GORMContext(pass)
+		}
+		reads.report(pass)
 	}
-	return findings, nil
+	return findings
 }
 
 // withOwnImports adds the source of the user's packages that pkgs import, if any of pkgs caches.
@@ -76,20 +88,6 @@ func withOwnImports(config *packages.Config, pkgs []*packages.Package) ([]*packa
 	}
 	imported, err := packages.Load(config, paths...)
 	return append(imported, pkgs...), err
-}
-
-func analyzers(pkgs []*packages.Package) []*analysis.Analyzer {
-	var peers []*types.Package
-	routed := false
-	for _, pkg := range pkgs {
-		peers = append(peers, pkg.Types)
-		routed = routed || pkg.Imports[datasourcePackage] != nil || pkg.Imports[txPackage] != nil
-	}
-	all := []*analysis.Analyzer{DirectBody(), Unwoven(), GinContext(peers...), DroppedDB()}
-	if routed { // otherwise no advice depends on a query's context
-		all = append(all, GORMContext())
-	}
-	return all
 }
 
 func loadError(pkgs []*packages.Package) error {

@@ -13,16 +13,18 @@ import (
 	"github.com/weft/weft/internal/directive"
 )
 
-// userNodes yields every node outside tests and weft's output, with its ancestors.
-func userNodes(pass *analysis.Pass) iter.Seq2[ast.Node, []ast.Node] {
-	return func(yield func(ast.Node, []ast.Node) bool) {
+// userNodes yields each node of type N outside tests and weft's output, with its ancestors.
+func userNodes[N ast.Node](pass *analysis.Pass) iter.Seq2[N, []ast.Node] {
+	return func(yield func(N, []ast.Node) bool) {
 		more := true
 		for _, f := range pass.Files {
 			if isGenerated(pass, f.Package) || strings.HasSuffix(pass.Fset.Position(f.Package).Filename, "_test.go") {
 				continue
 			}
 			ast.PreorderStack(f, nil, func(n ast.Node, stack []ast.Node) bool {
-				more = more && yield(n, stack)
+				if n, ok := n.(N); ok && more {
+					more = yield(n, stack)
+				}
 				return more
 			})
 		}
@@ -63,24 +65,34 @@ func generatedMethod(pass *analysis.Pass, t *types.Named, name string) *types.Fu
 	return nil
 }
 
-// wovenTypes yields the package's woven types.
-func wovenTypes(pass *analysis.Pass, pkg *types.Package) iter.Seq[*types.Named] {
-	return func(yield func(*types.Named) bool) {
-		for _, name := range pkg.Scope().Names() {
-			obj, ok := pkg.Scope().Lookup(name).(*types.TypeName)
-			if !ok {
-				continue
-			}
-			if t, ok := obj.Type().(*types.Named); ok && generatedMethod(pass, t, directive.WeaveMethod) != nil && !yield(t) {
-				return
+// wovenTypes returns the package's woven types.
+func wovenTypes(pass *analysis.Pass, pkg *types.Package) (woven []*types.Named) {
+	for _, name := range pkg.Scope().Names() {
+		if obj, ok := pkg.Scope().Lookup(name).(*types.TypeName); ok {
+			if t, ok := obj.Type().(*types.Named); ok && generatedMethod(pass, t, directive.WeaveMethod) != nil {
+				woven = append(woven, t)
 			}
 		}
 	}
+	return woven
 }
 
-// usedFunc returns the function or method that the node names, or nil.
-func usedFunc(pass *analysis.Pass, n ast.Node) *types.Func {
-	id, _ := n.(*ast.Ident)
-	fn, _ := pass.TypesInfo.Uses[id].(*types.Func)
-	return fn
+func isNamed(t types.Type, pkgPath, name string) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == pkgPath
+}
+
+func pointsTo(t types.Type, pkgPath, name string) bool {
+	pointer, ok := types.Unalias(t).(*types.Pointer)
+	return ok && isNamed(pointer.Elem(), pkgPath, name)
+}
+
+// isMethodOf reports whether fn, which may be nil, is a method of the named type.
+func isMethodOf(fn *types.Func, pkgPath, name string) bool {
+	return fn != nil && receiver(fn) != nil && isNamed(receiver(fn), pkgPath, name)
+}
+
+// replace returns the fix that puts text in place of a range of the source.
+func replace(pos, end token.Pos, text string) []analysis.SuggestedFix {
+	return []analysis.SuggestedFix{{TextEdits: []analysis.TextEdit{{Pos: pos, End: end, NewText: []byte(text)}}}}
 }
