@@ -11,22 +11,12 @@ import (
 	"github.com/weft/weft/schedule/cron"
 )
 
-func cronCommand() command {
-	return command{
-		name:    "cron",
-		args:    "[-zone Z] [-from RFC3339] [-n N] EXPR",
-		summary: "print when a cron expression fires",
-		help: `Cron prints the next fire times of an expression such as "0 30 9 * * MON-FRI",
-one to a line. It fails if the expression is invalid or never fires.
-`,
-		setup: func(flags *flag.FlagSet) runFunc {
-			var q cronQuery
-			flags.StringVar(&q.zone, "zone", "", "an IANA `id`, or an offset such as GMT+08 (default: this host's zone)")
-			flags.StringVar(&q.from, "from", "", "list what follows this RFC 3339 `time` (default: now)")
-			flags.IntVar(&q.count, "n", 5, "how many times to print")
-			return q.run
-		},
-	}
+func setupCron(flags *flag.FlagSet) runFunc {
+	var q cronQuery
+	flags.StringVar(&q.zone, "zone", "", "an IANA `id`, or an offset such as GMT+08 (default: this host's zone)")
+	flags.StringVar(&q.from, "from", "", "list what follows this RFC 3339 `time` (default: now)")
+	flags.IntVar(&q.count, "n", 5, "how many times to print")
+	return q.run
 }
 
 type cronQuery struct {

@@ -15,17 +15,6 @@ import (
 	"github.com/weft/weft/internal/gen"
 )
 
-func explainCommand() command {
-	return command{
-		name:    "explain",
-		args:    "[Type | Type.Method] [packages]",
-		summary: "show the advice of methods in run order",
-		help: `Explain lists each method's advice, outermost first, with its stage and the line
-it comes from. It reads the directives, not the generated code.`,
-		setup: noFlags(runExplain),
-	}
-}
-
 func runExplain(ctx context.Context, env *env, args []string) error {
 	var selectors, patterns []string
 	for _, arg := range args {

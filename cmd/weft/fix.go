@@ -7,19 +7,6 @@ import (
 	"github.com/weft/weft/internal/fix"
 )
 
-func fixCommand() command {
-	return command{
-		name:    "fix",
-		args:    "[packages]",
-		summary: "adopt ordinary methods that have directives",
-		help: `Fix renames each ordinary method that a directive applies to from X to doX, adds
-the weft field to its type and a //go:generate line to its package, and runs gen.
-Callers stay as they are. It says what it changed and where weave must be called.
-If the result would not compile, it changes nothing.`,
-		setup: noFlags(runFix),
-	}
-}
-
 func runFix(ctx context.Context, env *env, patterns []string) error {
 	plan, err := fix.Prepare(ctx, env.genConfig(patterns))
 	if err != nil {

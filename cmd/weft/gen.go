@@ -2,21 +2,15 @@ package main
 
 import (
 	"context"
+	"go/token"
+	"path/filepath"
+	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/weft/weft/internal/directive"
 	"github.com/weft/weft/internal/gen"
 )
-
-func genCommand() command {
-	return command{
-		name:    "gen",
-		args:    "[packages]",
-		summary: "write the generated code",
-		help: `Gen writes weft_gen.go and weft_gen_test.go in each package that has woven types,
-and removes output that is no longer needed. It touches only files that change.
-If any package has an error, it reports them all and writes nothing.`,
-		setup: noFlags(runGen),
-	}
-}
 
 func runGen(ctx context.Context, env *env, patterns []string) error {
 	changes, err := pendingChanges(ctx, env, patterns)
@@ -24,6 +18,28 @@ func runGen(ctx context.Context, env *env, patterns []string) error {
 		return err
 	}
 	return apply(changes)
+}
+
+func runCheck(ctx context.Context, env *env, patterns []string) error {
+	changes, err := pendingChanges(ctx, env, patterns)
+	if err != nil {
+		return err
+	}
+	mend := "run `go tool weft " + strings.Join(append([]string{"gen"}, patterns...), " ") + "`"
+	var faults directive.Errors
+	for _, c := range changes {
+		name := filepath.ToSlash(env.rel(c.path))
+		state, from, to := "stale", "a/"+name, "b/"+name
+		switch {
+		case c.before == nil:
+			state, from = "missing", "/dev/null"
+		case c.after == nil:
+			state, to = "obsolete", "/dev/null"
+		}
+		env.printf("%s", udiff.Unified(from, to, string(plain(c.before)), string(c.after)))
+		faults = append(faults, &directive.Error{Pos: token.Position{Filename: c.path}, Msg: "the generated file is " + state, Mend: mend})
+	}
+	return faults.Err()
 }
 
 func pendingChanges(ctx context.Context, env *env, patterns []string) ([]change, error) {

@@ -25,7 +25,7 @@ func (u *Users) doGet(ctx context.Context, id int) (string, error) { return "", 
 
 func TestHelpVersionAndMisuse(t *testing.T) {
 	m := module{t, t.TempDir()}
-	for _, c := range commands() {
+	for _, c := range commands {
 		m.contains(m.weft(exitOK, "-h"), c.name, c.summary)
 		for _, args := range [][]string{{c.name, "-h"}, {c.name, "./...", "--help"}, {"help", c.name}} {
 			m.contains(m.weft(exitOK, args...), "Usage: go tool weft "+c.name)

@@ -8,15 +8,6 @@ import (
 	"runtime/debug"
 )
 
-func versionCommand() command {
-	return command{
-		name:    "version",
-		summary: "print weft's version",
-		help:    "Version prints the version of weft, and that of Go which built it.",
-		setup:   noFlags(runVersion),
-	}
-}
-
 func runVersion(_ context.Context, env *env, args []string) error {
 	if len(args) > 0 {
 		return errors.New("version takes no arguments; remove them")

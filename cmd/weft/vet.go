@@ -8,24 +8,10 @@ import (
 	"github.com/weft/weft/internal/vet"
 )
 
-func vetCommand() command {
-	return command{
-		name:    "vet",
-		args:    "[-fix] [packages]",
-		summary: "report code that bypasses or starves advice",
-		help: `Vet reports, outside tests and generated code: a doX body that is used directly;
-a woven type whose weave is never called, or whose weave error is dropped; a
-*gin.Context that is passed as the ctx of an advised method or of weft's own API;
-SQL that would miss its transaction, because a GORM query has no WithContext or
-the result of datasource.New is dropped; and a cached body that reads a context
-value. The comment //weftvet:ignore exempts a statement or a declaration.
-`,
-		setup: func(flags *flag.FlagSet) runFunc {
-			mend := flags.Bool("fix", false, "apply the suggested fixes, and report what is left")
-			return func(ctx context.Context, env *env, patterns []string) error {
-				return runVet(ctx, env, patterns, *mend)
-			}
-		},
+func setupVet(flags *flag.FlagSet) runFunc {
+	mend := flags.Bool("fix", false, "apply the suggested fixes, and report what is left")
+	return func(ctx context.Context, env *env, patterns []string) error {
+		return runVet(ctx, env, patterns, *mend)
 	}
 }
 
