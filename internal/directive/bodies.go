@@ -106,7 +106,7 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 			continue
 		}
 		mend := "give the type a doX method, or remove the directive"
-		if td.on != nil {
+		if td.on != "" {
 			mend = "correct the patterns of on=, or remove the directive"
 		}
 		s.report(td.Pos, fmt.Sprintf("//weft:%s matches no method of %s", td.Name(), t.Name), mend)

@@ -3,6 +3,7 @@ package directive
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -108,11 +109,14 @@ func (s *scanner) takeSelector(d *Directive) bool {
 	if !literal {
 		value = arg.Raw
 	}
-	var err error
-	if d.on, err = parseSelector(value); err != nil {
-		s.report(arg.ValuePos, err.Error(), `write exported names, without "do", as in on="List*|Get*|!GetSecret"`)
+	d.on = selector(value)
+	for _, pattern := range d.on.patterns() {
+		if !isPattern(pattern) {
+			s.report(arg.ValuePos, fmt.Sprintf("%q is not a pattern of method names", pattern), `write exported names, without "do", as in on="List*|Get*|!GetSecret"`)
+			return false
+		}
 	}
-	return err == nil
+	return true
 }
 
 // misplaced says where a directive that is on no method or type stands.

@@ -1,8 +1,8 @@
 // Package directive finds the //weft: directives of one directory, the types
 // they weave and the method bodies they advise.
 //
-// It reads syntax only and imports only the standard library, so it works on a
-// package that does not compile yet and is cheap enough to run in every test.
+// It reads syntax only, so it works on a package that does not compile yet and is
+// cheap enough to run in every test.
 // Whatever needs types (unknown aspects, unknown arguments, whether a directive
 // may be repeated) is left to the generator.
 package directive
@@ -25,6 +25,7 @@ type Package struct {
 	Dir     string   // absolute
 	Name    string   // from the package clause; empty if there are no files
 	Files   []*File  // the user's non-test files, by name, whatever their constraints
+	Tests   [][]byte // the source of the user's test files
 	Types   []*Type  // by file name, then in source order
 	Outputs []Output // weft's own output as it is now, by name
 	Hash    string   // changes whenever the generated code must
@@ -93,8 +94,8 @@ type Directive struct {
 	Args   []Arg     // in source order, without on=
 	Origin Origin
 
-	on   *selector // nil without on=
-	idle []string  // the patterns of on= that match no declared method
+	on   selector // empty without on=
+	idle []string // the patterns of on= that match no declared method
 }
 
 // Name returns "pkg" or "pkg.fn".

@@ -129,8 +129,8 @@ func (h *hasher) directives(directives []*Directive, origin Origin) {
 			continue
 		}
 		h.write("directive", d.String())
-		if d.on != nil {
-			h.write("on", d.on.text)
+		if d.on != "" {
+			h.write("on", string(d.on))
 		}
 		h.use(d.Pkg, false)
 		for _, arg := range d.Args {

@@ -77,6 +77,7 @@ func scanSources(fset *token.FileSet, dir string, sources map[string][]byte) (*P
 		case IsOutput(name, src):
 			s.pkg.Outputs = append(s.pkg.Outputs, Output{Path: path, Src: src})
 		case strings.HasSuffix(name, "_test.go"):
+			s.pkg.Tests = append(s.pkg.Tests, src)
 			s.checkTestFile(path, src)
 		default:
 			f, err := s.parseFile(path, src)

@@ -1,7 +1,6 @@
 package directive
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,39 +9,31 @@ import (
 	"github.com/weft/weft"
 )
 
-// A selector is a parsed on= value.
-type selector struct {
-	text    string
-	names   []string // its patterns, without any "!"
-	selects weft.Pointcut
+// A selector is the value of on=, such as "List*|Get*|!GetSecret". The empty one
+// selects every method.
+type selector string
+
+func (s selector) matches(method string) bool {
+	return s == "" || weft.OnMethod(string(s))(weft.Info{Name: method})
 }
 
-// parseSelector parses patterns such as "List*|Get*|!GetSecret".
-func parseSelector(value string) (*selector, error) {
-	s := &selector{text: value, selects: weft.OnMethod(value)}
-	for pattern := range strings.SplitSeq(value, "|") {
-		pattern = strings.TrimPrefix(strings.TrimSpace(pattern), "!")
-		first, _ := utf8.DecodeRuneInString(pattern)
-		if pattern == "" || unicode.IsLower(first) || strings.ContainsFunc(pattern, func(r rune) bool { return !isWordRune(r) && r != '*' && r != '?' }) {
-			return nil, fmt.Errorf("%q is not a pattern of method names", pattern)
-		}
-		s.names = append(s.names, pattern)
+// patterns returns the selector's patterns, without any "!".
+func (s selector) patterns() (patterns []string) {
+	for pattern := range strings.SplitSeq(string(s), "|") {
+		patterns = append(patterns, strings.TrimPrefix(strings.TrimSpace(pattern), "!"))
 	}
-	return s, nil
+	return patterns
 }
 
-func (s *selector) matches(method string) bool { return s == nil || s.selects(weft.Info{Name: method}) }
-
-func (s *selector) patterns() []string {
-	if s == nil {
-		return nil
-	}
-	return s.names
+// isPattern reports whether the text could match the name of an exported method.
+func isPattern(text string) bool {
+	first, _ := utf8.DecodeRuneInString(text)
+	return text != "" && !unicode.IsLower(first) && !strings.ContainsFunc(text, func(r rune) bool { return !isWordRune(r) && r != '*' && r != '?' })
 }
 
 // unmatched returns the patterns that match none of the methods.
 func unmatched(patterns, methods []string) []string {
 	return slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
-		return slices.ContainsFunc(methods, (&selector{selects: weft.OnMethod(pattern)}).matches)
+		return slices.ContainsFunc(methods, selector(pattern).matches)
 	})
 }

@@ -119,9 +119,7 @@ func scan(fset *token.FileSet, cfg *Config, dir string) (*generator, error) {
 	if g.module, g.path, err = load.Locate(dir); err != nil {
 		return nil, err
 	}
-	if err := g.reserveNames(); err != nil {
-		return nil, err
-	}
+	g.reserveNames()
 	g.plan()
 	return g, nil
 }

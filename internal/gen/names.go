@@ -6,15 +6,10 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/weft/weft/internal/directive"
 )
 
 // A scope hands out names that neither hide those of the scopes around it nor
@@ -65,7 +60,7 @@ func (s *scope) pickFor(role string, choices ...string) string {
 
 // reserveNames notes the names that the user's files have taken, under any
 // build constraint, so that the output is the same on every host.
-func (g *generator) reserveNames() error {
+func (g *generator) reserveNames() {
 	g.names, g.members = newScope(nil), newScope(nil)
 	for _, name := range types.Universe.Names() {
 		g.names.declared[name] = true
@@ -84,31 +79,15 @@ func (g *generator) reserveNames() error {
 			maps.Copy(g.names.avoided, variableNames(b.Decl))
 		}
 	}
-	if err := g.readTestNames(); err != nil {
-		return err
-	}
-	maps.Copy(g.names.avoided, g.testNames)
-	return nil
-}
-
-// readTestNames finds what the package's own tests declare: a generated import
-// of the same name would break them.
-func (g *generator) readTestNames() error {
+	// A generated import would break a test that declares the same name.
 	g.testNames = map[string]bool{}
-	entries, err := os.ReadDir(g.src.Dir)
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if name := entry.Name(); strings.HasSuffix(name, "_test.go") && name != directive.TestFile {
-			// A test that does not parse is the compiler's to report.
-			f, _ := parser.ParseFile(token.NewFileSet(), filepath.Join(g.src.Dir, name), nil, parser.SkipObjectResolution)
-			if f != nil && f.Name.Name == g.src.Name {
-				declaredNames(f, g.testNames, g.members.declared)
-			}
+	for _, src := range g.src.Tests {
+		// A test that does not parse is the compiler's to report.
+		if f, _ := parser.ParseFile(token.NewFileSet(), "", src, parser.SkipObjectResolution); f.Name.Name == g.src.Name {
+			declaredNames(f, g.testNames, g.members.declared)
 		}
 	}
-	return nil
+	maps.Copy(g.names.avoided, g.testNames)
 }
 
 // declaredNames adds the file's package-level names to top, and those of its
