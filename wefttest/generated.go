@@ -31,7 +31,7 @@ func CheckGenerated(t testing.TB) {
 
 func checkGenerated(t testing.TB, dir string) {
 	t.Helper()
-	const mend = "run `go generate` or `go tool weft gen` in this package"
+	const fix = "run `go generate` or `go tool weft gen` in this package"
 	pkg, err := directive.Scan(token.NewFileSet(), dir, nil)
 	if err != nil {
 		t.Errorf("weft cannot generate this package:\n%v", err)
@@ -51,12 +51,12 @@ func checkGenerated(t testing.TB, dir string) {
 		generated = true
 		switch hashes := slices.Compact(out.Hashes()); {
 		case len(hashes) == 1 && !directive.Comparable(hashes[0], pkg.Hash):
-			t.Errorf("%s is from another version of weft; %s", name, mend)
+			t.Errorf("%s is from another version of weft; %s", name, fix)
 		case !slices.Equal(hashes, []string{pkg.Hash}):
-			t.Errorf("%s is stale, so the advice that runs is not what the directives say; %s", name, mend)
+			t.Errorf("%s is stale, so the advice that runs is not what the directives say; %s", name, fix)
 		}
 	}
 	if !generated && len(pkg.Types) > 0 {
-		t.Errorf("%s is missing; %s", directive.OutputFile, mend)
+		t.Errorf("%s is missing; %s", directive.OutputFile, fix)
 	}
 }

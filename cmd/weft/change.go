@@ -40,9 +40,9 @@ func outputChanges(pkgs []gen.Package) ([]change, error) {
 			case !directive.IsOutput(name, c.before) || (directive.Output{Src: c.before}).Handwritten():
 				if c.after != nil {
 					faults = append(faults, &directive.Error{
-						Pos:  token.Position{Filename: c.path, Line: 1, Column: 1},
-						Msg:  "weft needs this name for its output, but did not write this file",
-						Mend: "rename the file, or delete it if it is old output",
+						Pos: token.Position{Filename: c.path, Line: 1, Column: 1},
+						Msg: "weft needs this name for its output, but did not write this file",
+						Fix: "rename the file, or delete it if it is old output",
 					})
 				}
 				continue

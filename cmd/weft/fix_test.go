@@ -150,7 +150,7 @@ func notify(ctx context.Context, m *Mail) error { return m.Send(ctx) }
 func TestFixChangesNothingIfTheResultWouldFail(t *testing.T) {
 	for name, tc := range map[string]struct{ file, src, want string }{
 		"unknown argument": {"users.go", strings.Replace(legacySource, "text=!", "txet=!", 1), "users.go:20:13: "},
-		"unmendable fault": {"more.go", "package shop\n\nfunc (r *repo) Close() {}\n", "more.go:3:16: "},
+		"unfixable fault":  {"more.go", "package shop\n\nfunc (r *repo) Close() {}\n", "more.go:3:16: "},
 		"conversion":       {"users_test.go", "package shop\n\nvar _ = struct{}(repo{})\n", "users_test.go:3:18: after the fix this would not compile"},
 		"future":           {"more.go", asyncSource, "an async method returns a future"},
 		"other system":     {"all_plan9.go", "package shop\n\nvar all = map[int]*Users{1: {\"a\", 2}}\n", "all_plan9.go:3:29: the weft field would break"},

@@ -25,7 +25,7 @@ func runCheck(ctx context.Context, env *env, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	mend := "run `go tool weft " + strings.Join(append([]string{"gen"}, patterns...), " ") + "`"
+	fix := "run `go tool weft " + strings.Join(append([]string{"gen"}, patterns...), " ") + "`"
 	var faults directive.Errors
 	for _, c := range changes {
 		name := filepath.ToSlash(env.rel(c.path))
@@ -37,7 +37,7 @@ func runCheck(ctx context.Context, env *env, patterns []string) error {
 			state, to = "obsolete", "/dev/null"
 		}
 		env.printf("%s", udiff.Unified(from, to, string(plain(c.before)), string(c.after)))
-		faults = append(faults, &directive.Error{Pos: token.Position{Filename: c.path}, Msg: "the generated file is " + state, Mend: mend})
+		faults = append(faults, &directive.Error{Pos: token.Position{Filename: c.path}, Msg: "the generated file is " + state, Fix: fix})
 	}
 	return faults.Err()
 }

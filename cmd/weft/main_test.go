@@ -153,7 +153,7 @@ Advisors that are registered on the App join these chains at run time.
 	m.contains(m.weft(exitFailed, "check"), "it matches no package", "./... for all")
 }
 
-func TestVetReportsAndMends(t *testing.T) {
+func TestVetReportsAndFixes(t *testing.T) {
 	m := newModule(t, map[string]string{
 		"users.go":   usersSource + "\nvar _ = (*Users).doGet\n",
 		"gin/go.mod": "module github.com/gin-gonic/gin\n",

@@ -9,24 +9,24 @@ import (
 )
 
 func setupVet(flags *flag.FlagSet) runFunc {
-	mend := flags.Bool("fix", false, "apply the suggested fixes, and report what is left")
+	fix := flags.Bool("fix", false, "apply the suggested fixes, and report what is left")
 	return func(ctx context.Context, env *env, patterns []string) error {
-		return runVet(ctx, env, patterns, *mend)
+		return runVet(ctx, env, patterns, *fix)
 	}
 }
 
-func runVet(ctx context.Context, env *env, patterns []string, mend bool) error {
+func runVet(ctx context.Context, env *env, patterns []string, fix bool) error {
 	findings, err := vet.Run(ctx, env.dir, patterns)
 	if err != nil {
 		return err
 	}
 	var left directive.Errors
 	for _, f := range findings {
-		if !mend || len(f.Edits) == 0 {
+		if !fix || len(f.Edits) == 0 {
 			left = append(left, &directive.Error{Pos: f.Pos, Msg: f.Message})
 		}
 	}
-	if mend {
+	if fix {
 		sources, err := vet.Fixed(findings)
 		if err != nil {
 			return err

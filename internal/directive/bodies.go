@@ -72,9 +72,9 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 				subject = fmt.Sprintf("%s is matched by its type's //weft:%s", full, inherited[0].Name())
 			}
 		}
-		if flaw, mend := m.flaw(t.Name); flaw != "" {
+		if flaw, fix := m.flaw(t.Name); flaw != "" {
 			if advised {
-				s.report(pos, subject+" but "+flaw, mend+orSkip)
+				s.report(pos, subject+" but "+flaw, fix+orSkip)
 			}
 			continue
 		}
@@ -83,9 +83,9 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 			if _, ok := MethodName(body); !ok {
 				s.report(pos, subject+" but is neither exported nor a body", `rename it to "do" and a capitalised name, as in doGet, and call the generated Get`)
 			} else if at, ok := taken(m, body); ok {
-				s.report(pos, fmt.Sprintf("%s but cannot become a body, as %s exists at %s", subject, body, at), "rename "+body+" and "+mendByFix+orSkip)
+				s.report(pos, fmt.Sprintf("%s but cannot become a body, as %s exists at %s", subject, body, at), "rename "+body+" and "+runWeftFix+orSkip)
 			} else {
-				s.reportKind(NeedsBody, pos, subject+" but is not a body", mendByFix+", which renames it to "+body+orSkip)
+				s.reportKind(NeedsBody, pos, subject+" but is not a body", runWeftFix+", which renames it to "+body+orSkip)
 			}
 			continue
 		}
@@ -105,16 +105,16 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 			td.idle = unmatched(td.on.patterns(), selectable)
 			continue
 		}
-		mend := "give the type a doX method, or remove the directive"
+		fix := "give the type a doX method, or remove the directive"
 		if td.on != "" {
-			mend = "correct the patterns of on=, or remove the directive"
+			fix = "correct the patterns of on=, or remove the directive"
 		}
-		s.report(td.Pos, fmt.Sprintf("//weft:%s matches no method of %s", td.Name(), t.Name), mend)
+		s.report(td.Pos, fmt.Sprintf("//weft:%s matches no method of %s", td.Name(), t.Name), fix)
 	}
 }
 
 // flaw says why the method's signature cannot be advised, if it cannot.
-func (m method) flaw(typeName string) (flaw, mend string) {
+func (m method) flaw(typeName string) (flaw, fix string) {
 	if name := ReceiverName(m.decl); name != typeName {
 		return "is declared through the alias " + name, "make its receiver *" + typeName
 	}

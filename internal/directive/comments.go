@@ -36,8 +36,8 @@ func (s *scanner) readComments(f *File) {
 			s.readDoc(group, origin)
 		} else if i := slices.IndexFunc(group.List, func(c *ast.Comment) bool { return isDirective(c.Text) }); i >= 0 {
 			c := group.List[i]
-			what, mend := s.misplaced(f, group, c)
-			s.report(c.Pos(), firstWord(c)+" "+what, mend)
+			what, fix := s.misplaced(f, group, c)
+			s.report(c.Pos(), firstWord(c)+" "+what, fix)
 		}
 	}
 }
@@ -76,7 +76,7 @@ func (s *scanner) readDoc(group *ast.CommentGroup, origin Origin) {
 			f = p.parseArgs(d)
 		}
 		if broken = f != nil; broken {
-			s.report(f.pos, f.msg, f.mend)
+			s.report(f.pos, f.msg, f.fix)
 			if d != nil && open != nil {
 				found.directives = found.directives[:len(found.directives)-1]
 			}
@@ -120,7 +120,7 @@ func (s *scanner) takeSelector(d *Directive) bool {
 }
 
 // misplaced says where a directive that is on no method or type stands.
-func (s *scanner) misplaced(f *File, group *ast.CommentGroup, c *ast.Comment) (what, mend string) {
+func (s *scanner) misplaced(f *File, group *ast.CommentGroup, c *ast.Comment) (what, fix string) {
 	const moveUp = "put it on a line of its own, right above the method's func line"
 	at := s.position(c.Pos())
 	if before := bytes.TrimPrefix(f.Src[at.Offset-at.Column+1:at.Offset], bom); len(bytes.TrimSpace(before)) > 0 {
@@ -130,7 +130,7 @@ func (s *scanner) misplaced(f *File, group *ast.CommentGroup, c *ast.Comment) (w
 		return "is on the package clause", "put it on a struct type or on one of its methods"
 	}
 
-	what, mend = "is attached to no method or type", "remove the blank line below it, so that it stands right above the declaration"
+	what, fix = "is attached to no method or type", "remove the blank line below it, so that it stands right above the declaration"
 	i, _ := slices.BinarySearchFunc(f.AST.Decls, c.Pos(), func(d ast.Decl, pos token.Pos) int { return cmp.Compare(d.End(), pos) })
 	if i == len(f.AST.Decls) {
 		return what, moveUp
@@ -162,15 +162,15 @@ func (s *scanner) misplaced(f *File, group *ast.CommentGroup, c *ast.Comment) (w
 			}
 		}
 	}
-	return what, mend
+	return what, fix
 }
 
 // refuseDirectives reports the directives of a file that can have none.
-func (s *scanner) refuseDirectives(f *ast.File, what, mend string) {
+func (s *scanner) refuseDirectives(f *ast.File, what, fix string) {
 	for _, group := range f.Comments {
 		for _, c := range group.List {
 			if isDirective(c.Text) {
-				s.report(c.Pos(), firstWord(c)+" "+what, mend)
+				s.report(c.Pos(), firstWord(c)+" "+what, fix)
 			}
 		}
 	}

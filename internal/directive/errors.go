@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Kind tells apart the errors that a tool can mend by itself.
+// Kind tells apart the errors that a tool can fix by itself.
 type Kind int
 
 // The kinds of error.
@@ -28,15 +28,15 @@ const (
 type Error struct {
 	Pos  token.Position
 	Msg  string // what is wrong
-	Mend string // how to mend it
+	Fix  string // how to fix it
 	Kind Kind
 }
 
-// Error returns "file:line:col: what is wrong; how to mend it".
+// Error returns "file:line:col: what is wrong; how to fix it".
 func (e *Error) Error() string {
 	s := e.Msg
-	if e.Mend != "" {
-		s += "; " + e.Mend
+	if e.Fix != "" {
+		s += "; " + e.Fix
 	}
 	if e.Pos.Filename == "" {
 		return s

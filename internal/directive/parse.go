@@ -25,8 +25,8 @@ func isDirective(comment string) bool {
 
 // A fault is an Error whose position is not resolved yet.
 type fault struct {
-	pos       token.Pos
-	msg, mend string
+	pos      token.Pos
+	msg, fix string
 }
 
 // A lineParser reads one directive comment.

@@ -113,7 +113,7 @@ func (s *scanner) parseFile(path string, src []byte) (*File, *Error) {
 	if line := buildLine(syntax); line != nil {
 		x, err := constraint.Parse(line.Text)
 		if err != nil {
-			return nil, &Error{Pos: s.position(line.Pos()), Msg: err.Error(), Mend: "correct the //go:build line", Kind: Syntax}
+			return nil, &Error{Pos: s.position(line.Pos()), Msg: err.Error(), Fix: "correct the //go:build line", Kind: Syntax}
 		}
 		if ignored(x) {
 			return nil, nil
@@ -122,14 +122,14 @@ func (s *scanner) parseFile(path string, src []byte) (*File, *Error) {
 	}
 	if list, ok := errors.AsType[goscanner.ErrorList](parseErr); ok {
 		pos := s.position(syntax.FileStart + token.Pos(list[0].Pos.Offset))
-		return nil, &Error{Pos: pos, Msg: list[0].Msg, Mend: syntaxMend(src), Kind: Syntax}
+		return nil, &Error{Pos: pos, Msg: list[0].Msg, Fix: syntaxFix(src), Kind: Syntax}
 	}
 	f.Constraint = And(f.Constraint, impliedConstraint(filepath.Base(path), syntax))
 	return f, nil
 }
 
-// syntaxMend names the cause where the parser's message is about a symptom.
-func syntaxMend(src []byte) string {
+// syntaxFix names the cause where the parser's message is about a symptom.
+func syntaxFix(src []byte) string {
 	switch {
 	case !utf8.Valid(src) || bytes.IndexByte(src, 0) >= 0:
 		return "save the file as UTF-8, without NUL bytes"
@@ -162,10 +162,10 @@ func packageName(files []*File) string {
 // position ignores //line comments, so that it names the file to edit.
 func (s *scanner) position(pos token.Pos) token.Position { return s.fset.PositionFor(pos, false) }
 
-func (s *scanner) report(pos token.Pos, msg, mend string) { s.reportKind(Invalid, pos, msg, mend) }
+func (s *scanner) report(pos token.Pos, msg, fix string) { s.reportKind(Invalid, pos, msg, fix) }
 
-func (s *scanner) reportKind(kind Kind, pos token.Pos, msg, mend string) {
-	s.errs = append(s.errs, &Error{Pos: s.position(pos), Msg: msg, Mend: mend, Kind: kind})
+func (s *scanner) reportKind(kind Kind, pos token.Pos, msg, fix string) {
+	s.errs = append(s.errs, &Error{Pos: s.position(pos), Msg: msg, Fix: fix, Kind: kind})
 }
 
 // where names a position within the package.

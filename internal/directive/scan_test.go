@@ -234,7 +234,7 @@ var faulty = []struct{ src, at, want string }{
 	{"func {\n", "func {", "Go syntax"},
 }
 
-func TestEveryStrayDirectiveIsAnErrorWithItsMend(t *testing.T) {
+func TestEveryStrayDirectiveIsAnErrorWithItsFix(t *testing.T) {
 	for _, tc := range faulty {
 		src := head + tc.src
 		variants := []string{src, "\ufeff" + strings.ReplaceAll(src, "\n", "\r\n")}
@@ -246,7 +246,7 @@ func TestEveryStrayDirectiveIsAnErrorWithItsMend(t *testing.T) {
 			before, _, _ := strings.Cut(text, tc.at)
 			line := 1 + strings.Count(before, "\n")
 			_, _, faults := scan(t, files{"a.go": src})
-			if len(faults) != 1 || faults[0].Pos.Line != line || faults[0].Mend == "" || !strings.Contains(faults[0].Error(), tc.want) {
+			if len(faults) != 1 || faults[0].Pos.Line != line || faults[0].Fix == "" || !strings.Contains(faults[0].Error(), tc.want) {
 				t.Errorf("in\n%s\ngot %v\nwant one error on line %d with %q", src, faults, line, tc.want)
 			}
 		}
@@ -313,8 +313,8 @@ func FuzzScan(f *testing.F) {
 	f.Fuzz(func(t *testing.T, src string) {
 		fset, pkg, faults := scan(t, files{"a.go": src})
 		for _, e := range faults {
-			if e.Pos.Filename != "a.go" || e.Pos.Line < 1 || e.Msg == "" || e.Mend == "" {
-				t.Fatalf("the error lacks a position or a mend: %#v", e)
+			if e.Pos.Filename != "a.go" || e.Pos.Line < 1 || e.Msg == "" || e.Fix == "" {
+				t.Fatalf("the error lacks a position or a fix: %#v", e)
 			}
 		}
 		if faults != nil || strings.Contains(src, "\r") {
@@ -344,7 +344,7 @@ func TestAFileThatIsSavedWronglySaysSo(t *testing.T) {
 		strings.ReplaceAll(head, "\n", "\r"): "line ends",
 		"package p\r\nfunc\r\n":              "Go syntax",
 	} {
-		if _, _, faults := scan(t, files{"a.go": src}); len(faults) != 1 || !strings.Contains(faults[0].Mend, want) {
+		if _, _, faults := scan(t, files{"a.go": src}); len(faults) != 1 || !strings.Contains(faults[0].Fix, want) {
 			t.Errorf("%q: got %v, want %q", src, faults, want)
 		}
 	}

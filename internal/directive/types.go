@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-const mendByFix = "run `go tool weft fix`"
+const runWeftFix = "run `go tool weft fix`"
 
 // A typeDecl is one declaration of any type, woven or not.
 type typeDecl struct {
@@ -140,7 +140,7 @@ func (s *scanner) wovenType(d *typeDecl, declared map[string][]*typeDecl) *Type 
 	case t.Field != nil:
 		s.report(t.Field.Pos(), "the weft field of "+t.Name+" must have a type that weft can generate: not a pointer, and declared nowhere else", "write `"+field+"`, and give any field of your own another name")
 	default:
-		s.reportKind(NeedsField, d.spec.Name.Pos(), t.Name+" has directives but no weft field", mendByFix+", or add the field `"+field+"`")
+		s.reportKind(NeedsField, d.spec.Name.Pos(), t.Name+" has directives but no weft field", runWeftFix+", or add the field `"+field+"`")
 		s.collectBodies(t, d) // for its errors
 	}
 	return nil

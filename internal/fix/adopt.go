@@ -39,17 +39,17 @@ func newAdoption() *adoption {
 	}
 }
 
-// adopt mends the faults that it can, and returns the others.
+// adopt fixes the faults that it can, and returns the others.
 func (a *adoption) adopt(pkg *directive.Package, faults directive.Errors) (others directive.Errors) {
-	mendable := make(map[token.Position]bool)
+	fixable := make(map[token.Position]bool)
 	for _, fault := range faults {
 		if fault.Kind == directive.NeedsBody || fault.Kind == directive.NeedsField {
-			mendable[fault.Pos] = true
+			fixable[fault.Pos] = true
 		} else {
 			others = append(others, fault)
 		}
 	}
-	flagged := func(name *ast.Ident) bool { return mendable[a.fset.PositionFor(name.Pos(), false)] }
+	flagged := func(name *ast.Ident) bool { return fixable[a.fset.PositionFor(name.Pos(), false)] }
 
 	var woven []*directive.File
 	for _, t := range pkg.Types {

@@ -62,9 +62,9 @@ func (a *adoption) suspectLiterals(path string) (faults directive.Errors) {
 		for id := range a.fields {
 			if id.name == name && qualified != (id.dir == filepath.Dir(path)) {
 				faults = append(faults, &directive.Error{
-					Pos:  a.fset.Position(lit.Pos()),
-					Msg:  "the weft field would break this unkeyed literal of " + name + ", in a file that this build leaves out",
-					Mend: "name its fields, and run fix again",
+					Pos: a.fset.Position(lit.Pos()),
+					Msg: "the weft field would break this unkeyed literal of " + name + ", in a file that this build leaves out",
+					Fix: "name its fields, and run fix again",
 				})
 			}
 		}

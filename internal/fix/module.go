@@ -60,7 +60,7 @@ func (m *module) identify(t types.Type) typeID {
 	return typeID{filepath.Dir(m.fset.Position(named.Obj().Pos()).Filename), named.Obj().Name()}
 }
 
-func mendFor(typeError string) string {
+func fixFor(typeError string) string {
 	if strings.Contains(typeError, "async.Future[") {
 		return "an async method returns a future, so make the call a statement of its own for now and add .Wait(ctx) afterwards if you need the result, " +
 			"or rename the method to doX and add the weft field by hand"
@@ -81,9 +81,9 @@ func (m *module) errorsNotIn(before *module) error {
 		for _, e := range pkg.TypeErrors {
 			if !old[pkg.ID+e.Msg] {
 				faults = append(faults, &directive.Error{
-					Pos:  m.fset.Position(e.Pos),
-					Msg:  "after the fix this would not compile: " + strings.Join(strings.Fields(e.Msg), " "),
-					Mend: mendFor(e.Msg),
+					Pos: m.fset.Position(e.Pos),
+					Msg: "after the fix this would not compile: " + strings.Join(strings.Fields(e.Msg), " "),
+					Fix: fixFor(e.Msg),
 				})
 			}
 		}

@@ -64,20 +64,20 @@ func (a *adoption) weaveHints(m *module) directive.Errors {
 		}
 		for _, pos := range sites[id] {
 			hint := &directive.Error{
-				Pos:  m.fset.Position(pos),
-				Msg:  "the advised methods of this " + id.name + " fail until it is woven",
-				Mend: "call weave(app) on a pointer to it, and handle the error",
+				Pos: m.fset.Position(pos),
+				Msg: "the advised methods of this " + id.name + " fail until it is woven",
+				Fix: "call weave(app) on a pointer to it, and handle the error",
 			}
 			if filepath.Dir(hint.Pos.Filename) != id.dir {
-				hint.Mend = "get it from a constructor in its own package that calls weave(app)"
+				hint.Fix = "get it from a constructor in its own package that calls weave(app)"
 			}
 			hints = append(hints, hint)
 		}
 		if len(sites[id]) == 0 {
 			hints = append(hints, &directive.Error{
-				Pos:  m.fset.Position(declared[id]),
-				Msg:  "the advised methods of " + id.name + " fail until it is woven",
-				Mend: "write a constructor that calls weave(app) and returns its error",
+				Pos: m.fset.Position(declared[id]),
+				Msg: "the advised methods of " + id.name + " fail until it is woven",
+				Fix: "write a constructor that calls weave(app) and returns its error",
 			})
 		}
 	}
@@ -100,9 +100,9 @@ func (a *adoption) bystanders(pkgs []gen.Package) (notes directive.Errors) {
 			ownDirective := slices.ContainsFunc(m.Chain, func(advice gen.Advice) bool { return advice.Origin == directive.FromMethod })
 			if a.fields[id] != "" && !ownDirective && !slices.Contains(a.renamed[id], m.Name) {
 				notes = append(notes, &directive.Error{
-					Pos:  m.Pos,
-					Msg:  fmt.Sprintf("%s has the name of a body, so %s now has a method %s", directive.BodyPrefix+m.Name, m.Type, m.Name),
-					Mend: "if it is only a helper, mark it //weft:skip and run `go generate`",
+					Pos: m.Pos,
+					Msg: fmt.Sprintf("%s has the name of a body, so %s now has a method %s", directive.BodyPrefix+m.Name, m.Type, m.Name),
+					Fix: "if it is only a helper, mark it //weft:skip and run `go generate`",
 				})
 			}
 		}

@@ -73,7 +73,7 @@ func (a *advice) resolve() bool {
 				g.report(given.ValuePos, err)
 			}
 		case arg.required && !a.misspelt:
-			g.report(d.Pos, faultf("%s needs the argument %s", a.aspect.name, arg.name).mendf("add %s=%s", arg.name, example(arg.fields[0].Type())))
+			g.report(d.Pos, faultf("%s needs the argument %s", a.aspect.name, arg.name).fixf("add %s=%s", arg.name, example(arg.fields[0].Type())))
 		case arg.params != nil:
 			code, err := (&value{advice: a, name: arg.name}).paramsKey(keyInput(arg.params.Type()))
 			if err != nil {
@@ -128,7 +128,7 @@ func (a *advice) spell(t types.Type) (string, error) {
 	if s.unspellable != nil {
 		v := m.part.file.view
 		return "", faultf("generated code cannot name %s, which %s uses", v.display(s.unspellable), a.aspect.name).
-			mendf("in %s use only exported types and the two type arguments of its weft.Method", v.display(t))
+			fixf("in %s use only exported types and the two type arguments of its weft.Method", v.display(t))
 	}
 	return text, nil
 }
@@ -141,16 +141,16 @@ func (a *advice) needsNoParameters() *fault {
 	}
 	f := faultf("%s is for methods that take only a context, but %s also takes %s", a.aspect.name, m.bodyName(), commas(names))
 	if a.directive.Origin == directive.FromType {
-		return f.mendf("leave it out with on=!%s", m.body.Name)
+		return f.fixf("leave it out with on=!%s", m.body.Name)
 	}
-	return f.mendf("move the directive to a method without parameters that calls %s", m.body.Name)
+	return f.fixf("move the directive to a method without parameters that calls %s", m.body.Name)
 }
 
 // misfit explains the type checker's objection to applying the aspect.
 func (a *advice) misfit(msg string) *fault {
 	m, v := a.method, a.method.part.file.view
 	if _, anyResult := a.aspect.r.(*types.TypeParam); anyResult || strings.Contains(msg, "does not satisfy") {
-		return faultf("%s does not fit %s: %s", a.aspect.name, m.bodyName(), msg).mendf("change the signature or remove the directive")
+		return faultf("%s does not fit %s: %s", a.aspect.name, m.bodyName(), msg).fixf("change the signature or remove the directive")
 	}
 	returns := "only an error"
 	switch {
@@ -160,5 +160,5 @@ func (a *advice) misfit(msg string) *fault {
 		returns = "several"
 	}
 	return faultf("%s needs a result of the form %s, but %s returns %s", a.aspect.name, v.display(a.aspect.r), m.bodyName(), returns).
-		mendf("change the result or remove the directive")
+		fixf("change the result or remove the directive")
 }

@@ -55,7 +55,7 @@ func (v *view) aspect(source *directive.File, d *directive.Directive) (*aspect, 
 		}
 		if len(found) > 1 {
 			return nil, faultf("//weft:%s could be from %s or %s", d.Name(), found[0].fn.Pkg().Path(), found[1].fn.Pkg().Path()).
-				mendf("import one of them under another name")
+				fixf("import one of them under another name")
 		}
 		if len(found) == 1 {
 			return found[0], cmp.Or(found[0].readStage(), found[0].readOptions())
@@ -135,7 +135,7 @@ func (a *aspect) readStage() error {
 	c, ok := cmp.Or(pkg.Scope().Lookup(a.fn.Name()+"Stage"), pkg.Scope().Lookup("Stage")).(*types.Const)
 	if !ok || qualifiedName(c.Type()) != weftPath+".Stage" {
 		return faultf("%s has no stage, so its place in the chain is unknown", a.name).
-			mendf("declare a constant Stage or %sStage of type weft.Stage in %s", a.fn.Name(), pkg.Path())
+			fixf("declare a constant Stage or %sStage of type weft.Stage in %s", a.fn.Name(), pkg.Path())
 	}
 	stage, _ := constant.Int64Val(c.Val())
 	a.stage, a.stageConst = weft.Stage(stage), c
@@ -148,16 +148,16 @@ func (v *view) unknownAspect(source *directive.File, d *directive.Directive, sea
 	for _, pkg := range searched {
 		if fn := lookupFunc(pkg, d); fn != nil {
 			return faultf("%s.%s is not an aspect", pkg.Path(), fn.Name()).
-				mendf("give it the form func %s[A, R any](m *weft.Method[A, R], o Options) error, where Options is a struct", fn.Name())
+				fixf("give it the form func %s[A, R any](m *weft.Method[A, R], o Options) error, where Options is a struct", fn.Name())
 		}
 		choices = append(choices, aspectNames(d.Pkg, pkg)...)
 	}
 	unknown := faultf("unknown directive //weft:%s", d.Name())
 	if len(choices) > 0 {
-		return unknown.mendf("%s", suggest(d.Name(), choices))
+		return unknown.fixf("%s", suggest(d.Name(), choices))
 	}
 	if len(searched) > 0 {
-		return unknown.mendf("declare func %s in %s", exported(cmp.Or(d.Func, defaultFunc)), searched[0].Path())
+		return unknown.fixf("declare func %s in %s", exported(cmp.Or(d.Func, defaultFunc)), searched[0].Path())
 	}
 	for _, p := range v.g.cfg.Builtins {
 		choices = append(choices, path.Base(p))
@@ -168,13 +168,13 @@ func (v *view) unknownAspect(source *directive.File, d *directive.Directive, sea
 		}
 	}
 	if near := nearest(d.Pkg, choices); near != "" {
-		return unknown.mendf("did you mean //weft:%s?", near+strings.TrimPrefix(d.Name(), d.Pkg))
+		return unknown.fixf("did you mean //weft:%s?", near+strings.TrimPrefix(d.Name(), d.Pkg))
 	}
-	mend := "import its package in this file (a blank import will do)"
+	fix := "import its package in this file (a blank import will do)"
 	if len(choices) > 0 {
-		mend += ", or " + oneOf(choices)
+		fix += ", or " + oneOf(choices)
 	}
-	return unknown.mendf("%s", mend)
+	return unknown.fixf("%s", fix)
 }
 
 // aspectNames returns the directives that pkg offers under the given name.

@@ -98,9 +98,9 @@ func (a *advice) conflict(earlier []*advice) error {
 	for _, b := range earlier {
 		switch {
 		case a.sameAspect(b) && (!a.aspect.repeatable || sameArgs(a.directive, b.directive)):
-			return faultf("//weft:%s is repeated on %s", a.directive.Name(), a.method.bodyName()).mendf("keep one of them")
+			return faultf("//weft:%s is repeated on %s", a.directive.Name(), a.method.bodyName()).fixf("keep one of them")
 		case a.aspect.launched != nil && b.aspect.launched != nil:
-			return faultf("%s and %s would both launch %s", b.aspect.name, a.aspect.name, a.method.bodyName()).mendf("keep one of them")
+			return faultf("%s and %s would both launch %s", b.aspect.name, a.aspect.name, a.method.bodyName()).fixf("keep one of them")
 		}
 	}
 	return nil

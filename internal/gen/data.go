@@ -33,7 +33,7 @@ func (a *advice) checkData() {
 		for _, param := range a.method.params {
 			if err := a.unfit(param.obj.Type(), rule.InKey); err != nil {
 				g.report(pos, faultf("parameter %s of %s cannot be part of the key of %s: %v", param.tag, a.method.bodyName(), a.aspect.name, err).
-					mendf(`name what identifies the call, as in key="{req.ID}"`))
+					fixf(`name what identifies the call, as in key="{req.ID}"`))
 			}
 		}
 	}
@@ -47,7 +47,7 @@ func (a *advice) checkData() {
 				fix += ", or set " + names[0] + "=true"
 			}
 			g.report(pos, faultf("%s cannot store the result %s of %s: %v", a.aspect.name, a.method.part.file.view.display(result.obj.Type()), a.method.bodyName(), err).
-				mendf("%s", fix))
+				fixf("%s", fix))
 		}
 	}
 }

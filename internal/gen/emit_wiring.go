@@ -148,7 +148,7 @@ func (a *advice) emit(w *writer) {
 	w.printf("if %s.%s {\n%[1]s.%[3]s(%s(%s, %s{", p.weaver, begin, end, p.file.qualified(a.aspect.fn), p.method, a.options)
 	for _, s := range a.settings {
 		w.from(s.pos, func(msg string) *fault {
-			return faultf("%s of %s does not fit %s: %s", s.arg, a.aspect.name, a.method.bodyName(), msg).mendf("correct the value")
+			return faultf("%s of %s does not fit %s: %s", s.arg, a.aspect.name, a.method.bodyName(), msg).fixf("correct the value")
 		})
 		w.printf("\n%s: %s,", s.field, s.code)
 	}

@@ -48,13 +48,13 @@ func (a *advice) checkExpr(part directive.Part, origin directive.Origin) (*expr,
 	}
 	e.TypeAndValue = e.info.Types[e.node]
 	if _, several := e.Type.(*types.Tuple); err != nil || e.Type == nil || several || !e.IsValue() {
-		return nil, faultf("{%s} is not a single value", e.Text).mendf("write an expression that gives one").at(e.Pos)
+		return nil, faultf("{%s} is not a single value", e.Text).fixf("write an expression that gives one").at(e.Pos)
 	}
 	return e, nil
 }
 
 func (m *method) exprFault(e *expr, err types.Error) error {
-	f := faultf("%s", oneLine(err.Msg)).mendf("mend the expression {%s}", e.Text).at(e.sourcePos(err.Pos))
+	f := faultf("%s", oneLine(err.Msg)).fixf("fix the expression {%s}", e.Text).at(e.sourcePos(err.Pos))
 	name, undefined := strings.CutPrefix(err.Msg, "undefined: ")
 	switch {
 	case !undefined || !token.IsIdentifier(name):
@@ -62,12 +62,12 @@ func (m *method) exprFault(e *expr, err types.Error) error {
 		f.msg = m.bodyName() + " returns only an error, so it has no result"
 	default:
 		f.msg = m.bodyName() + " has no " + name
-		f.mend = suggest(name, slices.DeleteFunc(m.fn.Scope().Names(), func(name string) bool {
+		f.fix = suggest(name, slices.DeleteFunc(m.fn.Scope().Names(), func(name string) bool {
 			obj, isVar := m.fn.Scope().Lookup(name).(*types.Var)
 			return !isVar || obj == m.errResult()
 		}))
-		if strings.Contains(e.Text, name+".") && !strings.HasSuffix(f.mend, "?") {
-			f.mend += ", or if it is a package, import it in this file (a blank import will do)"
+		if strings.Contains(e.Text, name+".") && !strings.HasSuffix(f.fix, "?") {
+			f.fix += ", or if it is a package, import it in this file (a blank import will do)"
 		}
 	}
 	return f
@@ -169,7 +169,7 @@ func (v *value) variable(obj types.Object, in env) (string, *fault) {
 	var base, field string
 	switch param, result := slices.IndexFunc(m.params, isObj), slices.IndexFunc(m.results, isObj); {
 	case obj == m.errResult():
-		return "", faultf("%s cannot use the error %s", v.label(), obj.Name()).mendf("use the parameters or the other results")
+		return "", faultf("%s cannot use the error %s", v.label(), obj.Name()).fixf("use the parameters or the other results")
 	case obj == m.ctxParam() || implied && obj.Name() == ctxName:
 		base = in.ctx
 	case param >= 0:
@@ -184,7 +184,7 @@ func (v *value) variable(obj types.Object, in env) (string, *fault) {
 	}
 	if in == (env{}) {
 		return "", faultf("%s is the same for every call, so it cannot use %s", v.label(), obj.Name()).
-			mendf("use only the receiver and package-level names")
+			fixf("use only the receiver and package-level names")
 	}
 	var reach []string
 	for _, part := range [][2]string{{in.ctx, ctxName}, {in.args, "the parameters"}, {in.result, "the result"}} {
@@ -193,5 +193,5 @@ func (v *value) variable(obj types.Object, in env) (string, *fault) {
 		}
 	}
 	return "", faultf("%s is evaluated where %s is not known", v.label(), obj.Name()).
-		mendf("use only %s, the receiver and package-level names", commas(reach))
+		fixf("use only %s, the receiver and package-level names", commas(reach))
 }

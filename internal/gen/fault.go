@@ -12,16 +12,16 @@ import (
 // A fault is an error in the user's source. One without a position takes that
 // of whatever was being resolved.
 type fault struct {
-	pos       token.Pos
-	msg, mend string
+	pos      token.Pos
+	msg, fix string
 }
 
-func (f *fault) Error() string { return f.msg + "; " + f.mend }
+func (f *fault) Error() string { return f.msg + "; " + f.fix }
 
 func faultf(format string, args ...any) *fault { return &fault{msg: fmt.Sprintf(format, args...)} }
 
-func (f *fault) mendf(format string, args ...any) *fault {
-	f.mend = fmt.Sprintf(format, args...)
+func (f *fault) fixf(format string, args ...any) *fault {
+	f.fix = fmt.Sprintf(format, args...)
 	return f
 }
 
@@ -34,9 +34,9 @@ func (f *fault) at(pos token.Pos) *fault {
 func (g *generator) report(pos token.Pos, err error) {
 	f, ok := errors.AsType[*fault](err)
 	if !ok {
-		f = faultf("the generated code does not compile: %v", err).mendf("mend that if it is in your code, or else report a bug in weft")
+		f = faultf("the generated code does not compile: %v", err).fixf("fix that if it is in your code, or else report a bug in weft")
 	}
-	g.faults = append(g.faults, &directive.Error{Pos: g.position(cmp.Or(f.pos, pos)), Msg: f.msg, Mend: f.mend})
+	g.faults = append(g.faults, &directive.Error{Pos: g.position(cmp.Or(f.pos, pos)), Msg: f.msg, Fix: f.fix})
 }
 
 // position ignores //line comments, so that it names the file to edit.

@@ -122,7 +122,7 @@ func TestFixturesGenerateCompileAndRun(t *testing.T) {
 	})
 }
 
-func TestFaultsHaveAPositionAndAMend(t *testing.T) {
+func TestFaultsHaveAPositionAndAFix(t *testing.T) {
 	m := newModule(t)
 	fixtures := m.addFixtures("bad")
 	pkgs, err := gen.Run(t.Context(), m.config("./bad/..."))

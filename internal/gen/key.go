@@ -17,7 +17,7 @@ func (v *value) key(in types.Type) (string, error) {
 		return "", err
 	}
 	if len(v.exprs) == 0 {
-		return "", faultf("%s is empty", v.label()).mendf(`write a key such as "{id}", or remove the argument`)
+		return "", faultf("%s is empty", v.label()).fixf(`write a key such as "{id}", or remove the argument`)
 	}
 	if err := v.missingBraces(true); err != nil {
 		return "", err
@@ -34,13 +34,13 @@ func (v *value) key(in types.Type) (string, error) {
 			return "", err
 		}
 		if err := v.advice.unfit(e.Type, rule.InKey); err != nil {
-			return "", faultf("{%s} cannot be part of a key: %v", e.Text, err).mendf(`name what identifies the call, as in "{req.ID}"`).at(e.Pos)
+			return "", faultf("{%s} cannot be part of a key: %v", e.Text, err).fixf(`name what identifies the call, as in "{req.ID}"`).at(e.Pos)
 		}
 		s := v.advice.method.part.speller()
 		typ := s.spell(types.Default(e.Type))
 		if s.unspellable != nil {
 			return "", faultf("{%s} has type %s, which this package cannot name", e.Text, f.view.display(e.Type)).
-				mendf("convert it to a string or a number").at(e.Pos)
+				fixf("convert it to a string or a number").at(e.Pos)
 		}
 		part := v.keyValue(inText, types.Default(e.Type), typ, code)
 		if env.result != "" && strings.Contains(code, env.result) {
@@ -68,7 +68,7 @@ func (v *value) missingBraces(isKey bool) error {
 		}
 		text := part.Text
 		if found := foreignPlaceholder.FindString(text); found != "" {
-			return faultf("%s in %s is fixed text, not a value", found, v.label()).mendf(`put a parameter's name in braces, as in "user:{id}"`)
+			return faultf("%s in %s is fixed text, not a value", found, v.label()).fixf(`put a parameter's name in braces, as in "user:{id}"`)
 		}
 		for _, word := range keyWord.FindAllStringSubmatch(text, -1) {
 			sigil, name := word[1], word[2]
@@ -76,7 +76,7 @@ func (v *value) missingBraces(isKey bool) error {
 			whole := text == name || strings.HasSuffix(text, ":"+name) || strings.HasPrefix(text, name+".") || strings.Contains(text, ":"+name+".")
 			if isParam && (sigil != "" || isKey && fixed && whole) {
 				return faultf("%s is the fixed text %q, not the parameter %s", v.label(), text, name).
-					mendf(`write "{%s}" for the parameter, or choose other text`, name)
+					fixf(`write "{%s}" for the parameter, or choose other text`, name)
 			}
 		}
 	}
@@ -107,7 +107,7 @@ func (v *value) keyEnv(in types.Type) (string, env, error) {
 		return text, env{p.ctx, p.args + ".Args", p.args + ".Result"}, err
 	}
 	return "", env{}, faultf("%s is a key over %s", v.label(), v.file().view.display(in)).
-		mendf("declare it as key.Template[A] or key.Template[weft.Return[A, R]]")
+		fixf("declare it as key.Template[A] or key.Template[weft.Return[A, R]]")
 }
 
 // keyValue returns the key.Part for an expression of type t, which is spelt typ.

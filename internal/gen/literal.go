@@ -16,11 +16,11 @@ import (
 func (v *value) literal(t types.Type, text string) (string, error) {
 	if validate := v.file().g.cfg.Validators[qualifiedName(t)]; validate != nil {
 		if err := validate(text); err != nil {
-			problem, mend, ok := strings.Cut(err.Error(), "; ")
+			problem, fix, ok := strings.Cut(err.Error(), "; ")
 			if !ok {
-				mend = "correct the value"
+				fix = "correct the value"
 			}
-			return "", faultf("%s is invalid: %s", v.label(), problem).mendf("%s", mend)
+			return "", faultf("%s is invalid: %s", v.label(), problem).fixf("%s", fix)
 		}
 	}
 	if choices := v.enum(t); len(choices) > 0 {
@@ -29,7 +29,7 @@ func (v *value) literal(t types.Type, text string) (string, error) {
 	if isDuration(t) {
 		d, err := parseDuration(text)
 		if err != nil {
-			return "", faultf("%s is %q, %v", v.label(), text, err).mendf("write a duration such as 30s, 10m, 1d12h or PT30S")
+			return "", faultf("%s is %q, %v", v.label(), text, err).fixf("write a duration such as 30s, 10m, 1d12h or PT30S")
 		}
 		return durationCode(v.file().pkg("time"), d), nil
 	}
@@ -39,14 +39,14 @@ func (v *value) literal(t types.Type, text string) (string, error) {
 	case *types.Basic:
 		code, err := basicCode(u, text)
 		if err != nil && isOperation(text) {
-			return "", faultf("%s is the text %q, not an expression", v.label(), text).mendf("put it in braces: {%s}", text)
+			return "", faultf("%s is the text %q, not an expression", v.label(), text).fixf("put it in braces: {%s}", text)
 		}
 		if err != nil {
-			return "", faultf("%s is %q, %v", v.label(), text, err).mendf("write a value such as %s, or an {expression}", example(t))
+			return "", faultf("%s is %q, %v", v.label(), text, err).fixf("write a value such as %s, or an {expression}", example(t))
 		}
 		return code, nil
 	}
-	return "", faultf("%s needs %s, which plain text cannot give", v.label(), v.file().view.display(t)).mendf("write an {expression}")
+	return "", faultf("%s needs %s, which plain text cannot give", v.label(), v.file().view.display(t)).fixf("write an {expression}")
 }
 
 // isOperation reports whether text reads as Go code, such as "id > 0" or "s.enabled".
@@ -67,7 +67,7 @@ func (v *value) list(t, elem types.Type, text string) (string, error) {
 	if text != "" {
 		for item := range strings.SplitSeq(strings.ReplaceAll(text, "，", ","), ",") {
 			if item = strings.TrimSpace(item); item == "" {
-				return "", faultf("%s has an empty item", v.label()).mendf("remove the extra comma, and quote a list that has spaces")
+				return "", faultf("%s has an empty item", v.label()).fixf("remove the extra comma, and quote a list that has spaces")
 			}
 			code, err := v.literal(elem, item)
 			if err != nil {
@@ -150,7 +150,7 @@ func (v *value) choose(choices []*types.Const, text string) (string, error) {
 	for _, c := range choices {
 		names = append(names, spellings(c)[0])
 	}
-	return "", faultf("%s cannot be %q", v.label(), text).mendf("%s", oneOf(names))
+	return "", faultf("%s cannot be %q", v.label(), text).fixf("%s", oneOf(names))
 }
 
 // spellings returns the ways to write an enum's constant, the preferred one first.

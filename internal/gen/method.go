@@ -54,7 +54,7 @@ func (p *part) resolve() {
 	v := p.file.view
 	obj, _ := v.info.Defs[p.decl.Spec.Name].(*types.TypeName)
 	if obj == nil || v.pkg.Scope().Lookup(obj.Name()) != obj {
-		v.g.report(p.decl.Spec.Pos(), faultf("%s is declared twice in one build", p.decl.Name).mendf("remove or rename one"))
+		v.g.report(p.decl.Spec.Pos(), faultf("%s is declared twice in one build", p.decl.Name).fixf("remove or rename one"))
 		obj = nil
 	}
 	var typeParams *types.TypeParamList
@@ -126,7 +126,7 @@ func (p *part) instance(name string) string { return name + bracketed(p.typePara
 func (p *part) addMethod(b *directive.Body, fn *types.Func) {
 	g, sig := p.file.g, fn.Signature()
 	if b.Decl.Body == nil {
-		g.report(b.Decl.Name.Pos(), faultf("%s has no body", fn.Name()).mendf("write one"))
+		g.report(b.Decl.Name.Pos(), faultf("%s has no body", fn.Name()).fixf("write one"))
 		return
 	}
 	params, results := slices.Collect(sig.Params().Variables()), slices.Collect(sig.Results().Variables())

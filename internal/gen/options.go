@@ -46,7 +46,7 @@ func (a *aspect) readOptions() error {
 				a.flags[flag] = append(a.flags[flag], arg.name)
 			default:
 				return faultf("the options of %s have the flag %q on field %s", a.name, flag, field.Name()).
-					mendf("in its weft tag use required, inherit, stores, nostore, keys, nokey, params (on a key.Template) or repeatable (on a blank field)")
+					fixf("in its weft tag use required, inherit, stores, nostore, keys, nokey, params (on a key.Template) or repeatable (on a blank field)")
 			}
 		}
 	}
@@ -73,11 +73,11 @@ func (a *aspect) argument(name string) *argument {
 func (a *aspect) unknownArgument(name string) error {
 	unknown := faultf("%s has no argument %s", a.name, name)
 	if len(a.arguments) == 0 {
-		return unknown.mendf("remove it, since %s takes none", a.name)
+		return unknown.fixf("remove it, since %s takes none", a.name)
 	}
 	var choices []string
 	for _, arg := range a.arguments {
 		choices = append(choices, arg.name)
 	}
-	return unknown.mendf("%s", suggest(name, choices))
+	return unknown.fixf("%s", suggest(name, choices))
 }

@@ -73,7 +73,7 @@ func (g *generator) addPart(t *directive.Type, source *directive.File) *part {
 	target, ok := load.Satisfy(x)
 	if !ok {
 		g.report(source.AST.Package, faultf("found no build that satisfies %q", x).
-			mendf("use a constraint that this version of Go can meet, with at most %d custom tags", load.MaxTags))
+			fixf("use a constraint that this version of Go can meet, with at most %d custom tags", load.MaxTags))
 		return nil
 	}
 	f := g.fileFor(x)

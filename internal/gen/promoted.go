@@ -30,7 +30,7 @@ func (p *part) checkPromoted(t types.Type) {
 			field := fields.Field(selection.Index()[0])
 			p.file.g.report(field.Pos(), faultf("//weft:%s on %s matches %s, which is promoted from %s and would run without it",
 				p.decl.Directives[i].Name(), p.decl.Name, name, field.Name()).
-				mendf("write a one-line %s that calls it, or narrow the directive with on=", directive.BodyPrefix+name))
+				fixf("write a one-line %s that calls it, or narrow the directive with on=", directive.BodyPrefix+name))
 		}
 	}
 }
@@ -46,7 +46,7 @@ func (p *part) checkPatterns(methods *types.MethodSet) {
 	}
 	for _, d := range p.decl.Directives {
 		for _, pattern := range d.IdlePatterns(names) {
-			p.file.g.report(d.Pos, faultf("the pattern %s in on= matches no method of %s", pattern, p.decl.Name).mendf("correct it, or remove it"))
+			p.file.g.report(d.Pos, faultf("the pattern %s in on= matches no method of %s", pattern, p.decl.Name).fixf("correct it, or remove it"))
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/weft/weft/internal/directive"
 )
 
-// suggest returns the mend for a word that is not among the choices.
+// suggest returns the fix for a word that is not among the choices.
 func suggest(word string, choices []string) string {
 	if near := nearest(word, choices); near != "" {
 		return "did you mean " + near + "?"

@@ -116,7 +116,7 @@ func (v *value) as(t types.Type, in env) (string, error) {
 	if e != nil && v.assignable(e, t) {
 		if isDuration(t) && e.Value != nil && (!isDuration(e.Type) || constant.Sign(e.Value) < 0) {
 			return "", faultf("{%s} is a bare or negative number, but %s is a duration", e.Text, v.label()).
-				mendf("write one such as 10m or {10 * time.Minute}")
+				fixf("write one such as 10m or {10 * time.Minute}")
 		}
 		return v.code(e, in)
 	}
@@ -132,10 +132,10 @@ func (v *value) as(t types.Type, in env) (string, error) {
 	view := v.file().view
 	if e != nil {
 		return "", faultf("{%s} has type %s, but %s needs %s", e.Text, view.display(types.Default(e.Type)), v.label(), view.display(t)).
-			mendf("convert it, or write a value such as %s", example(t))
+			fixf("convert it, or write a value such as %s", example(t))
 	}
 	return "", faultf("%s needs %s, so it cannot mix text and expressions", v.label(), view.display(t)).
-		mendf("write a plain value or one {expression}")
+		fixf("write a plain value or one {expression}")
 }
 
 // assignable reports whether e may be assignable to t. It leaves to the final
@@ -178,7 +178,7 @@ func (v *value) template(t types.Type, in env) (string, error) {
 			return "", err
 		case printsAddress(e.Type):
 			return "", faultf("{%s} has type %s, whose text would hold an address in memory", e.Text, v.file().view.display(e.Type)).
-				mendf("use the value that it points to, or the fields that tell calls apart").at(e.Pos)
+				fixf("use the value that it points to, or the fields that tell calls apart").at(e.Pos)
 		case !types.AssignableTo(e.Type, types.Typ[types.String]):
 			code = v.file().pkg("fmt") + ".Sprint(" + code + ")"
 		}

@@ -68,7 +68,7 @@ func (v *view) verify() {
 func (v *view) verifyField(e types.Error, incomplete bool) {
 	for _, t := range v.g.src.Types {
 		if !incomplete && contains(t.Field, e.Pos) {
-			v.g.report(e.Pos, faultf("%s", oneLine(e.Msg)).mendf("give %s the type parameters of %s, in order", t.FieldType, t.Name))
+			v.g.report(e.Pos, faultf("%s", oneLine(e.Msg)).fixf("give %s the type parameters of %s, in order", t.FieldType, t.Name))
 		}
 	}
 }

@@ -69,7 +69,7 @@ func (v *view) checkRuntime() error {
 	}
 	if runtime, err := v.importer.Import(weftgenPath); err != nil || runtime.Scope().Lookup(contract) == nil {
 		return faultf("the module's version of weft cannot run what this version of the command writes").
-			mendf("run the module's own, with `go tool weft`")
+			fixf("run the module's own, with `go tool weft`")
 	}
 	return nil
 }
@@ -99,21 +99,21 @@ func (v *view) check(conf types.Config, files []*ast.File, info *types.Info) (*t
 // whyInvalid explains an invalid type in a declaration of the source file.
 func (v *view) whyInvalid(source *directive.File, decl ast.Node) error {
 	if i := slices.IndexFunc(v.errs, func(e types.Error) bool { return contains(decl, e.Pos) }); i >= 0 {
-		return faultf("%s", v.errs[i].Msg).mendf("mend this type, which the generated code must repeat").at(v.errs[i].Pos)
+		return faultf("%s", v.errs[i].Msg).fixf("fix this type, which the generated code must repeat").at(v.errs[i].Pos)
 	}
-	mend := "mend the compiler's errors in the declarations that it uses"
+	fix := "fix the compiler's errors in the declarations that it uses"
 	for _, spec := range source.AST.Imports {
 		if directive.ImportPath(spec) == "C" {
-			mend = "if it is a C type, give it a Go name, as in type handle C.int"
+			fix = "if it is a C type, give it a Go name, as in type handle C.int"
 		} else if _, err := v.importer.Import(directive.ImportPath(spec)); err != nil {
 			return loadFault(directive.ImportPath(spec), err).at(spec.Pos())
 		}
 	}
-	return faultf("a type in this declaration is unknown").mendf("%s", mend).at(decl.Pos())
+	return faultf("a type in this declaration is unknown").fixf("%s", fix).at(decl.Pos())
 }
 
 func loadFault(path string, err error) *fault {
-	return faultf("cannot load %s (%v)", path, err).mendf("check the import path, and run go get or go mod tidy")
+	return faultf("cannot load %s (%v)", path, err).fixf("check the import path, and run go get or go mod tidy")
 }
 
 func contains(n ast.Node, pos token.Pos) bool { return n.Pos() <= pos && pos < n.End() }

@@ -21,7 +21,7 @@ import (
 // A Finding is one diagnostic.
 type Finding struct {
 	Pos     token.Position
-	Message string       // "what is wrong; how to mend it"
+	Message string       // "what is wrong; how to fix it"
 	Edits   []udiff.Edit // the suggested fix to the file at Pos, if there is one
 }
 
