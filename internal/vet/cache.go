@@ -71,11 +71,24 @@ func (c cachedReads) report(pass *analysis.Pass) {
 			fn := typeutil.StaticCallee(pass.TypesInfo, n)
 			if isMethodOf(fn, cachePackage, "Cache") && strings.HasPrefix(fn.Name(), "Get") && len(n.Args) == 3 {
 				load := ast.Unparen(n.Args[2])
-				if _, ok := load.(*ast.FuncLit); !ok {
+				if literal, ok := load.(*ast.FuncLit); ok {
+					reportOuterContext(pass, literal)
+				} else {
 					load = &ast.CallExpr{Fun: load} // check it as if it were called here
 				}
 				c.check(pass, load, n.Args[1])
 			}
+		}
+	}
+}
+
+// reportOuterContext finds reads that weft cannot follow, as they use the caller's context.
+func reportOuterContext(pass *analysis.Pass, load *ast.FuncLit) {
+	for n := range ast.Preorder(load.Body) {
+		id, _ := n.(*ast.Ident)
+		v, ok := pass.TypesInfo.Uses[id].(*types.Var)
+		if ok && isNamed(v.Type(), "context", "Context") && (v.Pos() < load.Pos() || v.Pos() > load.End()) {
+			pass.Reportf(id.Pos(), "the load function uses the outer context %s, so one caller's result may be served to others; use the context that it is given", id.Name)
 		}
 	}
 }
@@ -114,11 +127,17 @@ func cacheKeys(pass *analysis.Pass) map[string][]ast.Expr {
 func (c cachedReads) check(pass *analysis.Pass, code ast.Node, key ...ast.Expr) {
 	inKey := make(map[string]bool)
 	for _, expr := range key {
-		for n := range ast.Preorder(expr) {
-			if call, ok := n.(*ast.CallExpr); ok {
-				inKey[types.ExprString(call)] = true
+		// Of session(ctx).Language, the key has that field and not the whole session.
+		ast.PreorderStack(expr, nil, func(n ast.Node, stack []ast.Node) bool {
+			isPart := false
+			if len(stack) > 0 {
+				_, isPart = stack[len(stack)-1].(*ast.SelectorExpr)
 			}
-		}
+			if expr, ok := n.(ast.Expr); ok && !isPart {
+				inKey[types.ExprString(expr)] = true
+			}
+			return true
+		})
 	}
 	known := make(map[string]string) // the read that each visited function leads to, or ""
 	var search func(info *types.Info, code ast.Node, found func(call *ast.CallExpr, read string))
@@ -126,6 +145,9 @@ func (c cachedReads) check(pass *analysis.Pass, code ast.Node, key ...ast.Expr) 
 		ast.Inspect(code, func(n ast.Node) bool {
 			if assertion, ok := n.(*ast.TypeAssertExpr); ok {
 				return !isTelemetry(info.TypeOf(assertion.Type))
+			}
+			if field, ok := n.(*ast.SelectorExpr); ok && inKey[types.ExprString(field)] {
+				return false
 			}
 			call, ok := n.(*ast.CallExpr)
 			if !ok {
