@@ -10,7 +10,7 @@ import (
 // that have the same value under the given name, such as "language". An empty value
 // removes the name.
 func WithPartition(ctx context.Context, name, value string) context.Context {
-	return vary.WithPartition(ctx, name, value)
+	return vary.WithAppPartition(ctx, name, value)
 }
 
 // Partition returns, as text, the tenant, the data scope, the database and all that

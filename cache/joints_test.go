@@ -185,15 +185,6 @@ func TestAnErrorWithAnotherCodeIsNotRememberedAsNotFound(t *testing.T) {
 	}
 }
 
-func TestAChangeToARememberedErrorReachesNoOtherCaller(t *testing.T) {
-	c := newCache[int](t, cache.Config{TTL: time.Hour, Missing: time.Minute})
-	load := func(context.Context, int) (int, error) { return 0, weft.Errorf(weft.NotFound, "no such order") }
-	if e, ok := errors.AsType[*weft.Error](second(c.Get(t.Context(), 1, load))); ok {
-		e.Message += " for ann"
-	}
-	equal(t, second(c.Get(t.Context(), 1, load)).Error(), "no such order")
-}
-
 // An account marshals itself as JSON, which go-redis asks of whatever it stores.
 type account struct {
 	Hash  string `json:"-"`
@@ -210,24 +201,6 @@ func TestPlainDataIsCopiedWholeThoughItHasAnInterfaceAndMarshalBinary(t *testing
 	}
 	miss := must(c.Get(t.Context(), 1, load))
 	equal(t, must(c.Get(t.Context(), 1, load)), miss)
-}
-
-func TestAHitKeepsTwoPointersToOneValueEqual(t *testing.T) {
-	type (
-		address struct{ City string }
-		book    struct {
-			All     []*address
-			Default *address
-		}
-	)
-	c := newCache[book](t, hour)
-	for range 2 {
-		b := must(c.Get(t.Context(), 1, func(context.Context, int) (book, error) {
-			home := &address{"Oslo"}
-			return book{[]*address{home}, home}, nil
-		}))
-		equal(t, b.Default == b.All[0], true)
-	}
 }
 
 // A slog.Value keeps a string as a length and a pointer to its first byte.

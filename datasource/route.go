@@ -6,6 +6,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/txn"
+	"github.com/weft/weft/vary"
 )
 
 // partitionDimension holds the name of the route's primary, unless that is the default.
@@ -84,7 +85,7 @@ func (db *DB) partition(ctx context.Context, s *source) context.Context {
 	if s.primary == db.fallback {
 		name = ""
 	}
-	return weft.WithPartition(ctx, partitionDimension, name)
+	return vary.WithPartition(ctx, partitionDimension, name)
 }
 
 func (db *DB) destination(ctx context.Context) (destination, error) {

@@ -12,11 +12,12 @@ import (
 
 // A hold is one acquisition, from then until its release.
 type hold struct {
-	lost   *weft.Counter
-	locker *Locker
-	name   string
-	owner  Owner
-	writes *txn.Writes // whose fate the release awaits
+	lost     *weft.Counter
+	locker   *Locker
+	name     string
+	owner    Owner
+	writes   *txn.Writes // whose fate the release awaits
+	endFresh func()
 
 	asking sync.Mutex // held while the store is asked, so that a renewal cannot follow the release
 

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/internal/token"
 	"github.com/weft/weft/txn"
+	"github.com/weft/weft/vary"
 )
 
 // While a lock is busy it is asked for again after a pause that doubles between these.
@@ -122,6 +123,7 @@ func (l *Locker) do(ctx context.Context, c Config, counts attempts, fn func(cont
 		}
 		counts.acquired.Add(1)
 		ctx, h.writes = txn.Watch(ctx)
+		ctx, h.endFresh = vary.Fresh(ctx, "") // the last holder's eviction may not have arrived yet
 		defer h.leave(ctx)
 	}
 	f := &frame{hold: h, outer: outer}

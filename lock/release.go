@@ -38,6 +38,7 @@ func (h *hold) leave(ctx context.Context) {
 
 func (h *hold) release(ctx context.Context) {
 	defer h.locker.holds.remove(h)
+	defer h.endFresh()
 	defer h.locker.waiters.wake(h.name)
 	h.mu.Lock()
 	lost, keepUntil, atMost := h.over, h.keepUntil, h.atMost

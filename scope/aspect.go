@@ -45,7 +45,7 @@ func advise(site *weft.Site, o *Options) error {
 				denied.Add(1)
 				return err
 			}
-			ctx = weft.WithPartition(ctx, partition, s.fingerprint())
+			ctx = vary.WithPartition(ctx, partition, s.fingerprint())
 			return next(weft.Carry(ctx, &grant{s, weft.CallerFrom(vary.Ignore(ctx)), rule}), args, result)
 		}
 	})

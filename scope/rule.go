@@ -92,7 +92,7 @@ func (r *Rule) resolve(ctx context.Context) (Scope, error) {
 		return Scope{}, auth.ErrUnauthenticated
 	}
 	// The directory's answers do not depend on an outer method's scope.
-	ctx = weft.WithPartition(ctx, partition, "")
+	ctx = vary.WithPartition(ctx, partition, "")
 	member, err := r.directory.Member(ctx, caller)
 	if err != nil {
 		return Scope{}, fmt.Errorf("scope: looking up the caller's roles: %w", err)

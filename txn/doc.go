@@ -12,7 +12,7 @@
 //	result, err := next(inner, args)
 //	writes.Then(err == nil, func(ctx context.Context, fate txn.Fate, last bool) {
 //		if fate.MayBeVisible() {
-//			evict(ctx)
+//			publish(ctx)
 //		}
 //	})
 package txn

@@ -16,9 +16,9 @@ type Outcome struct {
 	handle any
 
 	mu      sync.Mutex
-	fate    Fate     // None while it is open
-	parent  *Outcome // decides for this one, after Merge
-	waiting []func(Fate)
+	fate    Fate            // None while it is open
+	parent  *Outcome        // decides for this one, after Merge
+	waiting [2][]func(Fate) // those of [Writes.First], and the others
 }
 
 type outcomeKey struct{}
@@ -77,10 +77,13 @@ func (o *Outcome) SettleInDoubt() error { return o.decide(Unknown) }
 func (o *Outcome) Merge(parent *Outcome) {
 	o.mu.Lock()
 	waiting := o.waiting
-	o.parent, o.waiting = parent, nil
+	o.parent = parent
+	clear(o.waiting[:])
 	o.mu.Unlock()
-	for _, work := range waiting {
-		parent.then(work)
+	for turn, works := range waiting {
+		for _, work := range works {
+			parent.then(turn, work)
+		}
 	}
 }
 
@@ -88,10 +91,11 @@ func (o *Outcome) decide(fate Fate) (panics error) {
 	o.mu.Lock()
 	waiting := o.waiting
 	if o.fate == None {
-		o.fate, o.waiting = fate, nil
+		o.fate = fate
+		clear(o.waiting[:])
 	}
 	o.mu.Unlock()
-	for _, work := range waiting {
+	for _, work := range append(waiting[0], waiting[1]...) {
 		func() {
 			defer func() {
 				if p := recover(); p != nil {
@@ -115,11 +119,11 @@ func (o *Outcome) lockDecider() *Outcome {
 }
 
 // then runs work when o is settled, which may be now.
-func (o *Outcome) then(work func(Fate)) {
+func (o *Outcome) then(turn int, work func(Fate)) {
 	o = o.lockDecider()
 	fate := o.fate
 	if fate == None {
-		o.waiting = append(o.waiting, work)
+		o.waiting[turn] = append(o.waiting[turn], work)
 	}
 	o.mu.Unlock()
 	if fate != None {

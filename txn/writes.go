@@ -86,6 +86,16 @@ func (w *Writes) pruneLocked() {
 // final call, which always happens. The context has the call's values, is outside
 // its transactions, and is never cancelled.
 func (w *Writes) Then(succeeded bool, work func(ctx context.Context, fate Fate, last bool)) {
+	w.follow(1, succeeded, work)
+}
+
+// First is [Writes.Then] for an eviction. At a transaction's end it runs before all other
+// work, which may read what it evicts.
+func (w *Writes) First(succeeded bool, work func(ctx context.Context, fate Fate, last bool)) {
+	w.follow(0, succeeded, work)
+}
+
+func (w *Writes) follow(turn int, succeeded bool, work func(context.Context, Fate, bool)) {
 	w.mu.Lock()
 	w.pruneLocked()
 	if succeeded && w.fate == None && len(w.open) == 0 {
@@ -111,7 +121,7 @@ func (w *Writes) Then(succeeded bool, work func(ctx context.Context, fate Fate, 
 	}
 	left := len(open)
 	for _, o := range open {
-		o.then(func(ended Fate) {
+		o.then(turn, func(ended Fate) {
 			w.mu.Lock()
 			w.fate, left = w.fate.and(ended), left-1
 			fate, last := w.fate, left == 0

@@ -9,7 +9,9 @@ import (
 
 // state is immutable, and is one context value so that reading it costs one look-up.
 type state struct {
-	partition string
+	partition string    // of both sets of pairs
+	pairs     [2]string // those of aspects, and those of the application
+	fresh     *fresh
 	watcher   *Watcher
 	original  *Dimension // who was calling, if that has changed since the watcher began
 }
@@ -31,30 +33,50 @@ func (s state) in(ctx context.Context) context.Context { return context.WithValu
 func Partition(ctx context.Context) string { return stateOf(ctx).partition }
 
 // WithPartition returns a context whose partition has the given value under the
-// given name. An empty value removes the name.
+// given name. An empty value removes the name. It is for aspects.
 func WithPartition(ctx context.Context, name, value string) context.Context {
+	return with(ctx, 0, name, value)
+}
+
+// WithAppPartition is weft.WithPartition. The application's names are apart from
+// those of aspects, so neither can overwrite the other's.
+func WithAppPartition(ctx context.Context, name, value string) context.Context {
+	return with(ctx, 1, name, value)
+}
+
+func with(ctx context.Context, owner int, name, value string) context.Context {
 	s := stateOf(ctx)
-	if s.partition == "" && value == "" {
+	if s.pairs[owner] == "" && value == "" {
 		return ctx
 	}
-	prefix := url.QueryEscape(name) + "="
-	pairs := slices.DeleteFunc(strings.Split(s.partition, "&"), func(pair string) bool {
-		return pair == "" || strings.HasPrefix(pair, prefix)
-	})
+	pairs := slices.DeleteFunc(split(s.pairs[owner]), func(pair string) bool { return nameOf(pair) == url.QueryEscape(name)+"=" })
 	if value != "" {
-		pairs = append(pairs, prefix+url.QueryEscape(value))
-		slices.Sort(pairs)
+		pairs = append(pairs, url.QueryEscape(name)+"="+url.QueryEscape(value))
 	}
-	return RestorePartition(ctx, strings.Join(pairs, "&"))
+	text := join(pairs)
+	if text == s.pairs[owner] {
+		return ctx
+	}
+	s.pairs[owner] = text
+	s.partition = join(split(s.pairs[0] + "&" + s.pairs[1]))
+	return s.in(ctx)
 }
+
+func split(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == '&' })
+}
+
+func join(pairs []string) string {
+	slices.SortStableFunc(pairs, func(a, b string) int { return strings.Compare(nameOf(a), nameOf(b)) })
+	return strings.Join(pairs, "&")
+}
+
+func nameOf(pair string) string { return pair[:strings.IndexByte(pair, '=')+1] }
 
 // RestorePartition returns a context whose whole partition is one that [Partition] gave.
 func RestorePartition(ctx context.Context, partition string) context.Context {
 	s := stateOf(ctx)
-	if s.partition == partition {
-		return ctx
-	}
-	s.partition = partition
+	s.partition, s.pairs = partition, [2]string{partition}
 	return s.in(ctx)
 }
 
@@ -66,7 +88,8 @@ func Ignore(ctx context.Context) context.Context {
 	if s.watcher == nil {
 		return ctx
 	}
-	return state{partition: s.partition}.in(ctx)
+	s.watcher, s.original = nil, nil
+	return s.in(ctx)
 }
 
 // ActAs returns a context for code that is about to replace the caller, as

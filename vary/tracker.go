@@ -17,6 +17,9 @@ const maxDimensions = 256
 // A group's name holds the dimensions as well as their values. So a Tracker that
 // knows fewer than another, as on a new node, misses entries and never mistakes them.
 type Tracker struct {
+	// Name is that of its cache, for [Fresh]. It may be empty.
+	Name string
+
 	known atomic.Pointer[[]Dimension] // sorted by name
 }
 
@@ -24,9 +27,12 @@ type Tracker struct {
 // the caller's value in each known dimension. If the caller is itself computing a
 // shared result, that depends on them too. After an error, bypass the cache.
 func (t *Tracker) Group(ctx context.Context) (string, error) {
-	known := t.known.Load()
+	s, known := stateOf(ctx), t.known.Load()
+	if s.fresh.covers(t.Name) {
+		return "", errFresh
+	}
 	if known == nil {
-		return Partition(ctx), nil
+		return s.partition, nil
 	}
 	return group(ctx, *known, func(d Dimension) (string, error) {
 		value, err := d.Of(Ignore(ctx))

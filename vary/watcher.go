@@ -54,13 +54,21 @@ func ofOriginal(d Dimension) Dimension {
 
 // Watched reports whether ctx is computing a result that others will be given.
 // Check it before working out a costly value for [On].
-func Watched(ctx context.Context) bool {
-	w := stateOf(ctx).watcher
-	return w != nil && !w.ended.Load()
+func Watched(ctx context.Context) bool { return Current(ctx) != nil }
+
+// Current returns the Watcher of the innermost such computation, or nil.
+func Current(ctx context.Context) *Watcher {
+	if w := stateOf(ctx).watcher; w != nil && !w.ended.Load() {
+		return w
+	}
+	return nil
 }
 
 // A Watcher collects the reports of one call.
 type Watcher struct {
+	// Owner is for the cache that watches. It sets that before the call.
+	Owner any
+
 	state state // of the call's context
 	outer atomic.Pointer[Watcher]
 	ended atomic.Bool
@@ -80,7 +88,7 @@ type report struct {
 // [Watcher.End] must follow, also after an error or a panic.
 func Watch(ctx context.Context) (context.Context, *Watcher) {
 	s, w := stateOf(ctx), &Watcher{}
-	w.state = state{partition: s.partition, watcher: w}
+	w.state, w.state.watcher, w.state.original = s, w, nil
 	if s.watcher != nil {
 		w.outer.Store(s.watcher)
 	}

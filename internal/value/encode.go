@@ -25,10 +25,11 @@ func (t *Type) Append(buf []byte, p any) ([]byte, error) {
 }
 
 type encoder struct {
-	typ   *Type
-	buf   []byte
-	named []*plan
-	err   error
+	inMapKey bool
+	typ      *Type
+	buf      []byte
+	named    []*plan
+	err      error
 }
 
 func (e *encoder) uint(n uint64) { e.buf = binary.AppendUvarint(e.buf, n) }
@@ -114,7 +115,9 @@ func (e *encoder) reference(p *plan, v reflect.Value) {
 		e.uint(uint64(v.Len()) + 1)
 		for key, elem := range entries(v) {
 			e.err = cmp.Or(e.err, e.typ.checkKey(key))
+			e.inMapKey = true
 			e.encode(p.key, key)
+			e.inMapKey = false
 			e.encode(p.elem, elem)
 		}
 	}

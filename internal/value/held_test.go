@@ -166,7 +166,7 @@ func TestWhatHasALockIsNeverRead(t *testing.T) {
 		}
 	}
 	for _, got := range []string{keyOf(r), keyOf[any](r), keyOf(args.Beside)} {
-		if !strings.Contains(got, "not safe to read") {
+		if !strings.Contains(got, "a lock or an atomic") {
 			t.Errorf("got %q, want a refusal", got)
 		}
 	}

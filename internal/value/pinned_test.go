@@ -50,10 +50,10 @@ var pinned = []struct {
 func TestWhatTheFirstReleaseStoredStillOpens(t *testing.T) {
 	for _, c := range pinned {
 		_, p := argsOf(c.v)
-		typ, err := value.Of(reflect.TypeOf(c.v))
+		typ := value.OfV1(reflect.TypeOf(c.v))
 		k, keyErr := value.KeyOf(reflect.TypeOf(c.v))
-		if err != nil || keyErr != nil {
-			t.Fatal(err, keyErr)
+		if typ == nil || keyErr != nil {
+			t.Fatal(typ, keyErr)
 		}
 		data, err := typ.Append(nil, p)
 		key, keyErr := k.AppendV1(nil, p)

@@ -50,16 +50,21 @@ type field struct {
 }
 
 // A planner remembers plans, which is what lets a type refer to itself.
-type planner map[reflect.Type]*plan
+type planner struct {
+	plans map[reflect.Type]*plan
+	use   Use
+}
+
+func newPlanner(use Use) planner { return planner{map[reflect.Type]*plan{}, use} }
 
 func (known planner) plan(typ reflect.Type) *plan {
-	if p := known[typ]; p != nil {
+	if p := known.plans[typ]; p != nil {
 		return p
 	}
 	// A type can only refer to itself through a pointer, slice or map, so
 	// "deep" is the right answer for whoever asks while p is unfinished.
 	p := &plan{typ: typ, deep: true, canonical: canonicalFor(typ)}
-	known[typ] = p
+	known.plans[typ] = p
 	s := shape{typ}
 	t := s.Traits()
 	switch {
@@ -71,13 +76,13 @@ func (known planner) plan(typ reflect.Type) *plan {
 		p.form = instant
 	case t.zone():
 		p.form = zone
-	case !t.data() || guarded(s):
+	case !t.data() || guarded(s, false):
 		p.form = opaque
 	default:
 		known.fill(p)
 	}
-	// What an earlier release stored through its own methods must be read that way.
-	if p.stored = p.form; t.Marshals && storedV1.needsMarshal(s) {
+	// A type's own methods may lose something, so they are the last resort.
+	if p.stored = p.form; t.Marshals && (Stored.needsMarshal(s) || known.use == storedV1 && storedV1.needsMarshal(s)) {
 		p.stored, p.deep = marshaled, true
 	}
 	p.deep = p.deep && !t.immutable()

@@ -2,6 +2,7 @@ package value
 
 import (
 	"fmt"
+	"go/token"
 	"maps"
 	"reflect"
 	"slices"
@@ -51,7 +52,7 @@ func (t Traits) lock() bool {
 // data is the rule for what is safe to read.
 func (t Traits) data() bool {
 	return !t.lock() && !t.Context && t.Kind != reflect.Func && t.Kind != reflect.Chan && t.Kind != reflect.UnsafePointer &&
-		(t.Kind != reflect.Struct || t.Pkg != "reflect" && t.Pkg != "weak")
+		(t.Kind != reflect.Struct || t.Pkg != "reflect" && t.Pkg != "weak" && (t.Pkg != "log/slog" || t.Name != "Value")) // these hide pointers
 }
 
 // A Use is something that is done with values.
@@ -135,8 +136,9 @@ func (use Use) holdsPointer(s Shape) bool {
 		slices.ContainsFunc(s.Parts(), func(p Part) bool { return p.Field != "_" && use.holdsPointer(p.Shape) })
 }
 
-// guarded reports whether a struct has a lock or an atomic in it, or points to a mutex.
-func guarded(s Shape) bool {
+// guarded reports whether a struct has a lock or an atomic in it, or points to a mutex or
+// to an owner that has one. nested is true for such an owner.
+func guarded(s Shape, nested bool) bool {
 	t := s.Traits()
 	switch {
 	case t.lock():
@@ -145,7 +147,9 @@ func guarded(s Shape) bool {
 		return false
 	}
 	return slices.ContainsFunc(s.Parts(), func(p Part) bool {
-		name := p.Shape.String()
-		return p.Field != "_" && (name == "*sync.Mutex" || name == "*sync.RWMutex" || guarded(p.Shape))
+		if p.Shape.Traits().Kind == reflect.Pointer {
+			return !nested && (strings.HasPrefix(p.Shape.String(), "*sync.") || !token.IsExported(p.Field) && guarded(p.Shape.Parts()[0].Shape, true))
+		}
+		return p.Field != "_" && guarded(p.Shape, nested)
 	})
 }

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,9 @@ func (e *encoder) time(t time.Time) {
 	if t.Location() == time.UTC {
 		e.uint(0)
 		return
+	}
+	if e.inMapKey && t.Location() != time.Local {
+		e.err = errors.New("a map's key is a time in a zone of its own, which no other node can look up; use UTC")
 	}
 	abbreviation, offset := t.Zone()
 	e.uint(1)

@@ -31,15 +31,24 @@ func Of(typ reflect.Type) (*Type, error) {
 	return newType(typ, Stored), nil
 }
 
+// OfV1 is [Of] as the first release had it, for reading what that stored. It used a
+// type's own methods more often. It returns nil if that release refused the type.
+func OfV1(typ reflect.Type) *Type {
+	if Check(shape{typ}, storedV1) != nil {
+		return nil
+	}
+	return newType(typ, storedV1)
+}
+
 // ordinary lists, as its parameters, the types that a node can decode in an
 // interface without having seen them.
 type ordinary func(bool, string, int, int8, int16, int32, int64, uint, uint8, uint16, uint32, uint64, float32, float64,
 	complex64, complex128, any, struct{}, [16]byte, time.Time, time.Duration, time.Month, time.Weekday, json.Number, json.RawMessage)
 
 func newType(typ reflect.Type, use Use) *Type {
-	known := planner{}
+	known := newPlanner(use)
 	t := &Type{root: known.plan(typ), use: use}
-	for _, p := range known {
+	for _, p := range known.plans {
 		if use == Stored && p.stored == dynamic {
 			for typ := range reflect.TypeFor[ordinary]().Ins() {
 				known.plan(typ)
@@ -52,7 +61,7 @@ func newType(typ reflect.Type, use Use) *Type {
 }
 
 func (t *Type) learn(known planner) {
-	for typ := range known {
+	for typ := range known.plans {
 		t.names.LoadOrStore(Name(typ), typ)
 	}
 }
@@ -63,7 +72,7 @@ func (t *Type) heldPlan(typ reflect.Type) *plan {
 	if p, ok := t.held.Load(typ); ok {
 		return p.(*plan)
 	}
-	known := planner{}
+	known := newPlanner(t.use)
 	p := known.plan(typ)
 	p.name, p.err = Name(typ), Check(shape{typ}, t.use)
 	if t.use == Stored && p.err == nil {

@@ -79,7 +79,7 @@ func TestTypesThatCannotBeKeptWholeAreRefused(t *testing.T) {
 		"chan int is not data":                  refusal[map[int]chan int](),
 		"context.Context is not data":           refusal[context.Context](),
 		"hold pointers":                         refusal[map[*int]int](),
-		"not safe to read":                      refusal[*sync.Mutex](),
+		"a lock or an atomic":                   refusal[*sync.Mutex](),
 		"its own address":                       refusal[*time.Location](),
 		"field Inner.Extra: func() is not data": refusal[embedding](),
 	} {

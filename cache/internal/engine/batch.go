@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/weft/weft/cache/internal/entry"
 	"github.com/weft/weft/key"
@@ -97,8 +98,12 @@ func (b *batch) load(ctx context.Context, call Call, items []*item, forCaller bo
 	// A database that ignores case answers "ann" with "Ann". The caller gets that as it
 	// would with no cache, and "ann" is not taken for absent.
 	renamed := answered < loaded.Len()
+	spellings := map[string]bool{}
+	for id := loaded.MapRange(); answered < len(items) && b.Result.Key().Kind() == reflect.String && id.Next(); {
+		spellings[fold(id.Key())] = true
+	}
 	for _, it := range items {
-		it.NoStore = noStore || it.Absent && renamed || !it.Absent && it.IsNil()
+		it.NoStore = noStore || it.Absent && (renamed || spellings[fold(all.Index(it.index))]) || !it.Absent && it.IsNil()
 	}
 	if forCaller {
 		for id := loaded.MapRange(); renamed && id.Next(); {
@@ -108,3 +113,5 @@ func (b *batch) load(ctx context.Context, call Call, items []*item, forCaller bo
 	}
 	return err
 }
+
+func fold(id reflect.Value) string { return strings.ToLower(strings.TrimSpace(id.String())) }

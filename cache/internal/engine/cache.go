@@ -36,7 +36,7 @@ func newCache(e *Engine, name string) *Cache {
 		return e.app.Counter(weft.Series{Metric: "cache.reads", Of: name, Case: from})
 	}
 	c := &Cache{
-		Engine: e, name: name, space: e.local.NewSpace(), readers: map[string]*registration{},
+		Engine: e, name: name, space: e.local.NewSpace(evictOuter), readers: map[string]*registration{},
 		localReads: reads("local"), storeReads: reads("shared"), sourceReads: reads("source"),
 		evictions: e.app.Counter(weft.Series{Metric: "cache.evictions", Of: name}),
 	}

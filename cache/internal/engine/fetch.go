@@ -39,6 +39,12 @@ type fetch struct {
 }
 
 func (f *fetch) run(ctx context.Context, p Place, items []*item) error {
+	if p.nested {
+		f.cache.noteRead(ctx, items)
+	}
+	if p.Refresh > 0 {
+		ctx = f.contextKeys.record(ctx)
+	}
 	if !f.reload && !p.missed {
 		items = f.serveStored(ctx, p, items)
 	}

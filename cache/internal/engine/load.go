@@ -110,6 +110,9 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 	f.count(f.cache.sourceReads, len(items))
 	inner, watcher := vary.Watch(ctx)
 	defer watcher.End(ctx)
+	outer := &outerLoad{cache: f.cache, items: items}
+	watcher.Owner = outer
+	defer outer.end()
 	for _, it := range items {
 		it.flight.Watcher.CompareAndSwap(nil, watcher)
 	}
@@ -118,6 +121,7 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 	watcher.End(ctx)
 
 	result := local.Result{Watcher: watcher, Reader: f.registration}
+	_, hasDeadline := ctx.Deadline()
 	switch after, known := f.ArgsType.Digest(f.Args); {
 	case !known || after != before:
 		// A key that leaves the change out would serve a call whose arguments had it
@@ -130,7 +134,8 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 		result.Abandoned = true
 	case err == nil:
 		f.store(ctx, p, items, watcher)
-	case len(items) == 1 && weft.CodeOf(err).IsFault(): // a refusal is the caller's own
+	case len(items) == 1 && weft.CodeOf(err).IsFault() && (!hasDeadline || weft.CodeOf(err) != weft.Timeout):
+		// Any other error is the caller's own. A socket reports its deadline before the context does.
 		result.Err = err
 	}
 	for _, it := range items {

@@ -45,6 +45,7 @@ func copyName(variant, group string) string {
 type Place struct {
 	*variant
 	group  string
+	nested bool // the caller is itself a load
 	missed bool // [Reader.Hit] has found nothing there, so memory need not be asked again
 }
 

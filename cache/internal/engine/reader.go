@@ -13,6 +13,7 @@ import (
 	"github.com/weft/weft/internal/value"
 	"github.com/weft/weft/key"
 	"github.com/weft/weft/txn"
+	"github.com/weft/weft/vary"
 )
 
 // A Reader serves the calls of one method of one value, or of a cache.Cache.
@@ -63,12 +64,12 @@ func (r *Reader) Place(ctx context.Context) Place {
 	if err != nil {
 		return Place{}
 	}
-	return Place{variant: r.variant.get(r.cache), group: group}
+	return Place{variant: r.variant.get(r.cache), group: group, nested: vary.Watched(ctx)}
 }
 
 // Hit returns the result if it is simply there in memory. Otherwise call [Reader.Get].
 func (r *Reader) Hit(p *Place, values []key.Item) any {
-	if !p.Cached() || !p.inMemory {
+	if !p.Cached() || !p.inMemory || p.nested {
 		return nil
 	}
 	var text []byte

@@ -23,7 +23,7 @@ const (
 // arguments this one caller waits for the refresh, and all others get the entry.
 func (f *fetch) refresh(ctx context.Context, p Place, due []*item) {
 	again, slack := *f, p.TTL-p.Refresh
-	again.reload = true
+	again.reload, p.nested = true, false
 	items, entries := make([]*item, len(due)), make([]*entry.Entry, len(due))
 	for i, it := range due {
 		items[i], entries[i] = &item{key: it.key, index: it.index}, it.entry
@@ -37,7 +37,8 @@ func (f *fetch) refresh(ctx context.Context, p Place, due []*item) {
 	const failed = "a refresh failed, and the entry is served until it expires"
 
 	args, copied := f.ArgsType.Copy(f.Args)
-	if !copied {
+	values := f.contextKeys.snapshot(vary.Ignore(ctx))
+	if !copied || values == nil {
 		defer retryAfter(slack / 4)
 		if err := again.run(ctx, p, append([]*item(nil), items...)); err != nil {
 			f.cache.warn(ctx, failed, err)
@@ -58,14 +59,17 @@ func (f *fetch) refresh(ctx context.Context, p Place, due []*item) {
 		retryAfter(0)
 		return
 	}
-	// It keeps the context's values, so it runs for the entries' own group.
-	if !c.refreshes.Go(vary.Ignore(context.WithoutCancel(ctx)), func(ctx context.Context) {
+	if !c.refreshes.Go(context.Background(), func(ctx context.Context) {
 		defer func() { <-c.refreshSlots }()
-		defer retryAfter(slack / 4)
-		limited, cancel := context.WithTimeout(ctx, max(slack, refreshTimeout))
-		defer cancel()
-		if err := entry.Guard(func() error { return again.run(limited, p, items) }); err != nil && ctx.Err() == nil {
-			c.warn(ctx, failed, err)
+		values.Context, values.abort = context.WithTimeout(ctx, max(slack, refreshTimeout))
+		defer values.abort()
+		err := entry.Guard(func() error { return again.run(values, p, items) })
+		if values.incomplete.Load() {
+			retryAfter(0)
+			return
+		}
+		if retryAfter(slack / 4); err != nil && ctx.Err() == nil {
+			c.warn(values, failed, err)
 		}
 	}) {
 		<-c.refreshSlots

@@ -22,6 +22,7 @@ var errNoReader = errors.New("nothing is cached under that name; use the name of
 type registration struct {
 	tracker     vary.Tracker
 	changesArgs atomic.Bool
+	contextKeys contextKeys
 
 	// Guarded by Engine.mu.
 	spec    *Spec // of the latest value
@@ -53,7 +54,7 @@ func (c *Cache) register(name string, s *Spec) (*registration, error) {
 		}
 	}
 	if c.readers[name] == nil {
-		c.readers[name] = &registration{spec: s}
+		c.readers[name] = &registration{spec: s, tracker: vary.Tracker{Name: c.name}}
 	}
 	c.readers[name].values++
 	c.version.Add(1)

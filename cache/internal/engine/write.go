@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +31,9 @@ func (w *Writer) Do(ctx context.Context, call Write) error {
 	}
 	keys := w.keyFuncs(ctx, plan, call.KeyInput)
 	inner, writes := txn.Watch(ctx)
+	// The body, and the work that it starts, must not read the entry that is about to go.
+	inner, endFresh := vary.Fresh(inner, w.Cache.name)
+	defer endFresh()
 	var put *put
 	if len(plan.variants) > 0 {
 		inner, put = w.beginPut(inner)
@@ -46,7 +50,7 @@ func (w *Writer) Do(ctx context.Context, call Write) error {
 			writes.AddEnclosing()
 		}
 		var evicted atomic.Bool
-		writes.Then(succeeded, func(ctx context.Context, fate txn.Fate, last bool) {
+		writes.First(succeeded, func(ctx context.Context, fate txn.Fate, last bool) {
 			switch {
 			case !fate.MayBeVisible():
 			case !evicted.Swap(true) && last && fate == txn.Committed && put.hasEntries() && len(e.Keys) == 1:
@@ -112,9 +116,11 @@ func (p *put) keep(ctx context.Context, variants []variant, result any) {
 	if p.watcher.End(ctx); p.watcher.Varies() {
 		return
 	}
+	own := reflect.New(p.Codec.Type) // outer advice may replace the result in place
+	own.Elem().Set(reflect.ValueOf(result).Elem())
 	for i := range variants {
 		place := Place{variant: &variants[i], group: vary.Partition(ctx)}
-		if e := place.keep(ctx, p.Codec, entry.Answer{Value: result}); e != nil && e.Lifetime > 0 {
+		if e := place.keep(ctx, p.Codec, entry.Answer{Value: own.Interface()}); e != nil && e.Lifetime > 0 {
 			if p.TTL > 0 {
 				e.Lifetime = min(e.Lifetime, p.TTL)
 			}
@@ -149,7 +155,7 @@ func (w *Writer) Evict(ctx context.Context, keys func() ([]string, error)) {
 		e = w.eviction(ctx, []keyFunc{keys}, true)
 	}
 	_, writes := txn.Watch(ctx)
-	writes.Then(true, func(ctx context.Context, fate txn.Fate, _ bool) {
+	writes.First(true, func(ctx context.Context, fate txn.Fate, _ bool) {
 		if fate.MayBeVisible() && (e.All || len(e.Keys) > 0) {
 			w.Cache.EvictNow(ctx, e)
 		}

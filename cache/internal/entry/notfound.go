@@ -12,7 +12,10 @@ import (
 
 // IsNotFound reports whether err says that there is no such thing.
 func (c *Codec) IsNotFound(err error) bool {
-	return err != nil && (weft.CodeOf(err) == weft.NotFound || errors.Is(err, sql.ErrNoRows) || errors.Is(err, c.NotFound) || holdsGORMNotFound(err))
+	if code, ok := errors.AsType[weft.Code](err); ok { // which overrules its cause
+		return code == weft.NotFound || c.NotFound != nil && errors.Is(err, c.NotFound) && code == weft.CodeOf(c.NotFound)
+	}
+	return err != nil && (errors.Is(err, sql.ErrNoRows) || errors.Is(err, c.NotFound) || holdsGORMNotFound(err))
 }
 
 // holdsGORMNotFound knows gorm.ErrRecordNotFound by its text, as weft does not import GORM.

@@ -14,11 +14,12 @@ type Claim struct {
 	key   string
 
 	// Guarded by shard.mu, and fixed once void.
-	void    bool
-	holders int32
-	flights *Flight            // a list, with at most one that can be joined for each slot
-	first   *node              // most keys have one copy
-	others  map[*node]struct{} // the rest
+	void       bool
+	holders    int32
+	flights    *Flight            // a list, with at most one that can be joined for each slot
+	first      *node              // most keys have one copy
+	others     map[*node]struct{} // the rest
+	dependents map[any]struct{}
 }
 
 // Store keeps an entry for the rest of its lifetime, unless the claim is void.
@@ -99,7 +100,12 @@ func (c *Claim) voidLocked() {
 	c.eachCopy(func(e *node) { e.dead.Store(true) })
 }
 
-func (c *Claim) removeCopies() { c.eachCopy(c.space.tier.remove) }
+// cleanUp follows voidLocked, without the lock.
+func (c *Claim) cleanUp() {
+	if c.eachCopy(c.space.tier.remove); len(c.dependents) > 0 {
+		c.space.notify(c.dependents)
+	}
+}
 
 func (c *Claim) eachCopy(do func(*node)) {
 	if c.first != nil {

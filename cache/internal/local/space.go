@@ -19,6 +19,7 @@ type Space struct {
 	shards [shardCount]shard
 
 	entries, bytes atomic.Int64
+	notify         func(dependents map[any]struct{})
 }
 
 type shard struct {
@@ -32,8 +33,30 @@ type shard struct {
 // A Mark is a moment, in a Space's count of evictions.
 type Mark uint64
 
-// NewSpace returns an empty Space.
-func (t *Tier) NewSpace() *Space { return &Space{tier: t} }
+// NewSpace returns an empty Space. Each eviction passes the dependents of its keys to notify.
+func (t *Tier) NewSpace(notify func(dependents map[any]struct{})) *Space {
+	return &Space{tier: t, notify: notify}
+}
+
+// Depend makes a value a dependent of the key, until release is called.
+func (s *Space) Depend(key string, dependent any) (release func()) {
+	sh, _ := s.locate(key)
+	defer sh.mu.Unlock()
+	c := s.claimLocked(sh, key)
+	if c.dependents == nil {
+		c.dependents = map[any]struct{}{}
+	}
+	c.dependents[dependent] = struct{}{}
+	return func() {
+		sh.mu.Lock()
+		defer sh.mu.Unlock()
+		if !c.void {
+			delete(c.dependents, dependent)
+		}
+		c.holders--
+		c.retireLocked()
+	}
+}
 
 // Entries returns how many the space has, counting expired ones until they are removed.
 func (s *Space) Entries() int64 { return s.entries.Load() }
@@ -98,7 +121,7 @@ func (s *Space) Replace(key string, began Mark) *Claim {
 	*evicted = Mark(s.clock.Add(1))
 	sh.mu.Unlock()
 	if old != nil {
-		old.removeCopies()
+		old.cleanUp()
 	}
 	return c
 }
@@ -118,7 +141,7 @@ func (s *Space) Clear() {
 		}
 		sh.mu.Unlock()
 		for _, c := range claims {
-			c.removeCopies()
+			c.cleanUp()
 		}
 	}
 }

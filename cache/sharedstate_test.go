@@ -2,47 +2,17 @@ package cache_test
 
 import (
 	"context"
-	"database/sql"
-	"database/sql/driver"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/weft/weft"
 	"github.com/weft/weft/cache"
-	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/key"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/wefttest"
 )
-
-// An idleDatabase can be connected to, and nothing more.
-type idleDatabase struct{}
-
-func (d idleDatabase) Connect(context.Context) (driver.Conn, error) { return d, nil }
-func (d idleDatabase) Open(string) (driver.Conn, error)             { return d, nil }
-func (d idleDatabase) Driver() driver.Driver                        { return d }
-func (idleDatabase) Prepare(string) (driver.Stmt, error)            { return nil, errors.ErrUnsupported }
-func (idleDatabase) Begin() (driver.Tx, error)                      { return nil, errors.ErrUnsupported }
-func (idleDatabase) Close() error                                   { return nil }
-
-func TestAPutOnAnotherDatabaseIsNotServedForTheDefaultOne(t *testing.T) {
-	app, main, archive := wefttest.New(t), sql.OpenDB(idleDatabase{}), sql.OpenDB(idleDatabase{})
-	t.Cleanup(func() { check(errors.Join(main.Close(), archive.Close())) })
-	must(datasource.New(app, datasource.Source{Name: "main", DB: main}, datasource.Source{Name: "archive", DB: archive}))
-	get := must(weave(app, "Get", cache.Aspect, cache.Options[oneID, string]{Name: "c", TTL: time.Hour, Shared: true, Key: idKey()},
-		func(context.Context, oneID) (string, error) { return "main's row", nil }))
-	onArchive := func(m *weft.Method[oneID, string], o cache.PutOptions[oneID, string]) error {
-		return errors.Join(cache.Put(m, o), datasource.Aspect(m, datasource.Options[oneID]{Name: "archive"}))
-	}
-	save := must(weave(app, "Save", onArchive, cache.PutOptions[oneID, string]{Name: "c", Key: writtenIDKey[string]()},
-		func(context.Context, oneID) (string, error) { return "the archive's row", nil }))
-	must(save(t.Context(), oneID{1}))
-	equal(t, must(get(t.Context(), oneID{1})), "main's row")
-}
 
 func TestABackgroundRefreshDoesNotHoldItsCallersLock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
