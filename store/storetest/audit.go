@@ -26,33 +26,33 @@ func Audit(t *testing.T, open func(app string) (AuditStore, error)) {
 	tests := suite{}
 	for name, test := range map[string]func(trail){
 		"EveryFieldComesBack":     fieldsComeBack,
-		"AnyTextLands":            anyTextLands,
-		"RecordsLandOnce":         recordsLandOnce,
-		"LargeBatchesLand":        largeBatchesLand,
+		"AnyTextIsStored":         anyTextIsStored,
+		"RecordsAreStoredOnce":    recordsAreStoredOnce,
+		"LargeBatchesAreStored":   largeBatchesAreStored,
 		"QueriesMatchAModel":      queriesMatchModel,
 		"PagesIgnoreNewRecords":   pagesIgnoreNewRecords,
 		"AppsAndTenantsStayApart": trailsStayApart,
 	} {
-		tests[name] = func(s *service) { test(openTrail(s, open)) }
+		tests[name] = func(f *fleet) { test(openTrail(f, open)) }
 	}
-	tests.run(t, nil)
+	tests.run(t, weft.Options(), oneNode)
 }
 
 type trail struct {
-	*service
+	*fleet
 	AuditStore
 	open func(string) (AuditStore, error)
 }
 
-func openTrail(s *service, open func(string) (AuditStore, error)) trail {
-	s.Helper()
-	store, err := open(s.name)
-	s.must(err)
-	return trail{s, store, open}
+func openTrail(f *fleet, open func(string) (AuditStore, error)) trail {
+	f.Helper()
+	store, err := open(f.name)
+	f.must(err)
+	return trail{f, store, open}
 }
 
-// land writes as the journal does, which tries again after a deadlock.
-func (tr trail) land(records ...audit.Record) {
+// deliver writes as the journal does, which tries again after a deadlock.
+func (tr trail) deliver(records ...audit.Record) {
 	tr.Helper()
 	var err error
 	for range 10 {
@@ -97,17 +97,17 @@ func fieldsComeBack(tr trail) {
 		Addr: netip.MustParseAddr("2001:db8::1"), Location: "深圳", UserAgent: "curl/8", RequestID: "r-1",
 		Args: `{"id":7}`, Result: `"ok"`, Status: audit.StatusFailure, Error: "no",
 	}
-	tr.land()
-	tr.land(bare, r)
+	tr.deliver()
+	tr.deliver(bare, r)
 	tr.expect(audit.Query{}, bare, r)
 	got, err := tr.Get(tr.Context(), r.ID)
 	tr.must(err)
-	equal(tr.service, "the record", got, r)
+	equal(tr.fleet, "the record", got, r)
 	_, err = tr.Get(tr.Context(), recordAt(1).ID)
-	equal(tr.service, "the code for an unknown id", weft.CodeOf(err), weft.NotFound)
+	equal(tr.fleet, "the code for an unknown id", weft.CodeOf(err), weft.NotFound)
 }
 
-func anyTextLands(tr trail) {
+func anyTextIsStored(tr trail) {
 	texts := map[string]string{"a\x00b": "a\uFFFDb", "a\xffb\xe4\xb8": "a\uFFFDb\uFFFD"}
 	for _, kept := range []string{"😀𠮷", "😁𠮷", "NULL", `{"a",b}\`, `\"`, "' OR ''='", "? $1 %_", "a", "A", "a ", " ", "\r\n\t"} {
 		texts[kept] = kept
@@ -116,7 +116,7 @@ func anyTextLands(tr trail) {
 	for given, stored := range texts {
 		r := recordAt(len(want))
 		r.Title, r.User, r.Args = given, given, given
-		tr.land(r)
+		tr.deliver(r)
 		r.Title, r.User, r.Args = stored, stored, stored
 		want = append(want, r)
 	}
@@ -127,25 +127,25 @@ func anyTextLands(tr trail) {
 	tr.expect(audit.Query{Title: "\x00\xff"})
 }
 
-func recordsLandOnce(tr trail) {
+func recordsAreStoredOnce(tr trail) {
 	var records []audit.Record
 	for i := range 200 {
 		records = append(records, recordAt(i))
 	}
-	nodes := []trail{tr, openTrail(tr.service, tr.open)}
+	nodes := []trail{tr, openTrail(tr.fleet, tr.open)}
 	together(4, func(i int) {
 		for batch := range slices.Chunk(records, 30+7*i) {
-			nodes[i%2].land(batch...)
+			nodes[i%2].deliver(batch...)
 		}
 	})
 	changed, last := records[0], recordAt(200)
 	changed.Title = "changed"
-	tr.land(changed, last, last)
+	tr.deliver(changed, last, last)
 	tr.expect(audit.Query{}, append(records, last)...)
 }
 
 // The first batch is past 65,535 parameters, and the second past 16 MiB.
-func largeBatchesLand(tr trail) {
+func largeBatchesAreStored(tr trail) {
 	text, data := strings.Repeat("😀", audit.MaxTextBytes/4), strings.Repeat(`"\中中`, audit.MaxDataBytes/8)
 	var records []audit.Record
 	for i := range 3700 {
@@ -155,8 +155,8 @@ func largeBatchesLand(tr trail) {
 		}
 		records = append(records, r)
 	}
-	tr.land(records[:3000]...)
-	tr.land(records[3000:]...)
+	tr.deliver(records[:3000]...)
+	tr.deliver(records[3000:]...)
 	tr.expect(audit.Query{Limit: audit.MaxLimit}, records...)
 }
 
@@ -170,7 +170,7 @@ func queriesMatchModel(tr trail) {
 		r.Kind, r.Action, r.Status = audit.Kind(random.IntN(3)), audit.Action(random.IntN(10)), audit.Status(random.IntN(2))
 		records = append(records, r)
 	}
-	tr.land(records...)
+	tr.deliver(records...)
 	for i := range 60 {
 		q := audit.Query{Limit: 10 + random.IntN(30), Kinds: some[audit.Kind](random, 3), Actions: some[audit.Action](random, 10), Statuses: some[audit.Status](random, 2)}
 		if i%2 == 0 {
@@ -205,28 +205,28 @@ func among[T comparable](values []T, value T) bool {
 func pagesIgnoreNewRecords(tr trail) {
 	records := []audit.Record{recordAt(0), recordAt(0), recordAt(0), recordAt(0)} // of one instant
 	slices.SortFunc(records, func(a, b audit.Record) int { return slices.Compare(a.ID[:], b.ID[:]) })
-	tr.land(records...)
+	tr.deliver(records...)
 	page, err := tr.Find(tr.Context(), audit.Query{Limit: 2})
 	tr.must(err)
-	tr.land(recordAt(1))
+	tr.deliver(recordAt(1))
 	tr.expect(audit.Query{Limit: 2, Cursor: page.Next}, records[:2]...)
 }
 
 func trailsStayApart(tr trail) {
 	ours, theirs := recordAt(0), recordAt(1)
 	ours.Tenant, theirs.Tenant = "acme", "acme "
-	tr.land(ours, theirs)
+	tr.deliver(ours, theirs)
 	stranger := openTrail(tr.stranger(), tr.open)
 	stranger.expect(audit.Query{})
 	_, err := stranger.Get(tr.Context(), ours.ID)
-	equal(tr.service, "the code for another App's record", weft.CodeOf(err), weft.NotFound)
+	equal(tr.fleet, "the code for another App's record", weft.CodeOf(err), weft.NotFound)
 
 	ctx := tr.as("acme", "7")
 	page, err := tr.Find(ctx, audit.Query{})
 	tr.must(err)
-	equal(tr.service, "a tenant's records", page.Records, []audit.Record{ours})
+	equal(tr.fleet, "a tenant's records", page.Records, []audit.Record{ours})
 	_, err = tr.Get(ctx, theirs.ID)
-	equal(tr.service, "the code for another tenant's record", weft.CodeOf(err), weft.NotFound)
+	equal(tr.fleet, "the code for another tenant's record", weft.CodeOf(err), weft.NotFound)
 	_, err = tr.Find(ctx, audit.Query{Tenant: theirs.Tenant})
-	equal(tr.service, "the code for asking after another tenant", weft.CodeOf(err), weft.Forbidden)
+	equal(tr.fleet, "the code for asking after another tenant", weft.CodeOf(err), weft.Forbidden)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -19,31 +18,27 @@ import (
 // Cache checks what every store must do for the cache of one App.
 func Cache(t *testing.T, store weft.Option) {
 	t.Helper()
-	tests := suite{}
-	for name, test := range cacheTests {
-		for _, local := range []bool{true, false} {
-			tests[fmt.Sprintf("%s/local=%t", name, local)] = func(s *service) {
-				app := s.node()
-				test(&cacheRig{s, app, app, local})
-			}
-		}
-	}
-	tests.run(t, store)
+	cacheSuite(cacheTests).run(t, store, oneNode)
 }
 
 // SharedCache checks what a store must do for the caches of several nodes. It
 // runs the tests of [Cache] with their calls spread over two, and some more.
 func SharedCache(t *testing.T, store weft.Option) {
 	t.Helper()
+	cacheSuite(cacheTests, sharedCacheTests).run(t, store, twoNodes)
+}
+
+// cacheSuite has each test twice: with a local tier, and without.
+func cacheSuite(sets ...map[string]func(*cacheRig)) suite {
 	tests := suite{}
-	for _, set := range []map[string]func(*cacheRig){cacheTests, sharedCacheTests} {
+	for _, set := range sets {
 		for name, test := range set {
 			for _, local := range []bool{true, false} {
-				tests[fmt.Sprintf("Nodes/%s/local=%t", name, local)] = func(s *service) { test(&cacheRig{s, s.node(), s.node(), local}) }
+				tests[fmt.Sprintf("%s/local=%t", name, local)] = func(f *fleet) { test(&cacheRig{f, local}) }
 			}
 		}
 	}
-	tests.run(t, store)
+	return tests
 }
 
 var cacheTests = map[string]func(*cacheRig){
@@ -116,7 +111,7 @@ func clearSparesOthers(r *cacheRig) {
 		config := cache.Config{Name: "c*" + handler, Type: handler}
 		a, b := pair[int](r, config)
 		others := []probe[int]{
-			open[int](r, r.stranger().node(), config),
+			open[int](r, r.stranger().a, config),
 			open[int](r, r.b, cache.Config{Name: config.Name + ":more", Type: handler}),
 			open[int](r, r.b, cache.Config{Name: "cc" + handler, Type: handler}),
 		}
@@ -150,31 +145,27 @@ func entryEnds(r *cacheRig) {
 func missesLoadOnce(r *cacheRig) {
 	a, b := pair[int32](r, cache.Config{})
 	var loads atomic.Int32
-	var callers sync.WaitGroup
-	for i := range 200 {
-		callers.Go(func() {
-			got, err := []probe[int32]{a, b}[i%2].Get(r.Context(), "k", func(context.Context, string) (int32, error) {
-				time.Sleep(50 * time.Millisecond)
-				return loads.Add(1), nil
-			})
-			if got != 1 || err != nil {
-				r.Errorf("got the result of load %d, and error %v", got, err)
-			}
+	together(200, func(i int) {
+		got, err := []probe[int32]{a, b}[i%2].Get(r.Context(), "k", func(context.Context, string) (int32, error) {
+			time.Sleep(50 * time.Millisecond)
+			return loads.Add(1), nil
 		})
-	}
-	callers.Wait()
+		if got != 1 || err != nil {
+			r.Errorf("got the result of load %d, and error %v", got, err)
+		}
+	})
 }
 
 func failuresNotKept(r *cacheRig) {
 	a, b := pair[int](r, cache.Config{Missing: time.Minute})
 	errDown, began := errors.New("down"), time.Now()
-	equal(r.service, "the error", a.fail(r.Context(), "k", errDown), errDown)
+	equal(r.fleet, "the error", a.fail(r.Context(), "k", errDown), errDown)
 	func() {
-		defer func() { equal(r.service, "the panic", recover(), any("broken")) }()
+		defer func() { equal(r.fleet, "the panic", recover(), any("broken")) }()
 		_, _ = b.Get(r.Context(), "k", func(context.Context, string) (int, error) { panic("broken") })
 	}()
 	a.want(r.Context(), "k", 1, 1)
-	equal(r.service, "a failed load was waited for", time.Since(began) >= driver.LeaseTime, false)
+	equal(r.fleet, "a failed load was waited for", time.Since(began) >= driver.LeaseTime, false)
 }
 
 func notFoundRemembered(r *cacheRig) {
@@ -185,12 +176,12 @@ func notFoundRemembered(r *cacheRig) {
 		fmt.Errorf("user \xff: %w", errors.Join(errGone, weft.Wrap(weft.NotFound, "no row", sql.ErrNoRows))),
 	} {
 		key := fmt.Sprint(i)
-		equal(r.service, "the miss", a.fail(r.Context(), key, original), original)
+		equal(r.fleet, "the miss", a.fail(r.Context(), key, original), original)
 		hit := b.fail(r.Context(), key, errors.New("loaded again"))
-		equal(r.service, "the hit's text", fmt.Sprint(hit), original.Error())
-		equal(r.service, "the hit's code", weft.CodeOf(hit), weft.CodeOf(original))
+		equal(r.fleet, "the hit's text", fmt.Sprint(hit), original.Error())
+		equal(r.fleet, "the hit's code", weft.CodeOf(hit), weft.CodeOf(original))
 		for _, target := range []error{sql.ErrNoRows, errGone, weft.NotFound} {
-			equal(r.service, fmt.Sprintf("%q is %q", hit, target), errors.Is(hit, target), errors.Is(original, target))
+			equal(r.fleet, fmt.Sprintf("%q is %q", hit, target), errors.Is(hit, target), errors.Is(original, target))
 		}
 		b.Evict(r.Context(), key)
 		b.want(r.Context(), key, 1, 1)
@@ -249,9 +240,9 @@ func batchLoadsMissing(r *cacheRig) {
 			return map[string]int{"b": 2}, nil
 		})
 		r.must(err)
-		equal(r.service, "the batch", got, map[string]int{"a": 1, "b": 2})
+		equal(r.fleet, "the batch", got, map[string]int{"a": 1, "b": 2})
 	}
-	equal(r.service, "the keys loaded", asked, []string{"b", "none"})
+	equal(r.fleet, "the keys loaded", asked, []string{"b", "none"})
 }
 
 func refreshKeepsPartition(r *cacheRig) {
@@ -278,7 +269,7 @@ func typesApart(r *cacheRig) {
 		type row struct{ Age int }
 		next := open[row](r, r.b, cache.Config{})
 		next.want(r.Context(), "k", row{2}, row{2})
-		equal(r.service, "the old version's entry", old.get(r.Context(), "k", struct{ ID int }{}).ID, 1)
+		equal(r.fleet, "the old version's entry", old.get(r.Context(), "k", struct{ ID int }{}).ID, 1)
 		next.Evict(r.Context(), "k")
 		renewOld()
 	}
@@ -318,6 +309,6 @@ func foreignErrorStays(r *cacheRig) {
 	a, b := pair[int](r, cache.Config{Missing: time.Minute})
 	var original error = missingRow{sql.ErrNoRows}
 	for _, c := range []probe[int]{a, b, a} {
-		equal(r.service, "the error", c.fail(r.Context(), "k", original), original)
+		equal(r.fleet, "the error", c.fail(r.Context(), "k", original), original)
 	}
 }

@@ -17,10 +17,9 @@ const (
 	patience = 20 * time.Second
 )
 
-// A cacheRig has two nodes, which are the same one if the store is not shared.
+// A cacheRig is a fleet whose caches all have a local tier, or all have none.
 type cacheRig struct {
-	*service
-	a, b  *weft.App
+	*fleet
 	local bool
 }
 
@@ -65,7 +64,7 @@ func (p probe[V]) put(ctx context.Context, key string, v V) {
 // want checks what is read while the source holds the given value.
 func (p probe[V]) want(ctx context.Context, key string, source, want V) {
 	p.rig.Helper()
-	equal(p.rig.service, "key "+key, p.get(ctx, key, source), want)
+	equal(p.rig.fleet, "key "+key, p.get(ctx, key, source), want)
 }
 
 // wantSoon checks that the source's value is read, as soon after an eviction as is promised.

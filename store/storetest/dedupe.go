@@ -13,16 +13,16 @@ import (
 )
 
 // Dedupe checks what every store must do for the submissions of one App.
-func Dedupe(t *testing.T, store weft.Option) { t.Helper(); dedupeTests.onOneNode().run(t, store) }
+func Dedupe(t *testing.T, store weft.Option) { t.Helper(); dedupeTests.run(t, store, oneNode) }
 
 // SharedDedupe runs the tests of [Dedupe] with their calls spread over two nodes.
 func SharedDedupe(t *testing.T, store weft.Option) {
 	t.Helper()
-	dedupeTests.onTwoNodes().run(t, store)
+	dedupeTests.run(t, store, twoNodes)
 }
 
-var dedupeTests = guardSuite{
-	"FiftyTwinsRunOnce":           twinsRunOnce,
+var dedupeTests = suite{
+	"FiftyDuplicatesRunOnce":      duplicatesRunOnce,
 	"SubmissionsAreKeptApart":     submissionsApart,
 	"FailureCanBeRetriedAtOnce":   failureRetried,
 	"WindowBeginsWithTheSuccess":  windowFollowsSuccess,
@@ -31,17 +31,17 @@ var dedupeTests = guardSuite{
 }
 
 // guards returns one guard as the first node and the last have it.
-func (f fleet) guards(name string, within time.Duration) (a, b *dedupe.Guard) {
+func (f *fleet) guards(name string, within time.Duration) (a, b *dedupe.Guard) {
 	f.Helper()
 	config := dedupe.Config{Name: name, Within: within}
-	a, errA := dedupe.New(f.apps[0], config)
-	b, errB := dedupe.New(f.apps[len(f.apps)-1], config)
+	a, errA := dedupe.New(f.a, config)
+	b, errB := dedupe.New(f.b, config)
 	f.must(errors.Join(errA, errB))
 	return a, b
 }
 
 // submits checks the outcome of a submission whose work succeeds.
-func (f fleet) submits(ctx context.Context, g *dedupe.Guard, key string, want error) {
+func (f *fleet) submits(ctx context.Context, g *dedupe.Guard, key string, want error) {
 	f.Helper()
 	ran := false
 	if err := g.Do(ctx, dedupe.Submission{Key: key}, func(context.Context) error { ran = true; return nil }); !errors.Is(err, want) || ran != (want == nil) {
@@ -49,7 +49,7 @@ func (f fleet) submits(ctx context.Context, g *dedupe.Guard, key string, want er
 	}
 }
 
-func twinsRunOnce(f fleet) {
+func duplicatesRunOnce(f *fleet) {
 	a, b := f.guards("g", time.Hour)
 	var runs, refusals atomic.Int64
 	together(50, func(i int) {
@@ -58,10 +58,10 @@ func twinsRunOnce(f fleet) {
 			refusals.Add(1)
 		}
 	})
-	equal(f.service, "runs and refusals", []int64{runs.Load(), refusals.Load()}, []int64{1, 49})
+	equal(f, "runs and refusals", []int64{runs.Load(), refusals.Load()}, []int64{1, 49})
 }
 
-func submissionsApart(f fleet) {
+func submissionsApart(f *fleet) {
 	a, b := f.guards("g", time.Hour)
 	for _, ctx := range []context.Context{f.as("", "ann"), f.as("", "bob"), f.as("acme", "ann")} {
 		keys := []string{"", "k", "K", "{k}", "键\x00\r\n"}
@@ -74,19 +74,19 @@ func submissionsApart(f fleet) {
 	}
 	renamed, _ := f.guards("other", time.Hour)
 	f.submits(f.as("", "ann"), renamed, "k", nil)
-	foreign, _ := f.strangers().guards("g", time.Hour)
+	foreign, _ := f.stranger().guards("g", time.Hour)
 	f.submits(f.as("", "ann"), foreign, "k", nil)
 }
 
-func failureRetried(f fleet) {
+func failureRetried(f *fleet) {
 	a, b := f.guards("g", time.Hour)
 	ctx, hangUp := context.WithCancel(f.as("", "ann"))
 	defer hangUp()
-	equal(f.service, "error", a.Do(ctx, dedupe.Submission{Key: "k"}, func(context.Context) error { hangUp(); return ctx.Err() }), context.Canceled)
+	equal(f, "error", a.Do(ctx, dedupe.Submission{Key: "k"}, func(context.Context) error { hangUp(); return ctx.Err() }), context.Canceled)
 	f.submits(f.as("", "ann"), b, "k", nil)
 }
 
-func windowFollowsSuccess(f fleet) {
+func windowFollowsSuccess(f *fleet) {
 	const within = 200 * time.Millisecond
 	a, b := f.guards("g", within)
 	ctx := f.as("", "ann")
@@ -97,17 +97,17 @@ func windowFollowsSuccess(f fleet) {
 		succeeded = time.Now()
 		return nil
 	}))
-	twin := func() error {
+	duplicate := func() error {
 		return b.Do(ctx, dedupe.Submission{Key: "k"}, func(context.Context) error { return nil })
 	}
-	err := twin()
+	err := duplicate()
 	// A posted success reaches the store a little later, but long before its lease ends.
 	for errors.Is(err, dedupe.ErrInProgress) && time.Since(succeeded) < 25*within {
 		time.Sleep(time.Millisecond)
-		err = twin()
+		err = duplicate()
 	}
 	if age := time.Since(succeeded); !errors.Is(err, dedupe.ErrDuplicate) && (err != nil || age < within-clockSlack) {
-		f.Errorf("a twin got %v, %v after the success", err, age)
+		f.Errorf("a duplicate got %v, %v after the success", err, age)
 	}
 	if err != nil { // or else it came late, and has begun a window of its own
 		time.Sleep(within + clockSlack)
@@ -115,7 +115,7 @@ func windowFollowsSuccess(f fleet) {
 	}
 }
 
-func resultReplayed(f fleet) {
+func resultReplayed(f *fleet) {
 	a, b := f.guards("g", time.Minute)
 	for key, result := range map[string][]byte{"empty": {}, "binary": {0, 0xff, '\r', '\n'}, "largest": make([]byte, dedupe.MaxResultBytes)} {
 		s := dedupe.Submission{Key: key, Fingerprint: "body"}
@@ -125,16 +125,16 @@ func resultReplayed(f fleet) {
 		f.must(err)
 		attempt.Succeed(ctx, result)
 
-		twin, got, err := b.Begin(f.as("", "ann"), s)
-		if twin != nil || err != nil || !bytes.Equal(got, result) {
-			f.Errorf("%s: got %d bytes and %v, want %d bytes; it ran again: %t", key, len(got), err, len(result), twin != nil)
+		duplicate, got, err := b.Begin(f.as("", "ann"), s)
+		if duplicate != nil || err != nil || !bytes.Equal(got, result) {
+			f.Errorf("%s: got %d bytes and %v, want %d bytes; it ran again: %t", key, len(got), err, len(result), duplicate != nil)
 		}
 		f.submits(f.as("", "ann"), b, key, dedupe.ErrKeyReused)
 		f.submits(f.as("", "bob"), b, key, nil)
 	}
 }
 
-func transactionDecides(f fleet) {
+func transactionDecides(f *fleet) {
 	a, b := f.guards("g", time.Hour)
 	ann := f.as("", "ann")
 	for key, after := range map[string]error{"rollback": nil, "commit": dedupe.ErrDuplicate} {

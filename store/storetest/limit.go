@@ -16,12 +16,12 @@ import (
 )
 
 // Limit checks what every store must do for the limits of one App.
-func Limit(t *testing.T, store weft.Option) { t.Helper(); limitTests.onOneNode().run(t, store) }
+func Limit(t *testing.T, store weft.Option) { t.Helper(); limitTests.run(t, store, oneNode) }
 
 // SharedLimit runs the tests of [Limit] with their calls spread over two nodes.
-func SharedLimit(t *testing.T, store weft.Option) { t.Helper(); limitTests.onTwoNodes().run(t, store) }
+func SharedLimit(t *testing.T, store weft.Option) { t.Helper(); limitTests.run(t, store, twoNodes) }
 
-var limitTests = guardSuite{
+var limitTests = suite{
 	"CrowdGetsExactlyCount":    crowdGetsCount,
 	"DecisionsCountDown":       decisionsCountDown,
 	"CountsAreKeptApart":       countsApart,
@@ -31,9 +31,9 @@ var limitTests = guardSuite{
 // limiters are one rule on each node.
 type limiters []*limit.Limiter
 
-func (f fleet) limiters(rule limit.Rule) (ls limiters) {
+func (f *fleet) limiters(rule limit.Rule) (ls limiters) {
 	f.Helper()
-	for _, app := range f.apps {
+	for _, app := range slices.Compact([]*weft.App{f.a, f.b}) {
 		l, err := limit.New(app, rule)
 		f.must(err)
 		ls = append(ls, l)
@@ -42,7 +42,7 @@ func (f fleet) limiters(rule limit.Rule) (ls limiters) {
 }
 
 // admitted makes n calls at once, and returns how many passed.
-func (ls limiters) admitted(ctx context.Context, f fleet, n int, key string) int {
+func (ls limiters) admitted(ctx context.Context, f *fleet, n int, key string) int {
 	var passed atomic.Int64
 	together(n, func(i int) {
 		if _, err := ls[i%len(ls)].Allow(ctx, key); err == nil {
@@ -54,21 +54,21 @@ func (ls limiters) admitted(ctx context.Context, f fleet, n int, key string) int
 	return int(passed.Load())
 }
 
-func crowdGetsCount(f fleet) {
+func crowdGetsCount(f *fleet) {
 	ls := f.limiters(limit.Rule{Name: "r", Count: 37, Per: time.Hour})
 	together(8, func(i int) {
-		equal(f.service, "calls admitted", ls.admitted(f.Context(), f, 100, strconv.Itoa(i)), 37)
+		equal(f, "calls admitted", ls.admitted(f.Context(), f, 100, strconv.Itoa(i)), 37)
 	})
 }
 
-func decisionsCountDown(f fleet) {
+func decisionsCountDown(f *fleet) {
 	for _, per := range []time.Duration{time.Hour, 10 * 365 * 24 * time.Hour} {
 		ls, began := f.limiters(limit.Rule{Name: "r", Count: 3, Per: per}), time.Now()
 		for i := range 6 {
 			d, err := ls[i%len(ls)].Allow(f.Context(), "")
-			equal(f.service, "allowed", d.Allowed, i < 3)
-			equal(f.service, "exceeded", errors.Is(err, limit.ErrExceeded), i >= 3)
-			equal(f.service, "remaining", d.Remaining, max(2-i, 0))
+			equal(f, "allowed", d.Allowed, i < 3)
+			equal(f, "exceeded", errors.Is(err, limit.ErrExceeded), i >= 3)
+			equal(f, "remaining", d.Remaining, max(2-i, 0))
 			if d.Reset > per+clockSlack || d.Reset < per-time.Since(began)-clockSlack {
 				f.Errorf("call %d: the reset is in %v, want nearly %v", i, d.Reset, per)
 			}
@@ -76,7 +76,7 @@ func decisionsCountDown(f fleet) {
 	}
 }
 
-func countsApart(f fleet) {
+func countsApart(f *fleet) {
 	base := limit.Rule{Name: "r", Count: 2, Per: time.Hour, By: limit.User}
 	renamed, larger, longer := base, base, base
 	renamed.Name, larger.Count, longer.Per = "other", 3, 2*time.Hour
@@ -84,12 +84,12 @@ func countsApart(f fleet) {
 		ls := f.limiters(rule)
 		for _, ctx := range []context.Context{f.as("", "ann"), f.as("", "bob"), f.as("acme", "ann")} {
 			for _, key := range []string{"", "k", "K", "{k}", "键\x00\r\n"} {
-				equal(f.service, "calls admitted for "+key, ls.admitted(ctx, f, 4, key), rule.Count)
+				equal(f, "calls admitted for "+key, ls.admitted(ctx, f, 4, key), rule.Count)
 			}
 		}
 	}
-	other := f.strangers()
-	equal(f.service, "calls admitted in another service", other.limiters(base).admitted(f.as("", "ann"), f, 4, ""), 2)
+	other := f.stranger()
+	equal(f, "calls admitted in another service", other.limiters(base).admitted(f.as("", "ann"), f, 4, ""), 2)
 }
 
 // A timedCall was decided at some time from began to ended.
@@ -98,7 +98,7 @@ type timedCall struct {
 	allowed      bool
 }
 
-func noSpanHoldsMore(f fleet) {
+func noSpanHoldsMore(f *fleet) {
 	together(4, func(seed int) {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
 		rule := limit.Rule{Name: strconv.Itoa(seed), Count: 1 + random.IntN(20), Per: time.Duration(50+random.IntN(200)) * time.Millisecond}
@@ -126,7 +126,7 @@ func noSpanHoldsMore(f fleet) {
 }
 
 // checkSpans reports only what is wrong whenever within its time each call was decided.
-func checkSpans(f fleet, rule limit.Rule, calls []timedCall) {
+func checkSpans(f *fleet, rule limit.Rule, calls []timedCall) {
 	admitted := slices.DeleteFunc(slices.Clone(calls), func(c timedCall) bool { return !c.allowed })
 	for _, c := range calls {
 		surelyAfter, perhapsBefore := 0, 0

@@ -15,12 +15,12 @@ import (
 )
 
 // Lock checks what every store must do for the locks and marks of one App.
-func Lock(t *testing.T, store weft.Option) { t.Helper(); lockTests.onOneNode().run(t, store) }
+func Lock(t *testing.T, store weft.Option) { t.Helper(); lockTests.run(t, store, oneNode) }
 
 // SharedLock runs the tests of [Lock] with their calls spread over two nodes.
-func SharedLock(t *testing.T, store weft.Option) { t.Helper(); lockTests.onTwoNodes().run(t, store) }
+func SharedLock(t *testing.T, store weft.Option) { t.Helper(); lockTests.run(t, store, twoNodes) }
 
-var lockTests = guardSuite{
+var lockTests = suite{
 	"OneOfManyAcquires":         oneAcquires,
 	"OnlyTheOwnerKeepsOrFrees":  onlyOwnerKeeps,
 	"LateReleaseSparesTheNext":  lateReleaseSpares,
@@ -32,7 +32,7 @@ var lockTests = guardSuite{
 }
 
 // lockStores returns the store as the first node and the last have it.
-func (f fleet) lockStores() (a, b lock.Store) {
+func (f *fleet) lockStores() (a, b lock.Store) {
 	f.Helper()
 	of := func(app *weft.App) lock.Store {
 		locker, err := lock.Of(app)
@@ -41,13 +41,13 @@ func (f fleet) lockStores() (a, b lock.Store) {
 		}
 		return locker.Ledger().(lock.Store)
 	}
-	return of(f.apps[0]), of(f.apps[len(f.apps)-1])
+	return of(f.a), of(f.b)
 }
 
-func (f fleet) lockers() [2]*lock.Locker {
+func (f *fleet) lockers() [2]*lock.Locker {
 	f.Helper()
-	a, errA := lock.Of(f.apps[0])
-	b, errB := lock.Of(f.apps[len(f.apps)-1])
+	a, errA := lock.Of(f.a)
+	b, errB := lock.Of(f.b)
 	f.must(errors.Join(errA, errB))
 	return [2]*lock.Locker{a, b}
 }
@@ -56,31 +56,31 @@ func (f fleet) lockers() [2]*lock.Locker {
 func owner(n int) lock.Owner { return lock.Owner{Host: "host", Token: fmt.Sprint("token", n)} }
 
 // answers checks a call of Acquire or Keep, on a name of the test's own.
-func (f fleet) answers(want bool, ask func(context.Context, string, lock.Owner, time.Duration) (bool, error), name string, who int, ttl time.Duration) {
+func (f *fleet) answers(want bool, ask func(context.Context, string, lock.Owner, time.Duration) (bool, error), name string, who int, ttl time.Duration) {
 	f.Helper()
 	if got, err := ask(f.Context(), f.name+name, owner(who), ttl); got != want || err != nil {
 		f.Errorf("owner %d of %.80q for %v: got %t and %v, want %t", who, name, ttl, got, err, want)
 	}
 }
 
-func oneAcquires(f fleet) {
+func oneAcquires(f *fleet) {
 	a, b := f.lockStores()
 	for range 3 { // the first finds no record
 		var winners, winner atomic.Int64
 		together(8, func(i int) {
 			ok, err := []lock.Store{a, b}[i%2].Acquire(f.Context(), f.name, owner(i), time.Hour)
-			equal(f.service, "error", err, nil)
+			equal(f, "error", err, nil)
 			if ok {
 				winners.Add(1)
 				winner.Store(int64(i))
 			}
 		})
-		equal(f.service, "winners", winners.Load(), 1)
+		equal(f, "winners", winners.Load(), 1)
 		f.answers(true, a.Keep, "", int(winner.Load()), 0)
 	}
 }
 
-func onlyOwnerKeeps(f fleet) {
+func onlyOwnerKeeps(f *fleet) {
 	a, b := f.lockStores()
 	heldBy := func(token string) {
 		f.Helper()
@@ -103,7 +103,7 @@ func onlyOwnerKeeps(f fleet) {
 	heldBy("")
 }
 
-func lateReleaseSpares(f fleet) {
+func lateReleaseSpares(f *fleet) {
 	const lease = 50 * time.Millisecond
 	a, b := f.lockStores()
 	f.answers(true, a.Acquire, "", 1, lease)
@@ -115,7 +115,7 @@ func lateReleaseSpares(f fleet) {
 	f.answers(true, b.Keep, "", 2, 0)
 }
 
-func namesAreDistinct(f fleet) {
+func namesAreDistinct(f *fleet) {
 	a, b := f.lockStores()
 	long := strings.Repeat("x", 400)
 	names := []string{
@@ -132,12 +132,12 @@ func namesAreDistinct(f fleet) {
 	}
 }
 
-func waitersTakeTurns(f fleet) {
+func waitersTakeTurns(f *fleet) {
 	lockers := f.lockers()
 	var count atomic.Int64
 	together(6, func(i int) {
 		for range 3 {
-			equal(f.service, "error", lockers[i%2].Do(f.Context(), lock.Config{Name: f.name, Wait: time.Minute}, func(context.Context) error {
+			equal(f, "error", lockers[i%2].Do(f.Context(), lock.Config{Name: f.name, Wait: time.Minute}, func(context.Context) error {
 				read := count.Load()
 				time.Sleep(time.Millisecond)
 				count.Store(read + 1)
@@ -145,10 +145,10 @@ func waitersTakeTurns(f fleet) {
 			}), nil)
 		}
 	})
-	equal(f.service, "count", count.Load(), 18)
+	equal(f, "count", count.Load(), 18)
 }
 
-func atLeastOutlasts(f fleet) {
+func atLeastOutlasts(f *fleet) {
 	const atLeast = 300 * time.Millisecond
 	lockers, began := f.lockers(), time.Now()
 	f.must(lockers[0].Do(f.Context(), lock.Config{Name: f.name, AtLeast: atLeast, AtMost: time.Hour}, lock.Assert))
@@ -158,7 +158,7 @@ func atLeastOutlasts(f fleet) {
 	}
 }
 
-func marksSwapped(f fleet) {
+func marksSwapped(f *fleet) {
 	a, b := f.lockStores()
 	finds := func(store lock.Store, name string, old, next, want int64) {
 		f.Helper()
@@ -174,22 +174,22 @@ func marksSwapped(f fleet) {
 		finds(b, name, math.MaxInt64, 0, math.MaxInt64)
 		finds(a, name, 0, -1, 0)
 	}
-	foreign, _ := f.strangers().lockStores()
+	foreign, _ := f.stranger().lockStores()
 	finds(foreign, "m", 0, 0, 0)
 	for old := range int64(3) {
 		var winners atomic.Int64
 		together(8, func(i int) {
 			found, err := []lock.Store{a, b}[i%2].SwapMark(f.Context(), "race", old, old+1)
-			equal(f.service, "error", err, nil)
+			equal(f, "error", err, nil)
 			if found == old {
 				winners.Add(1)
 			}
 		})
-		equal(f.service, "winners", winners.Load(), 1)
+		equal(f, "winners", winners.Load(), 1)
 	}
 }
 
-func clockRuns(f fleet) {
+func clockRuns(f *fleet) {
 	const pause = 20 * time.Millisecond
 	a, b := f.lockStores()
 	first, errA := a.Now(f.Context())

@@ -15,64 +15,100 @@ import (
 	"crypto/rand"
 	"log/slog"
 	"reflect"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/weft/weft"
 )
 
-// A service is one test's Apps, which have one name and one store.
-type service struct {
-	*testing.T
-	name  string
-	store weft.Option
-}
+// clockSlack allows for a store's clock being coarser than the test's.
+const clockSlack = 3 * time.Millisecond
 
 // A suite maps the names of behaviours to their tests.
-type suite map[string]func(*service)
+type suite map[string]func(*fleet)
 
-func (tests suite) run(t *testing.T, store weft.Option) {
+// A layout is how many nodes a test spreads its calls over.
+type layout int
+
+const (
+	oneNode layout = iota
+	twoNodes
+)
+
+func (tests suite) run(t *testing.T, store weft.Option, nodes layout) {
 	t.Helper()
 	for name, test := range tests {
+		if nodes == twoNodes {
+			name = "Nodes/" + name
+		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(&service{t, "storetest-" + rand.Text()[:12], store})
+			test(newFleet(t, "storetest-"+rand.Text()[:12], store, nodes))
 		})
 	}
 }
 
+// A fleet is one test's Apps, which have one name and one store.
+type fleet struct {
+	*testing.T
+	name  string
+	store weft.Option
+	a, b  *weft.App // the same one if the store is not shared
+}
+
+func newFleet(t *testing.T, name string, store weft.Option, nodes layout) *fleet {
+	t.Helper()
+	f := &fleet{T: t, name: name, store: store}
+	f.a = f.node()
+	if f.b = f.a; nodes == twoNodes {
+		f.b = f.node()
+	}
+	return f
+}
+
 // node returns another App of the service, which stops with the test.
-func (s *service) node() *weft.App {
-	s.Helper()
-	logger := weft.WithLogger(slog.New(slog.NewTextHandler(s.Output(), nil)))
-	app, err := weft.New(s.name, logger, s.store)
-	s.must(err)
-	s.Cleanup(func() {
+func (f *fleet) node() *weft.App {
+	f.Helper()
+	logger := weft.WithLogger(slog.New(slog.NewTextHandler(f.Output(), nil)))
+	app, err := weft.New(f.name, logger, f.store)
+	f.must(err)
+	f.Cleanup(func() {
 		if err := app.Stop(context.Background()); err != nil {
-			s.Error(err)
+			f.Error(err)
 		}
 	})
-	s.must(app.Start(s.Context()))
+	f.must(app.Start(f.Context()))
 	return app
 }
 
-// stranger returns another service on the same store.
-func (s *service) stranger() *service { return &service{s.T, s.name + "-other", s.store} }
+// stranger returns a node of another service on the same store.
+func (f *fleet) stranger() *fleet { return newFleet(f.T, f.name+"-other", f.store, oneNode) }
 
 // as returns the context of a tenant's user. Either may be empty.
-func (s *service) as(tenant, user string) context.Context {
-	return weft.WithCaller(s.Context(), weft.Caller{Tenant: tenant, User: user})
+func (f *fleet) as(tenant, user string) context.Context {
+	return weft.WithCaller(f.Context(), weft.Caller{Tenant: tenant, User: user})
 }
 
-func (s *service) must(err error) {
-	s.Helper()
+func (f *fleet) must(err error) {
+	f.Helper()
 	if err != nil {
-		s.Fatal(err)
+		f.Fatal(err)
 	}
 }
 
-func equal[T any](s *service, what string, got, want T) {
-	s.Helper()
+func equal[T any](f *fleet, what string, got, want T) {
+	f.Helper()
 	if !reflect.DeepEqual(got, want) {
-		s.Errorf("%s: got %+v, want %+v", what, got, want)
+		f.Errorf("%s: got %+v, want %+v", what, got, want)
 	}
+}
+
+// together makes n calls at once, and waits for them.
+func together(n int, call func(i int)) {
+	var calls sync.WaitGroup
+	for i := range n {
+		calls.Go(func() { call(i) })
+	}
+	calls.Wait()
 }
