@@ -8,6 +8,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/journal"
+	"github.com/weft/weft/internal/retry"
 )
 
 const (
@@ -81,7 +82,8 @@ func (w *writer) ship(ctx context.Context) {
 
 // land writes records until each has landed or is set aside. It reports false if ctx ends first.
 func (w *writer) land(ctx context.Context, records []Record) bool {
-	for backoff := minBackoff; ; backoff = min(2*backoff, maxBackoff) {
+	backoff := retry.Backoff{First: minBackoff, Max: maxBackoff}
+	for {
 		hurry := w.hurry.next()
 		err := w.write(ctx, records)
 		refused := errors.Is(err, ErrRefused)
@@ -103,9 +105,9 @@ func (w *writer) land(ctx context.Context, records []Record) bool {
 		w.fail(err)
 		_ = w.journal.Check() // moves records from memory to a disk that has recovered
 		if w.stopping.Load() {
-			backoff = minBackoff
+			backoff.Reset()
 		}
-		w.pause(ctx, backoff, hurry)
+		w.pause(ctx, backoff.Next(), hurry)
 	}
 }
 

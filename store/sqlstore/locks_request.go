@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/retry"
 	"github.com/weft/weft/internal/sqlerr"
 	"github.com/weft/weft/internal/tasks"
 )
@@ -21,7 +22,9 @@ func (l *locks) request(ctx context.Context, work func(context.Context) error) e
 	defer cancel()
 	began := time.Now()
 	err := work(ctx)
-	for pause := time.Millisecond; sqlerr.Of(err).Clashed(); pause = min(2*pause, 16*time.Millisecond) {
+	backoff := retry.Backoff{First: time.Millisecond, Max: 16 * time.Millisecond}
+	for sqlerr.Of(err).Clashed() {
+		pause := backoff.Next()
 		hopeless := l.dialect == sqlite && weft.InTransaction(ctx) && time.Since(began) > ownTransactionWait
 		if hopeless || !tasks.Sleep(ctx, pause/2+rand.N(pause)) {
 			break
