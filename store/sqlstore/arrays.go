@@ -1,10 +1,6 @@
 package sqlstore
 
-import (
-	"strconv"
-
-	"github.com/weft/weft/audit"
-)
+import "github.com/weft/weft/audit"
 
 // usualBytes is about what a record adds to the arrays.
 const usualBytes = 200
@@ -53,25 +49,13 @@ func uniform[T comparable](records []audit.Record, of func(*audit.Record) T) boo
 	return true
 }
 
-func (s *arrays) addOnce(sqlType string, value any) {
-	s.list, s.args = s.list+", ?::"+sqlType, append(s.args, value)
-}
-
-func (s *arrays) number(sqlType string, of func(*audit.Record) int64) {
+// addField adds a column whose text is made by show from a field.
+func addField[T comparable](s *arrays, sqlType string, of func(*audit.Record) T, show func(T) string) {
 	if uniform(s.records, of) {
-		s.addOnce(sqlType, of(&s.records[0]))
+		s.list, s.args = s.list+", ?::"+sqlType, append(s.args, show(of(&s.records[0])))
 		return
 	}
-	s.add(sqlType, "", func(b []byte, r *audit.Record) []byte { return strconv.AppendInt(b, of(r), 10) })
-}
-
-// addText adds a column that is made by show from a field.
-func addText[T comparable](s *arrays, of func(*audit.Record) T, show func(*audit.Record) string) {
-	if uniform(s.records, of) {
-		s.addOnce("text", show(&s.records[0]))
-		return
-	}
-	s.add("text", "", func(b []byte, r *audit.Record) []byte { return appendQuoted(b, show(r)) })
+	s.add(sqlType, "", func(b []byte, r *audit.Record) []byte { return appendQuoted(b, show(of(r))) })
 }
 
 // appendQuoted appends text as an element of an array.

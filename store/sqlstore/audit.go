@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/internal/sqlerr"
@@ -17,8 +18,7 @@ import (
 // An Audit is one App's records in the table weft_audit. It is an [audit.Sink] and
 // an [audit.Reader].
 type Audit struct {
-	tables *schema
-	database
+	*schema
 	app string
 }
 
@@ -34,22 +34,15 @@ func NewAudit(c Config, app string) (*Audit, error) {
 	if !appName.MatchString(app) {
 		return nil, fmt.Errorf("sqlstore: %.200q is not an App's name; use up to 128 letters, digits, '-', '_' and '.'", app)
 	}
-	return &Audit{&schema{component: auditTables, database: d}, d, app}, nil
+	return &Audit{&schema{component: auditTables, database: d}, app}, nil
 }
 
-// SetUp creates or upgrades the tables now, rather than at their first use.
-func (a *Audit) SetUp(ctx context.Context) error { return a.tables.check(ctx) }
-
-// Schema returns the statements that set up the tables, for those who migrate by
-// hand. They are safe to repeat, and to run on an older version.
-func (a *Audit) Schema() string { return auditTables.script(a.dialect) }
-
-// Write implements [audit.Sink]. Each record lands exactly once, by its id.
+// Write implements [audit.Sink]. Each record is stored exactly once, by its id.
 func (a *Audit) Write(ctx context.Context, batch []audit.Record) error {
-	return a.tables.use(ctx, func() error {
+	return a.use(ctx, func() error {
 		for part := range a.dialect.parts(batch) {
 			if err := pick(a.dialect, a.insertArrays, a.insertRows, a.insertRows)(ctx, part); err != nil {
-				return a.dialect.verdict(err)
+				return markRefusal(err)
 			}
 		}
 		return nil
@@ -71,7 +64,7 @@ func (a *Audit) insertRows(ctx context.Context, part []audit.Record) error {
 	for i := range part {
 		r := &part[i]
 		args = append(args, d.textValue(a.app), d.idValue(r.ID), d.timeValue(r.Time), int64(r.Duration),
-			int64(r.Kind), int64(r.Action), int64(r.Operator), int64(r.Status), addrText(r))
+			int64(r.Kind), int64(r.Action), int64(r.Operator), int64(r.Status), addrText(r.Addr))
 		for _, c := range textColumns {
 			args = append(args, d.textValue(storable(*c.of(r), c.maxBytes)))
 		}
@@ -88,14 +81,14 @@ func (a *Audit) insertArrays(ctx context.Context, part []audit.Record) error {
 	// The product is a float, which is exact to the microsecond until the year 2255.
 	s.add("bigint", " * interval '1 microsecond' + timestamptz 'epoch'",
 		func(b []byte, r *audit.Record) []byte { return strconv.AppendInt(b, r.Time.UnixMicro(), 10) })
-	s.number("bigint", func(r *audit.Record) int64 { return int64(r.Duration) })
-	s.number("smallint", func(r *audit.Record) int64 { return int64(r.Kind) })
-	s.number("smallint", func(r *audit.Record) int64 { return int64(r.Action) })
-	s.number("smallint", func(r *audit.Record) int64 { return int64(r.Operator) })
-	s.number("smallint", func(r *audit.Record) int64 { return int64(r.Status) })
-	addText(&s, func(r *audit.Record) netip.Addr { return r.Addr }, addrText)
+	addField(&s, "bigint", func(r *audit.Record) time.Duration { return r.Duration }, decimal)
+	addField(&s, "smallint", func(r *audit.Record) audit.Kind { return r.Kind }, decimal)
+	addField(&s, "smallint", func(r *audit.Record) audit.Action { return r.Action }, decimal)
+	addField(&s, "smallint", func(r *audit.Record) audit.Operator { return r.Operator }, decimal)
+	addField(&s, "smallint", func(r *audit.Record) audit.Status { return r.Status }, decimal)
+	addField(&s, "text", func(r *audit.Record) netip.Addr { return r.Addr }, addrText)
 	for _, c := range textColumns {
-		addText(&s, func(r *audit.Record) string { return *c.of(r) }, func(r *audit.Record) string { return storable(*c.of(r), c.maxBytes) })
+		addField(&s, "text", func(r *audit.Record) string { return *c.of(r) }, func(text string) string { return storable(text, c.maxBytes) })
 	}
 	statement, args := s.statement()
 	statement = insertInto() + statement

@@ -27,7 +27,7 @@ func (a *Audit) Purge(ctx context.Context, before time.Time) (deleted int64, err
 	if err != nil {
 		return 0, err
 	}
-	err = a.tables.use(ctx, func() error {
+	err = a.use(ctx, func() error {
 		for {
 			ids, err := a.search(ctx, q, purgeBatch)
 			if err != nil || len(ids) == 0 {

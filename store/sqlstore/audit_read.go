@@ -19,7 +19,7 @@ func (a *Audit) Find(ctx context.Context, q audit.Query) (audit.Page, error) {
 		return audit.Page{}, err
 	}
 	var page audit.Page
-	err = a.tables.use(ctx, func() error {
+	err = a.use(ctx, func() error {
 		ids, err := a.search(ctx, q, q.Limit+1)
 		if err != nil {
 			return err
@@ -36,7 +36,7 @@ func (a *Audit) Find(ctx context.Context, q audit.Query) (audit.Page, error) {
 // Get implements [audit.Reader].
 func (a *Audit) Get(ctx context.Context, id audit.ID) (audit.Record, error) {
 	var found []audit.Record
-	if err := a.tables.use(ctx, func() (err error) { found, err = a.load(ctx, []audit.ID{id}); return err }); err != nil {
+	if err := a.use(ctx, func() (err error) { found, err = a.load(ctx, []audit.ID{id}); return err }); err != nil {
 		return audit.Record{}, unreadable(err)
 	}
 	tenant := storable(weft.Tenant(ctx), audit.MaxTextBytes)

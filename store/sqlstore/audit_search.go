@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/weft/weft/audit"
@@ -78,7 +77,7 @@ func (a *Audit) searchStatement(q audit.Query, limit int) (string, []any) {
 func numbers[T ~uint8](chosen []T, last T) (all []string) {
 	for value := range last + 1 {
 		if len(chosen) == 0 || slices.Contains(chosen, value) {
-			all = append(all, strconv.Itoa(int(value)))
+			all = append(all, decimal(value))
 		}
 	}
 	return all

@@ -84,8 +84,9 @@ func newLocks(d database, options []LockOption) (*locks, error) {
 	for _, option := range options {
 		option(l)
 	}
-	l.spell = l.columns.spelling(l.table).Replace
-	for _, column := range []string{l.columns.name, l.columns.until, l.columns.at, l.columns.by} {
+	c := l.columns
+	l.spell = strings.NewReplacer("{table}", l.table, "{name}", c.name, "{until}", c.until, "{at}", c.at, "{by}", c.by).Replace
+	for _, column := range []string{c.name, c.until, c.at, c.by} {
 		if !columnName.MatchString(column) {
 			return nil, fmt.Errorf("sqlstore: LockColumns has %.200q; give four names in letters, digits and '_'", column)
 		}

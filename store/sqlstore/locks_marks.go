@@ -13,17 +13,12 @@ var markTables = component{"mark", func(d flavor) [][]string {
 func (l *locks) SwapMark(ctx context.Context, name string, old, next int64) (found int64, err error) {
 	name = digested(l.app + "/" + name)
 	err = l.request(ctx, func(ctx context.Context) error {
-		if !l.marks.current.Load() {
-			if err := l.marks.setUp(ctx); err != nil {
+		return l.marks.whenCurrent(ctx, func() error {
+			return l.connected(ctx, func(c lockConn) (err error) {
+				found, err = c.swapMark(ctx, name, old, next)
 				return err
-			}
-		}
-		err := l.connected(ctx, func(c lockConn) (err error) {
-			found, err = c.swapMark(ctx, name, old, next)
-			return err
+			})
 		})
-		l.marks.current.Store(err == nil) // the database may have been replaced
-		return err
 	})
 	return found, err
 }

@@ -14,7 +14,7 @@ type locks struct {
 	database
 	table       string
 	columns     lockColumns
-	spell       func(statement string) string
+	spell       func(statement string) string // fills in the names that a statement leaves in braces
 	zone        *time.Location
 	sessionZone string
 	app         string

@@ -3,17 +3,11 @@ package sqlstore
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 )
 
 // lockColumns are the names of ShedLock's columns.
 type lockColumns struct{ name, until, at, by string }
-
-// spelling fills in the names that statements on the table leave in braces.
-func (c lockColumns) spelling(table string) *strings.Replacer {
-	return strings.NewReplacer("{table}", table, "{name}", c.name, "{until}", c.until, "{at}", c.at, "{by}", c.by)
-}
 
 const mysqlText = " CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"
 

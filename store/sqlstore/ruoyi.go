@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/audit"
 )
 
-// receiptLife is how long after it has landed a record is known again.
+// receiptLife is how long after it was stored a record is known again.
 const receiptLife = 30 * 24 * time.Hour
 
 var ruoyiTables = component{"ruoyi", func(d flavor) [][]string {
@@ -23,11 +23,10 @@ var ruoyiTables = component{"ruoyi", func(d flavor) [][]string {
 // sys_logininfor, which it neither creates nor alters.
 //
 // They have no column for an id, so each row is committed together with a receipt
-// in weft_ruoyi_receipt. A record lands exactly once, unless it comes again more
-// than 30 days after it landed, when its receipt is gone.
+// in weft_ruoyi_receipt. A record is stored exactly once, unless it comes again more
+// than 30 days later, when its receipt is gone.
 type RuoYi struct {
-	tables *schema
-	database
+	*schema
 	zone *time.Location
 }
 
@@ -41,18 +40,12 @@ func NewRuoYi(c Config, zone *time.Location) (*RuoYi, error) {
 	if zone == nil {
 		return nil, errors.New("sqlstore: the zone is nil; pass the serverTimezone of RuoYi's JDBC URL")
 	}
-	return &RuoYi{&schema{component: ruoyiTables, database: d}, d, zone}, nil
+	return &RuoYi{&schema{component: ruoyiTables, database: d}, zone}, nil
 }
-
-// SetUp is as [Audit.SetUp], for the table of receipts.
-func (r *RuoYi) SetUp(ctx context.Context) error { return r.tables.check(ctx) }
-
-// Schema is as [Audit.Schema], for the table of receipts.
-func (r *RuoYi) Schema() string { return ruoyiTables.script(r.dialect) }
 
 // Write implements [audit.Sink].
 func (r *RuoYi) Write(ctx context.Context, batch []audit.Record) error {
-	return r.tables.use(ctx, func() error {
+	return r.use(ctx, func() error {
 		for part := range r.dialect.parts(batch) {
 			for part := range slices.Chunk(part, 500) { // rows, not arrays, on PostgreSQL too
 				if err := r.write(ctx, part); err != nil {
@@ -72,10 +65,10 @@ func (r *RuoYi) write(ctx context.Context, part []audit.Record) error {
 	if err != nil || len(fresh) == 0 {
 		return err
 	}
-	err = r.land(ctx, fresh, func(text string) string { return text })
+	err = r.store(ctx, fresh, func(text string) string { return text })
 	if len(fresh) == 1 && errors.Is(err, audit.ErrRefused) {
 		// Many of RuoYi's databases are in MySQL's utf8, which ends at three bytes.
-		err = r.land(ctx, fresh, withinThreeBytes)
+		err = r.store(ctx, fresh, withinThreeBytes)
 	}
 	return err
 }
@@ -85,9 +78,9 @@ func (r *RuoYi) withoutReceipt(ctx context.Context, part []audit.Record) (fresh 
 	for i := range part {
 		ids[i] = part[i].ID
 	}
-	landed, err := r.selectIDs(ctx, r.db, "SELECT id FROM weft_ruoyi_receipt WHERE id IN "+marks(len(ids)), r.dialect.idValues(ids)...)
+	stored, err := r.selectIDs(ctx, r.db, "SELECT id FROM weft_ruoyi_receipt WHERE id IN "+marks(len(ids)), r.dialect.idValues(ids)...)
 	seen := make(map[audit.ID]bool, len(ids))
-	for _, id := range landed {
+	for _, id := range stored {
 		seen[id] = true
 	}
 	for i, id := range ids {
@@ -98,7 +91,7 @@ func (r *RuoYi) withoutReceipt(ctx context.Context, part []audit.Record) (fresh 
 	return fresh, err
 }
 
-func (r *RuoYi) land(ctx context.Context, records []*audit.Record, mend func(string) string) error {
+func (r *RuoYi) store(ctx context.Context, records []*audit.Record, fix func(string) string) error {
 	var receipts []any
 	var operations, logins [][]cell
 	for _, record := range records {
@@ -110,15 +103,15 @@ func (r *RuoYi) land(ctx context.Context, records []*audit.Record, mend func(str
 		}
 	}
 	return r.transact(ctx, func(ctx context.Context, tx session) error {
-		// If another writer has just landed one of these, the key stops this one. That
+		// If another writer has just stored one of these, the key stops this one. That
 		// is no refusal: the next try skips the record.
 		if _, err := r.exec(ctx, tx, "INSERT INTO weft_ruoyi_receipt (id, landed_unix)"+valuesOf(len(records), []string{"?", "?"}), receipts...); err != nil {
 			return err
 		}
-		if err := r.insert(ctx, tx, "sys_oper_log", operations, mend); err != nil {
+		if err := r.insert(ctx, tx, "sys_oper_log", operations, fix); err != nil {
 			return err
 		}
-		return r.insert(ctx, tx, "sys_logininfor", logins, mend)
+		return r.insert(ctx, tx, "sys_logininfor", logins, fix)
 	})
 }
 
@@ -126,7 +119,7 @@ func (r *RuoYi) land(ctx context.Context, records []*audit.Record, mend func(str
 func (r *RuoYi) dropOldReceipts(ctx context.Context, limit int) error {
 	before := time.Now().Add(-receiptLife)
 	_, high := audit.Query{To: before}.Span()
-	// The inner LIMIT bounds the search while a backlog of old records is landing.
+	// The inner LIMIT bounds the search while a backlog of old records is being delivered.
 	old, err := r.selectIDs(ctx, r.db,
 		"SELECT id FROM (SELECT id, landed_unix FROM weft_ruoyi_receipt WHERE id < ? ORDER BY id LIMIT ?) r WHERE landed_unix < ?",
 		r.dialect.idValue(high), limit, before.Unix())

@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -28,18 +29,18 @@ func operationRow(r *audit.Record, zone *time.Location) []cell {
 	}
 	return []cell{
 		{"title", 50, r.Title},
-		{"business_type", 0, strconv.Itoa(int(r.Action))},
+		{"business_type", 0, decimal(r.Action)},
 		{"method", 200, method},
 		{"request_method", 10, r.HTTPMethod},
-		{"operator_type", 0, strconv.Itoa(int(r.Operator))},
+		{"operator_type", 0, decimal(r.Operator)},
 		{"oper_name", 50, cmp.Or(r.UserName, r.User)},
 		{"dept_name", 50, r.Department},
 		{"oper_url", 255, r.Path},
-		{"oper_ip", 128, addrText(r)},
+		{"oper_ip", 128, addrText(r.Addr)},
 		{"oper_location", 255, r.Location},
 		{"oper_param", 2000, r.Args},
 		{"json_result", 2000, r.Result},
-		{"status", 0, strconv.Itoa(int(r.Status))},
+		{"status", 0, decimal(r.Status)},
 		{"error_msg", 2000, r.Error},
 		{"oper_time", 0, r.Time.In(zone).Format(time.DateTime)},
 		{"cost_time", 0, strconv.FormatInt(r.Duration.Milliseconds(), 10)},
@@ -58,11 +59,11 @@ func loginRow(r *audit.Record, zone *time.Location) []cell {
 	agent := useragent.Parse(r.UserAgent)
 	return []cell{
 		{"user_name", 50, cmp.Or(r.UserName, r.User)},
-		{"ipaddr", 128, addrText(r)},
+		{"ipaddr", 128, addrText(r.Addr)},
 		{"login_location", 255, r.Location},
 		{"browser", 50, withMajor(agent.Name, agent.VersionNo)},
 		{"os", 50, withMajor(agent.OS, agent.OSVersionNo)},
-		{"status", 1, strconv.Itoa(int(r.Status))},
+		{"status", 1, decimal(r.Status)},
 		{"msg", 255, message},
 		{"login_time", 0, r.Time.In(zone).Format(time.DateTime)},
 	}
@@ -75,7 +76,7 @@ func withMajor(name string, version useragent.VersionNo) string {
 	return name + " " + strconv.Itoa(version.Major)
 }
 
-func (r *RuoYi) insert(ctx context.Context, tx session, table string, rows [][]cell, mend func(string) string) error {
+func (r *RuoYi) insert(ctx context.Context, tx session, table string, rows [][]cell, fix func(string) string) error {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -91,11 +92,12 @@ func (r *RuoYi) insert(ctx context.Context, tx session, table string, rows [][]c
 	for _, row := range rows {
 		for _, c := range row {
 			if c.width > 0 {
-				c.value = r.dialect.textValue(mend(firstRunes(storable(c.value, c.width*utf8.UTFMax), c.width)))
+				text := fmt.Sprintf("%.*s", c.width, storable(c.value, c.width*utf8.UTFMax)) // the precision counts characters
+				c.value = r.dialect.textValue(fix(text))
 			}
 			args = append(args, c.value)
 		}
 	}
 	_, err := r.exec(ctx, tx, "INSERT INTO "+table+" ("+strings.Join(names, ", ")+")"+valuesOf(len(rows), marks), args...)
-	return r.dialect.verdict(err)
+	return markRefusal(err)
 }

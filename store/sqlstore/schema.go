@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/weft/weft/internal/sqlerr"
 )
@@ -49,28 +50,38 @@ type schema struct {
 	current atomic.Bool
 }
 
-// use runs work on tables that are current. A failure has them checked again, as
-// the database may have been replaced.
-func (s *schema) use(ctx context.Context, work func() error) (err error) {
-	if !s.current.Load() {
-		err = s.setUp(ctx)
-	}
-	if err == nil {
-		err = work()
-	}
-	s.current.Store(err == nil)
-	if err != nil {
+// SetUp creates or upgrades the tables now, rather than at their first use.
+func (s *schema) SetUp(ctx context.Context) error {
+	s.current.Store(false)
+	return s.use(ctx, func() error { return nil })
+}
+
+// Schema returns the statements that set up the tables, for those who migrate by
+// hand. They are safe to repeat, and to run on an older version.
+func (s *schema) Schema() string { return s.script(s.dialect) }
+
+// use is whenCurrent, with an error that is fit for the store's caller.
+func (s *schema) use(ctx context.Context, work func() error) error {
+	if err := s.whenCurrent(ctx, work); err != nil {
 		return s.failed(ctx, err)
 	}
 	return nil
 }
 
-func (s *schema) check(ctx context.Context) error {
-	s.current.Store(false)
-	return s.use(ctx, func() error { return nil })
+// whenCurrent runs work on tables that are current. A failure has them checked again,
+// as the database may have been replaced.
+func (s *schema) whenCurrent(ctx context.Context, work func() error) (err error) {
+	if !s.current.Load() {
+		err = s.makeCurrent(ctx)
+	}
+	if err == nil {
+		err = work()
+	}
+	s.current.Store(err == nil)
+	return err
 }
 
-func (s *schema) setUp(ctx context.Context) error {
+func (s *schema) makeCurrent(ctx context.Context) error {
 	if err := s.requireAutocommit(ctx, s.db); err != nil {
 		return err
 	}
@@ -102,8 +113,18 @@ func (s *schema) version(ctx context.Context, on session) (have int, err error) 
 	return have, err
 }
 
+// upgrade runs while no other node changes the schema, and in a transaction where
+// DDL can be in one. The lock ends with its connection.
 func (s *schema) upgrade(ctx context.Context) error {
-	return s.alone(ctx, func(conn session) error {
+	end, undo := "COMMIT", "ROLLBACK"
+	if s.dialect == mysql {
+		end = "DO RELEASE_LOCK('weft_schema')"
+		undo = end
+	}
+	return s.onConn(ctx, end, undo, func(conn session) error {
+		if err := s.lockSchema(ctx, conn); err != nil {
+			return err
+		}
 		if _, err := s.exec(ctx, conn, createVersions); err != nil {
 			return err
 		}
@@ -112,5 +133,21 @@ func (s *schema) upgrade(ctx context.Context) error {
 			return err
 		}
 		return s.execAll(ctx, conn, s.statements(s.dialect, have))
+	})
+}
+
+func (d database) lockSchema(ctx context.Context, conn session) error {
+	switch d.dialect {
+	case postgres: // the key is "weft" in ASCII
+		return d.execAll(ctx, conn, []string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(2003134068)"})
+	case sqlite:
+		return d.execAll(ctx, conn, []string{"BEGIN IMMEDIATE"})
+	}
+	return d.query(ctx, conn, "SELECT GET_LOCK('weft_schema', ?)", []any{int64(d.timeout/time.Second) + 1}, func(rows *sql.Rows) error {
+		var got sql.NullBool
+		if err := rows.Scan(&got); err != nil || got.Bool {
+			return err
+		}
+		return errors.New("another node is still changing the schema")
 	})
 }

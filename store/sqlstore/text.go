@@ -19,15 +19,6 @@ func storable(text string, maxBytes int) string {
 	return text[:maxBytes]
 }
 
-func firstRunes(text string, n int) string {
-	for i := range text {
-		if n--; n < 0 {
-			return text[:i]
-		}
-	}
-	return text
-}
-
 func withinThreeBytes(text string) string {
 	return strings.Map(func(r rune) rune {
 		if utf8.RuneLen(r) > 3 {

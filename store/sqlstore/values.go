@@ -3,17 +3,21 @@ package sqlstore
 import (
 	"fmt"
 	"iter"
+	"net/netip"
+	"strconv"
 	"strings"
 
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/internal/sqlerr"
 )
 
-func addrText(r *audit.Record) string {
-	if !r.Addr.IsValid() {
+func decimal[T ~uint8 | ~int64](n T) string { return strconv.FormatInt(int64(n), 10) }
+
+func addrText(addr netip.Addr) string {
+	if !addr.IsValid() {
 		return ""
 	}
-	return r.Addr.WithZone("").String()
+	return addr.WithZone("").String()
 }
 
 // parts splits a batch into what one statement may carry. MySQL takes 65,535
@@ -43,8 +47,8 @@ func valuesOf(n int, marks []string) string {
 	return " VALUES " + strings.Repeat(row+", ", n-1) + row
 }
 
-// verdict marks the error of an INSERT of records if it is a refusal.
-func (d flavor) verdict(err error) error {
+// markRefusal marks the error of an INSERT of records if it is a refusal.
+func markRefusal(err error) error {
 	if sqlerr.Of(err).Refused() {
 		return fmt.Errorf("%w: %w", audit.ErrRefused, err)
 	}
