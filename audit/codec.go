@@ -15,7 +15,8 @@ import (
 const (
 	recordFormat = 1
 	fixedSize    = 1 + len(ID{}) + 4 + 8 + 8
-	shortTexts   = 11 // of texts; the rest hold MaxDataBytes
+	shortTexts   = 11  // of texts; the rest hold MaxDataBytes
+	usualSize    = 256 // of a record, less its arguments and result
 )
 
 var errUnreadable = errors.New("the record is of no known format")
@@ -28,8 +29,9 @@ func (r *Record) texts() [14]*string {
 	}
 }
 
-// appendRecord also makes the text what [Record] promises.
-func appendRecord(buf []byte, r *Record) []byte {
+// encodeRecord also makes the text what [Record] promises.
+func encodeRecord(r *Record) []byte {
+	buf := make([]byte, 0, usualSize+len(r.Args)+len(r.Result))
 	buf = append(append(buf, recordFormat), r.ID[:]...)
 	buf = append(buf, byte(r.Kind), byte(r.Action), byte(r.Operator), byte(r.Status))
 	buf = binary.BigEndian.AppendUint64(buf, uint64(r.Time.UnixMicro()))

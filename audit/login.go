@@ -36,7 +36,7 @@ func (t *Trail) Logout(ctx context.Context) {
 	call := events.newCall(ctx)
 	call.describe(weft.CallerFrom(ctx))
 	call.record.ID = NewID(call.record.Time)
-	t.logWhole(appendRecord(nil, &call.record))
+	t.logWhole(encodeRecord(&call.record))
 }
 
 func (t *Trail) events(kind Kind) *Recorder {

@@ -36,7 +36,7 @@ func (t *Trail) Replay(ctx context.Context) (landed int, err error) {
 
 	t.aside.Lock()
 	defer t.aside.Unlock()
-	r := replay{sink: writer{Trail: t}}
+	r := replay{trail: t}
 	err = r.rewrite(bare, t.asidePath())
 	if r.stopped != nil && bare.Err() != nil {
 		r.stopped = cmp.Or(ctx.Err(), weft.ErrStopped)
@@ -52,7 +52,7 @@ func (t *Trail) Replay(ctx context.Context) (landed int, err error) {
 
 // A replay is one pass over the file.
 type replay struct {
-	sink   writer
+	trail  *Trail
 	kept   *bufio.Writer // the file that takes its place
 	lines  int           // in that file
 	landed int
@@ -113,14 +113,14 @@ func (r *replay) offer(ctx context.Context, lines [][]byte) {
 	}
 	records, err := parseAside(lines)
 	if err == nil {
-		if err = r.sink.write(ctx, records); err != nil && !errors.Is(err, ErrRefused) {
+		if err = r.trail.write(ctx, records); err != nil && !errors.Is(err, ErrRefused) {
 			r.stopped = err
 		}
 	}
 	switch {
 	case err == nil:
 		r.landed += len(records)
-		r.sink.shipped.add(len(records))
+		r.trail.shipped.add(len(records))
 	case len(lines) > 1:
 		for i := range lines {
 			r.offer(ctx, lines[i:i+1])
@@ -160,7 +160,7 @@ func parseAside(lines [][]byte) (records []Record, _ error) {
 		case slices.ContainsFunc(records, func(r Record) bool { return r.ID == entry.Record.ID }):
 			continue // it was set aside again after a crash
 		}
-		record, _ := parseRecord(appendRecord(nil, entry.Record)) // brings edited text within what a sink is promised
+		record, _ := parseRecord(encodeRecord(entry.Record)) // brings edited text within what a sink is promised
 		records = append(records, record)
 	}
 	return records, nil

@@ -50,7 +50,6 @@ type Trail struct {
 	config  Config
 	app     *weft.App
 	journal *journal.Journal
-	buffers sync.Pool // of *[]byte
 	writers tasks.Group
 	aside   sync.Mutex // of the file of records that are set aside
 	waiting lineCount  // in that file
@@ -87,7 +86,7 @@ func Use(c Config) weft.Option {
 		case c.MaxBytes != 0 && c.MaxBytes < minMaxBytes:
 			return fmt.Errorf("audit: MaxBytes is %d; give at least %d, or 0 for the default", c.MaxBytes, minMaxBytes)
 		}
-		t := &Trail{config: c, app: app, buffers: sync.Pool{New: func() any { return new([]byte) }}}
+		t := &Trail{config: c, app: app}
 		t.running, t.endRunning = context.WithCancel(context.Background())
 		t.config.MaxBytes = cmp.Or(c.MaxBytes, defaultMaxBytes)
 		var err error
@@ -161,7 +160,7 @@ func (t *Trail) start(context.Context) error {
 	t.publish()
 	t.started.Store(true)
 	for range writers {
-		t.writers.Go(context.Background(), (&writer{Trail: t}).run)
+		t.writers.Go(context.Background(), t.runWriter)
 	}
 	return nil
 }
@@ -220,10 +219,7 @@ func (t *Trail) leave() {
 func (t *Trail) record(r *Record) {
 	defer t.leave()
 	r.ID = NewID(r.Time)
-	buf := t.buffers.Get().(*[]byte)
-	*buf = appendRecord((*buf)[:0], r)
-	t.journal.Append(*buf, t.calls.Load() > 1)
-	t.buffers.Put(buf)
+	t.journal.Append(encodeRecord(r), t.calls.Load() > 1)
 }
 
 // logWhole is the last resort for a record that the journal cannot keep.

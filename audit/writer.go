@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/weft/weft"
@@ -20,37 +19,32 @@ const (
 	maxBackoff   = 5 * time.Second
 )
 
-// A writer ships one batch at a time, so an outage of any length costs no more memory.
-type writer struct {
-	*Trail
-	batch   journal.Batch
-	records []Record
-}
-
-func (w *writer) run(ctx context.Context) {
+// runWriter delivers one batch at a time, so an outage of any length costs no more memory.
+func (t *Trail) runWriter(ctx context.Context) {
+	var batch journal.Batch
 	for ctx.Err() == nil {
-		found, err := w.journal.Next(&w.batch)
+		found, err := t.journal.Next(&batch)
 		if err != nil {
-			w.fail(err)
+			t.fail(err)
 		}
 		switch {
 		case found:
-			w.ship(ctx)
+			t.deliverBatch(ctx, &batch)
 		case err != nil:
-			w.pause(ctx, maxBackoff, w.hurry.next())
+			pause(ctx, maxBackoff, t.hurry.next())
 		default:
 			select {
-			case <-w.journal.Ready():
+			case <-t.journal.Ready():
 			case <-ctx.Done():
 			}
 		}
-		if hurry := w.hurry.next(); !w.batch.More && w.flushes.Load() == 0 {
-			w.pause(ctx, linger, hurry)
+		if hurry := t.hurry.next(); !batch.More && t.flushes.Load() == 0 {
+			pause(ctx, linger, hurry)
 		}
 	}
 }
 
-func (*writer) pause(ctx context.Context, d time.Duration, hurry <-chan struct{}) {
+func pause(ctx context.Context, d time.Duration, hurry <-chan struct{}) {
 	select {
 	case <-time.After(d):
 	case <-hurry:
@@ -58,71 +52,70 @@ func (*writer) pause(ctx context.Context, d time.Duration, hurry <-chan struct{}
 	}
 }
 
-func (w *writer) ship(ctx context.Context) {
-	for _, damage := range w.batch.Damage {
-		w.setDamageAside(damage)
+func (t *Trail) deliverBatch(ctx context.Context, batch *journal.Batch) {
+	for _, damage := range batch.Damage {
+		t.setDamageAside(damage)
 	}
-	w.records = slices.Grow(w.records[:0], len(w.batch.Records))
-	defer func() { clear(w.records) }()
-	for _, payload := range w.batch.Records {
+	records := make([]Record, 0, len(batch.Records))
+	for _, payload := range batch.Records {
 		if r, err := parseRecord(payload); err == nil {
-			w.records = append(w.records, r)
+			records = append(records, r)
 		} else {
-			w.putAside(asideEntry{Reason: err.Error(), Data: payload})
+			t.putAside(asideEntry{Reason: err.Error(), Data: payload})
 		}
 	}
-	if len(w.records) > 0 && !w.land(ctx, w.records) {
+	if len(records) > 0 && !t.deliver(ctx, records) {
 		return
 	}
-	if err := w.journal.Done(&w.batch); err != nil {
-		w.log().Error("weft: the audit journal cannot be trimmed", "error", err)
+	if err := t.journal.Done(batch); err != nil {
+		t.log().Error("weft: the audit journal cannot be trimmed", "error", err)
 	}
-	w.progress.fire()
+	t.progress.fire()
 }
 
-// land writes records until each has landed or is set aside. It reports false if ctx ends first.
-func (w *writer) land(ctx context.Context, records []Record) bool {
+// deliver writes records until each is stored or set aside. It reports false if ctx ends first.
+func (t *Trail) deliver(ctx context.Context, records []Record) bool {
 	backoff := retry.Backoff{First: minBackoff, Max: maxBackoff}
 	for {
-		hurry := w.hurry.next()
-		err := w.write(ctx, records)
+		hurry := t.hurry.next()
+		err := t.write(ctx, records)
 		refused := errors.Is(err, ErrRefused)
 		switch half := len(records) / 2; {
 		case err == nil:
-			w.shipped.add(len(records))
-			if w.outage.Swap(nil) != nil {
-				w.log().Info("weft: audit records are landing again")
+			t.shipped.add(len(records))
+			if t.outage.Swap(nil) != nil {
+				t.log().Info("weft: audit records are landing again")
 			}
 			return true
 		case ctx.Err() != nil:
 			return false
 		case refused && half > 0:
-			return w.land(ctx, records[:half]) && w.land(ctx, records[half:])
+			return t.deliver(ctx, records[:half]) && t.deliver(ctx, records[half:])
 		case refused:
-			w.putAside(asideEntry{Reason: err.Error(), Record: &records[0]})
+			t.putAside(asideEntry{Reason: err.Error(), Record: &records[0]})
 			return true
 		}
-		w.fail(err)
-		_ = w.journal.Check() // moves records from memory to a disk that has recovered
-		if w.stopping.Load() {
+		t.fail(err)
+		_ = t.journal.Check() // moves records from memory to a disk that has recovered
+		if t.stopping.Load() {
 			backoff.Reset()
 		}
-		w.pause(ctx, backoff.Next(), hurry)
+		pause(ctx, backoff.Next(), hurry)
 	}
 }
 
-func (w *writer) write(ctx context.Context, records []Record) (err error) {
-	w.resolve(ctx, records)
+func (t *Trail) write(ctx context.Context, records []Record) (err error) {
+	t.resolve(ctx, records)
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
-	weft.Protect(func() error { return w.config.Sink.Write(ctx, records) }, func(e error) { err = e })
+	weft.Protect(func() error { return t.config.Sink.Write(ctx, records) }, func(e error) { err = e })
 	return err
 }
 
-func (w *writer) fail(err error) {
-	if w.outage.Swap(&err) == nil {
-		w.log().Error("weft: audit records are not landing, and wait in the journal", "error", err)
+func (t *Trail) fail(err error) {
+	if t.outage.Swap(&err) == nil {
+		t.log().Error("weft: audit records are not landing, and wait in the journal", "error", err)
 	}
-	w.failures.Add(1)
-	w.progress.fire()
+	t.failures.Add(1)
+	t.progress.fire()
 }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -159,13 +158,13 @@ func (j *Journal) Close() error {
 	j.seal()
 
 	j.mu.Lock()
-	held, segments := j.held, slices.Clone(j.segments)
+	held := j.held
 	j.closed, j.held = true, nil
 	j.mu.Unlock()
 	for _, h := range held {
 		j.overflow(h.frames)
 	}
-	for _, s := range segments {
+	for _, s := range j.snapshot() {
 		err = errors.Join(err, j.trim(s))
 		s.closeReader()
 	}
