@@ -5,10 +5,12 @@ import (
 	"database/sql"
 	"log/slog"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/vary"
 )
 
@@ -44,15 +46,8 @@ func (db *DB) newPool(s Source) *pool {
 }
 
 func (p *pool) monitor(ctx context.Context) {
-	ticker := time.NewTicker(probeEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			p.probe(ctx)
-		case <-ctx.Done():
-			return
-		}
+	for tasks.Sleep(ctx, probeEvery) {
+		p.probe(ctx)
 	}
 }
 
@@ -104,13 +99,7 @@ func onPool[T any](ctx context.Context, to destination, run func(*pool) (T, erro
 
 // pick returns the replica whose turn it is among those that are up, or nil.
 func pick(pools []*pool, turn uint32) *pool {
-	var few [8]*pool
-	up := few[:0]
-	for _, p := range pools {
-		if !p.down.Load() {
-			up = append(up, p)
-		}
-	}
+	up := slices.DeleteFunc(slices.Clone(pools), func(p *pool) bool { return p.down.Load() })
 	if len(up) == 0 {
 		return nil
 	}
