@@ -16,10 +16,10 @@ type engine struct {
 	setUp    sync.Once
 	setUpErr error
 
-	mu        sync.Mutex
-	executors []executor
-	failures  list // await their report, the oldest first
-	others    list // are neither there nor in a pool, and not yet finished with
+	mu       sync.Mutex
+	pools    []*pool
+	failures list // await their report, the oldest first
+	others   list // are neither there nor in a pool, and not yet finished with
 
 	dependencies  map[dependency]bool
 	newDependency chan struct{} // closed and replaced when one is added
@@ -46,11 +46,11 @@ func engineOf(app *weft.App) (*engine, error) {
 	return e, e.setUpErr
 }
 
-func (e *engine) adopt(x executor) {
+func (e *engine) adopt(p *pool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if !slices.Contains(e.executors, x) {
-		e.executors = append(e.executors, x)
+	if !slices.Contains(e.pools, p) {
+		e.pools = append(e.pools, p)
 	}
 }
 

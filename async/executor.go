@@ -18,8 +18,6 @@ type executor interface {
 	// dispatch says that a task has left the queue, or a worker has ended.
 	dispatch()
 	capacity() *places
-	// appendWaiting adds the tasks that are in the executor's own lists.
-	appendWaiting([]*task) []*task
 }
 
 func register(app *weft.App, name string, e executor) error {

@@ -80,5 +80,3 @@ func (f *foreign) run(t *task) {
 }
 
 func (f *foreign) dispatch() { notify(f.borrowerEnded) }
-
-func (*foreign) appendWaiting(tasks []*task) []*task { return tasks }

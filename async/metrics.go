@@ -5,18 +5,16 @@ import "github.com/weft/weft"
 // ends count an executor's tasks by how they ended.
 type ends struct{ succeeded, failed, refused *weft.Counter }
 
-func (r *Runner) meter(name string) {
-	e := r.engine
+func newEnds(app *weft.App, executor string) ends {
 	ended := func(how string) *weft.Counter {
-		return e.app.Counter(weft.Series{Metric: "async.ended", Of: name, Case: how})
+		return app.Counter(weft.Series{Metric: "async.ended", Of: executor, Case: how})
 	}
-	r.ends = ends{ended("succeeded"), ended("failed"), ended("refused")}
-	p, ok := r.executor.(*pool)
-	if !ok {
-		return
-	}
+	return ends{ended("succeeded"), ended("failed"), ended("refused")}
+}
+
+func (e *engine) meterPool(p *pool) {
 	gauge := func(metric, what string, read func() int) {
-		e.app.Gauge(weft.Series{Metric: metric, Of: name, Case: what}, func() (n int64) {
+		e.app.Gauge(weft.Series{Metric: metric, Of: p.Name, Case: what}, func() (n int64) {
 			e.locked(func() { n = int64(read()) })
 			return n
 		})

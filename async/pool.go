@@ -101,10 +101,6 @@ func (p *pool) dispatch() {
 	p.recruit()
 }
 
-func (p *pool) appendWaiting(tasks []*task) []*task {
-	return p.queue.appendTo(p.overflow.appendTo(tasks))
-}
-
 // recruit starts one worker at a time, each of which starts the next if work is
 // left. Tasks that block soon have a worker each, and a burst of short ones does
 // not pay for a wake-up each.

@@ -33,10 +33,11 @@ func newRunner(app *weft.App, name string) (*Runner, error) {
 	if err := errors.Join(engineErr, err); err != nil {
 		return nil, err
 	}
-	e.adopt(executor)
-	r := &Runner{engine: e, executor: executor, propagators: *weft.Ensure(app, "", &propagators{})}
-	r.meter(cmp.Or(name, Default))
-	return r, nil
+	if p, ok := executor.(*pool); ok {
+		e.adopt(p)
+		e.meterPool(p)
+	}
+	return &Runner{e, executor, *weft.Ensure(app, "", &propagators{}), newEnds(app, cmp.Or(name, Default))}, nil
 }
 
 // Go runs fn in the background, as //weft:async does a method.

@@ -51,8 +51,8 @@ func (e *engine) stop(ctx context.Context) error {
 	close(e.closing)
 	unfinished := e.unresolved
 	left := e.others.appendTo(nil)
-	for _, x := range e.executors {
-		left = x.appendWaiting(left)
+	for _, p := range e.pools {
+		left = p.queue.appendTo(p.overflow.appendTo(left))
 	}
 	for _, t := range left {
 		t.abandon(weft.ErrStopped)
