@@ -37,7 +37,7 @@ func (t *Trail) setDamageAside(d journal.Damage) {
 	t.putAside(asideEntry{Reason: fmt.Sprintf("%s %s at byte %d", filepath.Base(d.Path), reason, d.Offset), Data: d.Data})
 }
 
-// putAside keeps what cannot land in the file, for a person and for [Trail.Replay], or else in the log.
+// putAside writes an entry to the file, for a person and for [Trail.Replay], or else to the log.
 func (t *Trail) putAside(entry asideEntry) {
 	entry.Format, entry.Reason = asideFormat, redact.Text(entry.Reason, MaxDataBytes)
 	line, _ := json.Marshal(entry) // it has nothing that JSON cannot hold

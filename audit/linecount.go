@@ -59,7 +59,7 @@ func (c *lineCount) add(file *os.File, line []byte) error {
 	return err
 }
 
-// readLine trims the line, which a person may have mended with any editor.
+// readLine trims the line, which a person may have fixed with any editor.
 func readLine(file *bufio.Reader) ([]byte, error) {
 	line, err := file.ReadBytes('\n')
 	return bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))), err

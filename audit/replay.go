@@ -19,12 +19,12 @@ import (
 const replayBatch = 100
 
 // Replay offers the sink the records in set-aside.jsonl again, once the cause of
-// their refusal is mended, and returns how many have landed. Those leave the file.
+// their refusal is fixed, and returns how many were stored. Those leave the file.
 //
 // The error wraps [ErrRefused] if some are refused again. They stay, and so does
 // what Replay had not reached if the sink fails, ctx ends or the App stops, so it can be
 // called again. Damaged parts of the journal stay too, and are no error.
-func (t *Trail) Replay(ctx context.Context) (landed int, err error) {
+func (t *Trail) Replay(ctx context.Context) (stored int, err error) {
 	if err := t.admit(false); err != nil { // so that Stop keeps the folder locked meanwhile
 		return 0, err
 	}
@@ -45,9 +45,9 @@ func (t *Trail) Replay(ctx context.Context) (landed int, err error) {
 		r.cause = fmt.Errorf("%d stay in %s; the first, on line %d: %w", r.left, t.asidePath(), r.firstLeft, r.cause)
 	}
 	if err = errors.Join(err, r.stopped, r.cause); err != nil {
-		err = fmt.Errorf("audit: replay: %d records have landed: %w", r.landed, err)
+		err = fmt.Errorf("audit: replay: %d records have landed: %w", r.stored, err)
 	}
-	return r.landed, err
+	return r.stored, err
 }
 
 // A replay is one pass over the file.
@@ -55,9 +55,9 @@ type replay struct {
 	trail  *Trail
 	kept   *bufio.Writer // the file that takes its place
 	lines  int           // in that file
-	landed int
+	stored int
 
-	left, firstLeft int   // how many records cannot land, and the line of the first
+	left, firstLeft int   // how many records cannot be stored, and the line of the first
 	cause           error // why that one cannot
 	stopped         error // why the sink is asked no more
 }
@@ -105,7 +105,7 @@ func (r *replay) pass(ctx context.Context, file *bufio.Reader) error {
 	}
 }
 
-// offer lands the lines together or, failing that, one by one.
+// offer delivers the lines together or, failing that, one by one.
 func (r *replay) offer(ctx context.Context, lines [][]byte) {
 	if r.stopped = cmp.Or(r.stopped, ctx.Err()); r.stopped != nil || len(lines) == 0 {
 		r.keep(lines...)
@@ -119,7 +119,7 @@ func (r *replay) offer(ctx context.Context, lines [][]byte) {
 	}
 	switch {
 	case err == nil:
-		r.landed += len(records)
+		r.stored += len(records)
 		r.trail.shipped.add(len(records))
 	case len(lines) > 1:
 		for i := range lines {

@@ -5,7 +5,7 @@ import (
 	"errors"
 )
 
-// A Sink is where records land.
+// A Sink is where records are stored.
 type Sink interface {
 	// Write stores a batch, and returns nil only when all of it is safe. It is
 	// called from several goroutines, must return when ctx ends, and must not keep
@@ -14,7 +14,7 @@ type Sink interface {
 	// Records come again after an error or a crash, in any grouping, so Write must
 	// skip those whose ID it has stored.
 	//
-	// An error counts as an outage, and the batch is tried until it lands, unless
+	// An error counts as an outage, and the batch is tried until it is stored, unless
 	// the error wraps [ErrRefused].
 	Write(ctx context.Context, batch []Record) error
 }

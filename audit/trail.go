@@ -29,7 +29,7 @@ type Config struct {
 	// Dir is the journal's folder, which must outlast the process and be used by no
 	// other. It is required, and is created if need be.
 	Dir string
-	// Sink is where records land. It is required.
+	// Sink is where records are stored. It is required.
 	Sink Sink
 	// MaxBytes is the journal's size at which new calls are refused. Default: 1 GiB.
 	MaxBytes int64
@@ -38,14 +38,14 @@ type Config struct {
 
 	// Locate, if set, names the place of a client's address.
 	//
-	// Both resolvers run when records are shipped, from several goroutines, and must
-	// return when ctx ends. If one fails, the record lands without its answer.
+	// Both resolvers run when records are delivered, from several goroutines, and must
+	// return when ctx ends. If one fails, the record is stored without its answer.
 	Locate func(ctx context.Context, addr netip.Addr) (string, error)
 	// Department, if set, names the department of a user whose [weft.Caller] had none.
 	Department func(ctx context.Context, tenant, user string) (string, error)
 }
 
-// A Trail is an App's journal, and what ships it. It is safe for concurrent use.
+// A Trail is an App's journal, and what delivers it. It is safe for concurrent use.
 type Trail struct {
 	config  Config
 	app     *weft.App
@@ -63,7 +63,7 @@ type Trail struct {
 	refusing atomic.Bool
 	flushes  atomic.Int32
 	hurry    signal // ends the writers' pauses
-	progress signal // a batch has landed, a write has failed, or the last call has ended
+	progress signal // a batch was delivered, a write has failed, or the last call has ended
 
 	shipped  total
 	setAside *weft.Counter
@@ -71,7 +71,7 @@ type Trail struct {
 	outage   atomic.Pointer[error]
 }
 
-// Use gives the App a trail. The journal is opened and locked at once, and shipped
+// Use gives the App a trail. The journal is opened and locked at once, and delivered
 // from [weft.App.Start] on.
 func Use(c Config) weft.Option {
 	return func(app *weft.App) error {
@@ -118,12 +118,12 @@ func (t *Trail) log() *slog.Logger { return t.app.Logger() }
 
 // Stats describe a trail.
 type Stats struct {
-	Backlog  int64 // records that have not landed
+	Backlog  int64 // records that have not been delivered
 	Bytes    int64 // that the journal takes
 	MaxBytes int64
 	Shipped  int64 // by this process
 	SetAside int64 // refused records and damaged parts of the journal that wait in set-aside.jsonl
-	Outage   error // why records are not landing, or nil
+	Outage   error // why records are not being delivered, or nil
 	Refusing error // why new calls are refused, or nil
 }
 

@@ -9,10 +9,10 @@ import (
 
 // A segment is a header and then frames. Numbers are big-endian.
 //
-//	header: "weftlog", version (1 byte), landed (8), CRC-32C of those (4)
+//	header: "weftlog", version (1 byte), delivered (8), CRC-32C of those (4)
 //	frame:  FF 00 'w' 'f', CRC-32C of the rest (4), length (4), payload
 //
-// landed is the offset below which every frame has been shipped. Later versions
+// delivered is the offset below which every frame has been delivered. Later versions
 // must keep this header, so that this one can refuse them. No text holds a
 // frame's first two bytes, so none can pass for a frame after damage.
 const (
@@ -28,8 +28,8 @@ const (
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
 
-func header(landed int64) []byte {
-	h := binary.BigEndian.AppendUint64(append([]byte(headerMagic), version), uint64(landed))
+func header(delivered int64) []byte {
+	h := binary.BigEndian.AppendUint64(append([]byte(headerMagic), version), uint64(delivered))
 	return binary.BigEndian.AppendUint32(h, checksum(h))
 }
 

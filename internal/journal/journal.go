@@ -36,8 +36,8 @@ type Options struct {
 	Overflow func(payload []byte)
 }
 
-// A Journal takes records, and hands them out in batches until they have landed.
-// Each is handed out once, and again after a restart if it may not have landed.
+// A Journal takes records, and hands them out in batches until they are delivered.
+// Each is handed out once, and again after a restart if it may not have been delivered.
 // It is safe for concurrent use.
 type Journal struct {
 	dir     string
@@ -85,7 +85,7 @@ func Open(dir string, o Options) (*Journal, error) {
 	if err := j.load(); err != nil {
 		return nil, errors.Join(err, j.lock.Unlock())
 	}
-	j.probe() // a full disk is no error here, since shipping the backlog may mend it
+	j.probe() // a full disk is no error here, since delivering the backlog may fix it
 	return j, nil
 }
 
@@ -117,21 +117,21 @@ func (j *Journal) Check() error {
 	return nil
 }
 
-// A Backlog is what has not landed.
+// A Backlog is what has not been delivered.
 type Backlog struct {
 	Records int64
 	Bytes   int64 // that the segments take
 	Empty   bool  // not even damage is left to hand out
 }
 
-// Backlog returns what has not landed.
+// Backlog returns what has not been delivered.
 func (j *Journal) Backlog() Backlog {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	b := Backlog{Bytes: j.bytes.Load(), Empty: len(j.held) == 0}
 	for _, s := range j.segments {
 		b.Records += max(s.records, 0)
-		b.Empty = b.Empty && s.landed >= s.size
+		b.Empty = b.Empty && s.delivered >= s.size
 	}
 	for _, h := range j.held {
 		b.Records += h.records

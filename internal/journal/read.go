@@ -64,7 +64,7 @@ func (j *Journal) snapshot() []*segment {
 	return slices.Clone(j.segments)
 }
 
-// leaseHeld hands out what is in memory, so that it lands even if the disk stays broken.
+// leaseHeld hands out what is in memory, so that it is delivered even if the disk stays broken.
 func (j *Journal) leaseHeld(b *Batch) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -116,7 +116,7 @@ func (j *Journal) abandon(s *segment) {
 	}
 }
 
-// Done says that b has landed. After an error, a restart may hand it out again.
+// Done says that b has been delivered. After an error, a restart may hand it out again.
 func (j *Journal) Done(b *Batch) error {
 	s := b.segment
 	if s == nil {
@@ -129,16 +129,16 @@ func (j *Journal) Done(b *Batch) error {
 		return nil
 	}
 	s.leases = slices.DeleteFunc(s.leases, func(start int64) bool { return start == b.start })
-	landed := s.next
+	delivered := s.next
 	if len(s.leases) > 0 {
-		landed = s.leases[0]
+		delivered = s.leases[0]
 	}
 	var err error
-	if s.reader != nil && landed >= headerSize {
-		_, err = s.reader.WriteAt(header(landed), 0)
+	if s.reader != nil && delivered >= headerSize {
+		_, err = s.reader.WriteAt(header(delivered), 0)
 	}
 	j.mu.Lock()
-	s.landed, s.records = landed, s.records-int64(len(b.Records))
+	s.delivered, s.records = delivered, s.records-int64(len(b.Records))
 	j.mu.Unlock()
 	return errors.Join(err, j.trim(s))
 }

@@ -24,10 +24,10 @@ type segment struct {
 	path string
 
 	// Under Journal.mu.
-	size    int64
-	sealed  bool
-	records int64 // that have not landed
-	landed  int64
+	size      int64
+	sealed    bool
+	records   int64 // that have not been delivered
+	delivered int64
 
 	// Under Journal.reading.
 	reader *os.File
@@ -68,12 +68,12 @@ func (j *Journal) load() error {
 	return nil
 }
 
-// survey learns the segment's size, and counts what has not landed.
+// survey learns the segment's size, and counts what has not been delivered.
 func (s *segment) survey(buf []byte) error {
 	defer s.closeReader()
 	data, err := s.read(buf[:headerSize], 0)
 	if err == nil {
-		s.landed, err = parseHeader(data)
+		s.delivered, err = parseHeader(data)
 	}
 	if err != nil || s.reader == nil {
 		return err
@@ -81,7 +81,7 @@ func (s *segment) survey(buf []byte) error {
 	if s.size, err = s.reader.Seek(0, io.SeekEnd); err != nil {
 		return err
 	}
-	s.next = s.landed
+	s.next = s.delivered
 	for at, last := s.next, s.next >= s.size; !last; {
 		if data, err = s.read(buf, at); err != nil {
 			return err
@@ -114,11 +114,11 @@ func (s *segment) closeReader() {
 	}
 }
 
-// trim deletes s if all of it has landed. The caller holds j.reading.
+// trim deletes s if all of it has been delivered. The caller holds j.reading.
 func (j *Journal) trim(s *segment) error {
 	j.mu.Lock()
 	at := slices.Index(j.segments, s)
-	spent := at >= 0 && s.sealed && s.landed >= s.size
+	spent := at >= 0 && s.sealed && s.delivered >= s.size
 	if spent {
 		j.segments = slices.Delete(j.segments, at, at+1)
 	}

@@ -170,7 +170,7 @@ func (j *Journal) begin() error {
 		os.Remove(path)
 		return err
 	}
-	j.file, j.active = file, &segment{path: path, size: headerSize, landed: headerSize, next: headerSize}
+	j.file, j.active = file, &segment{path: path, size: headerSize, delivered: headerSize, next: headerSize}
 	j.bytes.Add(headerSize)
 	j.mu.Lock()
 	defer j.mu.Unlock()
