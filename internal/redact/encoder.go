@@ -1,8 +1,8 @@
 package redact
 
 import (
+	"fmt"
 	"reflect"
-	"sync"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -41,19 +41,6 @@ type reference struct {
 	typ     reflect.Type
 }
 
-var encoders = sync.Pool{New: func() any { return new(encoder) }}
-
-func newEncoder(r *Redactor) *encoder {
-	e := encoders.Get().(*encoder)
-	e.Redactor = r
-	return e
-}
-
-func (e *encoder) release() {
-	*e = encoder{buf: e.buf[:0], followed: e.followed[:0]}
-	encoders.Put(e)
-}
-
 func (e *encoder) room() int { return e.end - len(e.buf) }
 
 func (e *encoder) literal(s string) bool { return e.put(append(e.buf, s...)) }
@@ -86,16 +73,10 @@ func (e *encoder) quote(s string) bool {
 
 // appendQuoted appends s as a JSON string, cut to room bytes.
 func appendQuoted(buf []byte, s string, room int) []byte {
-	const hex = "0123456789abcdef"
 	end := len(buf) + room - len(`"`)
 	buf = append(buf, '"')
-	// What needs no escape, and leaves room for the ellipsis, is copied at once.
-	plain := span(s[:max(0, min(len(s), end-len(buf)-len(ellipsis)))], func(c byte) bool {
-		return c >= ' ' && c < utf8.RuneSelf && c != '"' && c != '\\'
-	})
-	buf = append(buf, s[:plain]...)
 	cutAt := len(buf)
-	for _, r := range s[plain:] {
+	for _, r := range s {
 		if len(buf)+len(ellipsis) <= end {
 			cutAt = len(buf)
 		}
@@ -107,7 +88,7 @@ func appendQuoted(buf []byte, s string, room int) []byte {
 		case r == 0: // PostgreSQL's JSON has no \u0000
 			buf = utf8.AppendRune(buf, utf8.RuneError)
 		case r < ' ':
-			buf = append(buf, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
+			buf = fmt.Appendf(buf, `\u%04x`, r)
 		default:
 			buf = utf8.AppendRune(buf, r)
 		}
@@ -173,23 +154,21 @@ func (e *encoder) member(name string, secret bool, value func() bool) bool {
 		e.secret = false // a name is no part of a secret
 		fitted := e.text(name) && e.literal(":")
 		e.secret = within
-		if fitted && (secret || isSecret(prefix(name, lookahead))) {
-			return e.mask(value)
-		}
-		if fitted && isConfirmation(name) {
-			return e.confirmation(value)
-		}
-		return fitted && value()
+		return fitted && e.memberValue(secret || isSecret(prefix(name, lookahead)), isConfirmation(name), value)
 	})
 }
 
-// confirmation writes a value that is a secret if it repeats one.
-func (e *encoder) confirmation(value func() bool) bool {
-	before := e.showRepeats
-	e.showRepeats, e.confirms = false, true
-	fitted := value()
-	e.showRepeats = before
-	return fitted
+// memberValue writes what follows a name. A confirmation is masked if it repeats a secret.
+func (e *encoder) memberValue(secret, confirms bool, value func() bool) bool {
+	switch {
+	case secret:
+		return e.mask(value)
+	case confirms:
+		before := e.showRepeats
+		defer func() { e.showRepeats = before }()
+		e.showRepeats, e.confirms = false, true
+	}
+	return value()
 }
 
 // mask writes Mask in place of what value would write.

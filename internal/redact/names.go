@@ -1,11 +1,9 @@
 package redact
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Names is a set of names in which letter case and punctuation do not count.
@@ -14,59 +12,38 @@ type Names struct{ folded []string }
 // NewNames returns the set of the given names.
 func NewNames(names ...string) (set Names) {
 	for _, name := range names {
-		set.folded = append(set.folded, string(appendFolded(nil, name)))
+		set.folded = append(set.folded, fold(name))
 	}
 	return set
 }
 
 func (n Names) has(name string) bool {
-	if len(n.folded) == 0 {
-		return false
-	}
-	var room [64]byte
-	return slices.Contains(n.folded, string(appendFolded(room[:0], name)))
+	return len(n.folded) > 0 && slices.Contains(n.folded, fold(name))
 }
 
-func appendFolded(buf []byte, name string) []byte {
-	for _, r := range name {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			buf = utf8.AppendRune(buf, unicode.ToLower(r))
+// fold keeps the letters and digits of a name, in lower case.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return -1
 		}
-	}
-	return buf
+		return unicode.ToLower(r)
+	}, name)
 }
 
 // secretParts make a name secret wherever in it they stand.
-var secretParts = byFirstByte(`
+var secretParts = strings.Fields(`
 	passw passphrase passcode pwd secret token credential authorization cookie mnemonic
 	apikey appkey accesskey privatekey privkey signingkey encryptionkey masterkey sessionkey sessionid
 	newpass oldpass userpass cardnumber creditcard smscode authcode verifycode verificationcode recoverycode securitycode
 	密码 密碼 口令 密钥 秘钥 私钥 令牌 验证码`)
 
-func byFirstByte(words string) (index [256][][]byte) {
-	for word := range bytes.FieldsSeq([]byte(words)) {
-		index[word[0]] = append(index[word[0]], word)
-	}
-	return index
-}
-
 // secretWords are too short for that: they must be a word of the name.
 var secretWords = strings.Fields("pass pw pin otp totp cvv cvc ssn jwt salt sig signature bearer")
 
 func isSecret(name string) bool {
-	var room [64]byte
-	folded := appendFolded(room[:0], name)
-	if at := bytes.Index(folded, []byte("secretar")); at >= 0 {
-		folded[at] = ' '
-	}
-	for i, c := range folded {
-		for _, part := range secretParts[c] {
-			if bytes.HasPrefix(folded[i:], part) {
-				return true
-			}
-		}
-	}
-	if string(folded) == "auth" {
+	folded := strings.Replace(fold(name), "secretar", "-ecretar", 1) // so that "secretary" does not match
+	if folded == "auth" || slices.ContainsFunc(secretParts, func(part string) bool { return strings.Contains(folded, part) }) {
 		return true
 	}
 	for start, i := 0, 1; i <= len(name); i++ {

@@ -33,11 +33,10 @@ const (
 
 // A plan is what is known of a type before any value is seen.
 type plan struct {
-	form      form
-	onPointer bool // the form's method needs a pointer
-	secret    bool // as a "type Password string" is
-	locked    bool
-	fields    []field
+	form   form
+	secret bool // as a "type Password string" is
+	locked bool
+	fields []field
 }
 
 type field struct {
@@ -48,8 +47,7 @@ type field struct {
 	confirms        bool
 	omitEmpty       bool
 	inline          bool
-	// label is the field that names this one, as Key does Value, or -1.
-	label int
+	label, labelled bool // as Key and Value are
 }
 
 var plans sync.Map // of *plan by reflect.Type
@@ -65,27 +63,23 @@ func planOf(t reflect.Type) *plan {
 		p.fields, p.locked = fieldsOf(t), isLocked(t)
 		fallthrough
 	default:
-		p.form = formOf(t, reflect.PointerTo(t))
-		p.onPointer = p.form != formOf(t, t)
+		p.form = formOf(t)
 		p.secret = (t.Kind() == reflect.String || isBytes(t)) && isSecret(t.Name())
 	}
 	plans.Store(t, p)
 	return p
 }
 
-// formOf chooses t's form from the methods of receiver.
-func formOf(t, receiver reflect.Type) form {
+func formOf(t reflect.Type) form {
 	switch t {
 	case reflect.TypeFor[time.Time]():
 		return asTime
 	case reflect.TypeFor[json.RawMessage](), reflect.TypeFor[json.Number]():
 		return asRawJSON
 	case reflect.TypeFor[url.URL](), reflect.TypeFor[time.Duration]():
-		if implements[fmt.Stringer](receiver) {
-			return byString
-		}
+		return byString
 	}
-	switch {
+	switch receiver := reflect.PointerTo(t); {
 	case implements[io.Reader](receiver), implements[io.Writer](receiver), implements[context.Context](receiver):
 		return asTypeName
 	case implements[slog.LogValuer](receiver):
@@ -180,7 +174,6 @@ func mayMarshalValue(v reflect.Value, depth int) bool {
 }
 
 func fieldsOf(t reflect.Type) (fields []field) {
-	label := -1
 	for f := range t.Fields() {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		inline := f.Anonymous && name == "" && isPlainStruct(f.Type)
@@ -188,26 +181,16 @@ func fieldsOf(t reflect.Type) (fields []field) {
 			continue
 		}
 		name = cmp.Or(f.Tag.Get("weft"), name, f.Name)
-		next := field{
-			index: f.Index[0], name: name, goName: f.Name, inline: inline, label: -1,
+		fields = append(fields, field{
+			index: f.Index[0], name: name, goName: f.Name, inline: inline,
 			key:       string(appendQuoted(nil, name, 6*len(name)+16)) + ":",
 			secret:    !inline && (isSecret(name) || isSecret(f.Name)),
 			confirms:  isConfirmation(name),
+			label:     f.Type.Kind() == reflect.String && isLabel(f.Name),
+			labelled:  isLabelled(f.Name),
 			omitted:   f.Tag.Get("audit") == "-" || f.Tag.Get("json") == "-",
 			omitEmpty: slices.ContainsFunc(strings.Split(options, ","), func(o string) bool { return o == "omitempty" || o == "omitzero" }),
-		}
-		switch {
-		case f.Type.Kind() == reflect.String && isLabel(f.Name):
-			label = next.index
-			for i := range fields {
-				if fields[i].label < 0 && isLabelled(fields[i].goName) { // it came before its label
-					fields[i].label = label
-				}
-			}
-		case isLabelled(f.Name):
-			next.label = label
-		}
-		fields = append(fields, next)
+		})
 	}
 	return fields
 }
@@ -216,7 +199,7 @@ func isPlainStruct(t reflect.Type) bool {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	return t.Kind() == reflect.Struct && formOf(t, reflect.PointerTo(t)) == byKind
+	return t.Kind() == reflect.Struct && formOf(t) == byKind
 }
 
 // isLabel and isLabelled know the halves of a pair, as in Set(key, value).

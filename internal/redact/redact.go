@@ -37,7 +37,6 @@ type Redactor struct {
 	Omit Names
 
 	secrets []string // longest first
-	learnt  int
 }
 
 // JSON is the function [JSON], with known secrets masked too.
@@ -49,16 +48,14 @@ func (r *Redactor) JSON(v any, maxBytes int) string { return r.encode(v, maxByte
 func (r *Redactor) Args(v any, maxBytes int) string { return r.encode(v, maxBytes, true) }
 
 func (r *Redactor) encode(v any, maxBytes int, showRepeats bool) string {
-	value, before := rootOf(v), r.learnt
-	e := newEncoder(r)
-	defer e.release()
-	e.showRepeats = showRepeats
-	e.document(value, maxBytes)
+	write, known := rootOf(v), len(r.secrets)
+	e := &encoder{Redactor: r, buf: make([]byte, 0, 128), showRepeats: showRepeats}
+	e.document(write, maxBytes)
 	if e.cut {
-		r.search(value)
+		r.search(write)
 	}
-	if r.learnt != before && (!showRepeats || e.confirms) { // an earlier member may repeat a secret
-		e.document(value, maxBytes)
+	if len(r.secrets) > known && (!showRepeats || e.confirms) { // an earlier member may repeat a secret
+		e.document(write, maxBytes)
 	}
 	return string(e.buf)
 }
@@ -66,11 +63,9 @@ func (r *Redactor) encode(v any, maxBytes int, showRepeats bool) string {
 // Learn remembers the secrets in v without describing it.
 func (r *Redactor) Learn(v any) { r.search(rootOf(v)) }
 
-func (r *Redactor) search(v root) {
-	e := newEncoder(r)
-	defer e.release()
-	e.searching = true
-	e.document(v, searchBudget)
+func (r *Redactor) search(write root) {
+	e := &encoder{Redactor: r, searching: true}
+	e.document(write, searchBudget)
 }
 
 // Text is the function [Text], with known secrets masked too.
@@ -92,7 +87,6 @@ func (r *Redactor) remember(secret string) {
 		if len(r.secrets) < maxSecrets {
 			at, _ := slices.BinarySearchFunc(r.secrets, s, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 			r.secrets = slices.Insert(r.secrets, at, s)
-			r.learnt++
 		}
 	}
 }

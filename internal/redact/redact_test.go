@@ -103,6 +103,7 @@ func TestSecretsAreAbsent(t *testing.T) {
 		object{"key": "token", "value": s},
 		object{"defaultValue": s, "name": "token"},
 		struct{ Value, Key string }{s, "token"},
+		struct{ Key, Name, Value string }{"token", "the API", s},
 		json.RawMessage(`{"value":"` + s + `","name":"\u5bc6\u7801"}`),
 		url.Values{"configKey": {"initPassword"}, "configValue": {s}},
 		map[string][]any{"configKey": {"initPassword"}, "configValue": {s}},

@@ -17,12 +17,7 @@ const (
 // Past maxBytes it is cut between characters, and ends in "…".
 func Clean(s string, maxBytes int) string {
 	long := len(s) > maxBytes
-	if long {
-		s = prefix(s, maxBytes)
-	}
-	if !utf8.ValidString(s) || strings.IndexByte(s, 0) >= 0 {
-		s = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
-	}
+	s = strings.ReplaceAll(strings.ToValidUTF8(prefix(s, maxBytes), "\uFFFD"), "\x00", "\uFFFD")
 	switch {
 	case !long && len(s) <= maxBytes:
 		return s
@@ -65,9 +60,6 @@ func (r *Redactor) maskShapes(s string) string {
 	var out strings.Builder
 	done := 0
 	for i := 0; i < len(s); i++ {
-		if !mayIntroduce(s, i) {
-			continue
-		}
 		from, to := r.secretAt(s, i)
 		if from >= to {
 			continue
@@ -80,14 +72,6 @@ func (r *Redactor) maskShapes(s string) string {
 		return s
 	}
 	return out.String() + s[done:]
-}
-
-// introducers are the bytes for which secretAt has a case. 0xef begins "：".
-var introducers = [256]bool{':': true, '=': true, '>': true, '%': true, 0xef: true, 'B': true, 'b': true, 'e': true, 'P': true}
-
-// mayIntroduce spares most of a text the call of secretAt.
-func mayIntroduce(s string, i int) bool {
-	return introducers[s[i]] && (s[i] != 'e' || strings.HasPrefix(s[i:], "eyJ"))
 }
 
 // secretAt returns the span of the secret that s[i:] introduces, if any.

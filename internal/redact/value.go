@@ -13,33 +13,22 @@ import (
 	"time"
 )
 
-// A root is a value that may be passed over several times. If it is raw JSON, such
-// as a request's body, that is checked only once.
-type root struct {
-	value        reflect.Value
-	raw          []byte
-	isRaw, valid bool
-}
+// A root writes a whole value, and may be called several times.
+type root func(*encoder) bool
 
+// rootOf checks raw JSON only once, since it may be a request's whole body.
 func rootOf(v any) root {
 	if raw, ok := v.(json.RawMessage); ok {
 		data, valid := checkJSON(raw)
-		return root{raw: data, isRaw: true, valid: valid}
+		return func(e *encoder) bool { return e.checkedJSON(data, valid) }
 	}
-	return root{value: reflect.ValueOf(v)}
+	return func(e *encoder) bool { return e.value(reflect.ValueOf(v)) }
 }
 
-func (e *encoder) root(v root) bool {
-	if v.isRaw {
-		return e.checkedJSON(v.raw, v.valid)
-	}
-	return e.value(v.value)
-}
-
-// document replaces the output with v.
-func (e *encoder) document(v root, maxBytes int) {
+// document replaces the output with a value.
+func (e *encoder) document(write root, maxBytes int) {
 	e.buf, e.end, e.hidden = e.buf[:0], maxBytes, 0
-	if e.root(v) {
+	if write(e) {
 		return
 	}
 	for _, least := range [...]string{cutElement, "0", ""} {
@@ -138,13 +127,13 @@ func (e *encoder) follow(v reflect.Value, write func() bool) bool {
 	}
 	e.followed = append(e.followed, at)
 	fitted := write()
-	e.followed = slices.Delete(e.followed, len(e.followed)-1, len(e.followed))
+	e.followed = e.followed[:len(e.followed)-1]
 	return fitted
 }
 
 func (e *encoder) fields(v reflect.Value, p *plan) (whole bool) {
-	for i := range p.fields {
-		f := &p.fields[i]
+	isSecretLabel := func(f field) bool { return f.label && namesSecret(v.Field(f.index)) }
+	for _, f := range p.fields {
 		value := v.Field(f.index)
 		write := func() bool { return e.value(value) }
 		switch {
@@ -155,16 +144,9 @@ func (e *encoder) fields(v reflect.Value, p *plan) (whole bool) {
 				return false
 			}
 		case f.omitEmpty && value.IsZero():
-		case f.secret || f.label >= 0 && namesSecret(v.Field(f.label)):
-			if !e.item(func() bool { return e.literal(f.key) && e.mask(write) }) {
-				return false
-			}
-		case f.confirms:
-			if !e.item(func() bool { return e.literal(f.key) && e.confirmation(write) }) {
-				return false
-			}
 		default:
-			if !e.item(func() bool { return e.literal(f.key) && write() }) {
+			secret := f.secret || f.labelled && slices.ContainsFunc(p.fields, isSecretLabel)
+			if !e.item(func() bool { return e.literal(f.key) && e.memberValue(secret, f.confirms, write) }) {
 				return false
 			}
 		}
@@ -251,14 +233,11 @@ func (e *encoder) byMethod(v reflect.Value, p *plan) bool {
 	write := func() bool { return e.quote(placeholder(v.Type())) }
 	survive(func() {
 		receiver := v
-		if p.onPointer && !v.CanAddr() {
+		if !v.CanAddr() { // the method may need a pointer
 			receiver = reflect.New(v.Type()).Elem()
 			receiver.Set(v)
 		}
-		if receiver.CanAddr() {
-			receiver = receiver.Addr()
-		}
-		switch it := receiver.Interface(); p.form {
+		switch it := receiver.Addr().Interface(); p.form {
 		case byMarshalJSON:
 			if data, err := it.(json.Marshaler).MarshalJSON(); err == nil {
 				write = func() bool { return e.rawJSON(data) }
