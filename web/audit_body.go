@@ -30,7 +30,7 @@ func auditedBody(r *http.Request, whole bool) (args any, release func()) {
 		return parsedFields(r.MultipartForm), release
 	case !httpx.HasBody(r):
 		return nil, release
-	case kind == httpx.Other, httpx.Header(r, "Content-Encoding") != "":
+	case kind == httpx.Other, r.Header.Get("Content-Encoding") != "":
 		return upload, release
 	case kind == httpx.Multipart && whole:
 		content, remove, err := httpx.Spool(r)

@@ -16,12 +16,10 @@ func Body(r *http.Request) ([]byte, error) { return httpx.Body(r) }
 // large or cut short. Other bodies may be streams.
 func holdBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if httpx.HasBody(r) {
-			if kind := httpx.KindOf(r); kind == httpx.JSON || kind == httpx.Form {
-				if _, err := httpx.Body(r); err != nil {
-					Fail(w, r, err)
-					return
-				}
+		if kind := httpx.KindOf(r); kind == httpx.JSON || kind == httpx.Form {
+			if _, err := httpx.Body(r); err != nil {
+				Fail(w, r, err)
+				return
 			}
 		}
 		next.ServeHTTP(w, r)

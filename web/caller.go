@@ -1,8 +1,7 @@
 package web
 
 import (
-	"encoding/binary"
-	"encoding/hex"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"strings"
@@ -31,15 +30,10 @@ func (e *Edge) callerOf(r *http.Request) weft.Caller {
 
 // requestID takes the client's only if it is fit for any log or header.
 func requestID(r *http.Request) string {
-	if id := httpx.Header(r, requestIDHeader); id != "" && len(id) <= maxRequestID && !strings.ContainsFunc(id, notPlain) && id[0] != '-' {
+	if id := r.Header.Get(requestIDHeader); id != "" && len(id) <= maxRequestID && !strings.ContainsFunc(id, notPlain) && id[0] != '-' {
 		return id
 	}
-	var random [12]byte
-	binary.LittleEndian.PutUint64(random[:], rand.Uint64())
-	binary.LittleEndian.PutUint32(random[8:], rand.Uint32())
-	var text [2 * len(random)]byte
-	hex.Encode(text[:], random[:])
-	return string(text[:])
+	return fmt.Sprintf("%016x%08x", rand.Uint64(), rand.Uint32())
 }
 
 func notPlain(r rune) bool {

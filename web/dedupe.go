@@ -20,7 +20,7 @@ const (
 
 // DedupeConfig sets up [Dedupe].
 type DedupeConfig struct {
-	// Within is how long a success refuses its twins. Default: 5s.
+	// Within is how long a success refuses its duplicates. Default: 5s.
 	Within time.Duration
 	// Retention is how long the response to an Idempotency-Key is kept. Default: 24h.
 	Retention time.Duration
@@ -43,9 +43,9 @@ func Dedupe(app *weft.App, c DedupeConfig) (Middleware, error) {
 		return nil, errors.New("web: Dedupe: Within or Retention is negative; give a positive duration, or 0 for the default")
 	}
 	selected, pathsErr := httpx.Select(c.Paths, c.Except)
-	twins, twinsErr := newGuard(app, "within", cmp.Or(c.Within, defaultWithin))
-	keys, keysErr := newGuard(app, "retention", cmp.Or(c.Retention, defaultRetention))
-	if err := errors.Join(pathsErr, cmp.Or(twinsErr, keysErr)); err != nil {
+	plain, plainErr := newGuard(app, "within", cmp.Or(c.Within, defaultWithin))
+	keyed, keyedErr := newGuard(app, "retention", cmp.Or(c.Retention, defaultRetention))
+	if err := errors.Join(pathsErr, cmp.Or(plainErr, keyedErr)); err != nil {
 		return nil, fmt.Errorf("web: Dedupe: %w", err)
 	}
 	return selected.Middleware(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
@@ -58,9 +58,9 @@ func Dedupe(app *weft.App, c DedupeConfig) (Middleware, error) {
 		case err != nil:
 			Fail(w, r, err)
 		case key == "":
-			twins.serve(next, w, r, "")
+			plain.serve(next, w, r, "")
 		default:
-			keys.serve(next, w, r, key)
+			keyed.serve(next, w, r, key)
 		}
 	}), nil
 }

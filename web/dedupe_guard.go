@@ -22,7 +22,7 @@ type guard struct {
 }
 
 // A guardName marks, in its context, a request that the guard has admitted. Where
-// a route and the whole app have equal guards, it would otherwise be its own twin.
+// a route and the whole app have equal guards, it would otherwise be its own duplicate.
 type guardName string
 
 // newGuard names a guard by its setting, as in "web.Dedupe within=5s", so that a
@@ -60,18 +60,26 @@ func (g guard) serve(next http.Handler, w http.ResponseWriter, r *http.Request, 
 		return
 	}
 
-	run := &run{attempt: attempt, ctx: context.WithoutCancel(ctx), exchange: httpx.From(ctx)}
-	run.writer.ResponseWriter = w
+	settleCtx, writer := context.WithoutCancel(ctx), &httpx.Writer{ResponseWriter: w}
+	var response *recording
 	if key != "" {
-		run.recording = newRecording(w.Header())
-		run.writer.Tap = run.recording
+		response = newRecording(w.Header())
+		writer.Tap = response
 		var stop func()
 		ctx, stop = outlive(ctx)
 		defer stop()
 	}
 	inner := r.WithContext(context.WithValue(ctx, g.name, true))
 	defer removeUploads(inner, r.MultipartForm)
-	run.serve(next, inner)
+	returned := false
+	defer func() {
+		if !returned {
+			attempt.Fail(settleCtx)
+		}
+	}()
+	next.ServeHTTP(writer, inner)
+	returned = true
+	whenAnswered(writer, inner, func() { settle(settleCtx, attempt, writer.Status(), response) })
 }
 
 // outlive returns a context that keeps ctx's deadline, but is canceled only a while after it.
@@ -91,43 +99,22 @@ func outlive(ctx context.Context) (_ context.Context, stop func()) {
 	return bounded, func() { unwatch(); release(); cancel() }
 }
 
-// A run is an attempt that is being served.
-type run struct {
-	attempt   *dedupe.Attempt
-	ctx       context.Context
-	exchange  *httpx.Exchange // nil outside an Edge
-	writer    httpx.Writer
-	recording *recording // nil without an Idempotency-Key
-}
-
-func (a *run) serve(next http.Handler, r *http.Request) {
-	returned := false
-	defer func() {
-		if returned {
-			whenAnswered(&a.writer, r, a.end)
-		} else {
-			a.attempt.Fail(a.ctx)
-		}
-	}()
-	next.ServeHTTP(&a.writer, r)
-	returned = true
-}
-
-func (a *run) end() {
-	x, status, bypassed := a.exchange, a.writer.Status(), false
+// settle ends an attempt whose handler has returned. The response is nil without an Idempotency-Key.
+func settle(ctx context.Context, attempt *dedupe.Attempt, status int, response *recording) {
+	x, bypassed := httpx.From(ctx), false
 	if status == 0 && x != nil {
 		status, bypassed = x.Writer.Status(), x.Writer.HasBody()
 	}
 	switch {
 	case status >= http.StatusBadRequest, x != nil && x.Failure() != nil:
-		a.attempt.Fail(a.ctx)
-	case a.recording == nil, status == http.StatusSwitchingProtocols:
-		a.attempt.Succeed(a.ctx, nil)
+		attempt.Fail(ctx)
+	case response == nil, status == http.StatusSwitchingProtocols:
+		attempt.Succeed(ctx, nil)
 	case bypassed:
-		x.Policy.Log().ErrorContext(a.ctx, "weft: a response went past web.Dedupe, so its retries get 409 and not a replay; "+
-			"make the framework's adapter pass on the middleware's writer", "path", weft.CallerFrom(a.ctx).Request.Path)
-		a.attempt.Succeed(a.ctx, nil)
+		x.Policy.Log().ErrorContext(ctx, "weft: a response went past web.Dedupe, so its retries get 409 and not a replay; "+
+			"make the framework's adapter pass on the middleware's writer", "path", weft.CallerFrom(ctx).Request.Path)
+		attempt.Succeed(ctx, nil)
 	default:
-		a.attempt.Succeed(a.ctx, a.recording.result(cmp.Or(status, http.StatusOK)))
+		attempt.Succeed(ctx, response.result(cmp.Or(status, http.StatusOK)))
 	}
 }

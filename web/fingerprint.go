@@ -34,7 +34,7 @@ func fingerprintOf(r *http.Request) (_ string, release func(), _ error) {
 	}
 	// The host is left out, since a balancer may rewrite it for each node.
 	sum := sha256.New()
-	writeTexts(sum, r.Method, httpx.SentURL(r).EscapedPath(), r.URL.EscapedPath(), query, httpx.Header(r, "Content-Range"))
+	writeTexts(sum, r.Method, httpx.SentURL(r).EscapedPath(), r.URL.EscapedPath(), query, r.Header.Get("Content-Range"))
 	if form := parsedForm(r); form != "" {
 		writeTexts(sum, form)
 	} else if kind != httpx.Multipart || !writeParts(sum, io.NewSectionReader(body, 0, body.Size()), httpx.Boundary(r)) {

@@ -10,14 +10,25 @@ import (
 	"github.com/weft/weft"
 )
 
-// A buffered is a body in memory. It stands in r.Body, so that whoever replaces
-// that, to decompress it say, also replaces what later filters see.
-type buffered struct {
-	bytes.Reader
-	data []byte
+// A stored is a body that can be read again. It stands in r.Body, so that whoever
+// replaces that, to decompress it say, also replaces what later filters see.
+type stored struct {
+	*io.SectionReader
+	data     []byte // all of it, if it is in memory and not in a temporary file
+	inMemory bool
 }
 
-func (*buffered) Close() error { return nil }
+func inMemory(data []byte) *stored {
+	return &stored{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), data, true}
+}
+
+func (*stored) Close() error { return nil }
+
+// rewind returns to the start, and gives the caller a reader of its own.
+func (s *stored) rewind() *io.SectionReader {
+	_, _ = s.Seek(0, io.SeekStart)
+	return io.NewSectionReader(s, 0, s.Size())
+}
 
 // A broken is a body that could not be read whole. Nobody gets the rest of it.
 type broken struct{ err error }
@@ -30,45 +41,44 @@ func HasBody(r *http.Request) bool { return r.Body != nil && r.Body != http.NoBo
 
 // Fits reports whether r's body is known to be within what [Body] takes.
 func Fits(r *http.Request) bool {
-	_, held := r.Body.(*buffered)
-	return held || 0 < r.ContentLength && r.ContentLength <= MaxBodyBytes(r)
+	s, ok := r.Body.(*stored)
+	return ok && s.inMemory || 0 < r.ContentLength && r.ContentLength <= MaxBodyBytes(r)
 }
 
 // Body returns all of r's body, which must not be changed, and leaves r.Body at
 // its start. It reads from the client once. Its errors are fit for [Fail].
 func Body(r *http.Request) ([]byte, error) {
-	if b, ok := r.Body.(*buffered); ok {
-		b.Reset(b.data)
-		return b.data, nil
-	}
 	if !HasBody(r) {
 		return nil, nil
+	}
+	var source io.Reader = r.Body
+	s, isStored := r.Body.(*stored)
+	if isStored {
+		if source = s.rewind(); s.inMemory {
+			return s.data, nil
+		}
 	}
 	limit := MaxBodyBytes(r)
 	if r.ContentLength > limit {
 		return nil, TooLarge(limit)
 	}
-	if s, ok := r.Body.(*spooled); ok {
-		s.rewind()
-		defer s.rewind()
-	}
-	data, err := readUpTo(r, limit+1)
+	data, err := readUpTo(source, r.ContentLength, limit+1)
 	if err == nil && int64(len(data)) > limit {
 		err = TooLarge(limit)
 	}
 	if err != nil {
-		if _, ok := r.Body.(*spooled); !ok {
+		if !isStored {
 			r.Body = broken{err}
 		}
 		return nil, err
 	}
-	hold(r, data)
+	r.Body = inMemory(data)
 	return data, nil
 }
 
 // SetBody replaces r's body.
 func SetBody(r *http.Request, data []byte) {
-	hold(r, data)
+	r.Body = inMemory(data)
 	SetLength(r, int64(len(data)))
 }
 
@@ -78,37 +88,14 @@ func SetLength(r *http.Request, length int64) {
 	r.Header.Set("Content-Length", strconv.FormatInt(length, 10))
 }
 
-func hold(r *http.Request, data []byte) {
-	b := &buffered{data: data}
-	b.Reset(data)
-	r.Body = b
-}
-
-// readUpTo takes little memory on the strength of Content-Length alone.
-func readUpTo(r *http.Request, limit int64) ([]byte, error) {
+// readUpTo takes little memory on the strength of a declared length alone.
+func readUpTo(body io.Reader, declared, limit int64) ([]byte, error) {
 	const trusted = 128 << 10
-	size := int64(bytes.MinRead)
-	if r.ContentLength > 0 {
-		size = min(r.ContentLength, trusted) + 1
+	buf := bytes.NewBuffer(make([]byte, 0, min(max(declared, 0), trusted)+bytes.MinRead))
+	if _, err := buf.ReadFrom(io.LimitReader(body, limit)); err != nil {
+		return nil, ReadError(err)
 	}
-	data := make([]byte, 0, size)
-	for int64(len(data)) < limit {
-		if len(data) == cap(data) {
-			if size *= 2; r.ContentLength >= int64(len(data)) {
-				size = min(size, r.ContentLength+1)
-			}
-			data = append(make([]byte, 0, min(size, limit)), data...)
-		}
-		n, err := r.Body.Read(data[len(data):cap(data)])
-		data = data[:len(data)+n]
-		if err == io.EOF {
-			break
-		}
-		if err != nil {
-			return nil, ReadError(err)
-		}
-	}
-	return data, nil
+	return buf.Bytes(), nil
 }
 
 // TooLarge refuses a body of more than limit bytes.

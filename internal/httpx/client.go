@@ -12,7 +12,7 @@ import (
 
 // Describe returns what a caller keeps of r.
 func Describe(r *http.Request) *weft.Request {
-	return &weft.Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.RawQuery, UserAgent: Header(r, "User-Agent")}
+	return &weft.Request{Method: r.Method, Path: r.URL.Path, Query: r.URL.RawQuery, UserAgent: r.Header.Get("User-Agent")}
 }
 
 // WithClient gives ctx's caller the address and the request that it lacks outside a stack.

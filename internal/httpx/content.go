@@ -20,7 +20,7 @@ const (
 
 // KindOf classifies r's Content-Type. It ignores letter case, spaces and whatever
 // follows the type, well formed or not, because some frameworks do.
-func KindOf(r *http.Request) Kind { return kindOf(Header(r, "Content-Type")) }
+func KindOf(r *http.Request) Kind { return kindOf(r.Header.Get("Content-Type")) }
 
 func kindOf(contentType string) Kind {
 	mediaType := strings.TrimSpace(contentType)
@@ -40,16 +40,8 @@ func kindOf(contentType string) Kind {
 
 // Boundary returns that of r's multipart body, or "".
 func Boundary(r *http.Request) string {
-	_, params, _ := mime.ParseMediaType(Header(r, "Content-Type"))
+	_, params, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	return params["boundary"]
-}
-
-// Header is Get for a name that is canonical already.
-func Header(r *http.Request, name string) string {
-	if values := r.Header[name]; len(values) > 0 {
-		return values[0]
-	}
-	return ""
 }
 
 // TrimBOM drops a UTF-8 byte order mark.

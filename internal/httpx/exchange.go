@@ -6,6 +6,8 @@ package httpx
 import (
 	"context"
 	"net/http"
+	"slices"
+	"sync"
 	"sync/atomic"
 )
 
@@ -19,7 +21,10 @@ type Exchange struct {
 	// These are atomic because a timeout handler leaves the inner layers running.
 	failure atomic.Pointer[Failure]
 	inner   atomic.Pointer[http.Request]
-	atEnd   atomic.Pointer[callback]
+
+	mu    sync.Mutex
+	atEnd []func()
+	ended bool
 }
 
 // A Failure is the error that a request was failed with.
@@ -67,30 +72,24 @@ func (x *Exchange) Reach(r *http.Request) { x.inner.Store(r) }
 // Innermost returns the request that Reach was last given, or nil.
 func (x *Exchange) Innermost() *http.Request { return x.inner.Load() }
 
-type callback struct {
-	fn   func()
-	next *callback
-}
-
 // AtEnd calls fn when the stack has finished with the request, or now if it has.
 func (x *Exchange) AtEnd(fn func()) {
-	for {
-		head := x.atEnd.Load()
-		if head == ended {
-			fn()
-			return
-		}
-		if x.atEnd.CompareAndSwap(head, &callback{fn, head}) {
-			return
-		}
+	x.mu.Lock()
+	if !x.ended {
+		x.atEnd = append(x.atEnd, fn)
+		x.mu.Unlock()
+		return
 	}
+	x.mu.Unlock()
+	fn()
 }
-
-var ended = new(callback)
 
 // End calls what AtEnd was given, last first.
 func (x *Exchange) End() {
-	for c := x.atEnd.Swap(ended); c != nil && c != ended; c = c.next {
-		c.fn()
+	x.mu.Lock()
+	x.ended = true // so atEnd no longer changes
+	x.mu.Unlock()
+	for _, fn := range slices.Backward(x.atEnd) {
+		fn()
 	}
 }

@@ -10,19 +10,12 @@ const TypeJSON = "application/json; charset=utf-8"
 
 // WriteJSON fails only if v cannot be encoded, and has then written nothing.
 func WriteJSON(w http.ResponseWriter, status int, contentType string, v any) error {
-	return json.NewEncoder(&jsonWriter{w, status, contentType}).Encode(v)
-}
-
-// A jsonWriter takes the one write that an Encoder makes from its pooled buffer.
-type jsonWriter struct {
-	w           http.ResponseWriter
-	status      int
-	contentType string
-}
-
-func (j *jsonWriter) Write(p []byte) (int, error) {
-	j.w.Header()["Content-Type"] = []string{j.contentType}
-	j.w.WriteHeader(j.status)
-	_, _ = j.w.Write(p) // the client has gone, which is no failure of the work
-	return len(p), nil
+	body, err := json.Marshal(v)
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", contentType)
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n')) // the client has gone, which is no failure of the work
+	return nil
 }

@@ -57,9 +57,6 @@ func (p Paths) Empty() bool { return len(p.exact) == 0 }
 // r's path matches, in any letter case. A final /* or / reaches every depth, as
 // in a servlet mapping or a ServeMux.
 func (p Paths) Covers(r *http.Request) bool {
-	if p.Empty() {
-		return false
-	}
 	sent := strings.ToLower(r.URL.Path)
 	cleaned := path.Clean("/" + strings.ReplaceAll(strings.TrimPrefix(sent, "/"), `\`, "/"))
 	return matchAny(p.wide, cleaned) || sent != cleaned && matchAny(p.wide, sent) ||

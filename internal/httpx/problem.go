@@ -73,12 +73,12 @@ func (p *Policy) describe(err error) *Problem {
 		err = TooLarge(tooLong.Limit)
 	}
 	code := weft.CodeOf(err)
-	status, message := defaultsOf(code)
-	problem := &Problem{Status: status, Code: code, Message: p.Translate(message), Generic: true}
-	if status == http.StatusInternalServerError { // an unknown code, or none, is a fault too
-		problem.Code = weft.Internal
-		return problem
+	answer, known := answers[code]
+	if !known { // an unknown code, or none, is a fault too
+		return &Problem{Status: http.StatusInternalServerError, Code: weft.Internal, Message: p.Translate(MsgInternal), Generic: true}
 	}
+	status, message := answer.status, answer.message
+	problem := &Problem{Status: status, Code: code, Message: p.Translate(message), Generic: true}
 	switch e := outermost(err).(type) { //nolint:errorlint // outermost has unwrapped it
 	case *Refusal:
 		problem.Status, problem.Message, problem.Field = cmp.Or(e.Status, status), e.fill(p.Translate(e.Message)), e.field()
@@ -118,33 +118,22 @@ func StatusOf(err error) int {
 	if err == nil {
 		return http.StatusOK
 	}
-	status, _ := defaultsOf(weft.CodeOf(err))
-	return status
+	return cmp.Or(answers[weft.CodeOf(err)].status, http.StatusInternalServerError)
 }
 
-func defaultsOf(code weft.Code) (status int, message string) {
-	switch code {
-	case weft.Invalid:
-		return http.StatusBadRequest, MsgInvalid
-	case weft.Unauthenticated:
-		return http.StatusUnauthorized, MsgUnauthenticated
-	case weft.Forbidden:
-		return http.StatusForbidden, MsgForbidden
-	case weft.NotFound:
-		return http.StatusNotFound, MsgNotFound
-	case weft.Conflict:
-		return http.StatusConflict, MsgConflict
-	case weft.TooLarge:
-		return http.StatusRequestEntityTooLarge, MsgTooLarge
-	case weft.RateLimited:
-		return http.StatusTooManyRequests, MsgRateLimited
-	case weft.Unavailable:
-		return http.StatusServiceUnavailable, MsgUnavailable
-	case weft.Timeout:
-		return http.StatusGatewayTimeout, MsgTimeout
-	case weft.Canceled:
-		return statusClientClosed, MsgCanceled
-	default:
-		return http.StatusInternalServerError, MsgInternal
-	}
+// answers has the status and the generic message of each code but Internal.
+var answers = map[weft.Code]struct {
+	status  int
+	message string
+}{
+	weft.Invalid:         {http.StatusBadRequest, MsgInvalid},
+	weft.Unauthenticated: {http.StatusUnauthorized, MsgUnauthenticated},
+	weft.Forbidden:       {http.StatusForbidden, MsgForbidden},
+	weft.NotFound:        {http.StatusNotFound, MsgNotFound},
+	weft.Conflict:        {http.StatusConflict, MsgConflict},
+	weft.TooLarge:        {http.StatusRequestEntityTooLarge, MsgTooLarge},
+	weft.RateLimited:     {http.StatusTooManyRequests, MsgRateLimited},
+	weft.Unavailable:     {http.StatusServiceUnavailable, MsgUnavailable},
+	weft.Timeout:         {http.StatusGatewayTimeout, MsgTimeout},
+	weft.Canceled:        {statusClientClosed, MsgCanceled},
 }

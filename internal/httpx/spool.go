@@ -14,53 +14,42 @@ import (
 // spoolMemory is the size past which an upload goes to a temporary file.
 const spoolMemory = 256 << 10
 
-// A spooled is a body in a temporary file.
-type spooled struct{ *io.SectionReader }
-
-func (*spooled) Close() error { return nil }
-func (s *spooled) rewind()    { _, _ = s.Seek(0, io.SeekStart) }
-
 // Spool is [Body] for uploads: it returns a reader of its own over all of r's
 // body, and leaves r.Body at its start. Unless it fails, call release once the
 // handler has returned.
 func Spool(r *http.Request) (content *io.SectionReader, release func(), err error) {
-	switch b := r.Body.(type) {
-	case *spooled:
-		b.rewind()
-		return io.NewSectionReader(b, 0, b.Size()), func() {}, nil
-	case *buffered:
-		b.Reset(b.data)
-		return io.NewSectionReader(bytes.NewReader(b.data), 0, b.Size()), func() {}, nil
-	}
 	if !HasBody(r) {
-		return io.NewSectionReader(bytes.NewReader(nil), 0, 0), func() {}, nil
+		return inMemory(nil).rewind(), func() {}, nil
 	}
-	if release, err = spool(r); err != nil {
+	if s, ok := r.Body.(*stored); ok {
+		return s.rewind(), func() {}, nil
+	}
+	s, release, err := spool(r)
+	if err != nil {
 		r.Body = broken{err}
 		return nil, nil, err
 	}
-	content, _, _ = Spool(r)
-	return content, release, nil
+	r.Body = s
+	return s.rewind(), release, nil
 }
 
-func spool(r *http.Request) (release func(), err error) {
+func spool(r *http.Request) (_ *stored, release func(), _ error) {
 	limit := cmp.Or(PolicyOf(r).MaxUploadBytes, defaultMaxUpload)
 	if r.ContentLength > limit {
-		return nil, TooLarge(limit)
+		return nil, nil, TooLarge(limit)
 	}
-	head, err := readUpTo(r, spoolMemory)
+	head, err := readUpTo(r.Body, r.ContentLength, spoolMemory)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case int64(len(head)) > limit:
-		return nil, TooLarge(limit)
+		return nil, nil, TooLarge(limit)
 	case len(head) < spoolMemory:
-		hold(r, head)
-		return func() {}, nil
+		return inMemory(head), func() {}, nil
 	}
 	file, err := os.CreateTemp("", "weft-upload-")
 	if err != nil {
-		return nil, fmt.Errorf("spooling an upload: %w", err)
+		return nil, nil, fmt.Errorf("spooling an upload: %w", err)
 	}
 	release = func() {
 		_ = file.Close()
@@ -76,8 +65,7 @@ func spool(r *http.Request) (release func(), err error) {
 	}
 	if err != nil {
 		release()
-		return nil, err
+		return nil, nil, err
 	}
-	r.Body = &spooled{io.NewSectionReader(file, 0, size)}
-	return release, nil
+	return &stored{SectionReader: io.NewSectionReader(file, 0, size)}, release, nil
 }

@@ -78,7 +78,7 @@ func (w *Writer) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	w.begin()
-	if len(p) > 0 && !w.HasBody() {
+	if len(p) > 0 {
 		w.body.Store(true)
 	}
 	n, err := w.ResponseWriter.Write(p)
