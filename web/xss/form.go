@@ -8,7 +8,7 @@ import (
 
 // form judges a query or a URL-encoded form. Unlike url.ParseQuery it skips no
 // malformed pair, which another parser might accept, and keeps each one's place.
-func (j judge) form(data []byte) ([]edit, error) {
+func (j judge) form(data []byte) ([]byte, error) {
 	var edits []edit
 	var name, value []byte
 	end := -1
@@ -24,7 +24,7 @@ func (j judge) form(data []byte) ([]edit, error) {
 			edits = append(edits, edit{end - len(rawValue), end, []byte(url.QueryEscape(j.clean(value)))})
 		}
 	}
-	return edits, nil
+	return applyEdits(data, edits), nil
 }
 
 // appendPercentDecoded keeps a malformed escape as it is, as browsers do.

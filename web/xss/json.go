@@ -50,10 +50,10 @@ func (c *container) setKey(key []byte) {
 	c.key, c.keyKnown = append(c.key[:0], key[:min(len(key), maxName)]...), false
 }
 
-// whole judges all of a document, and returns its edits.
-func (s *jsonScan) whole(data []byte) ([]edit, error) {
+// whole judges all of a document, and returns it as the handler is to see it.
+func (s *jsonScan) whole(data []byte) ([]byte, error) {
 	_, err := s.scan(data, true)
-	return s.edits, err
+	return applyEdits(data, s.edits), err
 }
 
 // scan judges data, and returns how much of it that was. Unless this is the last

@@ -101,8 +101,11 @@ type edit struct {
 	text       []byte
 }
 
-// applyEdits returns a copy of data with the edits, which are in order.
+// applyEdits returns data, or a copy with the edits if there are any. They are in order.
 func applyEdits(data []byte, edits []edit) []byte {
+	if len(edits) == 0 {
+		return data
+	}
 	edited, kept := make([]byte, 0, len(data)), 0
 	for _, e := range edits {
 		edited, kept = append(append(edited, data[kept:e.start]...), e.text...), e.end

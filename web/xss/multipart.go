@@ -96,11 +96,11 @@ func (s *multipartScan) value(name, value []byte, isJSON bool) ([]byte, error) {
 	j := s.judge
 	if isJSON {
 		scan := jsonScan{judge: j, open: []container{{object: true, key: name}}}
-		edits, err := scan.whole(value)
+		cleaned, err := scan.whole(value)
 		if err != nil {
 			return nil, err
 		}
-		value, j = applyEdits(value, edits), j.refusing() // it can still be read as text
+		value, j = cleaned, j.refusing() // it can still be read as text
 	}
 	dirty, err := j.field(name, value)
 	if dirty {

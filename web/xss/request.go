@@ -1,6 +1,7 @@
 package xss
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 	"net/url"
@@ -23,9 +24,9 @@ func (j judge) request(r *http.Request) (release func(), err error) {
 	}
 	switch kind {
 	case httpx.JSON:
-		return nil, j.jsonBody(r)
+		return nil, replaceBody(r, j.jsonBody)
 	case httpx.Form:
-		return nil, j.formBody(r)
+		return nil, replaceBody(r, j.formBody)
 	case httpx.Multipart:
 		return j.multipartBody(r)
 	default:
@@ -34,14 +35,10 @@ func (j judge) request(r *http.Request) (release func(), err error) {
 }
 
 func (j judge) query(r *http.Request) error {
-	if r.URL.RawQuery == "" {
-		return nil
-	}
-	query := []byte(r.URL.RawQuery)
-	edits, err := j.form(query)
-	if len(edits) > 0 {
+	query, err := j.form([]byte(r.URL.RawQuery))
+	if err == nil && string(query) != r.URL.RawQuery {
 		cleaned := *r.URL
-		cleaned.RawQuery = string(applyEdits(query, edits))
+		cleaned.RawQuery = string(query)
 		r.URL, r.RequestURI = &cleaned, cleaned.RequestURI()
 	}
 	return err
@@ -79,42 +76,36 @@ func (j judge) values(form url.Values) error {
 	return nil
 }
 
-func (j judge) jsonBody(r *http.Request) error {
-	body, err := httpx.Body(r)
+// replaceBody gives r what filter makes of its body, if that differs.
+func replaceBody(r *http.Request, filter func([]byte) ([]byte, error)) error {
+	sent, err := httpx.Body(r)
 	if err != nil {
 		return err
 	}
-	if isWide(body) {
-		return errCharset
-	}
-	scan := jsonScan{judge: j}
-	edits, err := scan.whole(body)
-	if err == nil && len(edits) > 0 {
-		httpx.SetBody(r, applyEdits(body, edits))
+	body, err := filter(sent)
+	if err == nil && !bytes.Equal(body, sent) {
+		httpx.SetBody(r, body)
 	}
 	return err
 }
 
+func (j judge) jsonBody(body []byte) ([]byte, error) {
+	if isWide(body) {
+		return nil, errCharset
+	}
+	scan := jsonScan{judge: j}
+	return scan.whole(body)
+}
+
 // formBody reads the body both ways, since curl -d and jQuery label JSON as a form.
-func (j judge) formBody(r *http.Request) error {
-	body, err := httpx.Body(r)
-	if err != nil {
-		return err
-	}
+func (j judge) formBody(body []byte) ([]byte, error) {
 	scan := jsonScan{judge: j, guessing: true}
-	edits, err := scan.whole(body)
+	body, err := scan.whole(body)
 	if err != nil {
-		return err
-	}
-	if len(edits) > 0 {
-		body = applyEdits(body, edits)
-		httpx.SetBody(r, body)
+		return nil, err
 	}
 	if scan.sawValue {
 		j = j.refusing() // cleaning it as a form would break it as JSON
 	}
-	if edits, err = j.form(body); len(edits) > 0 {
-		httpx.SetBody(r, applyEdits(body, edits))
-	}
-	return err
+	return j.form(body)
 }

@@ -6,6 +6,7 @@
 package xss
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -44,59 +45,46 @@ type Policy interface {
 
 // New returns the filter as middleware.
 func New(c Config) (func(http.Handler) http.Handler, error) {
-	f, err := newFilter(c)
-	if err != nil {
-		return nil, fmt.Errorf("xss: %w", err)
-	}
-	return f.selected.Middleware(f.serve), nil
-}
-
-type filter struct {
-	selected httpx.Selection
-	clean    httpx.Paths
-	judge    judge // for the paths of clean
-}
-
-func newFilter(c Config) (*filter, error) {
-	clean, err := httpx.ParsePaths(c.Clean)
-	if err != nil {
-		return nil, err
-	}
+	clean, cleanErr := httpx.ParsePaths(c.Clean)
 	if len(c.Paths) > 0 {
 		c.Paths = slices.Concat(c.Paths, c.Clean)
 	}
-	selected, err := httpx.Select(c.Paths, c.Except)
-	if err != nil {
-		return nil, err
+	selected, pathsErr := httpx.Select(c.Paths, c.Except)
+	cleaning, judgeErr := newJudge(c)
+	if err := cmp.Or(cleanErr, pathsErr, judgeErr); err != nil {
+		return nil, fmt.Errorf("xss: %w", err)
 	}
+	return selected.Middleware(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		j := cleaning
+		if !clean.Exempts(r) {
+			j = j.refusing()
+		}
+		release, err := j.request(r)
+		if release != nil {
+			defer release()
+		}
+		if err != nil {
+			httpx.Fail(w, r, err)
+			return
+		}
+		next.ServeHTTP(w, r)
+	}), nil
+}
+
+// newJudge returns the judge for the paths of c.Clean.
+func newJudge(c Config) (judge, error) {
 	j := judge{policy: c.Policy, checkPasswords: c.CheckPasswords}
 	switch {
-	case c.Policy != nil && clean.Empty():
-		return nil, errors.New("the Policy would never be used; list the paths to clean in Clean")
-	case c.Policy == nil && !clean.Empty():
+	case c.Policy != nil && len(c.Clean) == 0:
+		return j, errors.New("the Policy would never be used; list the paths to clean in Clean")
+	case c.Policy == nil && len(c.Clean) > 0:
 		j.policy = bluemonday.UGCPolicy()
 	}
 	for _, name := range c.ExemptFields {
 		if name = strings.TrimSpace(name); name == "" || strings.ContainsAny(name, ".[]*,") {
-			return nil, fmt.Errorf("%q in ExemptFields is not a field's name; give one plain name, which matches at any depth", name)
+			return j, fmt.Errorf("%q in ExemptFields is not a field's name; give one plain name, which matches at any depth", name)
 		}
 		j.exempt = append(j.exempt, []byte(name))
 	}
-	return &filter{selected, clean, j}, nil
-}
-
-func (f *filter) serve(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	j := f.judge
-	if !f.clean.Exempts(r) {
-		j = j.refusing()
-	}
-	release, err := j.request(r)
-	if release != nil {
-		defer release()
-	}
-	if err != nil {
-		httpx.Fail(w, r, err)
-		return
-	}
-	next.ServeHTTP(w, r)
+	return j, nil
 }
