@@ -61,12 +61,6 @@ func recordOf(r audit.Record) record {
 	}
 }
 
-// withoutJournal leaves out what all tenants share.
-func (p auditPage) withoutJournal() auditPage {
-	p.Journal = nil
-	return p
-}
-
 // Kinds, Actions and Statuses are the choices of the search.
 func (auditPage) Kinds() []audit.Kind      { return upTo(audit.KindLogout) }
 func (auditPage) Actions() []audit.Action  { return upTo(audit.ActionClean) }
@@ -86,10 +80,10 @@ var auditActions = []action{{
 		if err != nil {
 			return "", weft.Wrap(weft.NotFound, "there is nothing to replay", err)
 		}
-		switch landed, err := trail.Replay(ctx); {
+		switch stored, err := trail.Replay(ctx); {
 		case errors.Is(err, audit.ErrRefused):
 			return "", weft.Wrap(weft.Conflict, "the sink still refuses records; mend the cause, and replay again", err)
-		case landed == 0:
+		case stored == 0:
 			return "nothing", err
 		default:
 			return "replayed", err

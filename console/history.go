@@ -20,83 +20,49 @@ type history struct {
 	app     *weft.App
 	sampler tasks.Group
 
-	mu      sync.Mutex
-	taken   int // samples so far
-	at      time.Time
-	methods map[string]*methodTrack // by full name; "" is their sum
-	series  map[weft.Series]*seriesTrack
+	mu       sync.Mutex
+	taken    int // samples so far
+	at       time.Time
+	samples  map[weft.Series][]float32 // the oldest first; of a counter, its growth each second
+	counters map[weft.Series]int64     // as of the last sample
+	methods  map[string]weft.Traffic   // likewise, by full name; "" is their sum
 }
 
-type methodTrack struct {
-	last                       weft.Traffic
-	calls, errors, median, p99 ring
-}
-
-type seriesTrack struct {
-	last   int64
-	values ring // of a counter, its growth each second
-}
-
-// A ring takes no memory while it has only zeros.
-type ring struct{ values *[keptSamples]float32 }
-
-func (r *ring) set(sample int, value float64) {
-	if r.values == nil && value != 0 {
-		r.values = new([keptSamples]float32)
-	}
-	if r.values != nil {
-		r.values[sample%keptSamples] = float32(value)
-	}
-}
-
-// read returns the last of so many samples, the oldest first.
-func (r ring) read(taken int) []float32 {
-	values := make([]float32, min(taken, keptSamples))
-	if r.values != nil {
-		for i := range values {
-			values[i] = r.values[(taken-len(values)+i)%keptSamples]
-		}
-	}
-	return values
-}
+// trafficMetric files the figures of methods among the App's series.
+const trafficMetric = "console.traffic"
 
 func newHistory(app *weft.App) *history {
-	return &history{app: app, methods: map[string]*methodTrack{}, series: map[weft.Series]*seriesTrack{}}
+	return &history{app: app, samples: map[weft.Series][]float32{}, counters: map[weft.Series]int64{}, methods: map[string]weft.Traffic{}}
 }
 
 func (h *history) start(context.Context) error {
 	h.sample()
 	h.sampler.Go(context.Background(), func(ctx context.Context) {
-		ticker := time.NewTicker(sampleEvery)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-				h.sample()
-			case <-ctx.Done():
-				return
-			}
+		for tasks.Sleep(ctx, sampleEvery) {
+			h.sample()
 		}
 	})
 	return nil
 }
 
-// sample adds a point to each ring. The first only notes where the counters stand.
+// sample adds a point to each series. The first only notes where the counters stand.
 func (h *history) sample() {
 	methods, all := h.app.Methods(), h.app.Readings()
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	now, first := time.Now(), h.at.IsZero()
+	now := time.Now()
 	seconds := max(now.Sub(h.at), time.Millisecond).Seconds()
+	if !h.at.IsZero() {
+		h.taken++
+	}
+	h.at = now
 	note := func(name string, t weft.Traffic) {
-		m := ensure(h.methods, name)
-		if recent := combine(t, m.last, -1); !first {
-			m.calls.set(h.taken, float64(recent.Calls)/seconds)
-			m.errors.set(h.taken, float64(recent.Errors)/seconds)
-			m.median.set(h.taken, float64(quantile(recent, 0.5)))
-			m.p99.set(h.taken, float64(quantile(recent, 0.99)))
-		}
-		m.last = t
+		recent := combine(t, h.methods[name], -1)
+		h.methods[name] = t
+		h.add(weft.Series{Metric: trafficMetric, Of: name, Case: "calls"}, float64(recent.Calls)/seconds)
+		h.add(weft.Series{Metric: trafficMetric, Of: name, Case: "errors"}, float64(recent.Errors)/seconds)
+		h.add(weft.Series{Metric: trafficMetric, Of: name, Case: "median"}, float64(quantile(recent, 0.5)))
+		h.add(weft.Series{Metric: trafficMetric, Of: name, Case: "p99"}, float64(quantile(recent, 0.99)))
 	}
 	var sum weft.Traffic
 	for _, method := range methods {
@@ -106,26 +72,34 @@ func (h *history) sample() {
 	}
 	note("", sum)
 	for _, r := range all {
-		s := ensure(h.series, r.Series)
-		switch {
-		case first:
-		case r.Gauge:
-			s.values.set(h.taken, float64(r.Value))
-		default:
-			s.values.set(h.taken, float64(r.Value-s.last)/seconds)
+		if r.Gauge {
+			h.add(r.Series, float64(r.Value))
+		} else {
+			h.add(r.Series, float64(r.Value-h.counters[r.Series])/seconds)
+			h.counters[r.Series] = r.Value
 		}
-		s.last = r.Value
-	}
-	if h.at = now; !first {
-		h.taken++
 	}
 }
 
-func ensure[K comparable, V any](m map[K]*V, key K) *V {
-	if m[key] == nil {
-		m[key] = new(V)
+// add keeps no more values than a chart shows, so none of the first sample.
+func (h *history) add(s weft.Series, value float64) {
+	h.samples[s] = append(h.samples[s], float32(value))
+	if len(h.samples[s]) > min(h.taken, keptSamples) {
+		h.samples[s] = h.samples[s][1:]
 	}
-	return m[key]
+}
+
+// chart plots cases of one metric. A series is zero for the time before it appeared.
+func (h *history) chart(title string, u unit, metric, of string, cases ...string) chart {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	c := chart{Title: title, Unit: u}
+	for _, kind := range cases {
+		values := h.samples[weft.Series{Metric: metric, Of: of, Case: kind}]
+		zeros := make([]float32, min(h.taken, keptSamples)-len(values))
+		c.Lines = append(c.Lines, line{kind, append(zeros, values...)})
+	}
+	return c
 }
 
 // trafficCharts plot one method, or all for "".
@@ -136,27 +110,9 @@ type trafficCharts struct {
 }
 
 func (h *history) traffic(method string) trafficCharts {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	m := ensure(h.methods, method)
 	return trafficCharts{
-		chart{"Calls", perSecond, []line{{"calls", m.calls.read(h.taken)}}},
-		chart{"Errors", perSecond, []line{{"errors", m.errors.read(h.taken)}}},
-		chart{"Latency", inSeconds, []line{{"median", m.median.read(h.taken)}, {"p99", m.p99.read(h.taken)}}},
+		h.chart("Calls", perSecond, trafficMetric, method, "calls"),
+		h.chart("Errors", perSecond, trafficMetric, method, "errors"),
+		h.chart("Latency", inSeconds, trafficMetric, method, "median", "p99"),
 	}
-}
-
-// chart plots cases of one metric.
-func (h *history) chart(title string, u unit, metric, of string, cases ...string) chart {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	c := chart{Title: title, Unit: u}
-	for _, kind := range cases {
-		var values ring
-		if s := h.series[weft.Series{Metric: metric, Of: of, Case: kind}]; s != nil {
-			values = s.values
-		}
-		c.Lines = append(c.Lines, line{kind, values.read(h.taken)})
-	}
-	return c
 }

@@ -37,12 +37,7 @@ type run struct {
 func (c *console) jobs(ctx context.Context, query url.Values) (any, error) {
 	all, rowOf := c.scheduled()
 	l, err := listOf(query, all, func(s schedule.Status) string { return s.Name + " " + stateOf(s) }, rowOf)
-	var locks []*holding
-	for _, row := range l.Rows {
-		locks = append(locks, row.Lock)
-	}
-	c.findHolders(ctx, locks...)
-	c.findPauses(ctx, l.Rows)
+	c.askStore(ctx, l.Rows)
 	return l, err
 }
 
@@ -68,14 +63,18 @@ func (c *console) job(ctx context.Context, query url.Values) (any, error) {
 		return nil, weft.Errorf(weft.NotFound, "there is no job %q; choose one from the list", name)
 	}
 	rows := []jobRow{rowOf(all[i])}
-	c.findHolders(ctx, rows[0].Lock)
-	c.findPauses(ctx, rows)
+	c.askStore(ctx, rows)
 	return rows[0], nil
 }
 
-// findPauses asks the store, since another node may have paused or resumed a job.
-// If that fails, the rest stay as this node last heard.
-func (c *console) findPauses(ctx context.Context, rows []jobRow) {
+// askStore finds who holds the jobs' locks, and which jobs another node has paused or
+// resumed. If that fails, the rest stay as this node last heard.
+func (c *console) askStore(ctx context.Context, rows []jobRow) {
+	var locks []*holding
+	for _, row := range rows {
+		locks = append(locks, row.Lock)
+	}
+	c.findHolders(ctx, locks...)
 	ctx, cancel := context.WithTimeout(ctx, holderWait)
 	defer cancel()
 	scheduler, _ := weft.Lookup[*schedule.Scheduler](c.app, "") // it has given the rows

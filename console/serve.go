@@ -102,7 +102,8 @@ func (c *console) show(v *visit, failure error) {
 	defer cancel()
 	data, err := v.page.view(c, ctx, v.query)
 	if p, ok := data.(auditPage); ok && v.confined {
-		data = p.withoutJournal()
+		p.Journal = nil // all tenants share it
+		data = p
 	}
 	c.render(v, data, cmp.Or(failure, err))
 }
