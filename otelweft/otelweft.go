@@ -57,9 +57,10 @@ func Use(options ...Option) weft.Option {
 		if weft.Ensure(app, "", c) != c {
 			return errors.New("otelweft: the app would report everything twice; give it otelweft.Use once")
 		}
+		r := &reporter{app: app, provider: c.meters, meter: c.meters.Meter(scopeName), identity: appKey.String(app.Name())}
 		return errors.Join(
 			weft.Options(weft.WithMetrics(), weft.WithAdvisors(tracing(c)), async.WithPropagator(continueTrace))(app),
-			app.AddHook(context.Background(), newReporter(app, c.meters).hook()),
+			app.AddHook(context.Background(), weft.Hook{Name: "otelweft", Start: r.start, Stop: r.stop}),
 		)
 	}
 }

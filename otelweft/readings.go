@@ -1,6 +1,7 @@
 package otelweft
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -26,55 +27,37 @@ type legend struct {
 	description string
 }
 
-func (f family) legend() legend {
-	const (
-		cache, executor attribute.Key = "weft.cache", "weft.executor"
-		outcome, state  attribute.Key = "weft.outcome", "weft.state"
-		name, kind      attribute.Key = "weft.name", "weft.case"
-	)
-	switch f.metric {
-	case "cache.reads":
-		return legend{"{read}", cache, "weft.tier", "Cache reads, by where the value came from."}
-	case "cache.evictions":
-		return legend{"{eviction}", cache, kind, "Cache evictions."}
-	case "cache.entries":
-		return legend{"{entry}", cache, kind, "Cache entries in this process."}
-	case "cache.bytes":
-		return legend{"By", cache, kind, "Size of the cache entries in this process."}
-	case "limit.calls":
-		return legend{"{call}", "weft.limit", outcome, "Calls that a limit has judged."}
-	case "dedupe.submissions":
-		return legend{"{submission}", "weft.dedupe", outcome, "Submissions that were checked for duplicates."}
-	case "auth.denials":
-		return legend{"{call}", methodKey, kind, "Calls refused for want of a login, permission or role."}
-	case "scope.denials":
-		return legend{"{call}", methodKey, kind, "Calls refused by a data scope."}
-	case "tx.ended":
-		return legend{"{transaction}", name, outcome, "Transactions that have ended."}
-	case "datasource.connections":
-		return legend{"{connection}", "weft.datasource", state, "Open database connections."}
-	case "async.tasks":
-		return legend{"{task}", executor, state, "Background tasks."}
-	case "async.capacity":
-		return legend{"{task}", executor, state, "The room for background tasks."}
-	case "async.ended":
-		return legend{"{task}", executor, outcome, "Background tasks that have ended."}
-	case "lock.attempts":
-		return legend{"{attempt}", "weft.lock", outcome, "Attempts to take a lock."}
-	case "schedule.runs":
-		return legend{"{run}", jobKey, outcome, "Runs of scheduled jobs."}
-	case "audit.records":
-		return legend{"{record}", name, outcome, "Audit records."}
-	case "audit.backlog":
-		return legend{"{record}", name, kind, "Audit records that wait in the journal."}
-	default:
-		return legend{of: name, by: kind}
-	}
+const (
+	cacheKey, executorKey attribute.Key = "weft.cache", "weft.executor"
+	outcomeKey, stateKey  attribute.Key = "weft.outcome", "weft.state"
+	nameKey, caseKey      attribute.Key = "weft.name", "weft.case"
+)
+
+var legends = map[string]legend{
+	"cache.reads":            {"{read}", cacheKey, "weft.tier", "Cache reads, by where the value came from."},
+	"cache.evictions":        {"{eviction}", cacheKey, caseKey, "Cache evictions."},
+	"cache.entries":          {"{entry}", cacheKey, caseKey, "Cache entries in this process."},
+	"cache.bytes":            {"By", cacheKey, caseKey, "Size of the cache entries in this process."},
+	"limit.calls":            {"{call}", "weft.limit", outcomeKey, "Calls that a limit has judged."},
+	"dedupe.submissions":     {"{submission}", "weft.dedupe", outcomeKey, "Submissions that were checked for duplicates."},
+	"auth.denials":           {"{call}", methodKey, caseKey, "Calls refused for want of a login, permission or role."},
+	"scope.denials":          {"{call}", methodKey, caseKey, "Calls refused by a data scope."},
+	"tx.ended":               {"{transaction}", nameKey, outcomeKey, "Transactions that have ended."},
+	"datasource.connections": {"{connection}", "weft.datasource", stateKey, "Open database connections."},
+	"async.tasks":            {"{task}", executorKey, stateKey, "Background tasks."},
+	"async.capacity":         {"{task}", executorKey, stateKey, "The room for background tasks."},
+	"async.ended":            {"{task}", executorKey, outcomeKey, "Background tasks that have ended."},
+	"lock.attempts":          {"{attempt}", "weft.lock", outcomeKey, "Attempts to take a lock."},
+	"schedule.runs":          {"{run}", jobKey, outcomeKey, "Runs of scheduled jobs."},
+	"audit.records":          {"{record}", nameKey, outcomeKey, "Audit records."},
+	"audit.backlog":          {"{record}", nameKey, caseKey, "Audit records that wait in the journal."},
 }
+
+func legendOf(metric string) legend { return cmp.Or(legends[metric], legend{of: nameKey, by: caseKey}) }
 
 // instrument makes weft's gauges up-down counters, since they add up over nodes.
 func (f family) instrument(meter metric.Meter) (metric.Int64Observable, error) {
-	l := f.legend()
+	l := legendOf(f.metric)
 	name, unit, description := "weft."+f.metric, metric.WithUnit(l.unit), metric.WithDescription(l.description)
 	if f.gauge {
 		return meter.Int64ObservableUpDownCounter(name, unit, description)
@@ -107,7 +90,7 @@ func (r *reporter) reportReadings(families []family) (errs error) {
 }
 
 func (r *reporter) labels(reading weft.Reading) metric.ObserveOption {
-	l, labels := familyOf(reading).legend(), []attribute.KeyValue{r.identity}
+	l, labels := legendOf(reading.Metric), []attribute.KeyValue{r.identity}
 	if reading.Of != "" {
 		labels = append(labels, l.of.String(reading.Of))
 	}

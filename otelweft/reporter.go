@@ -32,22 +32,10 @@ type reporter struct {
 
 	background tasks.Group
 	looking    atomic.Bool
+	reported   sync.Map // the full names of methods, and the families
 
 	mu            sync.Mutex
-	methods       map[string]bool
-	families      map[family]bool
 	registrations []metric.Registration
-}
-
-func newReporter(app *weft.App, provider metric.MeterProvider) *reporter {
-	return &reporter{
-		app: app, provider: provider, meter: provider.Meter(scopeName), identity: appKey.String(app.Name()),
-		methods: map[string]bool{}, families: map[family]bool{},
-	}
-}
-
-func (r *reporter) hook() weft.Hook {
-	return weft.Hook{Name: "otelweft", Start: r.start, Stop: r.stop}
 }
 
 func (r *reporter) start(context.Context) error {
@@ -86,13 +74,13 @@ func (r *reporter) discoverSoon() {
 func (r *reporter) discover() {
 	var errs []error
 	for _, m := range r.app.Methods() {
-		if isNew(&r.mu, r.methods, m.FullName()) {
+		if r.isNew(m.FullName()) {
 			errs = append(errs, r.reportTraffic(m))
 		}
 	}
 	var found []family
 	for _, reading := range r.app.Readings() {
-		if f := familyOf(reading); isNew(&r.mu, r.families, f) {
+		if f := familyOf(reading); r.isNew(f) {
 			found = append(found, f)
 		}
 	}
@@ -101,11 +89,8 @@ func (r *reporter) discover() {
 	}
 }
 
-func isNew[K comparable](mu *sync.Mutex, seen map[K]bool, key K) bool {
-	mu.Lock()
-	defer mu.Unlock()
-	old := seen[key]
-	seen[key] = true
+func (r *reporter) isNew(key any) bool {
+	_, old := r.reported.LoadOrStore(key, nil)
 	return !old
 }
 

@@ -26,11 +26,7 @@ func tracing(c *config) weft.Advisor {
 	return weft.Advisor{
 		Name: "otel", Pointcut: weft.OnMethod("*"), Stage: weft.StageLaunch,
 		Observe: func(m weft.Info) weft.Observer {
-			s := &spans{tracer, m.String(), []attribute.KeyValue{functionKey.String(m.FullName())}, c.annotate}
-			if isAsync(m) {
-				return taskSpans{s}
-			}
-			return s
+			return &spans{tracer, m.String(), isAsync(m), []attribute.KeyValue{functionKey.String(m.FullName())}, c.annotate}
 		},
 	}
 }
@@ -40,12 +36,22 @@ func tracing(c *config) weft.Advisor {
 type spans struct {
 	tracer     trace.Tracer
 	name       string
+	async      bool
 	attributes []attribute.KeyValue
 	annotate   func(context.Context, trace.Span, error)
 }
 
 func (s *spans) Begin(ctx context.Context) context.Context {
-	ctx, _ = s.tracer.Start(ctx, s.name)
+	if !s.async {
+		ctx, _ = s.tracer.Start(ctx, s.name)
+		return ctx
+	}
+	// Kind and link tell a viewer that the parent did not wait.
+	submitter := trace.LinkFromContext(ctx)
+	ctx, span := s.tracer.Start(ctx, s.name, trace.WithSpanKind(trace.SpanKindConsumer))
+	if submitter.SpanContext.IsValid() {
+		span.AddLink(submitter)
+	}
 	return ctx
 }
 
@@ -79,19 +85,6 @@ func describe(span trace.Span, err error) {
 	}
 	span.SetAttributes(errorTypeKey.String(kind))
 	span.SetStatus(codes.Error, kind)
-}
-
-// taskSpans makes an async method's spans. Kind and link tell a viewer that the
-// parent did not wait.
-type taskSpans struct{ *spans }
-
-func (s taskSpans) Begin(ctx context.Context) context.Context {
-	submitter := trace.LinkFromContext(ctx)
-	ctx, span := s.tracer.Start(ctx, s.name, trace.WithSpanKind(trace.SpanKindConsumer))
-	if submitter.SpanContext.IsValid() {
-		span.AddLink(submitter)
-	}
-	return ctx
 }
 
 // continueTrace puts a task in its submitter's trace, so that one decision samples
