@@ -34,7 +34,8 @@ type Attempt struct {
 func (a *Attempt) acquire(ctx context.Context) (string, error) {
 	e := a.guard.engine
 	ctx = context.WithoutCancel(ctx) // to leave now would leave it unknown whether the record was made
-	if err := e.settle(ctx, a.id.key); err != nil {
+	// Otherwise a retry would be refused as the duplicate of its own abandoned attempt.
+	if err := e.owed.Flush(ctx, a.id.key); err != nil {
 		return "", err
 	}
 	a.leased = time.Now().Add(lease)
@@ -58,7 +59,7 @@ func (a *Attempt) acquire(ctx context.Context) (string, error) {
 // startRenewal is a timer's, so that the many attempts that end sooner need no goroutine.
 func (a *Attempt) startRenewal() {
 	e := a.guard.engine
-	e.workers.Go(context.Background(), func(ctx context.Context) {
+	e.renewals.Go(context.Background(), func(ctx context.Context) {
 		a.mu.Lock() // throughout, or it could bring back a record that end has deleted
 		defer a.mu.Unlock()
 		if a.renewal != nil {

@@ -32,8 +32,7 @@ func UseStore(store Store) weft.Option {
 		if store == nil {
 			return errors.New("dedupe: the store is nil; pass memstore.Use() or redisstore.Use(url) to weft.New")
 		}
-		e := &engine{store: store, app: app, owed: map[string][]*change{}}
-		e.poster, _ = store.(Poster)
+		e := &engine{store: store, app: app}
 		if weft.Provide(app, "", e) != nil {
 			return errors.New("dedupe: the app has a store already; pass only one to weft.New")
 		}

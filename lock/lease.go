@@ -9,6 +9,9 @@ import (
 	"github.com/weft/weft/internal/tasks"
 )
 
+// renewalRetry is the longest pause after a renewal that has failed.
+const renewalRetry = 100 * time.Millisecond
+
 // Why a lease was lost, for the log.
 var (
 	errTaken = errors.New("the store no longer has it; it has expired, or was deleted or evicted")
@@ -43,7 +46,7 @@ func (h *hold) keepRenewing() {
 	if !h.over {
 		h.watchLocked()
 	}
-	pause := min(firstRetry, h.atMost/10)
+	pause := min(renewalRetry, h.atMost/10)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	h.stopRenewing = cancel

@@ -11,14 +11,11 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/internal/retry"
 	"github.com/weft/weft/internal/token"
 	"github.com/weft/weft/txn"
 	"github.com/weft/weft/vary"
 )
-
-// While a lock is busy it is asked for again after a pause that doubles between these.
-const firstPoll, lastPoll = 2 * time.Millisecond, 100 * time.Millisecond
 
 // A Locker takes locks in an App's store. It is safe for concurrent use.
 type Locker struct {
@@ -28,8 +25,7 @@ type Locker struct {
 	holds    holds
 	waiters  waiters
 	declared declarations
-	releases tasks.Group
-	retrying chan struct{} // bounds the releases that are being retried
+	releases retry.Queue
 
 	// plainAttempts waits for its first use, as weft.WithMetrics may follow the store.
 	plainAttempts func() attempts
@@ -45,7 +41,6 @@ func newLocker(app *weft.App, store Store) *Locker {
 	return &Locker{
 		app: app, store: store, host: host,
 		waiters:       waiters{byName: map[string]*queue{}},
-		retrying:      make(chan struct{}, maxRetrying),
 		plainAttempts: sync.OnceValue(func() attempts { return attemptsOf(app, plainSeries) }),
 	}
 }
@@ -72,7 +67,9 @@ func lockerOf(app *weft.App) (*Locker, error) {
 
 // stop keeps the store open until the holders have finished, and released.
 func (l *Locker) stop(ctx context.Context) error {
-	return errors.Join(l.holds.drain(ctx), l.releases.Stop(ctx))
+	err := l.holds.drain(ctx)
+	_ = l.releases.Stop(ctx) // a lock that is left is freed when its lease ends
+	return err
 }
 
 // Do calls fn while it holds the lock. It is what //weft:lock does.
@@ -157,7 +154,8 @@ func (l *Locker) acquire(ctx context.Context, c Config, lost *weft.Counter) (*ho
 	began, id := time.Now(), token.New()
 	h := &hold{locker: l, lost: lost, name: c.Name, atMost: c.AtMost, owner: Owner{Host: l.host, Token: hex.EncodeToString(id[:]), Since: began}}
 	var q *queue
-	for pause := firstPoll; ctx.Err() == nil; pause = min(2*pause, lastPoll) {
+	polls := retry.Backoff{First: 2 * time.Millisecond, Max: 100 * time.Millisecond}
+	for ctx.Err() == nil {
 		ok, err := h.take(ctx, c)
 		left := c.Wait - time.Since(began)
 		switch {
@@ -173,6 +171,7 @@ func (l *Locker) acquire(ctx context.Context, c Config, lost *weft.Counter) (*ho
 			q, leave = l.waiters.join(ctx, c.Name, left)
 			defer leave()
 		}
+		pause := polls.Next()
 		q.sleep(ctx, min(pause/2+rand.N(pause), c.Wait-time.Since(began)))
 	}
 	return nil, ctx.Err()

@@ -4,18 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/txn"
 )
 
-const (
-	// A store that fails is asked again after firstRetry. For a release, the pause
-	// doubles up to lastRetry.
-	firstRetry, lastRetry = 100 * time.Millisecond, 2 * time.Second
-	// maxRetrying bounds the releases that wait for the store to come back. A lock
-	// that does not fit is freed when its lease ends.
-	maxRetrying = 1024
-)
+// maxRetrying bounds the releases that wait for the store to come back. A lock
+// that does not fit is freed when its lease ends.
+const maxRetrying = 1024
 
 // leave releases the lock once the context's transaction has ended, and each other
 // one that holds the call's writes. Before that, the next holder would read what is
@@ -59,21 +53,13 @@ func (h *hold) free(ctx context.Context, keepUntil time.Time) (held bool, err er
 	return h.locker.store.Keep(ctx, h.name, h.owner, max(time.Until(keepUntil), 0))
 }
 
+// releaseLater gives up after atMost, when the lease has ended by itself.
 func (h *hold) releaseLater(keepUntil time.Time, atMost time.Duration) {
-	l := h.locker
-	select {
-	case l.retrying <- struct{}{}:
-	default:
-		return
-	}
-	l.releases.Go(context.Background(), func(ctx context.Context) {
-		defer func() { <-l.retrying }()
-		ctx, cancel := context.WithTimeout(ctx, atMost)
-		defer cancel()
-		for pause := firstRetry; ; pause = min(2*pause, lastRetry) {
-			if _, err := h.free(ctx, keepUntil); err == nil || !tasks.Sleep(ctx, pause) {
-				return
-			}
+	leaseEnd := time.Now().Add(atMost)
+	h.locker.releases.Add(h.owner.Token, maxRetrying, func(ctx context.Context) (err error) {
+		if time.Now().Before(leaseEnd) {
+			_, err = h.free(ctx, keepUntil)
 		}
+		return err
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/rueidis"
 
+	"github.com/weft/weft/internal/retry"
 	"github.com/weft/weft/internal/tasks"
 )
 
@@ -20,9 +21,6 @@ import (
 //
 //go:embed lua
 var sources embed.FS
-
-// While a slot is moving, a call is repeated after a pause that doubles between these.
-const firstPause, lastPause = time.Millisecond, 50 * time.Millisecond
 
 var errReply = errors.New("redisstore: a script's reply is malformed")
 
@@ -54,8 +52,9 @@ func (s *server) run(ctx context.Context, calls ...call) ([]rueidis.RedisResult,
 	if firstError(results) == nil {
 		return results, nil
 	}
-	for pause, began := firstPause, time.Now(); s.repeat(ctx, calls, results); pause = min(2*pause, lastPause) {
-		if time.Since(began)+pause > s.timeout || !tasks.Sleep(ctx, pause) {
+	pauses := retry.Backoff{First: time.Millisecond, Max: 50 * time.Millisecond}
+	for began := time.Now(); s.repeat(ctx, calls, results); {
+		if pause := pauses.Next(); time.Since(began)+pause > s.timeout || !tasks.Sleep(ctx, pause) {
 			break
 		}
 	}
