@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/value"
 	"github.com/weft/weft/key"
 )
 
-// Stage is where twins are refused: after the limits, and outside the transaction.
+// Stage is where duplicates are refused: after the limits, and outside the transaction.
 const Stage = weft.StageDedupe
 
 // Options are the arguments of //weft:dedupe.
@@ -18,10 +20,10 @@ type Options[A any] struct {
 	_ struct{} `weft:",keys"`
 	// Within is how long a success is remembered. Default: 5s.
 	Within time.Duration
-	// Key is equal for twins, whoever makes them. Default: the caller and all
+	// Key is equal for duplicates, whoever makes them. Default: the caller and all
 	// parameters.
 	Key key.Template[A] `weft:",nokey"`
-	// Replay gives a twin the first result in place of an error. Results are never
+	// Replay gives a duplicate the first result in place of an error. Results are never
 	// given to another caller, so a Key then holds for each caller alone, and
 	// different arguments with it are an [ErrKeyReused].
 	Replay bool `weft:",stores"`
@@ -49,11 +51,12 @@ func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool,
 	}
 	s := submitter{key: key.FormOf(args), instance: info.InstanceName()}
 	if given.Given() {
-		if replay && s.key.Err() == nil {
-			s.fingerprint = s.key
+		if replay {
+			s.fingerprint = key.DataOf(args)
 		}
 		s.key, s.anyCaller = given, !replay
 	}
+	s.oldKey = s.key.Version1()
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
 			submission, err := s.of(ctx, args)
@@ -67,16 +70,35 @@ func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool,
 }
 
 type submitter struct {
-	key, fingerprint *key.Form
-	instance         string
-	anyCaller        bool
+	key, oldKey, fingerprint *key.Form
+	instance                 string
+	anyCaller                bool
 }
 
-func (s *submitter) of(ctx context.Context, args any) (Submission, error) {
+// A submission also has what it takes to recognise a record of the first release,
+// which wrote some values as other text.
+type submission struct {
+	Submission
+	partial        bool   // the fingerprint leaves out what is not data
+	oldKey         string // empty if it is the same
+	oldFingerprint func() ([]string, error)
+}
+
+func (s *submitter) of(ctx context.Context, args any) (submission, error) {
 	keys, keyErr := s.key.Keys(ctx, args)
 	fingerprints, err := s.fingerprint.Keys(ctx, args)
 	if err := errors.Join(keyErr, err); err != nil {
-		return Submission{}, err
+		return submission{}, err
 	}
-	return Submission{Key: s.instance + "\x00" + keys[0], Fingerprint: fingerprints[0], AnyCaller: s.anyCaller}, nil
+	made := submission{Submission: Submission{Key: s.instance + "\x00" + keys[0], Fingerprint: fingerprints[0], AnyCaller: s.anyCaller}}
+	if s.fingerprint != nil {
+		made.partial = strings.HasPrefix(made.Fingerprint, value.Skipped)
+		made.oldFingerprint = func() ([]string, error) { return s.fingerprint.Version1().Keys(ctx, args) }
+	}
+	if s.oldKey != nil {
+		if old, err := s.oldKey.Keys(ctx, args); err == nil && old[0] != keys[0] {
+			made.oldKey = s.instance + "\x00" + old[0]
+		}
+	}
+	return made, nil
 }

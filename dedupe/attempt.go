@@ -17,7 +17,7 @@ const (
 	renewEvery = lease / 5
 )
 
-// An Attempt is a submission that is being run. It blocks its twins until
+// An Attempt is a submission that is being run. It blocks its duplicates until
 // Succeed or Fail is called; only the first such call counts.
 type Attempt struct {
 	guard   *Guard
@@ -69,7 +69,7 @@ func (a *Attempt) startRenewal() {
 	})
 }
 
-// Succeed begins the window in which twins get result or, if that is nil, are
+// Succeed begins the window in which duplicates get result or, if that is nil, are
 // refused. Inside a transaction it waits for the commit, and a rollback makes it
 // a failure.
 func (a *Attempt) Succeed(ctx context.Context, result []byte) {
@@ -108,7 +108,7 @@ func (a *Attempt) end(ctx context.Context, next string) {
 	a.renewal = nil
 	a.mu.Unlock()
 	e, c := a.guard.engine, &change{a.id.key, a.running, next, time.Now().Add(a.guard.within)}
-	// If the running record refuses twins for the whole window, as next would, then
+	// If the running record refuses duplicates for the whole window, as next would, then
 	// nothing is lost even if this node dies before next is written.
 	if onlyRefuses(next) && c.until.Before(a.leased) && e.post(c) {
 		return

@@ -3,7 +3,7 @@
 //	//weft:dedupe within=5s
 //	func (o *Orders) doPlace(ctx context.Context, cart Cart) (Order, error)
 //
-// A twin is refused while the first attempt runs, however long that takes, and
+// A duplicate is refused while the first attempt runs, however long that takes, and
 // for the window after it has succeeded. A failed attempt can be retried at
 // once. If the store cannot be reached, submissions are refused.
 //
@@ -24,14 +24,14 @@ import (
 const (
 	defaultWithin = 5 * time.Second
 	// MaxResultBytes is the size of the largest result that is kept for
-	// replay. The twin of a larger one is refused.
+	// replay. The duplicate of a larger one is refused.
 	MaxResultBytes = 1 << 20
 )
 
 var (
-	// ErrDuplicate refuses a twin.
+	// ErrDuplicate refuses a duplicate.
 	ErrDuplicate error = &weft.Error{Code: weft.Conflict, Message: "this was submitted already"}
-	// ErrInProgress refuses a twin whose first attempt is still running. It is also an [ErrDuplicate].
+	// ErrInProgress refuses a duplicate whose first attempt is still running. It is also an [ErrDuplicate].
 	ErrInProgress error = &weft.Error{Code: weft.Conflict, Message: "this is still being processed", Cause: ErrDuplicate}
 	// ErrKeyReused refuses a submission that has another's key and a different fingerprint.
 	ErrKeyReused error = &weft.Error{Code: weft.Invalid, Message: "this key was used for a different request"}
@@ -84,36 +84,46 @@ func newGuard(app *weft.App, c Config) (*Guard, error) {
 	return &Guard{e, c.Name, cmp.Or(c.Within, defaultWithin), submissions("admitted"), submissions("refused"), submissions("replayed")}, err
 }
 
-// A Submission says what makes two calls twins. Calls in different partitions,
+// A Submission says what makes two calls duplicates. Calls in different partitions,
 // such as tenants, never are.
 type Submission struct {
-	// Key is equal for twins.
+	// Key is equal for duplicates.
 	Key string
 	// Fingerprint is the content that goes with a key which the client chose.
 	Fingerprint string
-	// AnyCaller makes different callers' submissions twins too. By default they
+	// AnyCaller makes different callers' submissions duplicates too. By default they
 	// are told apart by user or, if nobody is logged in, by address.
 	AnyCaller bool
 }
 
-// Do calls fn, unless the submission is a twin.
+// Do calls fn, unless the submission is a duplicate.
 func (g *Guard) Do(ctx context.Context, s Submission, fn func(context.Context) error) error {
-	return g.run(ctx, s, nil, nil, fn)
+	return g.run(ctx, submission{Submission: s}, nil, nil, fn)
 }
 
 // Begin is for callers that end an attempt themselves, as middleware does. For a
-// new submission it returns an Attempt, which must be ended. For a twin it
+// new submission it returns an Attempt, which must be ended. For a duplicate it
 // returns the first attempt's result, or an error if there is none.
 func (g *Guard) Begin(ctx context.Context, s Submission) (_ *Attempt, result []byte, _ error) {
+	return g.begin(ctx, submission{Submission: s})
+}
+
+func (g *Guard) begin(ctx context.Context, s submission) (_ *Attempt, result []byte, _ error) {
 	id, err := identify(ctx, g.name, s)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, nil, err
 	}
 	a := &Attempt{guard: g, id: id, running: id.runningRecord()}
-	found, err := a.acquire(ctx)
+	var found string
+	if s.oldKey != "" {
+		s.Key = s.oldKey
+		id, _ = identify(ctx, g.name, s) // it has the same caller
+		found, err = g.engine.store.Swap(ctx, id.key, "", "", 0)
+	}
+	if err == nil && found == "" {
+		id = a.id
+		found, err = a.acquire(ctx)
+	}
 	switch {
 	case err != nil:
 		return nil, nil, weft.Wrap(weft.Unavailable, "", fmt.Errorf("dedupe: %w", err))
@@ -121,7 +131,7 @@ func (g *Guard) Begin(ctx context.Context, s Submission) (_ *Attempt, result []b
 		g.admitted.Add(1)
 		return a, nil, nil
 	}
-	if result, err = id.read(found); err != nil {
+	if result, err = id.read(found, s); err != nil {
 		g.refused.Add(1)
 	} else {
 		g.replayed.Add(1)

@@ -13,7 +13,7 @@ import (
 	"github.com/weft/weft/wefttest"
 )
 
-func TestTwinIsRefusedForFiveSeconds(t *testing.T) {
+func TestDuplicateIsRefusedForFiveSeconds(t *testing.T) {
 	inShop(t, func(r *rig) {
 		r.gives(1)(r.Order(ann, tea))
 		r.gives(2)(r.Order(ann, []string{"rice"}))
@@ -25,7 +25,7 @@ func TestTwinIsRefusedForFiveSeconds(t *testing.T) {
 	})
 }
 
-func TestOtherCallersAndMethodsAreNotTwins(t *testing.T) {
+func TestOtherCallersAndMethodsAreNotDuplicates(t *testing.T) {
 	inShop(t, func(r *rig) {
 		callers := []context.Context{ann, bob, as("other", "ann"), weft.AsSystem(ann), as("acme", "system"), from("192.0.2.1"), from("192.0.2.2")}
 		for i, ctx := range callers {
@@ -76,7 +76,7 @@ func TestCallerWhoHasLeftIsNotAnOutage(t *testing.T) {
 	})
 }
 
-func TestSlowAttemptBlocksItsTwinAndThenTheWindowBegins(t *testing.T) {
+func TestSlowAttemptBlocksItsDuplicateAndThenTheWindowBegins(t *testing.T) {
 	inShop(t, func(r *rig) {
 		r.work = func(*fixture.Receipt) error {
 			r.work = nil
@@ -120,7 +120,7 @@ func TestReplayByKeyIsForOneCallerAndOneRequest(t *testing.T) {
 	})
 }
 
-func TestTwinOfAResultThatCannotBeReplayedIsRefused(t *testing.T) {
+func TestDuplicateOfAResultThatCannotBeReplayedIsRefused(t *testing.T) {
 	inShop(t, func(r *rig) {
 		r.work = func(receipt *fixture.Receipt) error {
 			receipt.Items[0] = strings.Repeat("x", dedupe.MaxResultBytes)

@@ -14,7 +14,7 @@ import (
 	"github.com/weft/weft/wefttest"
 )
 
-func TestLostReplyDoesNotMakeACallerItsOwnTwin(t *testing.T) {
+func TestLostReplyDoesNotMakeACallerItsOwnDuplicate(t *testing.T) {
 	inShop(t, func(r *rig) {
 		r.deaf.Store(1)
 		r.gives(1)(r.Order(ann, tea))
@@ -32,7 +32,7 @@ func TestSuccessInAnOutageIsRecordedAfterIt(t *testing.T) {
 		_, other := r.node()
 		r.work = func(*fixture.Receipt) error {
 			r.down.Store(true)
-			r.fails(weft.Unavailable)(r.Pay(ann, "t1", 250)) // a twin, which owes a change for the same key
+			r.fails(weft.Unavailable)(r.Pay(ann, "t1", 250)) // a duplicate, which owes a change for the same key
 			for i := range 10_000 {
 				r.fails(weft.Unavailable)(r.Pay(bob, strconv.Itoa(i), 1))
 			}

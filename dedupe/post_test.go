@@ -89,7 +89,7 @@ func TestPostedSuccessOutlastsAnOutageAndALostRecord(t *testing.T) {
 	}
 }
 
-func TestWritesThatOutliveARollbackStillRefuseTwins(t *testing.T) {
+func TestWritesThatOutliveARollbackStillRefuseDuplicates(t *testing.T) {
 	inShop(t, func(r *rig) {
 		g := newGuard(r, r.app)
 		inside, outer := weft.WithTransaction(ann, struct{}{})

@@ -8,6 +8,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/binary"
+	"strings"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/token"
@@ -17,7 +18,8 @@ import (
 //
 //	1 byte    '1'
 //	1 byte    'r' while its attempt runs, then 'd'
-//	16 bytes  a digest of the secret and the fingerprint
+//	16 bytes  a digest of the secret and the fingerprint; it begins with
+//	          partialMark if the fingerprint leaves something out
 //	then, if it runs, 16 random bytes that name the attempt
 //	or else nothing, or the result sealed by AES-256-GCM after a random nonce
 //
@@ -25,6 +27,7 @@ import (
 const (
 	runningPrefix = "1r"
 	donePrefix    = "1d"
+	partialMark   = "part"
 	prefixSize    = 2
 	digestSize    = 16
 )
@@ -36,7 +39,7 @@ type identity struct {
 	digest string
 }
 
-func identify(ctx context.Context, guard string, s Submission) (identity, error) {
+func identify(ctx context.Context, guard string, s submission) (identity, error) {
 	var who string
 	switch c := weft.CallerFrom(ctx); {
 	case s.AnyCaller:
@@ -55,9 +58,35 @@ func identify(ctx context.Context, guard string, s Submission) (identity, error)
 	}
 	sum := sha512.Sum512(buf)
 	id := identity{key: base64.RawURLEncoding.EncodeToString(sum[:18]), secret: [32]byte(sum[32:])}
-	digest := sha256.Sum256(append(append(buf[:0], id.secret[:]...), s.Fingerprint...))
-	id.digest = string(digest[:digestSize])
+	if id.digest = id.digestOf(s.Fingerprint); s.partial {
+		id.digest = partialMark + id.digest[len(partialMark):]
+	}
 	return id, nil
+}
+
+func (id *identity) digestOf(fingerprint string) string {
+	digest := sha256.Sum256(append(append(make([]byte, 0, 256), id.secret[:]...), fingerprint...))
+	return string(digest[:digestSize])
+}
+
+// compare returns nil if a record with this digest is of the same arguments.
+func (id *identity) compare(digest string, s submission) error {
+	switch {
+	case digest == id.digest:
+		return nil
+	case s.oldFingerprint == nil, strings.HasPrefix(digest, partialMark):
+		return ErrKeyReused
+	case digest == id.digestOf(""): // the first release compared nothing if a parameter was not data
+		return nil
+	}
+	old, err := s.oldFingerprint()
+	switch {
+	case err != nil: // it read what is not safe to read, so the arguments may be the same
+		return ErrDuplicate
+	case digest != id.digestOf(old[0]):
+		return ErrKeyReused
+	}
+	return nil
 }
 
 func (id *identity) runningRecord() string {
@@ -75,15 +104,15 @@ func (id *identity) doneRecord(result []byte) string {
 // onlyRefuses reports whether a record is that of a success without a result.
 func onlyRefuses(record string) bool { return len(record) == prefixSize+digestSize }
 
-// read returns what a twin gets. A record that it cannot read still refuses it.
-func (id *identity) read(record string) ([]byte, error) {
+// read returns what a duplicate gets. A record that it cannot read still refuses it.
+func (id *identity) read(record string, s submission) ([]byte, error) {
 	if len(record) < prefixSize+digestSize || record[0] != donePrefix[0] {
 		return nil, ErrDuplicate
 	}
 	state, digest, rest := record[:prefixSize], record[prefixSize:][:digestSize], record[prefixSize+digestSize:]
-	switch {
-	case digest != id.digest:
-		return nil, ErrKeyReused
+	switch err := id.compare(digest, s); {
+	case err != nil:
+		return nil, err
 	case state == runningPrefix:
 		return nil, ErrInProgress
 	case rest == "":

@@ -28,7 +28,7 @@ func NewReplayer[R any](g *Guard) (*Replayer[R], error) {
 // Do calls fn, or returns what it returned for the first attempt. A duplicate is refused
 // while fn runs, and if the result was too large or its type has changed since.
 func (r *Replayer[R]) Do(ctx context.Context, s Submission, fn func(context.Context) (R, error)) (result R, err error) {
-	err = r.guard.run(ctx, s, r.codec, &result, func(ctx context.Context) (err error) {
+	err = r.guard.run(ctx, submission{Submission: s}, r.codec, &result, func(ctx context.Context) (err error) {
 		result, err = fn(ctx)
 		return err
 	})
@@ -36,8 +36,8 @@ func (r *Replayer[R]) Do(ctx context.Context, s Submission, fn func(context.Cont
 }
 
 // run has fn set what result points to. It replays nothing if c is nil.
-func (g *Guard) run(ctx context.Context, s Submission, c *codec, result any, fn func(context.Context) error) error {
-	attempt, stored, err := g.Begin(ctx, s)
+func (g *Guard) run(ctx context.Context, s submission, c *codec, result any, fn func(context.Context) error) error {
+	attempt, stored, err := g.begin(ctx, s)
 	switch {
 	case err != nil:
 		return err

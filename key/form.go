@@ -50,6 +50,12 @@ func newSlot(p Part, typ reflect.Type) slot {
 // FormOf returns the form whose key is its whole input, which has the given type.
 func FormOf(typ reflect.Type) *Form { return &Form{slots: []slot{newSlot(Part{}, typ)}, given: true} }
 
+// DataOf is [FormOf] for a struct of parameters, of which some may not be data. Its key
+// leaves out streams and what is not safe to read, and then begins with "%?".
+func DataOf(params reflect.Type) *Form {
+	return &Form{slots: []slot{{typ: params, kind: params.Kind(), key: value.DataKeyOf(params)}}, given: true}
+}
+
 // What is marked go:noinline would otherwise be copied into the code of every
 // woven method.
 

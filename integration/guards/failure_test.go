@@ -72,7 +72,7 @@ func TestCrowdBehindAHangIsRefusedAndLeavesNoRecord(t *testing.T) {
 	}
 }
 
-func TestLostReplyDoesNotMakeACallerItsOwnTwin(t *testing.T) {
+func TestLostReplyDoesNotMakeACallerItsOwnDuplicate(t *testing.T) {
 	redis, proxy, near, far := behindProxy(t, patience)
 	is(t, errors.Join(far.allow("loads the script"), far.submit("loads the script")), nil)
 	for pattern, call := range map[string]func(string) error{"*:dedupe1:*": far.submit, "*:limit1:*": far.allow} {

@@ -1,5 +1,3 @@
-// Package protobuf_test checks what the published module does with protobuf
-// messages, which it cannot import.
 package protobuf_test
 
 import (

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"math/big"
 	"reflect"
 	"slices"
@@ -20,14 +21,30 @@ const sizeCache = "XXX_sizecache"
 
 // A Key writes values of one type as text: the same for equal values, and
 // different for others.
-type Key struct{ typ *Type }
+type Key struct {
+	typ   *Type
+	skips bool
+}
 
 // KeyOf examines typ, and says why if its values cannot be part of a key.
 func KeyOf(typ reflect.Type) (*Key, error) {
 	if err := Check(shape{typ}, InKey); err != nil {
 		return nil, err
 	}
-	return &Key{newType(typ, InKey)}, nil
+	return &Key{typ: newType(typ, InKey)}, nil
+}
+
+// Skipped stands for what is not data, and begins any text that has some.
+const Skipped = "%?"
+
+// DataKeyOf returns a Key for a struct of parameters, which skips streams and what
+// is not safe to read. [Key.AppendV1] fails for the latter.
+func DataKeyOf(params reflect.Type) *Key {
+	typ := newType(params, InKey)
+	if typ.root.form == opaque { // a lock among the parameters does not guard the others
+		planner{}.fill(typ.root)
+	}
+	return &Key{typ, true}
 }
 
 // Append appends the text of *p to buf. It writes no bare ':', and no ',' or '='
@@ -39,8 +56,11 @@ func (k *Key) Append(buf []byte, p any) ([]byte, error) { return k.append(buf, p
 func (k *Key) AppendV1(buf []byte, p any) ([]byte, error) { return k.append(buf, p, true) }
 
 func (k *Key) append(buf []byte, p any, v1 bool) ([]byte, error) {
-	w := keyWriter{typ: k.typ, buf: buf, v1: v1}
+	w := keyWriter{typ: k.typ, buf: buf, v1: v1, skips: k.skips && !v1}
 	w.write(k.typ.root, reflect.ValueOf(p).Elem(), 0)
+	if w.skipped {
+		w.buf = slices.Insert(w.buf, len(buf), []byte(Skipped)...)
+	}
 	return w.buf, w.err
 }
 
@@ -73,9 +93,29 @@ type keyWriter struct {
 	buf []byte
 	v1  bool
 	err error
+
+	skips, skipped bool
 }
 
 func (w *keyWriter) raw(s string) { w.buf = append(w.buf, s...) }
+
+func (w *keyWriter) skip() {
+	w.raw(Skipped)
+	w.skipped = true
+}
+
+// isData is false for a stream in an interface even if it is safe to read, as its
+// state is not the call's.
+func (w *keyWriter) isData(p *plan, v reflect.Value) bool {
+	if p.form != dynamic {
+		return p.form != opaque
+	}
+	typ := p.typ
+	if !v.IsNil() {
+		typ, p = v.Elem().Type(), w.typ.heldPlan(v.Elem().Type())
+	}
+	return p.form != opaque && !implements[io.Reader](typ) && !implements[io.Writer](typ)
+}
 
 func (w *keyWriter) write(p *plan, v reflect.Value, depth int) {
 	if depth > maxKeyDepth {
@@ -91,6 +131,8 @@ func (w *keyWriter) write(p *plan, v reflect.Value, depth int) {
 		}
 	}
 	switch {
+	case w.skips && !w.isData(p, v):
+		w.skip()
 	case isNil(v) && p.form != marshaled:
 		w.raw("%nil")
 	case p.form == scalar:
@@ -112,11 +154,12 @@ func (w *keyWriter) write(p *plan, v reflect.Value, depth int) {
 		w.write(p.elem, v.Elem(), depth+1)
 	case p.form == dynamic:
 		held := w.typ.heldPlan(v.Elem().Type())
-		if w.err = held.err; w.err == nil {
-			w.buf = append(AppendText(w.buf, held.name), '(')
-			w.write(held, addressable(v.Elem()), depth+1)
-			w.raw(")")
+		if !w.skips {
+			w.err = held.err
 		}
+		w.buf = append(AppendText(w.buf, held.name), '(')
+		w.write(held, addressable(v.Elem()), depth+1)
+		w.raw(")")
 	case p.form == mapping:
 		w.mapping(p, v, depth)
 	case p.form == structure:
@@ -205,8 +248,14 @@ func (w *keyWriter) structure(p *plan, v reflect.Value, depth int) {
 		}
 		if f.label == sizeCache && !w.v1 {
 			w.raw("0")
-		} else {
-			w.write(f.plan, fieldOf(v, f.index), depth+1)
+			continue
+		}
+		before, failed := w.buf, w.err != nil
+		w.write(f.plan, fieldOf(v, f.index), depth+1)
+		// A parameter that is not data, such as a client, may well be cyclic.
+		if w.skips && depth == 0 && !failed && w.err != nil && Check(shape{f.typ}, InKey) != nil {
+			w.buf, w.err = before, nil
+			w.skip()
 		}
 	}
 	w.raw(")")
