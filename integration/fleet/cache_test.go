@@ -182,3 +182,23 @@ func TestLaggingReplicaDoesNotRefillAnotherNode(t *testing.T) {
 	w.wantSoon(b.Get, 1)
 	w.want(a.Get, 1)
 }
+
+func TestEntriesOlderThanAShortenedTTLAreNotServed(t *testing.T) {
+	t.Parallel()
+	for _, handler := range []string{"", "json"} {
+		t.Run("type="+handler, func(t *testing.T) {
+			w := newWorld(t)
+			// get starts a node, asks it once and stops it.
+			get := func(ttl time.Duration, source int) int {
+				app := must(w.unownedApp(use(shared.Redis(t).URL())))
+				defer func() { w.must(app.Stop(t.Context())) }()
+				c := must(cache.New[int, int](app, cache.Config{Name: "c", TTL: ttl, Type: handler, Shared: true}))
+				return must(c.Get(t.Context(), 1, gives(source)))
+			}
+			equal(t, get(time.Hour, 1), 1)
+			time.Sleep(1100 * time.Millisecond)
+			equal(t, get(time.Hour, 2), 1)
+			equal(t, get(time.Second, 2), 2)
+		})
+	}
+}

@@ -265,3 +265,44 @@ func TestWriteThatArrivesAfterAClearingIsRefused(t *testing.T) {
 		equal(w, must(b.Get(w.Context(), 1, gives("fresh"))), "fresh")
 	})
 }
+
+func TestOlderPutIsNotStoredThoughTheStampIsLost(t *testing.T) {
+	t.Parallel()
+	for _, handler := range []string{"", "json"} {
+		for _, loss := range []string{"lost", "made again by a claim", "lost, and many evictions follow"} {
+			t.Run(loss+"/type="+handler, func(t *testing.T) {
+				w, redis := newWorld(t), shared.Redis(t)
+				node := func() *cache.Cache[int, int] {
+					config := cache.Config{Name: "c", TTL: time.Hour, Type: handler, Shared: true}
+					return must(cache.New[int, int](w.app(use(redis.URL())), config))
+				}
+				writes := func(v int) func(context.Context) (int, error) {
+					return func(context.Context) (int, error) { return v, nil }
+				}
+				const older, newer = 1, 2
+				a, b, ctx := node(), node(), t.Context()
+				must(a.Put(ctx, 1, func(context.Context) (int, error) {
+					must(b.Put(ctx, 1, writes(newer)))
+					for stamp := range strings.FieldsSeq(must(redis.Do("KEYS", w.name+":*:stamp"))) {
+						must(redis.Do("DEL", stamp))
+					}
+					switch loss {
+					case "made again by a claim":
+						must(redis.Do("DEL", w.name+":c:1")) // or the JSON would be a hit
+						must(node().Get(ctx, 1, gives(newer)))
+					case "lost, and many evictions follow":
+						for id := range 300 {
+							must(b.Put(ctx, 100+id, writes(0)))
+						}
+					}
+					return older, nil
+				}))
+				equal(t, must(node().Get(ctx, 1, gives(newer))), newer)
+
+				// The put of a fresh key is stored, whatever happens to other keys meanwhile.
+				must(a.Put(ctx, 2, func(context.Context) (int, error) { return b.Put(ctx, 3, writes(7)) }))
+				equal(t, must(node().Get(ctx, 2, gives(0))), 7)
+			})
+		}
+	}
+}

@@ -31,7 +31,8 @@ func (t *tier) Evict(ctx context.Context, e driver.Eviction) error {
 			return err
 		}
 	}
-	return t.announceEviction(ctx, e)
+	_, err := t.announce(ctx, e)
+	return err
 }
 
 func (t *tier) Replace(ctx context.Context, e driver.Eviction) (string, time.Duration, error) {
@@ -45,9 +46,18 @@ func (t *tier) Replace(ctx context.Context, e driver.Eviction) (string, time.Dur
 	if err != nil {
 		return "", 0, err
 	}
+	var mentions []string
 	for _, result := range results[:last] {
 		micros, _ := result.AsInt64()
 		quiet = min(quiet, quietFor(micros))
+		// A stamp without a time proves nothing, as Redis may have dropped the one that had it.
+		if micros < 0 && len(e.Keys) > 0 {
+			mentions = mentionsOf(e.Cache, e.Keys[0])
+		}
 	}
-	return token + generation, quiet, t.announceEviction(ctx, e)
+	announced, err := t.announce(ctx, e, mentions...)
+	if mentions != nil {
+		quiet = min(quiet, announced)
+	}
+	return token + generation, quiet, err
 }

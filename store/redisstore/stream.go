@@ -2,7 +2,9 @@ package redisstore
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
+	"time"
 
 	"github.com/redis/rueidis"
 
@@ -27,18 +29,25 @@ type notice struct {
 	Keys   [][]byte `json:"keys,omitempty"` // which need not be UTF-8
 }
 
-func (t *tier) announceEviction(ctx context.Context, e driver.Eviction) error {
+// announce tells the followers. Given what [mentionsOf] returns, it also reports for
+// how long no earlier notice has evicted that key.
+func (t *tier) announce(ctx context.Context, e driver.Eviction, mentions ...string) (quiet time.Duration, _ error) {
 	n := notice{Cache: []byte(e.Cache), Origin: e.Origin, All: e.All || len(e.Keys) > maxNoticeKeys}
 	if !n.All {
 		for _, key := range e.Keys {
 			n.Keys = append(n.Keys, []byte(key))
 		}
 	}
-	data, err := json.Marshal(n)
-	if err == nil {
-		_, err = t.run(ctx, call{t.announce, []string{t.streamKey()}, []string{noticeField, string(data)}})
-	}
-	return err
+	data, _ := json.Marshal(n) // it has only bytes, text and a boolean
+	results, _ := t.run(ctx, call{t.announceScript, []string{t.streamKey()}, append([]string{noticeField, string(data)}, mentions...)})
+	micros, err := results[0].AsInt64()
+	return quietFor(micros), err
+}
+
+// mentionsOf returns the JSON by which a notice names a cache, a key, and all keys.
+func mentionsOf(cacheName, key string) []string {
+	quote := func(s string) string { return `"` + base64.StdEncoding.EncodeToString([]byte(s)) + `"` }
+	return []string{`"cache":` + quote(cacheName), quote(key), `"all":true`}
 }
 
 func (t *tier) Follow(ctx context.Context, cursor string) (driver.Changes, error) {
