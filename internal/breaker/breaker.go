@@ -1,4 +1,4 @@
-// Package breaker lets callers pass a failed store by, so that each does not
+// Package breaker lets callers bypass a failed store, so that each does not
 // wait for its own timeout.
 package breaker
 
@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// rest is how long calls pass a failed store by, before one tries it again.
+// rest is how long calls bypass a failed store, before one tries it again.
 const rest = time.Second
 
 // A Breaker knows whether one store is worth trying.

@@ -27,7 +27,7 @@ func (t *tier) Claim(ctx context.Context, cacheName string, refs []driver.Ref) (
 	calls := make([]call, len(refs))
 	for i, ref := range refs {
 		n := t.names(cacheName, ref)
-		calls[i] = call{t.claim, []string{n.stamp, n.entry, n.lease()}, []string{newToken(), generation, millis(driver.LeaseTime), millis(maxLoad)}}
+		calls[i] = call{claimScript, []string{n.stamp, n.entry, n.lease()}, []string{newToken(), generation, millis(driver.LeaseTime), millis(maxLoad)}}
 	}
 	if results, err = t.run(ctx, calls...); err != nil {
 		return nil, err
@@ -50,7 +50,18 @@ func (t *tier) Claim(ctx context.Context, cacheName string, refs []driver.Ref) (
 }
 
 func (t *tier) Write(ctx context.Context, cacheName string, writes []driver.Write) ([]bool, error) {
-	results, err := t.run(ctx, append(t.writeCalls(cacheName, writes), t.generationCall(cacheName))...)
+	calls := make([]call, len(writes), len(writes)+1)
+	for i, w := range writes {
+		n, mark, data := t.names(cacheName, w.Ref), w.Ticket[:markSize], w.Data
+		if w.Ref.Plain == "" && data != "" {
+			data = mark + data
+		}
+		calls[i] = call{writeScript, []string{n.stamp, n.entry}, []string{mark, data, millis(w.TTL), strconv.FormatBool(w.Drop)}}
+		if lease := w.Ticket[markSize:]; lease != "" {
+			calls[i].keys = append(calls[i].keys, lease)
+		}
+	}
+	results, err := t.run(ctx, append(calls, t.generationCall(cacheName))...)
 	if err != nil {
 		return nil, err
 	}
@@ -61,19 +72,4 @@ func (t *tier) Write(ctx context.Context, cacheName string, writes []driver.Writ
 		good[i] = stored && w.Ticket[tokenSize:markSize] == generation
 	}
 	return good, err
-}
-
-func (t *tier) writeCalls(cacheName string, writes []driver.Write) []call {
-	calls := make([]call, len(writes), len(writes)+1)
-	for i, w := range writes {
-		n, mark, data := t.names(cacheName, w.Ref), w.Ticket[:markSize], w.Data
-		if w.Ref.Plain == "" && data != "" {
-			data = mark + data
-		}
-		calls[i] = call{t.write, []string{n.stamp, n.entry}, []string{mark, data, millis(w.TTL), strconv.FormatBool(w.Drop)}}
-		if lease := w.Ticket[markSize:]; lease != "" {
-			calls[i].keys = append(calls[i].keys, lease)
-		}
-	}
-	return calls
 }

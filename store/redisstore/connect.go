@@ -51,11 +51,11 @@ func connect(rawURL string, c config) (rueidis.Client, error) {
 // tune changes the client's defaults where they would hold calls up or miss a failover.
 func tune(options *rueidis.ClientOption, timeout time.Duration) {
 	options.DisableCache = true // which would need client tracking
-	// The client would retry reads until the deadline, where passing Redis by is quicker.
+	// The client would retry reads until the deadline, where bypassing Redis is quicker.
 	options.DisableRetry = true
 	// Otherwise one caller's deadline is set on the connection that all share.
 	options.AlwaysPipelining = true
-	options.ReadBufferEachConn, options.WriteBufferEachConn = 64<<10, 64<<10 // larger values pass them by
+	options.ReadBufferEachConn, options.WriteBufferEachConn = 64<<10, 64<<10 // larger values bypass them
 	options.PipelineMultiplex = -1                                           // one connection makes the largest batches
 	options.BlockingPoolCleanup = time.Minute                                // each huge batch gets a connection
 	options.ConnWriteTimeout = cmp.Or(options.ConnWriteTimeout, max(3*time.Second, 2*timeout))

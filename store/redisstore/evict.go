@@ -10,13 +10,13 @@ import (
 func (t *tier) evictCalls(e driver.Eviction, token string) (calls []call) {
 	args := []string{token, millis(tombstone)}
 	if e.All {
-		calls = append(calls, call{t.evict, []string{t.generationKey(e.Cache)}, []string{token}})
+		calls = append(calls, call{evictScript, []string{t.generationKey(e.Cache)}, []string{token}})
 	}
 	for _, key := range e.Keys {
-		calls = append(calls, call{t.evict, []string{t.names(e.Cache, driver.Ref{Key: key}).stamp}, args})
+		calls = append(calls, call{evictScript, []string{t.names(e.Cache, driver.Ref{Key: key}).stamp}, args})
 	}
 	for _, name := range e.Plain {
-		calls = append(calls, call{t.evict, []string{t.names(e.Cache, driver.Ref{Plain: name}).stamp, name}, args})
+		calls = append(calls, call{evictScript, []string{t.names(e.Cache, driver.Ref{Plain: name}).stamp, name}, args})
 	}
 	return calls
 }

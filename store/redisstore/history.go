@@ -70,6 +70,6 @@ func (t *tier) remember(ctx context.Context, ids string) error {
 }
 
 func (t *tier) streamName(ctx context.Context) (string, error) {
-	results, _ := t.run(ctx, call{t.identify, []string{t.streamKey()}, []string{rand.Text()}})
+	results, _ := t.run(ctx, call{identifyScript, []string{t.streamKey()}, []string{rand.Text()}})
 	return results[0].ToString()
 }

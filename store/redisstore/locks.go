@@ -16,9 +16,8 @@ const markLifetime = 10 * 366 * 24 * time.Hour
 
 // locks is the [lock.Store] on Redis, with ShedLock's keys and values.
 type locks struct {
-	*operations
+	*server
 	lockPrefix string
-	clock      *script
 }
 
 func holder(o lock.Owner) string {
@@ -69,7 +68,7 @@ func (l locks) Holder(_ context.Context, name string) (*lock.Owner, error) {
 
 // Now names a key, so that in a Cluster one node's clock answers every time.
 func (l locks) Now(ctx context.Context) (time.Time, error) {
-	results, err := l.run(ctx, call{script: l.clock, keys: []string{l.prefix + markKind + "clock"}})
+	results, err := l.run(ctx, call{script: clockScript, keys: []string{l.prefix + markKind + "clock"}})
 	if err != nil {
 		return time.Time{}, err
 	}

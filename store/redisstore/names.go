@@ -31,6 +31,8 @@ const (
 // An entry counts only while both its tokens are current. So one write evicts
 // any number of copies, and a token that Redis loses can only cause misses.
 
+var nameEscaper = strings.NewReplacer("%", "%25", ":", "%3A", "{", "%7B", "}", "%7D")
+
 // names are the keys of one entry. The braces keep them in one Cluster slot.
 type names struct{ stamp, entry, stem string }
 
@@ -41,7 +43,7 @@ func (t *tier) names(cacheName string, ref driver.Ref) names {
 		stem := t.prefix + cacheKind + "plain:" + t.inSlotOf(ref.Plain)
 		return names{stem + ":stamp", ref.Plain, stem}
 	}
-	cacheName = t.escape.Replace(cacheName)
+	cacheName = nameEscaper.Replace(cacheName)
 	entry := t.prefix + cacheKind + "{" + cacheName + ":" + ref.Key + "}:" + ref.Copy
 	return names{entry[:len(entry)-len(ref.Copy)] + "stamp", entry, entry}
 }

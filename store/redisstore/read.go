@@ -3,6 +3,8 @@ package redisstore
 import (
 	"context"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -12,6 +14,13 @@ import (
 
 // maxGet bounds the keys of one MGET, during which Redis serves nobody else.
 const maxGet = 512
+
+// A tier is the cache's [driver.Store] on Redis.
+type tier struct {
+	*server
+	onReplica atomic.Bool // nothing that is read from the server can be trusted
+	recorded  string      // what [tier.remember] last wrote; Histories is not called concurrently
+}
 
 func (t *tier) Read(ctx context.Context, cacheName string, refs []driver.Ref, withTTL bool) ([]driver.Item, error) {
 	if t.onReplica.Load() {
@@ -33,7 +42,7 @@ func (t *tier) Read(ctx context.Context, cacheName string, refs []driver.Ref, wi
 	for some := range slices.Chunk(append(keys, t.generationKey(cacheName)), together) {
 		commands = append(commands, b.Mget().Key(some...).Build())
 	}
-	results := t.send(ctx, len(keys), commands)
+	results := t.send(ctx, t.client, len(keys), commands)
 	if err := firstError(results[:ttls]); err != nil {
 		return nil, err
 	}
@@ -53,13 +62,13 @@ func (t *tier) Read(ctx context.Context, cacheName string, refs []driver.Ref, wi
 	if len(values) != 2*len(refs)+1 {
 		return nil, errReply
 	}
-	items, generation := make([]driver.Item, len(refs)), tokenOf(values[2*len(refs)])
+	items, generation := make([]driver.Item, len(refs)), values[2*len(refs)]
 	for i, ref := range refs {
 		ttl := int64(-1)
 		if withTTL {
 			ttl, _ = results[i].AsInt64()
 		}
-		items[i] = itemOf(ref, values[2*i+1], tokenOf(values[2*i]), generation, ttl)
+		items[i] = itemOf(ref, values[2*i+1], values[2*i], generation, ttl)
 	}
 	return items, nil
 }
@@ -71,7 +80,7 @@ func itemOf(ref driver.Ref, entry, stamp, generation string, ttlMillis int64) dr
 	case ttlMillis == noKey:
 		return driver.Item{}
 	case ref.Plain != "":
-	case len(entry) > markSize && entry[:tokenSize] == stamp && entry[tokenSize:markSize] == generation:
+	case len(entry) > markSize && strings.HasPrefix(stamp, entry[:tokenSize]) && strings.HasPrefix(generation, entry[tokenSize:markSize]):
 		entry = entry[markSize:]
 	default:
 		return driver.Item{}

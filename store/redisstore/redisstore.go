@@ -117,15 +117,15 @@ func newConfig(options []Option) (config, error) {
 	return c, nil
 }
 
-func install(app *weft.App, client rueidis.Client, c config) error {
+func install(app *weft.App, client rueidis.Client, c config) (err error) {
 	s := &server{client: client, prefix: app.Name() + ":weft:", timeout: c.timeout}
-	o, err := newOperations(app, s)
+	s.batcher, err = newBatcher(app, s.timeout, s.sendBatch)
 	if err == nil {
 		err = weft.Options(
-			cache.UseStore(newTier(s), c.cache),
-			limit.UseStore(counters{o}, c.limit),
-			dedupe.UseStore(newSubmissions(o)),
-			lock.UseDefaultStore(locks{o, c.lockPrefix + ":" + c.lockEnvironment + ":", loadScript("clock")}),
+			cache.UseStore(&tier{server: s}, c.cache),
+			limit.UseStore(counters{s}, c.limit),
+			dedupe.UseStore(newSubmissions(s)),
+			lock.UseDefaultStore(locks{s, c.lockPrefix + ":" + c.lockEnvironment + ":"}),
 		)(app)
 	}
 	if err != nil {

@@ -24,6 +24,19 @@ var sources embed.FS
 
 var errReply = errors.New("redisstore: a script's reply is malformed")
 
+var (
+	generationScript = loadScript("generation")
+	claimScript      = loadScript("claim")
+	writeScript      = loadScript("write")
+	evictScript      = loadScript("evict")
+	voidScript       = loadScript("void")
+	announceScript   = loadScript("announce")
+	identifyScript   = loadScript("identify")
+	limitScript      = loadScript("limit")
+	swapScript       = loadScript("swap")
+	clockScript      = loadScript("clock")
+)
+
 type script struct{ source, sha string }
 
 func loadScript(name string) *script {
@@ -48,7 +61,7 @@ func (s *server) run(ctx context.Context, calls ...call) ([]rueidis.RedisResult,
 	for i, c := range calls {
 		commands[i] = s.client.B().Evalsha().Sha1(c.script.sha).Numkeys(int64(len(c.keys))).Key(c.keys...).Arg(c.args...).Build()
 	}
-	results := s.send(ctx, len(commands), commands)
+	results := s.send(ctx, s.client, len(commands), commands)
 	if firstError(results) == nil {
 		return results, nil
 	}
@@ -75,7 +88,7 @@ func (s *server) repeat(ctx context.Context, calls []call, results []rueidis.Red
 	if len(refused) == 0 {
 		return false
 	}
-	for i, result := range s.send(ctx, len(commands), commands) {
+	for i, result := range s.send(ctx, s.client, len(commands), commands) {
 		results[refused[i]], moving = result, moving || slotIsMoving(&result)
 	}
 	return moving

@@ -25,6 +25,7 @@ type server struct {
 	client  rueidis.Client
 	prefix  string
 	timeout time.Duration
+	batcher *batcher
 	queued  atomic.Int32 // calls that the client may hold
 }
 
@@ -32,22 +33,18 @@ func (s *server) isCluster() bool { return s.client.Mode() == rueidis.ClientMode
 
 // do sends commands in one round trip, and returns the first error but a nil reply.
 func (s *server) do(ctx context.Context, commands ...rueidis.Completed) ([]rueidis.RedisResult, error) {
-	results := s.send(ctx, len(commands), commands)
+	results := s.send(ctx, s.client, len(commands), commands)
 	return results, firstError(results)
 }
 
 // ask sends a command that has no key to one node.
 func (s *server) ask(ctx context.Context, node rueidis.Client, command rueidis.Completed) rueidis.RedisResult {
-	return s.sendTo(ctx, node, 1, []rueidis.Completed{command})[0]
+	return s.send(ctx, node, 1, []rueidis.Completed{command})[0]
 }
 
 // send allows time for the given number of commands, or of keys in them. Commands
 // that have run out of time may still be written, and run, after it has returned.
-func (s *server) send(ctx context.Context, size int, commands []rueidis.Completed) []rueidis.RedisResult {
-	return s.sendTo(ctx, s.client, size, commands)
-}
-
-func (s *server) sendTo(ctx context.Context, client rueidis.Client, size int, commands []rueidis.Completed) (results []rueidis.RedisResult) {
+func (s *server) send(ctx context.Context, client rueidis.Client, size int, commands []rueidis.Completed) (results []rueidis.RedisResult) {
 	if len(commands) == 0 {
 		return nil
 	}

@@ -39,7 +39,7 @@ func (t *tier) announce(ctx context.Context, e driver.Eviction, mentions ...stri
 		}
 	}
 	data, _ := json.Marshal(n) // it has only bytes, text and a boolean
-	results, _ := t.run(ctx, call{t.announceScript, []string{t.streamKey()}, append([]string{noticeField, string(data)}, mentions...)})
+	results, _ := t.run(ctx, call{announceScript, []string{t.streamKey()}, append([]string{noticeField, string(data)}, mentions...)})
 	micros, err := results[0].AsInt64()
 	return quietFor(micros), err
 }

@@ -26,7 +26,7 @@ func (t *tier) sweep(ctx context.Context, p driver.Pattern) error {
 		var calls []call
 		for _, key := range keys {
 			for _, name := range slices.DeleteFunc(t.stampedBy(key), foreign) {
-				calls = append(calls, call{t.void, []string{key, name}, []string{newToken()}})
+				calls = append(calls, call{voidScript, []string{key, name}, []string{newToken()}})
 			}
 		}
 		if _, err := t.run(ctx, calls...); err != nil {

@@ -29,16 +29,8 @@ func quietFor(micros int64) time.Duration {
 
 func newToken() string { return string(binary.BigEndian.AppendUint64(nil, rand.Uint64())) }
 
-// tokenOf returns the token that a stamp or generation begins with, or "".
-func tokenOf(value string) string {
-	if len(value) < tokenSize {
-		return ""
-	}
-	return value[:tokenSize]
-}
-
 func (t *tier) generationCall(cacheName string) call {
-	return call{t.generation, []string{t.generationKey(cacheName)}, []string{newToken()}}
+	return call{generationScript, []string{t.generationKey(cacheName)}, []string{newToken()}}
 }
 
 // readGeneration returns the token, and the time since the cache was cleared.
