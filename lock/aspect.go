@@ -51,7 +51,7 @@ func advise(site *weft.Site, name string, nameOption any, atLeast, atMost *time.
 		series = config.Name
 		site.OnDone(func(woven bool) {
 			if woven {
-				l.declared.add(info, config.Name)
+				l.declared.Store(Declaration{config.Name, method, info.InstanceName()}, nil)
 			}
 		})
 	}

@@ -7,9 +7,8 @@ import (
 	"time"
 )
 
-// A frame is the context of one call under a lock.
+// A frame is one call under a lock. Its context carries it.
 type frame struct {
-	context.Context
 	cancel context.CancelCauseFunc
 	hold   *hold
 	outer  *frame
@@ -17,13 +16,6 @@ type frame struct {
 }
 
 type frameKey struct{}
-
-func (f *frame) Value(key any) any {
-	if key == (frameKey{}) {
-		return f
-	}
-	return f.Context.Value(key)
-}
 
 // Assert returns nil if ctx is inside a lock, and every lock around it is still
 // held. It goes by the clock, so it is right even just after a long pause.

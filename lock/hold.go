@@ -16,17 +16,17 @@ type hold struct {
 	locker   *Locker
 	name     string
 	owner    Owner
-	writes   *txn.Writes // whose fate the release awaits
-	endFresh func()
+	writes   *txn.Writes        // whose fate the release awaits
+	abort    context.CancelFunc // for a Stop that has reached its deadline
+	endFresh func()             // lets the holder's context use caches again
 
 	asking sync.Mutex // held while the store is asked, so that a renewal cannot follow the release
 
 	mu           sync.Mutex
 	atMost       time.Duration
-	keepUntil    time.Time // atleast
-	validUntil   time.Time // a tenth before the lease can end, which leaves the holder time to stop
-	renewal      *time.Timer
-	watchdog     *time.Timer // only while a renewal is due
+	keepUntil    time.Time   // atleast
+	validUntil   time.Time   // a tenth before the lease can end, which leaves the holder time to stop
+	timer        *time.Timer // for the next renewal or, while one is due, for validUntil
 	stopRenewing context.CancelFunc
 	frames       []*frame
 	failure      error // of the last renewal
@@ -36,7 +36,7 @@ type hold struct {
 // take asks the store once.
 func (h *hold) take(ctx context.Context, c Config) (bool, error) {
 	l := h.locker
-	if !l.holds.add(h) {
+	if !l.holds.Add(&h.abort) {
 		return false, weft.ErrStopped
 	}
 	asked := time.Now()
@@ -47,7 +47,7 @@ func (h *hold) take(ctx context.Context, c Config) (bool, error) {
 		err = unavailable(h.name, err)
 	}
 	if err != nil || !ok {
-		l.holds.remove(h)
+		l.holds.Done(&h.abort)
 		return false, err
 	}
 	h.mu.Lock()
@@ -59,9 +59,15 @@ func (h *hold) take(ctx context.Context, c Config) (bool, error) {
 	return true, nil
 }
 
+func (h *hold) loseToStop() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.loseLocked(weft.ErrStopped)
+}
+
 func (h *hold) endLocked() {
 	h.over = true
-	h.stopTimersLocked()
+	h.stopTimerLocked()
 	if h.stopRenewing != nil {
 		h.stopRenewing()
 	}

@@ -21,30 +21,24 @@ var (
 // grantedLocked counts the lease from when it was asked for, as the store
 // cannot have begun it earlier.
 func (h *hold) grantedLocked(asked time.Time) {
-	h.stopTimersLocked()
+	h.stopTimerLocked()
 	h.failure = nil
 	h.validUntil = asked.Add(h.atMost - h.atMost/10)
-	h.renewal = time.AfterFunc(time.Until(asked.Add(h.atMost/3)), h.keepRenewing)
+	h.timer = time.AfterFunc(time.Until(asked.Add(h.atMost/3)), h.keepRenewing)
 }
 
-func (h *hold) stopTimersLocked() {
-	for _, timer := range [...]*time.Timer{h.renewal, h.watchdog} {
-		if timer != nil {
-			timer.Stop()
-		}
+func (h *hold) stopTimerLocked() {
+	if h.timer != nil {
+		h.timer.Stop()
 	}
-}
-
-func (h *hold) watchLocked() {
-	h.stopTimersLocked()
-	h.watchdog = time.AfterFunc(time.Until(h.validUntil), func() { h.valid() })
 }
 
 // keepRenewing ends with its first success, or with the hold.
 func (h *hold) keepRenewing() {
 	h.mu.Lock()
 	if !h.over {
-		h.watchLocked()
+		h.stopTimerLocked()
+		h.timer = time.AfterFunc(time.Until(h.validUntil), func() { h.valid() })
 	}
 	pause := min(renewalRetry, h.atMost/10)
 	ctx, cancel := context.WithCancel(context.Background())

@@ -12,6 +12,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/retry"
+	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/internal/token"
 	"github.com/weft/weft/txn"
 	"github.com/weft/weft/vary"
@@ -22,9 +23,9 @@ type Locker struct {
 	app      *weft.App
 	store    Store
 	host     string
-	holds    holds
+	holds    tasks.Group // that are held or being asked for
 	waiters  waiters
-	declared declarations
+	declared sync.Map // the set of each Declaration
 	releases retry.Queue
 
 	// plainAttempts waits for its first use, as weft.WithMetrics may follow the store.
@@ -65,11 +66,15 @@ func lockerOf(app *weft.App) (*Locker, error) {
 	return l, nil
 }
 
-// stop keeps the store open until the holders have finished, and released.
+// stop keeps the store open until the holders have finished, and released. When ctx
+// ends it cancels them, but releases nothing, as they may still be running.
 func (l *Locker) stop(ctx context.Context) error {
-	err := l.holds.drain(ctx)
+	err := l.holds.Drain(ctx)
 	_ = l.releases.Stop(ctx) // a lock that is left is freed when its lease ends
-	return err
+	if err != nil {
+		return fmt.Errorf("locks are still held, and their holders are cancelled: %w", err)
+	}
+	return nil
 }
 
 // Do calls fn while it holds the lock. It is what //weft:lock does.
@@ -124,12 +129,12 @@ func (l *Locker) do(ctx context.Context, c Config, counts attempts, fn func(cont
 		defer h.leave(ctx)
 	}
 	f := &frame{hold: h, outer: outer}
-	f.Context, f.cancel = context.WithCancelCause(ctx)
+	ctx, f.cancel = context.WithCancelCause(context.WithValue(ctx, frameKey{}, f))
 	if !h.enter(f) {
 		return false, ErrLost
 	}
 	defer h.exit(f)
-	if err = fn(f); err != nil && !h.valid() && !errors.Is(err, ErrLost) {
+	if err = fn(ctx); err != nil && !h.valid() && !errors.Is(err, ErrLost) {
 		err = errors.Join(ErrLost, err)
 	}
 	return false, err
@@ -153,6 +158,7 @@ func (l *Locker) reenter(ctx context.Context, f *frame, name string) *hold {
 func (l *Locker) acquire(ctx context.Context, c Config, lost *weft.Counter) (*hold, error) {
 	began, id := time.Now(), token.New()
 	h := &hold{locker: l, lost: lost, name: c.Name, atMost: c.AtMost, owner: Owner{Host: l.host, Token: hex.EncodeToString(id[:]), Since: began}}
+	h.abort = h.loseToStop
 	var q *queue
 	polls := retry.Backoff{First: 2 * time.Millisecond, Max: 100 * time.Millisecond}
 	for ctx.Err() == nil {

@@ -31,7 +31,7 @@ func (h *hold) leave(ctx context.Context) {
 }
 
 func (h *hold) release(ctx context.Context) {
-	defer h.locker.holds.remove(h)
+	defer h.locker.holds.Done(&h.abort)
 	defer h.endFresh()
 	defer h.locker.waiters.wake(h.name)
 	h.mu.Lock()

@@ -16,6 +16,22 @@ type Group struct {
 // Go runs task on a goroutine, with a context that ends with ctx or when the
 // group stops. It reports false, and does nothing, if the group has stopped.
 func (g *Group) Go(ctx context.Context, task func(context.Context)) bool {
+	ctx, cancel := context.WithCancel(ctx)
+	if !g.Add(&cancel) {
+		cancel()
+		return false
+	}
+	go func() {
+		defer g.Done(&cancel)
+		defer cancel()
+		task(ctx)
+	}()
+	return true
+}
+
+// Add is [Group.Go] for a task that the caller runs itself, and ends with
+// [Group.Done]. cancel must not call the group.
+func (g *Group) Add(cancel *context.CancelFunc) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.idle != nil {
@@ -24,17 +40,12 @@ func (g *Group) Go(ctx context.Context, task func(context.Context)) bool {
 	if g.running == nil {
 		g.running = map[*context.CancelFunc]struct{}{}
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	g.running[&cancel] = struct{}{}
-	go func() {
-		defer g.finish(&cancel)
-		task(ctx)
-	}()
+	g.running[cancel] = struct{}{}
 	return true
 }
 
-func (g *Group) finish(cancel *context.CancelFunc) {
-	(*cancel)()
+// Done ends the task that was added with this pointer.
+func (g *Group) Done(cancel *context.CancelFunc) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.running, cancel)
