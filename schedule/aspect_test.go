@@ -99,7 +99,7 @@ func TestAFailedWeavingAddsNoJob(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		n, w := newStore(t).node(t), newWatch(0)
 		wantError(t, fixture.WeaveTorn(n.app), "differ in system")
-		wantError(t, fixture.WeaveTwins(n.app), `another job is named "twin"`)
+		wantError(t, fixture.WeaveDuplicates(n.app), `another job is named "duplicate"`)
 		wantError(t, fixture.WeaveCron(n.app, fixture.Config{}, w.run), "Cron.Run: schedule: cron is empty")
 		wantError(t, fixture.WeaveCron(n.app, fixture.Config{Spec: "0 0 0 30 2 *"}, w.run), "never")
 		wantError(t, fixture.WeavePeriods(n.app, fixture.Config{Delay: time.Hour}, w.run), "rate is 0s")

@@ -38,8 +38,8 @@ func (s *Scheduler) Job(ctx context.Context, name string) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	if f, ok := j.referee.(*fleet); ok {
-		_, err = f.updateClaimed(ctx, func(last int64) int64 { return last })
+	if j.fleet != nil {
+		_, err = j.fleet.updateClaimed(ctx, func(last int64) int64 { return last })
 	}
 	return j.status(), err
 }
@@ -60,7 +60,11 @@ func (s *Scheduler) setPaused(ctx context.Context, name string, paused bool) err
 	if err != nil {
 		return err
 	}
-	return j.referee.setPaused(ctx, paused)
+	if j.fleet != nil {
+		return j.fleet.setPaused(ctx, paused)
+	}
+	j.paused.Store(paused)
+	return nil
 }
 
 // RunNow runs a job on this node, paused or not and under its lock if it has
@@ -76,7 +80,7 @@ func (s *Scheduler) RunNow(ctx context.Context, name string) (Run, error) {
 	switch {
 	case !started:
 		return Run{}, weft.Errorf(weft.Unavailable, "the service has not started")
-	case j.isStopped():
+	case s.app.Stopping():
 		return Run{}, weft.ErrStopped
 	case !j.busy.CompareAndSwap(false, true):
 		return Run{}, ErrRunning

@@ -15,7 +15,7 @@ import (
 // minHold is the least by which a running job keeps its delay's mark ahead.
 const minHold = 3 * time.Second
 
-// A fleet is the referee of a job that runs once over all nodes. Times are the
+// A fleet decides which node runs each tick of a job. Times are the
 // store's, and marks are such times in Unix microseconds.
 //
 // The job's mark is when it was last claimed, which used up every tick until
@@ -24,7 +24,7 @@ const minHold = 3 * time.Second
 // started, so each has a mark too, and its tick is that of the node that moves it.
 type fleet struct {
 	ledger lock.Ledger
-	paused atomic.Bool
+	paused *atomic.Bool // the job's
 
 	mu      sync.Mutex // held while the store is asked, so that paused follows the order of its answers
 	claimed mark
@@ -38,12 +38,12 @@ type mark struct {
 
 // newFleet names the marks. Nodes of two releases share a job's ticks only while
 // those names, which begin with their version, stay as they are.
-func newFleet(ledger lock.Ledger, job string, triggers []*trigger) *fleet {
-	for _, t := range triggers {
+func newFleet(ledger lock.Ledger, j *job) *fleet {
+	for _, t := range j.triggers {
 		// A short period is not to wait for the long one that it has replaced.
-		t.mark.name = fmt.Sprintf("timing1:%d,%d,%d:%s", t.Rate, t.Delay, t.Initial, job)
+		t.mark.name = fmt.Sprintf("timing1:%d,%d,%d:%s", t.Rate, t.Delay, t.Initial, j.name)
 	}
-	return &fleet{ledger: ledger, claimed: mark{name: "job1:" + job}}
+	return &fleet{ledger: ledger, paused: &j.paused, claimed: mark{name: "job1:" + j.name}}
 }
 
 // update sets m to what change makes of its present value, and reports whether
@@ -85,6 +85,8 @@ func (f *fleet) read(ctx context.Context) (reading, error) {
 	return reading{now, time.Now()}, nil
 }
 
+// claim fires the triggers that are due, and reports whether this node is to run the
+// job. After an error it may be called again.
 func (f *fleet) claim(ctx context.Context, triggers []*trigger, now time.Time) (bool, error) {
 	for _, t := range triggers {
 		if t.cron == nil && t.isDue(now) {
@@ -176,17 +178,14 @@ func (f *fleet) await(ctx context.Context, triggers []*trigger, clock reading, d
 	}
 }
 
-func (f *fleet) settle(ctx context.Context, triggers []*trigger, clock reading) {
-	for _, t := range triggers {
-		if t.delaying {
-			if fresh, err := f.read(ctx); err == nil { // the old reading lags by the time that its reply took
-				clock = fresh
-			}
-			end := t.after(clock.now())
-			f.move(ctx, t, end)
-			t.due, t.delaying = end, false
-		}
+// startDelay moves a delay's mark to its next tick, which it returns.
+func (f *fleet) startDelay(ctx context.Context, t *trigger, clock reading) time.Time {
+	if fresh, err := f.read(ctx); err == nil { // the old reading lags by the time that its reply took
+		clock = fresh
 	}
+	end := t.after(clock.now())
+	f.move(ctx, t, end)
+	return end
 }
 
 // move sets a delay's mark, unless another node has taken it over. If that fails
@@ -221,5 +220,3 @@ func (f *fleet) setPaused(ctx context.Context, paused bool) error {
 	})
 	return err
 }
-
-func (f *fleet) isPaused() bool { return f.paused.Load() }

@@ -24,20 +24,19 @@ type job struct {
 	instance  string
 	system    bool
 	call      func(context.Context) error
-	referee   referee
+	fleet     *fleet // nil if it runs on each node
 
 	// Only one step runs at a time, and these are its own.
 	triggers []*trigger
 	started  time.Time // zero once the first ticks are planned
 	cutOff   bool      // the store's failure has been reported
 
-	busy atomic.Bool
+	busy, paused atomic.Bool
 
-	mu      sync.Mutex
-	timer   *time.Timer
-	stopped bool
-	next    time.Time
-	runs    []Run
+	mu    sync.Mutex
+	timer *time.Timer
+	next  time.Time
+	runs  []Run
 }
 
 type jobKey struct{}
@@ -102,20 +101,15 @@ func (j *job) record(ctx context.Context, r Run) {
 func (j *job) status() Status {
 	s := Status{
 		Name: j.name, Method: j.method, Instance: j.instance,
-		Fleet: j.isFleet(), Paused: j.referee.isPaused(), Running: j.busy.Load(),
+		Fleet: j.fleet != nil, Paused: j.paused.Load(), Running: j.busy.Load(),
 	}
 	for _, t := range j.triggers {
 		s.Timings = append(s.Timings, t.Timing)
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if s.Runs = slices.Clone(j.runs); !j.stopped {
+	if s.Runs = slices.Clone(j.runs); !j.scheduler.app.Stopping() {
 		s.Next = j.next
 	}
 	return s
-}
-
-func (j *job) isFleet() bool {
-	_, ok := j.referee.(*fleet)
-	return ok
 }

@@ -35,7 +35,6 @@ func (s *Scheduler) start(context.Context) error {
 // stop lets running jobs finish until ctx ends, and then cancels them.
 func (s *Scheduler) stop(ctx context.Context) error {
 	s.mu.Lock()
-	s.stopped = true
 	for _, j := range s.jobs {
 		j.stop()
 	}

@@ -27,10 +27,10 @@ type Scheduler struct {
 	steps    tasks.Group
 	asking   chan struct{}
 
-	mu               sync.Mutex
-	jobs             map[string]*job
-	claimed          map[string]bool // the names of jobs that are being woven
-	started, stopped bool
+	mu      sync.Mutex
+	jobs    map[string]*job
+	claimed map[string]bool // the names of jobs that are being woven
+	started bool
 }
 
 // Of returns the App's Scheduler.
@@ -74,13 +74,12 @@ func (s *Scheduler) Add(j Job) error {
 }
 
 func (s *Scheduler) add(j *job, isFleet bool) error {
-	j.referee = &solo{}
 	if isFleet {
 		locker, err := lock.Of(s.app)
 		if err != nil {
 			return errors.New("a fleet's job needs a store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
 		}
-		j.referee = newFleet(locker.Ledger(), j.name, j.triggers)
+		j.fleet = newFleet(locker.Ledger(), j)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -102,7 +101,7 @@ func (s *Scheduler) add(j *job, isFleet bool) error {
 
 func (s *Scheduler) admitLocked(name string) error {
 	switch {
-	case s.stopped:
+	case s.app.Stopping():
 		return weft.ErrStopped
 	case strings.TrimSpace(name) == "" || len(name) > maxName:
 		return fmt.Errorf("the job's name has %d bytes; give it from 1 to %d, not all spaces", len(name), maxName)

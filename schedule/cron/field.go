@@ -28,23 +28,17 @@ type field struct {
 	week     bool     // 0 and 7 are the same day
 }
 
-func monthField() field {
-	return field{
+var (
+	monthField = field{
 		name: "month", min: 1, max: 12, forms: " or a name from JAN to DEC",
 		names: strings.Fields("JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC"),
 	}
-}
-
-func dayOfMonthField() field {
-	return field{name: "day of month", min: 1, max: 31, forms: ", or a form such as L, L-3, LW or 15W"}
-}
-
-func weekdayField() field {
-	return field{
+	dayOfMonthField = field{name: "day of month", min: 1, max: 31, forms: ", or a form such as L, L-3, LW or 15W"}
+	weekdayField    = field{
 		name: "weekday", max: 7, week: true, forms: ", a name from MON to SUN, or a form such as FRIL or FRI#2",
 		names: strings.Fields("MON TUE WED THU FRI SAT SUN"),
 	}
-}
+)
 
 func (f field) parse(list string) (set, error) {
 	var all set

@@ -63,20 +63,19 @@ func parse(fields []string) (*Schedule, error) {
 		`with spaces between them, as in "0 30 9 * * MON-FRI", or leave out the second`, len(fields))
 }
 
+var macros = map[string]string{
+	"@YEARLY":   "0 0 0 1 1 *",
+	"@ANNUALLY": "0 0 0 1 1 *",
+	"@MONTHLY":  "0 0 0 1 * *",
+	"@WEEKLY":   "0 0 0 * * SUN",
+	"@DAILY":    "0 0 0 * * *",
+	"@MIDNIGHT": "0 0 0 * * *",
+	"@HOURLY":   "0 0 * * * *",
+}
+
 func parseMacro(name string) (*Schedule, error) {
-	var spec string
-	switch name {
-	case "@YEARLY", "@ANNUALLY":
-		spec = "0 0 0 1 1 *"
-	case "@MONTHLY":
-		spec = "0 0 0 1 * *"
-	case "@WEEKLY":
-		spec = "0 0 0 * * SUN"
-	case "@DAILY", "@MIDNIGHT":
-		spec = "0 0 0 * * *"
-	case "@HOURLY":
-		spec = "0 0 * * * *"
-	default:
+	spec, ok := macros[name]
+	if !ok {
 		return nil, errors.New("there is no such macro; write just one of @yearly, @annually, @monthly, @weekly, @daily, @midnight and @hourly")
 	}
 	return parseSix(strings.Fields(spec))
@@ -116,9 +115,9 @@ func parseSix(fields []string) (*Schedule, error) {
 	s.seconds, errs[0] = field{name: "second", max: 59}.parse(fields[0])
 	s.minutes, errs[1] = field{name: "minute", max: 59}.parse(fields[1])
 	s.hours, errs[2] = field{name: "hour", max: 23}.parse(fields[2])
-	days, errs[3] = parseDays(fields[3], dayOfMonthField(), parseDayOfMonth)
-	s.months, errs[4] = monthField().parse(fields[4])
-	weekdays, errs[5] = parseDays(fields[5], weekdayField(), parseWeekday)
+	days, errs[3] = parseDays(fields[3], dayOfMonthField, parseDayOfMonth)
+	s.months, errs[4] = monthField.parse(fields[4])
+	weekdays, errs[5] = parseDays(fields[5], weekdayField, parseWeekday)
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
