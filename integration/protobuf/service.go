@@ -34,7 +34,7 @@ func New(app *weft.App, runs *atomic.Int64) (*Service, error) {
 	return s, s.weave(app)
 }
 
-func (s *Service) message() (*wrapperspb.Int64Value, error) {
+func (s *Service) message(...any) (*wrapperspb.Int64Value, error) {
 	return wrapperspb.Int64(s.runs.Add(1)), nil
 }
 
@@ -44,30 +44,33 @@ func (s *Service) row(settings *structpb.Struct) (Row, error) {
 
 //weft:dedupe replay=1h
 func (s *Service) doSubmit(_ context.Context, request *structpb.Struct) (*wrapperspb.Int64Value, error) {
-	return s.message()
+	return s.message(request)
 }
 
 //weft:dedupe key="{token}" replay=1h
 func (s *Service) doPay(_ context.Context, token string, request *structpb.Struct) (*wrapperspb.Int64Value, error) {
-	return s.message()
+	return s.message(token, request)
 }
 
 //weft:dedupe key="{id}" replay=1h
 func (s *Service) doEcho(_ context.Context, id proto.Message, content any) (any, error) {
-	return []any{s.runs.Add(1), content}, nil
+	run, err := s.message(id)
+	return []any{run.GetValue(), content}, err
 }
 
 //weft:dedupe key="{token}" replay=1h
-func (s *Service) doSend(_ context.Context, token string) (proto.Message, error) { return s.message() }
+func (s *Service) doSend(_ context.Context, token string) (proto.Message, error) {
+	return s.message(token)
+}
 
 //weft:cache name=messages ttl=1h shared=true
 func (s *Service) doFind(_ context.Context, query *structpb.Struct) (*wrapperspb.Int64Value, error) {
-	return s.message()
+	return s.message(query)
 }
 
 //weft:cache name=remoteMessages ttl=1h shared=true local=false
 func (s *Service) doFindRemote(_ context.Context, query *structpb.Struct) (*wrapperspb.Int64Value, error) {
-	return s.message()
+	return s.message(query)
 }
 
 //weft:cache name=rows ttl=1h shared=true
@@ -82,5 +85,6 @@ func (s *Service) doRowRemote(_ context.Context, query *structpb.Struct) (Row, e
 //
 //weft:dedupe key="{token}" replay=1h
 func (s *Service) doCharge(_ context.Context, token string, cents *wrapperspb.Int64Value) (int64, error) {
-	return s.runs.Add(1), nil
+	run, err := s.message(token, cents)
+	return run.GetValue(), err
 }
