@@ -2,6 +2,7 @@ package dedupe_test
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"reflect"
 	"testing"
 	"time"
@@ -49,6 +50,28 @@ func TestFormat1RecordsStillOpen(t *testing.T) {
 		r.gives(1)(r.Pay(ann, "t1", 250))
 		if r.runs.Load() != 0 {
 			r.Error("the directive did not find its record")
+		}
+	})
+}
+
+// document had to marshal itself when interfaces could not be stored.
+type document struct{ Body any }
+
+func (d document) MarshalBinary() ([]byte, error)     { return json.Marshal(d.Body) }
+func (d *document) UnmarshalBinary(data []byte) error { return json.Unmarshal(data, &d.Body) }
+
+func TestFormat1ResultThatMarshaledItselfIsReplayed(t *testing.T) {
+	inShop(t, func(r *rig) {
+		stored, err := hex.DecodeString("c7cf10d571e1c979055b312e355d")
+		is(r, err, nil)
+		g := newGuard(r, r.app)
+		attempt, _, err := g.Begin(ann, dedupe.Submission{Key: "old"})
+		is(r, err, nil)
+		attempt.Succeed(ann, stored)
+
+		got, err := replay(r, g, "old", document{})
+		if is(r, err, nil); !reflect.DeepEqual(got, document{[]any{1.5}}) {
+			r.Errorf("got %+v", got)
 		}
 	})
 }

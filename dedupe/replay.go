@@ -54,6 +54,11 @@ func (g *Guard) run(ctx context.Context, s submission, c *codec, result any, fn 
 
 // A codec stores the results of one type.
 type codec struct {
+	layout            // of what it writes
+	readable []layout // that one, and the first release's
+}
+
+type layout struct {
 	typ         *value.Type
 	fingerprint string
 }
@@ -63,7 +68,12 @@ func newCodec(result reflect.Type) (*codec, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%v cannot be stored for replay: %w; use a type made of data", result, err)
 	}
-	return &codec{typ, typ.Fingerprint()}, nil
+	c := &codec{layout: layout{typ, typ.Fingerprint()}}
+	c.readable = []layout{c.layout}
+	if v1 := value.OfV1(result); v1 != nil {
+		c.readable = append(c.readable, layout{v1, v1.Fingerprint()})
+	}
+	return c, nil
 }
 
 func (c *codec) encode(result any) []byte {
@@ -83,8 +93,11 @@ func (c *codec) encode(result any) []byte {
 }
 
 func (c *codec) decode(stored []byte, result any) error {
-	if c != nil {
-		if data, ok := strings.CutPrefix(string(stored), c.fingerprint); ok && c.typ.Decode(data, result) == nil {
+	if c == nil {
+		return ErrDuplicate
+	}
+	for _, l := range c.readable {
+		if data, ok := strings.CutPrefix(string(stored), l.fingerprint); ok && l.typ.Decode(data, result) == nil {
 			return nil
 		}
 		reflect.ValueOf(result).Elem().SetZero()

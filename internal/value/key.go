@@ -42,7 +42,7 @@ const Skipped = "%?"
 func DataKeyOf(params reflect.Type) *Key {
 	typ := newType(params, InKey)
 	if typ.root.form == opaque { // a lock among the parameters does not guard the others
-		planner{}.fill(typ.root)
+		newPlanner(InKey).fill(typ.root)
 	}
 	return &Key{typ, true}
 }
