@@ -71,6 +71,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 		return nil, errors.Join(err, db.monitors.Stop(context.Background()), db.facade.Close())
 	}
 	db.meter(app, sources)
+	app.AddCarrier(weft.Carrier{Name: "datasource", Capture: db.captureRoute, Restore: db.restoreRoute})
 	return db, nil
 }
 

@@ -88,11 +88,32 @@ func (db *DB) partition(ctx context.Context, s *source) context.Context {
 	return vary.WithPartition(ctx, partitionDimension, name)
 }
 
-func (db *DB) destination(ctx context.Context) (destination, error) {
+func (db *DB) routeOf(ctx context.Context) *route {
 	r, _ := weft.Carried[*route](ctx)
 	for r != nil && r.db != db { // another App's
 		r = r.outer
 	}
+	return r
+}
+
+func (db *DB) captureRoute(ctx context.Context) string {
+	if r := db.routeOf(ctx); r != nil {
+		return r.source.name
+	}
+	return ""
+}
+
+// restoreRoute gives the route of a call that has ended, as detached work has.
+func (db *DB) restoreRoute(ctx context.Context, name string) (context.Context, error) {
+	ctx, r, err := db.enter(ctx, name, false)
+	if err == nil {
+		r.end()
+	}
+	return ctx, err
+}
+
+func (db *DB) destination(ctx context.Context) (destination, error) {
+	r := db.routeOf(ctx)
 	if r == nil {
 		return destination{source: db.fallback}, nil
 	}

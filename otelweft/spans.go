@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/baggage"
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/trace"
 
@@ -85,16 +84,4 @@ func describe(span trace.Span, err error) {
 	}
 	span.SetAttributes(errorTypeKey.String(kind))
 	span.SetStatus(codes.Error, kind)
-}
-
-// continueTrace puts a task in its submitter's trace, so that one decision samples
-// both. It gets the span's identity only, as the span may have ended by then.
-func continueTrace(submitter, task context.Context) context.Context {
-	if parent := trace.SpanContextFromContext(submitter); parent.IsValid() {
-		task = trace.ContextWithSpanContext(task, parent)
-	}
-	if bag := baggage.FromContext(submitter); bag.Len() > 0 {
-		task = baggage.ContextWithBaggage(task, bag)
-	}
-	return task
 }

@@ -88,6 +88,24 @@ func TestDetachedWorkKeepsTheRouteButNotTheTransaction(t *testing.T) {
 	})
 }
 
+func TestAnEnvelopeKeepsTheRouteButNotTheTransaction(t *testing.T) {
+	each(t, func(w *world) {
+		var inside context.Context
+		w.is(w.OnOther(w.ctx, call(w.Required, capture(&inside), fail)), errBody)
+		envelope := w.app.Capture(inside)
+		w.calls = calls{}
+		w.start() // another process
+		opened, err := w.app.Restore(w.ctx, envelope)
+		w.must(err)
+		w.must(w.add(2)(opened))
+		w.holds(w.other, 2)
+
+		w.must(w.db.Remove(w.ctx, "other"))
+		_, err = w.app.Restore(w.ctx, envelope)
+		w.is(err, datasource.ErrUnknownSource)
+	})
+}
+
 func TestRemovedSourceFinishesItsWorkAndRefusesMore(t *testing.T) {
 	each(t, func(w *world) {
 		added := w.database("added")

@@ -33,6 +33,7 @@ type world struct {
 	calls
 	ctx    context.Context
 	server servers.Server
+	app    *weft.App
 	db     *datasource.DB
 	notes  *notes
 
@@ -73,6 +74,7 @@ func (w *world) database(name string) *servers.Database {
 
 func (w *world) start() {
 	app := wefttest.New(w)
+	w.app = app
 	var err error
 	w.db, err = datasource.New(app,
 		datasource.Source{Name: "primary", DB: w.primary.DB},

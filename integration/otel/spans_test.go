@@ -147,3 +147,23 @@ func TestBadSetUpIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEnvelopeKeepsTheTraceAndOpensWithoutTracing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := newWorld(t)
+		ctx, span := w.tracer.Start(baggage.ContextWithBaggage(w.ann(), must(baggage.Parse("plan=gold"))), "request")
+		defer span.End()
+		envelope := w.app.Capture(ctx)
+
+		opened := must(newWorld(t).app.Restore(t.Context(), envelope))
+		if got := trace.SpanContextFromContext(opened); !got.Equal(span.SpanContext().WithRemote(true)) {
+			t.Errorf("the parent is %v, want %v", got, span.SpanContext())
+		}
+		if got := baggage.FromContext(opened).String(); got != "plan=gold" {
+			t.Errorf("the baggage is %q", got)
+		}
+		if _, err := must(weft.New("untraced")).Restore(t.Context(), envelope); err != nil {
+			t.Error(err)
+		}
+	})
+}
