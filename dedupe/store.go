@@ -28,14 +28,11 @@ type Poster interface {
 
 // UseStore gives the App's guards their store. Applications call the store's own Use.
 func UseStore(store Store) weft.Option {
-	return func(app *weft.App) error {
+	return weft.StoreFor("dedupe", func(app *weft.App) error {
 		if store == nil {
 			return errors.New("dedupe: the store is nil; pass memstore.Use() or redisstore.Use(url) to weft.New")
 		}
-		e := &engine{store: store, app: app}
-		if weft.Provide(app, "", e) != nil {
-			return errors.New("dedupe: the app has a store already; pass only one to weft.New")
-		}
+		e := weft.Ensure(app, "", &engine{store: store, app: app})
 		return app.AddHook(context.Background(), weft.Hook{Name: "dedupe", Stop: e.stop})
-	}
+	})
 }

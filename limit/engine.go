@@ -34,17 +34,17 @@ type Bounds struct {
 // UseStore makes the App's limits count in a store that all nodes share. It is
 // for authors of stores; applications call the store's own Use.
 func UseStore(store Store, bounds Bounds) weft.Option {
-	return func(app *weft.App) error {
+	return weft.StoreFor("limit", func(app *weft.App) error {
 		if store == nil {
 			return errors.New("limit: the store is nil; pass memstore.Use() or redisstore.Use(url) to weft.New")
 		}
 		return install(app, store, bounds)
-	}
+	})
 }
 
 // UseMemory is [UseStore] for a store of one process, which needs only the counts in memory.
 func UseMemory(bounds Bounds) weft.Option {
-	return func(app *weft.App) error { return install(app, nil, bounds) }
+	return weft.StoreFor("limit", func(app *weft.App) error { return install(app, nil, bounds) })
 }
 
 func install(app *weft.App, store Store, bounds Bounds) error {
@@ -59,10 +59,7 @@ func install(app *weft.App, store Store, bounds Bounds) error {
 			Failed: "weft: the limits' store has failed, so this node enforces them by itself", Recovered: "weft: the limits' store answers again",
 		},
 	}
-	if weft.Provide(app, "", e) != nil {
-		return errors.New("limit: the app has a store already; pass only one to weft.New")
-	}
-	return nil
+	return weft.Provide(app, "", e)
 }
 
 // An engine is what all limits of one App have in common.

@@ -56,10 +56,7 @@ func Of(app *weft.App) (*Locker, error) {
 }
 
 func lockerOf(app *weft.App) (*Locker, error) {
-	l, ok := weft.Lookup[*Locker](app, chosen)
-	if !ok {
-		l, ok = weft.Lookup[*Locker](app, general)
-	}
+	l, ok := weft.Lookup[*Locker](app, "")
 	if !ok {
 		return nil, errors.New("the app has no store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
 	}

@@ -102,12 +102,12 @@ func TestDefaultNameHasTheAppThePackageAndTheInstance(t *testing.T) {
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	for want, options := range map[string][]weft.Option{
-		"no store for locks": nil,
-		"for locks already":  {lock.UseStore(&link{}), lock.UseStore(&link{})},
-		"atleast is 1h0m0s":  {lock.WithDefaults(time.Hour, time.Minute)},
-		"set twice":          {lock.WithDefaults(0, time.Hour), lock.WithDefaults(0, time.Hour)},
-		"the store is nil":   {lock.UseStore(nil)},
-		"atmost is 0s":       {lock.WithDefaults(0, 0)},
+		"no store for locks":  nil,
+		"has a store already": {lock.UseStore(&link{}), lock.UseStore(&link{})},
+		"atleast is 1h0m0s":   {lock.WithDefaults(time.Hour, time.Minute)},
+		"set twice":           {lock.WithDefaults(0, time.Hour), lock.WithDefaults(0, time.Hour)},
+		"the store is nil":    {lock.UseStore(nil)},
+		"atmost is 0s":        {lock.WithDefaults(0, 0)},
 	} {
 		app, err := weft.New("shop", options...)
 		if err == nil {

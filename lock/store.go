@@ -38,10 +38,6 @@ type Ledger interface {
 // Ledger returns that of the Locker's store.
 func (l *Locker) Ledger() Ledger { return l.store }
 
-// The resource names of the Locker on a store that was chosen for locks, and of the
-// one on the App's general store.
-const chosen, general = "locks", "general"
-
 // An Owner is one acquisition of a lock. As a lock's holder, it has the fields
 // that the store has kept, and always a Host.
 type Owner struct {
@@ -50,22 +46,14 @@ type Owner struct {
 	Since time.Time
 }
 
-// UseStore makes store the one for the App's locks, whatever its other store is.
-// Applications call the store's own option, such as sqlstore.Locks.
-func UseStore(store Store) weft.Option { return use(chosen, store) }
-
-// UseDefaultStore is [UseStore] for a general store, which gives way to a chosen one.
-func UseDefaultStore(store Store) weft.Option { return use(general, store) }
-
-func use(role string, store Store) weft.Option {
-	return func(app *weft.App) error {
+// UseStore gives the App's locks their store. Applications call the store's own
+// option, such as sqlstore.Locks.
+func UseStore(store Store) weft.Option {
+	return weft.StoreFor("lock", func(app *weft.App) error {
 		if store == nil {
 			return errors.New("lock: the store is nil; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
 		}
-		l := newLocker(app, store)
-		if weft.Provide(app, role, l) != nil {
-			return errors.New("lock: the app has a store for locks already; pass only one to weft.New")
-		}
+		l := weft.Ensure(app, "", newLocker(app, store))
 		return app.AddHook(context.Background(), weft.Hook{Name: "lock", Stop: l.stop})
-	}
+	})
 }

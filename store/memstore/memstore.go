@@ -43,7 +43,7 @@ func Use(options ...Option) weft.Option {
 	for _, option := range options {
 		option(&c)
 	}
-	return func(app *weft.App) error {
+	return weft.GeneralStore(func(app *weft.App) error {
 		if c.dedupeBytes < 0 {
 			return errors.New("memstore: DedupeBytes is negative; give a size, or 0 for the default")
 		}
@@ -51,7 +51,7 @@ func Use(options ...Option) weft.Option {
 			cache.UseMemory(driver.Bounds{MaxBytes: c.cacheBytes}),
 			limit.UseMemory(limit.Bounds{MaxKeys: c.limitKeys}),
 			dedupe.UseStore(expiring.New(cmp.Or(c.dedupeBytes, defaultDedupeBytes))),
-			lock.UseDefaultStore(newLocks()),
+			lock.UseStore(newLocks()),
 		)(app)
-	}
+	})
 }

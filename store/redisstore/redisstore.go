@@ -72,7 +72,7 @@ func Configure(change func(*rueidis.ClientOption)) Option {
 //
 // Sentinels that need a login take sentinel_username and sentinel_password.
 func Use(url string, options ...Option) weft.Option {
-	return func(app *weft.App) error {
+	return weft.GeneralStore(func(app *weft.App) error {
 		c, err := newConfig(options)
 		if err != nil {
 			return err
@@ -86,13 +86,13 @@ func Use(url string, options ...Option) weft.Option {
 			return errors.Join(err, closeClient(context.Background()))
 		}
 		return install(app, client, c)
-	}
+	})
 }
 
 // UseClient is [Use] with a client of your own, which you close after the App
 // has stopped. It must not send reads to replicas.
 func UseClient(client rueidis.Client, options ...Option) weft.Option {
-	return func(app *weft.App) error {
+	return weft.GeneralStore(func(app *weft.App) error {
 		c, err := newConfig(options)
 		switch {
 		case err != nil:
@@ -103,7 +103,7 @@ func UseClient(client rueidis.Client, options ...Option) weft.Option {
 			return errors.New("redisstore: Configure cannot change a client that exists; leave it out, or call Use")
 		}
 		return install(app, client, c)
-	}
+	})
 }
 
 func newConfig(options []Option) (config, error) {
@@ -125,7 +125,7 @@ func install(app *weft.App, client rueidis.Client, c config) (err error) {
 			cache.UseStore(&tier{server: s}, c.cache),
 			limit.UseStore(counters{s}, c.limit),
 			dedupe.UseStore(newSubmissions(s)),
-			lock.UseDefaultStore(locks{s, c.lockPrefix + ":" + c.lockEnvironment + ":"}),
+			lock.UseStore(locks{s, c.lockPrefix + ":" + c.lockEnvironment + ":"}),
 		)(app)
 	}
 	if err != nil {
