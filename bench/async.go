@@ -15,7 +15,7 @@ const (
 )
 
 func asyncCases() []benchCase {
-	return []benchCase{{name: "async-future", peer: "pond result pool", goal: 3, ours: wovenTasks, theirs: pondTasks}}
+	return []benchCase{{name: "async-future", peer: "pond result pool", goal: 4, ours: wovenTasks, theirs: pondTasks}}
 }
 
 type background struct{ weft backgroundWeft }

@@ -7,7 +7,7 @@ import (
 )
 
 func chainCases() []benchCase {
-	return []benchCase{{name: "chain-5", peer: "hand-written decorators", goal: 0.7, ours: store(inMemory).advices, theirs: decorators}}
+	return []benchCase{{name: "chain-5", peer: "hand-written decorators", goal: 0.8, ours: store(inMemory).advices, theirs: decorators}}
 }
 
 type advised struct{ weft advisedWeft }

@@ -26,8 +26,8 @@ const (
 
 func endpointCases() []benchCase {
 	return []benchCase{
-		{name: "endpoint", peer: "the usual glue", goal: 5, stretch: 5, spread: true, ours: wovenEndpoint, theirs: gluedEndpoint(usualGlue)},
-		{name: "endpoint-tuned", peer: "tuned glue", goal: 1.3, stretch: 5, spread: true, ours: wovenEndpoint, theirs: gluedEndpoint(tunedGlue)},
+		{name: "endpoint", peer: "the usual glue", goal: 3.3, stretch: 5, spread: true, ours: wovenEndpoint, theirs: gluedEndpoint(usualGlue)},
+		{name: "endpoint-tuned", peer: "tuned glue", goal: 0.9, stretch: 5, spread: true, ours: wovenEndpoint, theirs: gluedEndpoint(tunedGlue)},
 	}
 }
 

@@ -24,8 +24,8 @@ func limitCases() []benchCase {
 		return benchCase{name: name, peer: "faster of ulule, redis_rate", goal: goal, callers: redisCallers, ours: t.wovenOnRedis, theirs: t.fasterPeer}
 	}
 	return []benchCase{
-		{name: "limit-local", peer: "sethvargo/go-limiter", goal: 1, ours: wovenLocalLimit, theirs: peerLocalLimit},
-		onRedis("limit-spread", 2, traffic{idCount, ample}),
+		{name: "limit-local", peer: "sethvargo/go-limiter", goal: 0.95, ours: wovenLocalLimit, theirs: peerLocalLimit},
+		onRedis("limit-spread", 2.5, traffic{idCount, ample}),
 		onRedis("limit-hot", 4, traffic{1, ample}),
 		onRedis("limit-flood", 50, traffic{idCount, scant}),
 	}

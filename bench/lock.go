@@ -10,7 +10,7 @@ import (
 )
 
 func lockCases() []benchCase {
-	return []benchCase{{name: "lock-redis", peer: "bsm/redislock", goal: 1.5, callers: redisCallers, ours: wovenLocks, theirs: peerLocks}}
+	return []benchCase{{name: "lock-redis", peer: "bsm/redislock", goal: 2, callers: redisCallers, ours: wovenLocks, theirs: peerLocks}}
 }
 
 type locked struct{ weft lockedWeft }

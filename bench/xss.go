@@ -34,7 +34,7 @@ func xssCases() []benchCase {
 // xssCase filters 100 KB of JSON that is made of records without markup.
 func xssCase(name string, record func(i int) any) benchCase {
 	return benchCase{
-		name: name, peer: "decode, bluemonday, encode", goal: 10,
+		name: name, peer: "decode, bluemonday, encode", goal: 20,
 		ours: func(*rig) (work, error) {
 			filter, err := xss.New(xss.Config{})
 			if err != nil {
