@@ -172,7 +172,7 @@ func (s *slot) append(buf []byte, item *Item) ([]byte, error) {
 		if s.v1 {
 			write = s.key.AppendV1
 		}
-		text, err := write(make([]byte, 0, 64), item.pointer) // given buf, it would move that to the heap
+		text, err := write(make([]byte, 0, 64), *item.pointer) // given buf, it would move that to the heap
 		if err != nil {
 			return nil, fmt.Errorf("key: %v cannot be part of a key: %w", s.typ, err)
 		}

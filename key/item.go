@@ -7,7 +7,7 @@ import "reflect"
 type Item struct {
 	number  uint64
 	text    string
-	pointer any
+	pointer *any // so that an Item has four words, which Go keeps in registers
 }
 
 // Int returns the item for a signed integer.
@@ -22,7 +22,7 @@ func Uint[T ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](n T) Item {
 func String[T ~string](s T) Item { return Item{text: string(s)} }
 
 // Ref returns the item for the value of any type that the pointer refers to.
-func Ref(pointer any) Item { return Item{pointer: pointer} }
+func Ref(pointer any) Item { return Item{pointer: &pointer} }
 
 func itemOf(v reflect.Value) Item {
 	switch {

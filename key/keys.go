@@ -34,7 +34,7 @@ func (f *Form) Input() reflect.Type {
 
 // Slice returns the slice of a form from [Form.Each]. Here and below, in is an *In.
 func (f *Form) Slice(ctx context.Context, in any) reflect.Value {
-	return reflect.ValueOf(f.slots[slices.IndexFunc(f.slots, func(s slot) bool { return s.each })].item(ctx, in).pointer).Elem()
+	return reflect.ValueOf(*f.slots[slices.IndexFunc(f.slots, func(s slot) bool { return s.each })].item(ctx, in).pointer).Elem()
 }
 
 // Keys returns a call's key or, for a form from [Form.Each], that of each element.
@@ -97,7 +97,7 @@ func (s *slot) texts(item Item) ([]string, error) {
 		}
 		return []string{string(text)}, nil
 	}
-	slice := reflect.ValueOf(item.pointer).Elem()
+	slice := reflect.ValueOf(*item.pointer).Elem()
 	texts := make([]string, slice.Len())
 	var buf [64]byte
 	for i := range texts {

@@ -18,11 +18,14 @@ type state struct {
 
 type stateKey struct{}
 
-func stateOf(ctx context.Context) state {
+// blank is the state of a context that has none.
+var blank state
+
+func stateOf(ctx context.Context) *state {
 	if s, ok := ctx.Value(stateKey{}).(*state); ok {
-		return *s
+		return s
 	}
-	return state{}
+	return &blank
 }
 
 func (s state) in(ctx context.Context) context.Context { return context.WithValue(ctx, stateKey{}, &s) }
@@ -45,7 +48,7 @@ func WithAppPartition(ctx context.Context, name, value string) context.Context {
 }
 
 func with(ctx context.Context, owner int, name, value string) context.Context {
-	s := stateOf(ctx)
+	s := *stateOf(ctx)
 	if s.pairs[owner] == "" && value == "" {
 		return ctx
 	}
@@ -75,7 +78,7 @@ func nameOf(pair string) string { return pair[:strings.IndexByte(pair, '=')+1] }
 
 // RestorePartition returns a context whose whole partition is one that [Partition] gave.
 func RestorePartition(ctx context.Context, partition string) context.Context {
-	s := stateOf(ctx)
+	s := *stateOf(ctx)
 	s.partition, s.pairs = partition, [2]string{partition}
 	return s.in(ctx)
 }
@@ -84,7 +87,7 @@ func RestorePartition(ctx context.Context, partition string) context.Context {
 // reads the caller without changing the result, as a log does, or that reports a
 // broader [Dimension] itself.
 func Ignore(ctx context.Context) context.Context {
-	s := stateOf(ctx)
+	s := *stateOf(ctx)
 	if s.watcher == nil {
 		return ctx
 	}
@@ -97,7 +100,7 @@ func Ignore(ctx context.Context) context.Context {
 // the one that will ask for the result. So a result that depends on any of them is
 // cached for the original caller only, whom the dimension identifies.
 func ActAs(ctx context.Context, original Dimension) context.Context {
-	s := stateOf(ctx)
+	s := *stateOf(ctx)
 	if s.watcher == nil {
 		return ctx
 	}

@@ -18,7 +18,7 @@ type fresh struct {
 // holds for the caches whose [Tracker] has the given name or, if that is "", for all. It
 // is for code that is about to change what it reads, such as the holder of a lock.
 func Fresh(ctx context.Context, cache string) (_ context.Context, end func()) {
-	s := stateOf(ctx)
+	s := *stateOf(ctx)
 	for s.fresh != nil && s.fresh.ended.Load() {
 		s.fresh = s.fresh.outer
 	}

@@ -87,7 +87,7 @@ type report struct {
 // Watch returns the context in which to compute a result that others will be given.
 // [Watcher.End] must follow, also after an error or a panic.
 func Watch(ctx context.Context) (context.Context, *Watcher) {
-	s, w := stateOf(ctx), &Watcher{}
+	s, w := *stateOf(ctx), &Watcher{}
 	w.state, w.state.watcher, w.state.original = s, w, nil
 	if s.watcher != nil {
 		w.outer.Store(s.watcher)
