@@ -41,7 +41,7 @@ func TestSettingThatWouldMissWovenMethodsIsRefused(t *testing.T) {
 	app := newApp()
 	var chain weftgen.Chain[weft.Func[struct{}, struct{}]]
 	w := weftgen.NewWeaver(new(shop), app)
-	weftgen.NewMethod(w, "Open", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
+	weftgen.NewSite(w, "Open", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
 	chain.Bind(w)
 	check(weft.WithMetrics()(app))
 	check(w.Finish())

@@ -42,10 +42,10 @@ func (s *shop) doGreet(_ context.Context, a greetArgs) (string, error) {
 
 func (s *shop) weave(app *weft.App, aspects ...aspect) error {
 	w := weftgen.NewWeaver(new(shop), app)
-	m := weftgen.NewMethod(w, "Greet", weftgen.Wrap[greetArgs, string], s.doGreet)
+	m := weftgen.NewSite(w, "Greet", weftgen.Wrap[greetArgs, string], s.doGreet)
 	for _, a := range aspects {
 		if w.Begin(a.name, a.stage, "") {
-			w.End(a.apply(m))
+			w.End(a.apply(method(m)))
 		}
 	}
 	s.greet.Bind(w)

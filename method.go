@@ -23,8 +23,8 @@ type Launcher[A, R, L any] func(chain Func[A, R]) func(context.Context, A) L
 // A Method is a method that is being woven. An aspect adds advice to it, and
 // must not use it after returning.
 //
-// Go compiles generic code again for each woven method. To keep that small, convert
-// the method to a *[Site], and pass it to ordinary functions.
+// Go compiles this type's methods again for each woven method that has such an aspect.
+// One that takes a *[Site] instead is cheaper to build.
 type Method[A, R any] Site
 
 // What is marked go:noinline in this package runs once, in weave. Inlined, it

@@ -20,7 +20,7 @@ func meteredMethod(t *testing.T, body weft.Func[int, int], options ...weft.Optio
 	}
 	type service struct{}
 	w, chain := weftgen.NewWeaver(new(service), app), &weftgen.Chain[weft.Func[int, int]]{}
-	weftgen.NewMethod(w, "Do", weftgen.Wrap[int, int], body)
+	weftgen.NewSite(w, "Do", weftgen.Wrap[int, int], body)
 	chain.Bind(w)
 	if err := w.Finish(); err != nil {
 		t.Fatal(err)

@@ -7,8 +7,8 @@ import (
 	"github.com/weft/weft/internal/wiring"
 )
 
-// A Site is a [Method] without its types: convert one with (*weft.Site)(m). Code that
-// takes a Site is compiled once, however many methods have the aspect.
+// A Site is a [Method] without its types: convert one with (*weft.Site)(m). An aspect may
+// take a Site in place of a Method. Its first two type parameters, if any, get A and R.
 type Site struct{ draft *draft }
 
 // App returns the App that the method is woven into.

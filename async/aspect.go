@@ -24,8 +24,8 @@ type Options[A any] struct {
 // Aspect is //weft:async. All the method's other advice runs in the background
 // with it. As with a go statement, the caller must not change what the arguments
 // refer to until [Future.Wait] has returned the result.
-func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) (weft.Launcher[A, R, *Future[R]], error) {
-	site, delayOf := (*weft.Site)(m), o.Delay
+func Aspect[A, R any](site *weft.Site, o Options[A]) (weft.Launcher[A, R, *Future[R]], error) {
+	delayOf := o.Delay
 	r, err := newRunner(site.App(), o.Executor)
 	return func(chain weft.Func[A, R]) func(context.Context, A) *Future[R] {
 		target := newMethod(site, chain)

@@ -26,9 +26,7 @@ type Options struct {
 }
 
 // Aspect is //weft:audit.
-func Aspect[A, R any](m *weft.Method[A, R], o Options) error { return o.advise((*weft.Site)(m)) }
-
-func (o *Options) advise(site *weft.Site) error {
+func Aspect(site *weft.Site, o Options) error {
 	r, err := o.recorder(site)
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {

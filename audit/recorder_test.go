@@ -239,7 +239,7 @@ func TestAMisspeltOmissionFailsTheStart(t *testing.T) {
 		app, err := weft.New("test", audit.Use(audit.Config{Dir: t.TempDir(), Sink: new(rig)}))
 		noError(t, err)
 		w := weftgen.NewWeaver(new(rig), app)
-		m := weftgen.NewMethod(w, "Add", weftgen.Wrap[args, int], func(context.Context, args) (int, error) { return 0, nil })
+		m := weftgen.NewSite(w, "Add", weftgen.Wrap[args, int], func(context.Context, args) (int, error) { return 0, nil })
 		noError(t, audit.Aspect(m, audit.Options{Omit: []string{name}}))
 		noError(t, w.Finish())
 		if err := app.Start(t.Context()); (err != nil) != wantErr {

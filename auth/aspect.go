@@ -24,9 +24,8 @@ type Options struct {
 
 // Aspect is //weft:auth. It refuses a call with [ErrUnauthenticated] or
 // [ErrForbidden].
-func Aspect[A, R any](m *weft.Method[A, R], o Options) error {
+func Aspect[A, R any](site *weft.Site, o Options) error {
 	var next weft.Func[A, R]
-	site := (*weft.Site)(m)
 	guard, err := newGuard(site, o)
 	site.Intercept(Stage, func(ctx context.Context, args A) (none R, _ error) {
 		if err := guard(ctx); err != nil {

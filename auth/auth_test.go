@@ -24,10 +24,10 @@ type check = func(context.Context) error
 func guard(app *weft.App, directives ...auth.Options) (check, error) {
 	var chain weftgen.Chain[weft.Func[struct{}, struct{}]]
 	w := weftgen.NewWeaver(new(struct{}), app)
-	m := weftgen.NewMethod(w, "Guarded", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
+	m := weftgen.NewSite(w, "Guarded", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
 	for _, o := range directives {
 		if w.Begin("auth", auth.Stage, "") {
-			w.End(auth.Aspect(m, o))
+			w.End(auth.Aspect[struct{}, struct{}](m, o))
 		}
 	}
 	chain.Bind(w)

@@ -176,11 +176,11 @@ type backgroundNextArgs struct {
 }
 
 func (b *background) weaveNext(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Next", weftgen.Wrap[backgroundNextArgs, int64], func(ctx context.Context, a backgroundNextArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Next", weftgen.Wrap[backgroundNextArgs, int64], func(ctx context.Context, a backgroundNextArgs) (int64, error) {
 		return b.doNext(ctx, a.ID)
 	})
 	if w.BeginLauncher("async", "") {
-		w.EndLauncher(async.Aspect(m, async.Options[backgroundNextArgs]{}))
+		w.EndLauncher(async.Aspect[backgroundNextArgs, int64](m, async.Options[backgroundNextArgs]{}))
 	}
 	b.weft.next.Bind(w)
 }
@@ -203,7 +203,7 @@ type profilesRenameArgs struct {
 }
 
 func (p *profiles) weaveRename(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Rename", weftgen.Wrap[profilesRenameArgs, int64], func(ctx context.Context, a profilesRenameArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Rename", weftgen.Wrap[profilesRenameArgs, int64], func(ctx context.Context, a profilesRenameArgs) (int64, error) {
 		return p.doRename(ctx, a.ID, a.Name)
 	})
 	if w.Begin("audit", audit.Stage, `title="Rename user" action=update`) {
@@ -236,11 +236,11 @@ type cachedUserArgs struct {
 }
 
 func (c *cached) weaveUser(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "User", weftgen.Wrap[cachedUserArgs, user], func(ctx context.Context, a cachedUserArgs) (user, error) {
+	m := weftgen.NewSite(w, "User", weftgen.Wrap[cachedUserArgs, user], func(ctx context.Context, a cachedUserArgs) (user, error) {
 		return c.doUser(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `ttl="{cacheTTL}"`) {
-		w.End(cache.Aspect(m, cache.Options[cachedUserArgs, user]{
+		w.End(cache.Aspect[cachedUserArgs, user](m, cache.Options[cachedUserArgs, user]{
 			Key: key.Params[cachedUserArgs](key.Field[int64](func(ctx context.Context, a cachedUserArgs) key.Item { return key.Int(a.ID) })),
 			TTL: cacheTTL,
 		}))
@@ -253,11 +253,11 @@ type cachedProvincesArgs struct {
 }
 
 func (c *cached) weaveProvinces(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Provinces", weftgen.Wrap[cachedProvincesArgs, []province], func(ctx context.Context, a cachedProvincesArgs) ([]province, error) {
+	m := weftgen.NewSite(w, "Provinces", weftgen.Wrap[cachedProvincesArgs, []province], func(ctx context.Context, a cachedProvincesArgs) ([]province, error) {
 		return c.doProvinces(ctx, a.Country)
 	})
 	if w.Begin("cache", cache.Stage, `ttl="{cacheTTL}"`) {
-		w.End(cache.Aspect(m, cache.Options[cachedProvincesArgs, []province]{
+		w.End(cache.Aspect[cachedProvincesArgs, []province](m, cache.Options[cachedProvincesArgs, []province]{
 			Key: key.Params[cachedProvincesArgs](key.Field[int64](func(ctx context.Context, a cachedProvincesArgs) key.Item { return key.Int(a.Country) })),
 			TTL: cacheTTL,
 		}))
@@ -270,11 +270,11 @@ type cachedRemoteProvincesArgs struct {
 }
 
 func (c *cached) weaveRemoteProvinces(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "RemoteProvinces", weftgen.Wrap[cachedRemoteProvincesArgs, []province], func(ctx context.Context, a cachedRemoteProvincesArgs) ([]province, error) {
+	m := weftgen.NewSite(w, "RemoteProvinces", weftgen.Wrap[cachedRemoteProvincesArgs, []province], func(ctx context.Context, a cachedRemoteProvincesArgs) ([]province, error) {
 		return c.doRemoteProvinces(ctx, a.Country)
 	})
 	if w.Begin("cache", cache.Stage, `ttl="{cacheTTL}" local=false`) {
-		w.End(cache.Aspect(m, cache.Options[cachedRemoteProvincesArgs, []province]{
+		w.End(cache.Aspect[cachedRemoteProvincesArgs, []province](m, cache.Options[cachedRemoteProvincesArgs, []province]{
 			Key:   key.Params[cachedRemoteProvincesArgs](key.Field[int64](func(ctx context.Context, a cachedRemoteProvincesArgs) key.Item { return key.Int(a.Country) })),
 			TTL:   cacheTTL,
 			Local: new(false),
@@ -300,31 +300,31 @@ type advisedNextArgs struct {
 }
 
 func (a *advised) weaveNext(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Next", weftgen.Wrap[advisedNextArgs, int64], func(ctx context.Context, args advisedNextArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Next", weftgen.Wrap[advisedNextArgs, int64], func(ctx context.Context, args advisedNextArgs) (int64, error) {
 		return a.doNext(ctx, args.ID)
 	})
 	if w.Begin("pass", pass.Stage, "n=1") {
-		w.End(pass.Aspect(m, pass.Options{
+		w.End(pass.Aspect((*weft.Method[advisedNextArgs, int64])(m), pass.Options{
 			N: 1,
 		}))
 	}
 	if w.Begin("pass", pass.Stage, "n=2") {
-		w.End(pass.Aspect(m, pass.Options{
+		w.End(pass.Aspect((*weft.Method[advisedNextArgs, int64])(m), pass.Options{
 			N: 2,
 		}))
 	}
 	if w.Begin("pass", pass.Stage, "n=3") {
-		w.End(pass.Aspect(m, pass.Options{
+		w.End(pass.Aspect((*weft.Method[advisedNextArgs, int64])(m), pass.Options{
 			N: 3,
 		}))
 	}
 	if w.Begin("pass", pass.Stage, "n=4") {
-		w.End(pass.Aspect(m, pass.Options{
+		w.End(pass.Aspect((*weft.Method[advisedNextArgs, int64])(m), pass.Options{
 			N: 4,
 		}))
 	}
 	if w.Begin("pass", pass.Stage, "n=5") {
-		w.End(pass.Aspect(m, pass.Options{
+		w.End(pass.Aspect((*weft.Method[advisedNextArgs, int64])(m), pass.Options{
 			N: 5,
 		}))
 	}
@@ -350,11 +350,11 @@ type accountsBalanceArgs struct {
 }
 
 func (a *accounts) weaveBalance(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Balance", weftgen.Wrap[accountsBalanceArgs, int64], func(ctx context.Context, args accountsBalanceArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Balance", weftgen.Wrap[accountsBalanceArgs, int64], func(ctx context.Context, args accountsBalanceArgs) (int64, error) {
 		return a.doBalance(ctx, args.ID)
 	})
 	if w.Begin("datasource", datasource.Stage, "name=replica") {
-		w.End(datasource.Aspect(m, datasource.Options[accountsBalanceArgs]{
+		w.End(datasource.Aspect[accountsBalanceArgs](m, datasource.Options[accountsBalanceArgs]{
 			Name: "replica",
 		}))
 	}
@@ -366,7 +366,7 @@ type accountsTransferArgs struct {
 }
 
 func (a *accounts) weaveTransfer(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Transfer", weftgen.Wrap[accountsTransferArgs, int64], func(ctx context.Context, args accountsTransferArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Transfer", weftgen.Wrap[accountsTransferArgs, int64], func(ctx context.Context, args accountsTransferArgs) (int64, error) {
 		return a.doTransfer(ctx, args.ID)
 	})
 	if w.Begin("tx", tx.Stage, "") {
@@ -394,7 +394,7 @@ type ordersPlaceArgs struct {
 }
 
 func (o *orders) weavePlace(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Place", weftgen.Wrap[ordersPlaceArgs, receipt], func(ctx context.Context, a ordersPlaceArgs) (receipt, error) {
+	m := weftgen.NewSite(w, "Place", weftgen.Wrap[ordersPlaceArgs, receipt], func(ctx context.Context, a ordersPlaceArgs) (receipt, error) {
 		return o.doPlace(ctx, a.Order)
 	})
 	if w.Begin("audit", audit.Stage, `title="Place order" action=insert`) {
@@ -404,14 +404,14 @@ func (o *orders) weavePlace(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("limit", limit.Stage, `count="{endpointLimit}" per=1m by=user`) {
-		w.End(limit.Aspect(m, limit.Options[ordersPlaceArgs]{
+		w.End(limit.Aspect[ordersPlaceArgs, receipt](m, limit.Options[ordersPlaceArgs]{
 			Count: endpointLimit,
 			Per:   time.Minute,
 			By:    limit.User,
 		}))
 	}
 	if w.Begin("dedupe", dedupe.Stage, "") {
-		w.End(dedupe.Aspect(m, dedupe.Options[ordersPlaceArgs]{}))
+		w.End(dedupe.Aspect[ordersPlaceArgs](m, dedupe.Options[ordersPlaceArgs]{}))
 	}
 	o.weft.place.Bind(w)
 }
@@ -421,11 +421,11 @@ type ordersCustomerArgs struct {
 }
 
 func (o *orders) weaveCustomer(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Customer", weftgen.Wrap[ordersCustomerArgs, user], func(ctx context.Context, a ordersCustomerArgs) (user, error) {
+	m := weftgen.NewSite(w, "Customer", weftgen.Wrap[ordersCustomerArgs, user], func(ctx context.Context, a ordersCustomerArgs) (user, error) {
 		return o.doCustomer(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `ttl="{cacheTTL}"`) {
-		w.End(cache.Aspect(m, cache.Options[ordersCustomerArgs, user]{
+		w.End(cache.Aspect[ordersCustomerArgs, user](m, cache.Options[ordersCustomerArgs, user]{
 			Key: key.Params[ordersCustomerArgs](key.Field[int64](func(ctx context.Context, a ordersCustomerArgs) key.Item { return key.Int(a.ID) })),
 			TTL: cacheTTL,
 		}))
@@ -452,11 +452,11 @@ type limitedAmpleArgs struct {
 }
 
 func (l *limited) weaveAmple(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Ample", weftgen.Wrap[limitedAmpleArgs, struct{}], func(ctx context.Context, a limitedAmpleArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Ample", weftgen.Wrap[limitedAmpleArgs, struct{}], func(ctx context.Context, a limitedAmpleArgs) (struct{}, error) {
 		return struct{}{}, l.doAmple(ctx, a.Client)
 	})
 	if w.Begin("limit", limit.Stage, `count="{ample}" per=1h key="{client}"`) {
-		w.End(limit.Aspect(m, limit.Options[limitedAmpleArgs]{
+		w.End(limit.Aspect[limitedAmpleArgs, struct{}](m, limit.Options[limitedAmpleArgs]{
 			Count: ample,
 			Per:   time.Hour,
 			Key:   key.New[limitedAmpleArgs](key.Field[string](func(ctx context.Context, a limitedAmpleArgs) key.Item { return key.String(a.Client) })),
@@ -470,11 +470,11 @@ type limitedScantArgs struct {
 }
 
 func (l *limited) weaveScant(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Scant", weftgen.Wrap[limitedScantArgs, struct{}], func(ctx context.Context, a limitedScantArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Scant", weftgen.Wrap[limitedScantArgs, struct{}], func(ctx context.Context, a limitedScantArgs) (struct{}, error) {
 		return struct{}{}, l.doScant(ctx, a.Client)
 	})
 	if w.Begin("limit", limit.Stage, `count="{scant}" per=1h key="{client}"`) {
-		w.End(limit.Aspect(m, limit.Options[limitedScantArgs]{
+		w.End(limit.Aspect[limitedScantArgs, struct{}](m, limit.Options[limitedScantArgs]{
 			Count: scant,
 			Per:   time.Hour,
 			Key:   key.New[limitedScantArgs](key.Field[string](func(ctx context.Context, a limitedScantArgs) key.Item { return key.String(a.Client) })),
@@ -500,11 +500,11 @@ type lockedRunArgs struct {
 }
 
 func (l *locked) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[lockedRunArgs, struct{}], func(ctx context.Context, a lockedRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[lockedRunArgs, struct{}], func(ctx context.Context, a lockedRunArgs) (struct{}, error) {
 		return struct{}{}, l.doRun(ctx, a.Name)
 	})
 	if w.Begin("lock", lock.Stage, `name="{name}"`) {
-		w.End(lock.Aspect(m, lock.Options[lockedRunArgs]{
+		w.End(lock.Aspect[lockedRunArgs](m, lock.Options[lockedRunArgs]{
 			NameFromCall: func(ctx context.Context, a lockedRunArgs) string { return a.Name },
 		}))
 	}
@@ -528,11 +528,11 @@ type tracedNextArgs struct {
 }
 
 func (t *traced) weaveNext(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Next", weftgen.Wrap[tracedNextArgs, int64], func(ctx context.Context, a tracedNextArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Next", weftgen.Wrap[tracedNextArgs, int64], func(ctx context.Context, a tracedNextArgs) (int64, error) {
 		return t.doNext(ctx, a.ID)
 	})
 	if w.Begin("pass", pass.Stage, "n=1") {
-		w.End(pass.Aspect(m, pass.Options{
+		w.End(pass.Aspect((*weft.Method[tracedNextArgs, int64])(m), pass.Options{
 			N: 1,
 		}))
 	}

@@ -107,9 +107,9 @@ func counter() func(context.Context, int) (int, error) {
 }
 
 // weave does what generated code does, for options that no fixture could hold.
-func weave[A, R, O any](app *weft.App, name string, aspect func(*weft.Method[A, R], O) error, o O, body weft.Func[A, R]) (weft.Func[A, R], error) {
+func weave[A, R, O any](app *weft.App, name string, aspect func(*weft.Site, O) error, o O, body weft.Func[A, R]) (weft.Func[A, R], error) {
 	w := weftgen.NewWeaver(new(database), app, weft.WithInstance("only"))
-	m := weftgen.NewMethod(w, name, weftgen.Wrap[A, R], body)
+	m := weftgen.NewSite(w, name, weftgen.Wrap[A, R], body)
 	if w.Begin("cache", cache.Stage, "") {
 		w.End(aspect(m, o))
 	}

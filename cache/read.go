@@ -49,8 +49,8 @@ type Options[A, R any] struct {
 
 // Aspect is //weft:cache. It serves a method's result from the cache, and runs
 // the method on a miss. Errors are not cached.
-func Aspect[A, R any](m *weft.Method[A, R], o Options[A, R]) error {
-	site, when := (*weft.Site)(m), o.When
+func Aspect[A, R any](site *weft.Site, o Options[A, R]) error {
+	when := o.When
 	r, err := newSingle(site, o.Key.Form, o.Unless, &Config{o.Name, o.TTL, o.Missing, o.NotFound, o.Refresh, o.Shared, o.NoCopy, o.Local, o.Type})
 	if err != nil {
 		return err
@@ -96,6 +96,6 @@ type BatchOptions[A, R any] struct {
 
 // Batch is //weft:cache.batch, for a method from a slice of ids to a map of
 // their values. The method gets only the ids that are not cached, each once.
-func Batch[A any, K comparable, V any](m *weft.Method[A, map[K]V], o BatchOptions[A, map[K]V]) error {
-	return adviseBatch((*weft.Site)(m), o.Key.Form, o.When, o.Unless, &Config{o.Name, o.TTL, o.Missing, nil, o.Refresh, o.Shared, o.NoCopy, o.Local, o.Type})
+func Batch[A any, R map[K]V, K comparable, V any](site *weft.Site, o BatchOptions[A, R]) error {
+	return adviseBatch(site, o.Key.Form, o.When, o.Unless, &Config{o.Name, o.TTL, o.Missing, nil, o.Refresh, o.Shared, o.NoCopy, o.Local, o.Type})
 }

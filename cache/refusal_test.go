@@ -65,7 +65,7 @@ func TestWeaveRefusesWhatCannotWork(t *testing.T) {
 		"part of a key":            second(cache.New[chan int, int](app, refreshing)),
 		"either it or key": second(weave(app, "Evict", cache.Evict,
 			cache.EvictOptions[args, int]{Name: "c", All: true, Key: key.Of[call]()}, echo)),
-		"exactly one, the ids": second(weave(app, "Batch", cache.Batch[args, int, int], cache.BatchOptions[args, map[int]int]{TTL: 1}, nil)),
+		"exactly one, the ids": second(weave[args, map[int]int](app, "Batch", cache.Batch[args, map[int]int], cache.BatchOptions[args, map[int]int]{TTL: 1}, nil)),
 	} {
 		wantError(t, err, want)
 	}
@@ -85,5 +85,5 @@ func TestKeyOfDoubledBracesIsRefusedOnAMethodWithParameters(t *testing.T) {
 	}
 	equal(t, get(key.Text("all")), nil)
 	equal(t, get(key.Text("{tag}"), key.Value(func(_ context.Context, a args) int { return a.ID })), nil)
-	equal(t, second(weave(app, "All", cache.Aspect, cache.Options[struct{}, int]{TTL: 1, Key: key.New[struct{}](key.Text("{all}"))}, nil)), nil)
+	equal(t, second(weave[struct{}, int](app, "All", cache.Aspect, cache.Options[struct{}, int]{TTL: 1, Key: key.New[struct{}](key.Text("{all}"))}, nil)), nil)
 }

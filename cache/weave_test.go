@@ -31,7 +31,7 @@ func TestAValueWovenForEachRequestHitsIfNamedAndIsReportedIfNot(t *testing.T) {
 
 func TestAFailedWeaveLeavesNeitherAReaderNorACheck(t *testing.T) {
 	app := must(weft.New("test", memstore.Use()))
-	_, err := weave(app, "Get", func(m *weft.Method[args, int], o cache.Options[args, int]) error {
+	_, err := weave(app, "Get", func(m *weft.Site, o cache.Options[args, int]) error {
 		check(cache.Aspect(m, o))
 		check(cache.Evict(m, cache.EvictOptions[args, int]{Name: "typo", All: true}))
 		return errDown

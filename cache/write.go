@@ -35,8 +35,8 @@ type EvictOptions[A, R any] struct {
 // Evict is //weft:cache.evict. When the method has succeeded and its transaction
 // has committed, it drops the key's entries in every partition. It does so after
 // a failure too, if the method's SQL may have left a change behind.
-func Evict[A, R any](m *weft.Method[A, R], o EvictOptions[A, R]) error {
-	return adviseEvict((*weft.Site)(m), o.Name, o.Key.Form, o.All, o.When, o.Unless)
+func Evict[A, R any](site *weft.Site, o EvictOptions[A, R]) error {
+	return adviseEvict(site, o.Name, o.Key.Form, o.All, o.When, o.Unless)
 }
 
 // PutOptions are the arguments of //weft:cache.put. Expressions are evaluated
@@ -61,8 +61,8 @@ type PutOptions[A, R any] struct {
 // partition, if the reader has [Options.Shared]. Without that it is unknown whom the
 // reader's body would refuse. Of two puts of one key that overlap, it is unknown
 // which wrote last, so they leave the key evicted.
-func Put[A, R any](m *weft.Method[A, R], o PutOptions[A, R]) error {
-	return advisePut((*weft.Site)(m), o.Name, o.Key.Form, o.TTL, o.NoCopy, o.When, o.Unless)
+func Put[A, R any](site *weft.Site, o PutOptions[A, R]) error {
+	return advisePut(site, o.Name, o.Key.Form, o.TTL, o.NoCopy, o.When, o.Unless)
 }
 
 func adviseEvict(site *weft.Site, name string, form *key.Form, all bool, when, unless any) error {

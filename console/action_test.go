@@ -120,9 +120,9 @@ func TestJobsAreRunPausedAndResumed(t *testing.T) {
 		r := newRig(t)
 		var takes time.Duration
 		var failure error
-		weave(r.app, "Purge", func() error { time.Sleep(takes); return failure }, func(w *weftgen.Weaver, m *weft.Method[struct{}, struct{}]) {
+		weave(r.app, "Purge", func() error { time.Sleep(takes); return failure }, func(w *weftgen.Weaver, m *weft.Site) {
 			if w.Begin("schedule", schedule.Stage, "") {
-				w.End(schedule.Aspect(m, schedule.Options{Initial: new(time.Hour)}))
+				w.End(schedule.Aspect((*weft.Method[struct{}, struct{}])(m), schedule.Options{Initial: new(time.Hour)}))
 			}
 			if w.Begin("lock", lock.Stage, "") {
 				w.End(lock.Aspect(m, lock.Options[struct{}]{Name: "purge"}))

@@ -96,9 +96,9 @@ type service struct{}
 const servicePath = "github.com/weft/weft/console_test.service."
 
 // weave makes a method of a body, with the directives that apply adds.
-func weave(app *weft.App, name string, body func() error, apply func(*weftgen.Weaver, *weft.Method[struct{}, struct{}])) func() error {
+func weave(app *weft.App, name string, body func() error, apply func(*weftgen.Weaver, *weft.Site)) func() error {
 	w := weftgen.NewWeaver(new(service), app, weft.WithInstance("one"))
-	m := weftgen.NewMethod(w, name, weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, body() })
+	m := weftgen.NewSite(w, name, weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, body() })
 	if apply != nil {
 		apply(w, m)
 	}

@@ -66,9 +66,9 @@ func TestConcernsShowTheirNumbers(t *testing.T) {
 		gone := fill(r.app)
 		gone()
 		gone()
-		call := weave(r.app, "Login", succeed, func(w *weftgen.Weaver, m *weft.Method[struct{}, struct{}]) {
+		call := weave(r.app, "Login", succeed, func(w *weftgen.Weaver, m *weft.Site) {
 			if w.Begin("limit", limit.Stage, "count=2") {
-				w.End(limit.Aspect(m, limit.Options[struct{}]{Count: 2, Per: time.Hour}))
+				w.End(limit.Aspect[struct{}, struct{}](m, limit.Options[struct{}]{Count: 2, Per: time.Hour}))
 			}
 		})
 		mail := must(async.New(r.app, "mail"))

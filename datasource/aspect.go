@@ -31,8 +31,8 @@ type Options[A any] struct {
 
 // Aspect is //weft:datasource. The route holds for everything that the method
 // calls, and ends with it.
-func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
-	return advise((*weft.Site)(m), o.Name, o.NameFromContext, o.NameFromArgs, o.NameFromCall, o.ForCache)
+func Aspect[A any](site *weft.Site, o Options[A]) error {
+	return advise(site, o.Name, o.NameFromContext, o.NameFromArgs, o.NameFromCall, o.ForCache)
 }
 
 func advise(site *weft.Site, fixed string, fromContext func(context.Context) string, fromArgs, fromCall any, forCache bool) error {

@@ -84,7 +84,7 @@ func TestRemoveKeepsWhatOthersNeed(t *testing.T) {
 func TestUnknownNameIsRefusedAtWeaveAndNamesNoOtherSource(t *testing.T) {
 	app, _ := newDB(t)
 	type users struct{}
-	m := weftgen.NewMethod(weftgen.NewWeaver(new(users), app), "List", weftgen.Wrap[struct{}, int], func(context.Context, struct{}) (int, error) { return 0, nil })
+	m := weftgen.NewSite(weftgen.NewWeaver(new(users), app), "List", weftgen.Wrap[struct{}, int], func(context.Context, struct{}) (int, error) { return 0, nil })
 	err := datasource.Aspect(m, datasource.Options[struct{}]{Name: "replica"})
 	if !errors.Is(err, datasource.ErrUnknownSource) || strings.Contains(err.Error(), "acme") {
 		t.Errorf("got %v", err)

@@ -32,8 +32,8 @@ type Options[A any] struct {
 }
 
 // Aspect is //weft:dedupe.
-func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
-	return advise((*weft.Site)(m), o.Key.Form, o.Within, o.Replay, o.ReplayFor)
+func Aspect[A any](site *weft.Site, o Options[A]) error {
+	return advise(site, o.Key.Form, o.Within, o.Replay, o.ReplayFor)
 }
 
 func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool, replayFor time.Duration) error {

@@ -30,8 +30,7 @@ type Options[A any] struct {
 
 // Aspect is //weft:limit. A method's rules are asked from the narrowest to the
 // widest, so that a client who is refused does not use up everyone's allowance.
-func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
-	site := (*weft.Site)(m)
+func Aspect[A, R any](site *weft.Site, o Options[A]) error {
 	g, err := addRule(site, o.Name, o.Count, o.Per, o.By, o.Key.Form)
 	if g == nil {
 		return err

@@ -172,10 +172,10 @@ func TestBadRuleNamesItsFault(t *testing.T) {
 func TestDefaultNameGoesByValuesAndNotByTheirSpelling(t *testing.T) {
 	app := wefttest.New(t, weft.WithMetrics())
 	w := weftgen.NewWeaver(new(testing.T), app, weft.WithInstance("east"))
-	m := weftgen.NewMethod(w, "Log", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
+	m := weftgen.NewSite(w, "Log", weftgen.Wrap[struct{}, struct{}], func(context.Context, struct{}) (struct{}, error) { return struct{}{}, nil })
 	for _, args := range []string{"count=2 per=1m by=ip", "by=IP per=60s count=2"} {
 		if w.Begin("limit", limit.Stage, args) {
-			w.End(limit.Aspect(m, limit.Options[struct{}]{Count: 2, Per: time.Minute, By: limit.IP}))
+			w.End(limit.Aspect[struct{}, struct{}](m, limit.Options[struct{}]{Count: 2, Per: time.Minute, By: limit.IP}))
 		}
 	}
 	var names []string

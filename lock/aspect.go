@@ -29,8 +29,8 @@ type Options[A any] struct {
 type Locked bool
 
 // Aspect is //weft:lock.
-func Aspect[A, R any](m *weft.Method[A, R], o Options[A]) error {
-	return advise((*weft.Site)(m), o.Name, o.NameFromCall, o.AtLeast, o.AtMost, o.Wait)
+func Aspect[A any](site *weft.Site, o Options[A]) error {
+	return advise(site, o.Name, o.NameFromCall, o.AtLeast, o.AtMost, o.Wait)
 }
 
 func advise(site *weft.Site, name string, nameOption any, atLeast, atMost *time.Duration, wait time.Duration) error {

@@ -161,9 +161,9 @@ type Purge struct{}
 
 func weaveNamesake(app *weft.App, body fixture.Body) error {
 	w := weftgen.NewWeaver(new(Purge), app)
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[struct{}, struct{}], func(ctx context.Context, _ struct{}) (struct{}, error) { return struct{}{}, body(ctx) })
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[struct{}, struct{}], func(ctx context.Context, _ struct{}) (struct{}, error) { return struct{}{}, body(ctx) })
 	if w.Begin("schedule", schedule.Stage, "") {
-		w.End(schedule.Aspect(m, schedule.Options{Cron: new(cronMinutely.Cron)}))
+		w.End(schedule.Aspect((*weft.Method[struct{}, struct{}])(m), schedule.Options{Cron: new(cronMinutely.Cron)}))
 	}
 	if w.Begin("lock", lock.Stage, "") {
 		w.End(lock.Aspect(m, lock.Options[struct{}]{}))

@@ -26,14 +26,12 @@ var ErrUnused = errors.New("the body did not use its scope; " +
 	"on every path that succeeds, call a method of the result of scope.From(ctx), or remove the directive")
 
 // Aspect is //weft:scope. The body gets its caller's scope with [From].
-func Aspect[A, R any](m *weft.Method[A, R], o Options) error { return advise((*weft.Site)(m), &o) }
-
-func advise(site *weft.Site, o *Options) error {
+func Aspect(site *weft.Site, o Options) error {
 	perms := *weft.SiteState[auth.Required](site) // auth's stage is earlier
 	if o.Perm != nil {
 		perms = auth.Required{o.Perm}
 	}
-	rule, err := newRule(site.App(), *o, perms)
+	rule, err := newRule(site.App(), o, perms)
 	if err != nil {
 		return err
 	}

@@ -144,14 +144,14 @@ func TestPermissionsComeFromAuth(t *testing.T) {
 	for want, own := range map[string][]string{"(d IN (?))": nil, "(1 = 1)": {"own"}} {
 		var chain weftgen.Chain[weft.Func[struct{}, string]]
 		w := weftgen.NewWeaver(new(struct{}), wefttest.New(t, Use(directory)))
-		m := weftgen.NewMethod(w, "List", weftgen.Wrap[struct{}, string], func(ctx context.Context, _ struct{}) (string, error) {
+		m := weftgen.NewSite(w, "List", weftgen.Wrap[struct{}, string], func(ctx context.Context, _ struct{}) (string, error) {
 			s, err := From(ctx)
 			condition, _ := s.Expr(dialect.SQLite)
 			return condition, err
 		})
 		for _, o := range []auth.Options{{Perm: []string{"a", " b"}}, {Role: []string{"x"}}, {Perm: []string{"c"}}} {
 			if w.Begin("auth", auth.Stage, "") {
-				w.End(auth.Aspect(m, o))
+				w.End(auth.Aspect[struct{}, string](m, o))
 			}
 		}
 		if w.Begin("scope", Stage, "") {

@@ -137,9 +137,7 @@ func Do(ctx context.Context, m txn.Manager, o Options, fn func(context.Context) 
 }
 
 // Aspect is //weft:tx. If the commit fails, the method's result is dropped.
-func Aspect[A, R any](m *weft.Method[A, R], o Options) error { return advise((*weft.Site)(m), o) }
-
-func advise(site *weft.Site, o Options) error {
+func Aspect(site *weft.Site, o Options) error {
 	manager, err := managerOf(site.App(), o)
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {

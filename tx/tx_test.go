@@ -23,7 +23,7 @@ func TestWeaveRefusesWhatCannotWork(t *testing.T) {
 		{tx.Options{Propagation: tx.Never, ReadOnly: true}, "leave out isolation and readonly"},
 		{tx.Options{Propagation: tx.Never, Isolation: tx.Serializable}, "leave out isolation and readonly"},
 	} {
-		m := weftgen.NewMethod(weftgen.NewWeaver(new(accounts), wefttest.New(t)), "Transfer", weftgen.Wrap[struct{}, struct{}],
+		m := weftgen.NewSite(weftgen.NewWeaver(new(accounts), wefttest.New(t)), "Transfer", weftgen.Wrap[struct{}, struct{}],
 			func(context.Context, struct{}) (int, error) { return 0, nil })
 		if err := tx.Aspect(m, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v, want an error with %q", c.options, err, c.want)

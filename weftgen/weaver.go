@@ -18,7 +18,7 @@ import (
 const SupportsVersion2 = true
 
 // A Weaver weaves one value: all its methods, or none. For each method the generated
-// code calls [NewMethod], then Begin and End for each directive, and last [Chain.Bind].
+// code calls [NewSite], then Begin and End for each directive, and last [Chain.Bind].
 type Weaver struct {
 	weaver wiring.Weaver[*weft.Site] // nil if there is no App
 	typ    reflect.Type
@@ -38,9 +38,9 @@ func NewWeaver(pointer any, app *weft.App, options ...weft.WeaveOption) *Weaver 
 	return w
 }
 
-// NewMethod begins to weave the method of the given name. wrap is [Wrap].
-func NewMethod[A, R any](w *Weaver, name string, wrap wiring.Wrap, body weft.Func[A, R]) *weft.Method[A, R] {
-	return (*weft.Method[A, R])(w.method(name, wrap, body))
+// NewSite begins to weave the method of the given name. wrap is [Wrap].
+func NewSite[A, R any](w *Weaver, name string, wrap wiring.Wrap, body weft.Func[A, R]) *weft.Site {
+	return w.method(name, wrap, body)
 }
 
 // What is marked go:noinline would otherwise be copied into the code of every method.

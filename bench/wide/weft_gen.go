@@ -225,11 +225,11 @@ type cachedGetArgs struct {
 }
 
 func (c *cached) weaveGet(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[cachedGetArgs, order], func(ctx context.Context, a cachedGetArgs) (order, error) {
+	m := weftgen.NewSite(w, "Get", weftgen.Wrap[cachedGetArgs, order], func(ctx context.Context, a cachedGetArgs) (order, error) {
 		return c.doGet(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=orders key="{id}" ttl=1h shared=true local={c.local}`) {
-		w.End(cache.Aspect(m, cache.Options[cachedGetArgs, order]{
+		w.End(cache.Aspect[cachedGetArgs, order](m, cache.Options[cachedGetArgs, order]{
 			Name:   "orders",
 			Key:    key.New[cachedGetArgs](key.Field[int](func(ctx context.Context, a cachedGetArgs) key.Item { return key.Int(a.ID) })),
 			TTL:    time.Hour,
@@ -245,11 +245,11 @@ type cachedGetManyArgs struct {
 }
 
 func (c *cached) weaveGetMany(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "GetMany", weftgen.Wrap[cachedGetManyArgs, map[int]order], func(ctx context.Context, a cachedGetManyArgs) (map[int]order, error) {
+	m := weftgen.NewSite(w, "GetMany", weftgen.Wrap[cachedGetManyArgs, map[int]order], func(ctx context.Context, a cachedGetManyArgs) (map[int]order, error) {
 		return c.doGetMany(ctx, a.IDs)
 	})
 	if w.Begin("cache.batch", cache.Stage, `name=orders key="{ids}" ttl=1h shared=true local={c.local}`) {
-		w.End(cache.Batch(m, cache.BatchOptions[cachedGetManyArgs, map[int]order]{
+		w.End(cache.Batch[cachedGetManyArgs, map[int]order](m, cache.BatchOptions[cachedGetManyArgs, map[int]order]{
 			Name:   "orders",
 			Key:    key.New[cachedGetManyArgs](key.Field[[]int](func(ctx context.Context, a cachedGetManyArgs) key.Item { return key.Ref(new(a.IDs)) })),
 			TTL:    time.Hour,
@@ -265,11 +265,11 @@ type cachedPutArgs struct {
 }
 
 func (c *cached) weavePut(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Put", weftgen.Wrap[cachedPutArgs, order], func(ctx context.Context, a cachedPutArgs) (order, error) {
+	m := weftgen.NewSite(w, "Put", weftgen.Wrap[cachedPutArgs, order], func(ctx context.Context, a cachedPutArgs) (order, error) {
 		return c.doPut(ctx, a.ID)
 	})
 	if w.Begin("cache.put", cache.Stage, `name=orders key="{id}"`) {
-		w.End(cache.Put(m, cache.PutOptions[cachedPutArgs, order]{
+		w.End(cache.Put[cachedPutArgs, order](m, cache.PutOptions[cachedPutArgs, order]{
 			Name: "orders",
 			Key:  key.New[weft.Return[cachedPutArgs, order]](key.Field[int](func(ctx context.Context, a weft.Return[cachedPutArgs, order]) key.Item { return key.Int(a.Args.ID) })),
 		}))
@@ -282,11 +282,11 @@ type cachedEvictArgs struct {
 }
 
 func (c *cached) weaveEvict(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Evict", weftgen.Wrap[cachedEvictArgs, struct{}], func(ctx context.Context, a cachedEvictArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Evict", weftgen.Wrap[cachedEvictArgs, struct{}], func(ctx context.Context, a cachedEvictArgs) (struct{}, error) {
 		return struct{}{}, c.doEvict(ctx, a.ID)
 	})
 	if w.Begin("cache.evict", cache.Stage, `name=orders key="{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[cachedEvictArgs, struct{}]{
+		w.End(cache.Evict[cachedEvictArgs, struct{}](m, cache.EvictOptions[cachedEvictArgs, struct{}]{
 			Name: "orders",
 			Key: key.New[weft.Return[cachedEvictArgs, struct{}]](key.Field[int](func(ctx context.Context, a weft.Return[cachedEvictArgs, struct{}]) key.Item {
 				return key.Int(a.Args.ID)
@@ -299,11 +299,11 @@ func (c *cached) weaveEvict(w *weftgen.Weaver) {
 type cachedClearArgs struct{}
 
 func (c *cached) weaveClear(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Clear", weftgen.Wrap[cachedClearArgs, struct{}], func(ctx context.Context, a cachedClearArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Clear", weftgen.Wrap[cachedClearArgs, struct{}], func(ctx context.Context, a cachedClearArgs) (struct{}, error) {
 		return struct{}{}, c.doClear(ctx)
 	})
 	if w.Begin("cache.evict", cache.Stage, "name=orders all=true") {
-		w.End(cache.Evict(m, cache.EvictOptions[cachedClearArgs, struct{}]{
+		w.End(cache.Evict[cachedClearArgs, struct{}](m, cache.EvictOptions[cachedClearArgs, struct{}]{
 			Name: "orders",
 			Key:  key.Params[weft.Return[cachedClearArgs, struct{}]](),
 			All:  true,
@@ -317,11 +317,11 @@ type cachedSearchArgs struct {
 }
 
 func (c *cached) weaveSearch(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Search", weftgen.Wrap[cachedSearchArgs, order], func(ctx context.Context, a cachedSearchArgs) (order, error) {
+	m := weftgen.NewSite(w, "Search", weftgen.Wrap[cachedSearchArgs, order], func(ctx context.Context, a cachedSearchArgs) (order, error) {
 		return c.doSearch(ctx, a.Text)
 	})
 	if w.Begin("cache", cache.Stage, "name=searches ttl=1h local={c.local}") {
-		w.End(cache.Aspect(m, cache.Options[cachedSearchArgs, order]{
+		w.End(cache.Aspect[cachedSearchArgs, order](m, cache.Options[cachedSearchArgs, order]{
 			Name:  "searches",
 			Key:   key.Params[cachedSearchArgs](key.Field[string](func(ctx context.Context, a cachedSearchArgs) key.Item { return key.String(a.Text) })),
 			TTL:   time.Hour,
@@ -348,11 +348,11 @@ type limitedCallArgs struct {
 }
 
 func (l *limited) weaveCall(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Call", weftgen.Wrap[limitedCallArgs, struct{}], func(ctx context.Context, a limitedCallArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Call", weftgen.Wrap[limitedCallArgs, struct{}], func(ctx context.Context, a limitedCallArgs) (struct{}, error) {
 		return struct{}{}, l.doCall(ctx, a.Key)
 	})
 	if w.Begin("limit", limit.Stage, `count={l.count} per=1h key="{key}"`) {
-		w.End(limit.Aspect(m, limit.Options[limitedCallArgs]{
+		w.End(limit.Aspect[limitedCallArgs, struct{}](m, limit.Options[limitedCallArgs]{
 			Count: l.count,
 			Per:   time.Hour,
 			Key:   key.New[limitedCallArgs](key.Field[string](func(ctx context.Context, a limitedCallArgs) key.Item { return key.String(a.Key) })),
@@ -380,11 +380,11 @@ type dedupedPlaceArgs struct {
 }
 
 func (d *deduped) weavePlace(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Place", weftgen.Wrap[dedupedPlaceArgs, order], func(ctx context.Context, a dedupedPlaceArgs) (order, error) {
+	m := weftgen.NewSite(w, "Place", weftgen.Wrap[dedupedPlaceArgs, order], func(ctx context.Context, a dedupedPlaceArgs) (order, error) {
 		return d.doPlace(ctx, a.O)
 	})
 	if w.Begin("dedupe", dedupe.Stage, "within=1h") {
-		w.End(dedupe.Aspect(m, dedupe.Options[dedupedPlaceArgs]{
+		w.End(dedupe.Aspect[dedupedPlaceArgs](m, dedupe.Options[dedupedPlaceArgs]{
 			Within: time.Hour,
 		}))
 	}
@@ -396,11 +396,11 @@ type dedupedFetchArgs struct {
 }
 
 func (d *deduped) weaveFetch(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Fetch", weftgen.Wrap[dedupedFetchArgs, order], func(ctx context.Context, a dedupedFetchArgs) (order, error) {
+	m := weftgen.NewSite(w, "Fetch", weftgen.Wrap[dedupedFetchArgs, order], func(ctx context.Context, a dedupedFetchArgs) (order, error) {
 		return d.doFetch(ctx, a.ID)
 	})
 	if w.Begin("dedupe", dedupe.Stage, "replay=1h") {
-		w.End(dedupe.Aspect(m, dedupe.Options[dedupedFetchArgs]{
+		w.End(dedupe.Aspect[dedupedFetchArgs](m, dedupe.Options[dedupedFetchArgs]{
 			ReplayFor: time.Hour,
 		}))
 	}
@@ -424,7 +424,7 @@ type auditedSaveArgs struct {
 }
 
 func (a *audited) weaveSave(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Save", weftgen.Wrap[auditedSaveArgs, order], func(ctx context.Context, args auditedSaveArgs) (order, error) {
+	m := weftgen.NewSite(w, "Save", weftgen.Wrap[auditedSaveArgs, order], func(ctx context.Context, args auditedSaveArgs) (order, error) {
 		return a.doSave(ctx, args.O)
 	})
 	if w.Begin("audit", audit.Stage, "title=Save action=update") {
@@ -454,11 +454,11 @@ type launchedEchoArgs struct {
 }
 
 func (l *launched) weaveEcho(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Echo", weftgen.Wrap[launchedEchoArgs, order], func(ctx context.Context, a launchedEchoArgs) (order, error) {
+	m := weftgen.NewSite(w, "Echo", weftgen.Wrap[launchedEchoArgs, order], func(ctx context.Context, a launchedEchoArgs) (order, error) {
 		return l.doEcho(ctx, a.O, a.Delay)
 	})
 	if w.BeginLauncher("async", "delay={delay}") {
-		w.EndLauncher(async.Aspect(m, async.Options[launchedEchoArgs]{
+		w.EndLauncher(async.Aspect[launchedEchoArgs, order](m, async.Options[launchedEchoArgs]{
 			Delay: func(a launchedEchoArgs) time.Duration { return a.Delay },
 		}))
 	}
@@ -483,11 +483,11 @@ type lockedRunArgs struct {
 }
 
 func (l *locked) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[lockedRunArgs, struct{}], func(ctx context.Context, a lockedRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[lockedRunArgs, struct{}], func(ctx context.Context, a lockedRunArgs) (struct{}, error) {
 		return struct{}{}, l.doRun(ctx, a.Name, a.Work)
 	})
 	if w.Begin("lock", lock.Stage, `name="{name}" wait=1m`) {
-		w.End(lock.Aspect(m, lock.Options[lockedRunArgs]{
+		w.End(lock.Aspect[lockedRunArgs](m, lock.Options[lockedRunArgs]{
 			NameFromCall: func(ctx context.Context, a lockedRunArgs) string { return a.Name },
 			Wait:         time.Minute,
 		}))
@@ -510,11 +510,11 @@ func (j *nodeJob) weave(app *weft.App, options ...weft.WeaveOption) error {
 type nodeJobRunArgs struct{}
 
 func (j *nodeJob) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[nodeJobRunArgs, struct{}], func(ctx context.Context, a nodeJobRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[nodeJobRunArgs, struct{}], func(ctx context.Context, a nodeJobRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, "name={j.name} rate=1h") {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[nodeJobRunArgs, struct{}])(m), schedule.Options{
 			Rate: new(time.Hour),
 			Name: j.name,
 		}))
@@ -537,17 +537,17 @@ func (j *fleetJob) weave(app *weft.App, options ...weft.WeaveOption) error {
 type fleetJobRunArgs struct{}
 
 func (j *fleetJob) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[fleetJobRunArgs, struct{}], func(ctx context.Context, a fleetJobRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[fleetJobRunArgs, struct{}], func(ctx context.Context, a fleetJobRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, "name={j.name} rate=1h") {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[fleetJobRunArgs, struct{}])(m), schedule.Options{
 			Rate: new(time.Hour),
 			Name: j.name,
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "name={j.name}") {
-		w.End(lock.Aspect(m, lock.Options[fleetJobRunArgs]{
+		w.End(lock.Aspect[fleetJobRunArgs](m, lock.Options[fleetJobRunArgs]{
 			Name: j.name,
 		}))
 	}
@@ -574,11 +574,11 @@ type storedOnArgs struct {
 }
 
 func (s *stored) weaveOn(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "On", weftgen.Wrap[storedOnArgs, struct{}], func(ctx context.Context, a storedOnArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "On", weftgen.Wrap[storedOnArgs, struct{}], func(ctx context.Context, a storedOnArgs) (struct{}, error) {
 		return struct{}{}, s.doOn(ctx, a.Name, a.Work)
 	})
 	if w.Begin("datasource", datasource.Stage, `name="{name}"`) {
-		w.End(datasource.Aspect(m, datasource.Options[storedOnArgs]{
+		w.End(datasource.Aspect[storedOnArgs](m, datasource.Options[storedOnArgs]{
 			NameFromArgs: func(a storedOnArgs) string { return a.Name },
 		}))
 	}
@@ -590,7 +590,7 @@ type storedTransactArgs struct {
 }
 
 func (s *stored) weaveTransact(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Transact", weftgen.Wrap[storedTransactArgs, struct{}], func(ctx context.Context, a storedTransactArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Transact", weftgen.Wrap[storedTransactArgs, struct{}], func(ctx context.Context, a storedTransactArgs) (struct{}, error) {
 		return struct{}{}, s.doTransact(ctx, a.Work)
 	})
 	if w.Begin("tx", tx.Stage, "") {
@@ -614,11 +614,11 @@ func (g *guarded) weave(app *weft.App, options ...weft.WeaveOption) error {
 type guardedEditArgs struct{}
 
 func (g *guarded) weaveEdit(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Edit", weftgen.Wrap[guardedEditArgs, struct{}], func(ctx context.Context, a guardedEditArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Edit", weftgen.Wrap[guardedEditArgs, struct{}], func(ctx context.Context, a guardedEditArgs) (struct{}, error) {
 		return struct{}{}, g.doEdit(ctx)
 	})
 	if w.Begin("auth", auth.Stage, "perm=order:edit") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[guardedEditArgs, struct{}](m, auth.Options{
 			Perm: []string{"order:edit"},
 		}))
 	}
@@ -640,7 +640,7 @@ func (s *scoped) weave(app *weft.App, options ...weft.WeaveOption) error {
 type scopedArgsArgs struct{}
 
 func (s *scoped) weaveArgs(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Args", weftgen.Wrap[scopedArgsArgs, []any], func(ctx context.Context, a scopedArgsArgs) ([]any, error) {
+	m := weftgen.NewSite(w, "Args", weftgen.Wrap[scopedArgsArgs, []any], func(ctx context.Context, a scopedArgsArgs) ([]any, error) {
 		return s.doArgs(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=o.dept_id perm=order:edit") {

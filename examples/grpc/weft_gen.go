@@ -46,23 +46,23 @@ type pricesGetArgs struct {
 }
 
 func (p *prices) weaveGet(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[pricesGetArgs, int64], func(ctx context.Context, a pricesGetArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Get", weftgen.Wrap[pricesGetArgs, int64], func(ctx context.Context, a pricesGetArgs) (int64, error) {
 		return p.doGet(ctx, a.Item)
 	})
 	if w.Begin("auth", auth.Stage, "perm=price:read") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[pricesGetArgs, int64](m, auth.Options{
 			Perm: []string{"price:read"},
 		}))
 	}
 	if w.Begin("limit", limit.Stage, "count=5 per=1m by=user") {
-		w.End(limit.Aspect(m, limit.Options[pricesGetArgs]{
+		w.End(limit.Aspect[pricesGetArgs, int64](m, limit.Options[pricesGetArgs]{
 			Count: 5,
 			Per:   time.Minute,
 			By:    limit.User,
 		}))
 	}
 	if w.Begin("cache", cache.Stage, "ttl=1m") {
-		w.End(cache.Aspect(m, cache.Options[pricesGetArgs, int64]{
+		w.End(cache.Aspect[pricesGetArgs, int64](m, cache.Options[pricesGetArgs, int64]{
 			Key: key.Params[pricesGetArgs](key.Field[string](func(ctx context.Context, a pricesGetArgs) key.Item { return key.String(a.Item) })),
 			TTL: time.Minute,
 		}))

@@ -134,16 +134,16 @@ type usersGetArgs struct {
 }
 
 func (u *Users) weaveGet(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[usersGetArgs, int64], func(ctx context.Context, a usersGetArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Get", weftgen.Wrap[usersGetArgs, int64], func(ctx context.Context, a usersGetArgs) (int64, error) {
 		return u.doGet(ctx, a.ID)
 	})
 	if w.Begin("auth", auth.Stage, "perm=system:user:query") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[usersGetArgs, int64](m, auth.Options{
 			Perm: []string{"system:user:query"},
 		}))
 	}
 	if w.Begin("cache", cache.Stage, `name=users key="{id}" ttl=2m`) {
-		w.End(cache.Aspect(m, cache.Options[usersGetArgs, int64]{
+		w.End(cache.Aspect[usersGetArgs, int64](m, cache.Options[usersGetArgs, int64]{
 			Name: "users",
 			Key:  key.New[usersGetArgs](key.Field[int64](func(ctx context.Context, a usersGetArgs) key.Item { return key.Int(a.ID) })),
 			TTL:  2 * time.Minute,
@@ -158,7 +158,7 @@ type usersRenameArgs struct {
 }
 
 func (u *Users) weaveRename(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Rename", weftgen.Wrap[usersRenameArgs, struct{}], func(ctx context.Context, a usersRenameArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Rename", weftgen.Wrap[usersRenameArgs, struct{}], func(ctx context.Context, a usersRenameArgs) (struct{}, error) {
 		return struct{}{}, u.doRename(ctx, a.ID, a.Name)
 	})
 	if w.Begin("audit", audit.Stage, `title="修改用户" action=update`) {
@@ -168,12 +168,12 @@ func (u *Users) weaveRename(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("auth", auth.Stage, "perm=system:user:edit") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[usersRenameArgs, struct{}](m, auth.Options{
 			Perm: []string{"system:user:edit"},
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=users key="{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[usersRenameArgs, struct{}]{
+		w.End(cache.Evict[usersRenameArgs, struct{}](m, cache.EvictOptions[usersRenameArgs, struct{}]{
 			Name: "users",
 			Key: key.New[weft.Return[usersRenameArgs, struct{}]](key.Field[int64](func(ctx context.Context, a weft.Return[usersRenameArgs, struct{}]) key.Item {
 				return key.Int(a.Args.ID)
@@ -189,11 +189,11 @@ func (u *Users) weaveRename(w *weftgen.Weaver) {
 type usersLoginArgs struct{}
 
 func (u *Users) weaveLogin(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Login", weftgen.Wrap[usersLoginArgs, struct{}], func(ctx context.Context, a usersLoginArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Login", weftgen.Wrap[usersLoginArgs, struct{}], func(ctx context.Context, a usersLoginArgs) (struct{}, error) {
 		return struct{}{}, u.doLogin(ctx)
 	})
 	if w.Begin("limit", limit.Stage, "count=10 per=1m by=ip") {
-		w.End(limit.Aspect(m, limit.Options[usersLoginArgs]{
+		w.End(limit.Aspect[usersLoginArgs, struct{}](m, limit.Options[usersLoginArgs]{
 			Count: 10,
 			Per:   time.Minute,
 			By:    limit.IP,
@@ -205,11 +205,11 @@ func (u *Users) weaveLogin(w *weftgen.Weaver) {
 type usersWelcomeArgs struct{}
 
 func (u *Users) weaveWelcome(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Welcome", weftgen.Wrap[usersWelcomeArgs, struct{}], func(ctx context.Context, a usersWelcomeArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Welcome", weftgen.Wrap[usersWelcomeArgs, struct{}], func(ctx context.Context, a usersWelcomeArgs) (struct{}, error) {
 		return struct{}{}, u.doWelcome(ctx)
 	})
 	if w.BeginLauncher("async", "") {
-		w.EndLauncher(async.Aspect(m, async.Options[usersWelcomeArgs]{}))
+		w.EndLauncher(async.Aspect[usersWelcomeArgs, struct{}](m, async.Options[usersWelcomeArgs]{}))
 	}
 	u.weft.welcome.Bind(w)
 }
@@ -238,7 +238,7 @@ type ordersPlaceArgs struct {
 }
 
 func (o *Orders) weavePlace(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Place", weftgen.Wrap[ordersPlaceArgs, int64], func(ctx context.Context, a ordersPlaceArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Place", weftgen.Wrap[ordersPlaceArgs, int64], func(ctx context.Context, a ordersPlaceArgs) (int64, error) {
 		return o.doPlace(ctx, a.Item, a.Note)
 	})
 	if w.Begin("audit", audit.Stage, `title="Place order" action=insert`) {
@@ -248,22 +248,22 @@ func (o *Orders) weavePlace(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("auth", auth.Stage, "perm=shop:order:add") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[ordersPlaceArgs, int64](m, auth.Options{
 			Perm: []string{"shop:order:add"},
 		}))
 	}
 	if w.Begin("limit", limit.Stage, "count=600 per=1m by=user") {
-		w.End(limit.Aspect(m, limit.Options[ordersPlaceArgs]{
+		w.End(limit.Aspect[ordersPlaceArgs, int64](m, limit.Options[ordersPlaceArgs]{
 			Count: 600,
 			Per:   time.Minute,
 			By:    limit.User,
 		}))
 	}
 	if w.Begin("dedupe", dedupe.Stage, "") {
-		w.End(dedupe.Aspect(m, dedupe.Options[ordersPlaceArgs]{}))
+		w.End(dedupe.Aspect[ordersPlaceArgs](m, dedupe.Options[ordersPlaceArgs]{}))
 	}
 	if w.Begin("lock", lock.Stage, `name="stock-{item}" wait=2s`) {
-		w.End(lock.Aspect(m, lock.Options[ordersPlaceArgs]{
+		w.End(lock.Aspect[ordersPlaceArgs](m, lock.Options[ordersPlaceArgs]{
 			NameFromCall: func(ctx context.Context, a ordersPlaceArgs) string { return "stock-" + fmt.Sprint(a.Item) },
 			Wait:         2 * time.Second,
 		}))
@@ -279,11 +279,11 @@ type ordersPriceArgs struct {
 }
 
 func (o *Orders) weavePrice(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Price", weftgen.Wrap[ordersPriceArgs, int64], func(ctx context.Context, a ordersPriceArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Price", weftgen.Wrap[ordersPriceArgs, int64], func(ctx context.Context, a ordersPriceArgs) (int64, error) {
 		return o.doPrice(ctx, a.Item)
 	})
 	if w.Begin("cache", cache.Stage, `name=商品价格 key="{item}" ttl=30s`) {
-		w.End(cache.Aspect(m, cache.Options[ordersPriceArgs, int64]{
+		w.End(cache.Aspect[ordersPriceArgs, int64](m, cache.Options[ordersPriceArgs, int64]{
 			Name: "商品价格",
 			Key:  key.New[ordersPriceArgs](key.Field[int64](func(ctx context.Context, a ordersPriceArgs) key.Item { return key.Int(a.Item) })),
 			TTL:  30 * time.Second,
@@ -295,17 +295,17 @@ func (o *Orders) weavePrice(w *weftgen.Weaver) {
 type ordersSettleArgs struct{}
 
 func (o *Orders) weaveSettle(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Settle", weftgen.Wrap[ordersSettleArgs, struct{}], func(ctx context.Context, a ordersSettleArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Settle", weftgen.Wrap[ordersSettleArgs, struct{}], func(ctx context.Context, a ordersSettleArgs) (struct{}, error) {
 		return struct{}{}, o.doSettle(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, `cron="0 0 3 1 1 *" zone=Asia/Shanghai`) {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[ordersSettleArgs, struct{}])(m), schedule.Options{
 			Cron: new(schedule.Spec("0 0 3 1 1 *")),
 			Zone: "Asia/Shanghai",
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "name=settle atleast=20s") {
-		w.End(lock.Aspect(m, lock.Options[ordersSettleArgs]{
+		w.End(lock.Aspect[ordersSettleArgs](m, lock.Options[ordersSettleArgs]{
 			Name:    "settle",
 			AtLeast: new(20 * time.Second),
 		}))
@@ -316,11 +316,11 @@ func (o *Orders) weaveSettle(w *weftgen.Weaver) {
 type ordersExpireArgs struct{}
 
 func (o *Orders) weaveExpire(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Expire", weftgen.Wrap[ordersExpireArgs, struct{}], func(ctx context.Context, a ordersExpireArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Expire", weftgen.Wrap[ordersExpireArgs, struct{}], func(ctx context.Context, a ordersExpireArgs) (struct{}, error) {
 		return struct{}{}, o.doExpire(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, "rate=20s initial=20s") {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[ordersExpireArgs, struct{}])(m), schedule.Options{
 			Rate:    new(20 * time.Second),
 			Initial: new(20 * time.Second),
 		}))

@@ -303,11 +303,11 @@ type backgroundRunArgs struct {
 }
 
 func (b *background) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[backgroundRunArgs, struct{}], func(ctx context.Context, a backgroundRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[backgroundRunArgs, struct{}], func(ctx context.Context, a backgroundRunArgs) (struct{}, error) {
 		return struct{}{}, b.doRun(ctx, a.W)
 	})
 	if w.BeginLauncher("async", "") {
-		w.EndLauncher(async.Aspect(m, async.Options[backgroundRunArgs]{}))
+		w.EndLauncher(async.Aspect[backgroundRunArgs, struct{}](m, async.Options[backgroundRunArgs]{}))
 	}
 	b.weft.run.Bind(w)
 }
@@ -357,7 +357,7 @@ type callsRequiredArgs struct {
 }
 
 func (c *calls) weaveRequired(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Required", weftgen.Wrap[callsRequiredArgs, struct{}], func(ctx context.Context, a callsRequiredArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Required", weftgen.Wrap[callsRequiredArgs, struct{}], func(ctx context.Context, a callsRequiredArgs) (struct{}, error) {
 		return struct{}{}, c.doRequired(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "") {
@@ -371,7 +371,7 @@ type callsNewArgs struct {
 }
 
 func (c *calls) weaveNew(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "New", weftgen.Wrap[callsNewArgs, struct{}], func(ctx context.Context, a callsNewArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "New", weftgen.Wrap[callsNewArgs, struct{}], func(ctx context.Context, a callsNewArgs) (struct{}, error) {
 		return struct{}{}, c.doNew(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "propagation=new") {
@@ -387,7 +387,7 @@ type callsNestedArgs struct {
 }
 
 func (c *calls) weaveNested(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Nested", weftgen.Wrap[callsNestedArgs, struct{}], func(ctx context.Context, a callsNestedArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Nested", weftgen.Wrap[callsNestedArgs, struct{}], func(ctx context.Context, a callsNestedArgs) (struct{}, error) {
 		return struct{}{}, c.doNested(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "propagation=nested") {
@@ -403,7 +403,7 @@ type callsMandatoryArgs struct {
 }
 
 func (c *calls) weaveMandatory(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Mandatory", weftgen.Wrap[callsMandatoryArgs, struct{}], func(ctx context.Context, a callsMandatoryArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Mandatory", weftgen.Wrap[callsMandatoryArgs, struct{}], func(ctx context.Context, a callsMandatoryArgs) (struct{}, error) {
 		return struct{}{}, c.doMandatory(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "propagation=mandatory") {
@@ -419,7 +419,7 @@ type callsNeverArgs struct {
 }
 
 func (c *calls) weaveNever(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Never", weftgen.Wrap[callsNeverArgs, struct{}], func(ctx context.Context, a callsNeverArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Never", weftgen.Wrap[callsNeverArgs, struct{}], func(ctx context.Context, a callsNeverArgs) (struct{}, error) {
 		return struct{}{}, c.doNever(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "propagation=never") {
@@ -435,7 +435,7 @@ type callsReadOnlyArgs struct {
 }
 
 func (c *calls) weaveReadOnly(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ReadOnly", weftgen.Wrap[callsReadOnlyArgs, struct{}], func(ctx context.Context, a callsReadOnlyArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "ReadOnly", weftgen.Wrap[callsReadOnlyArgs, struct{}], func(ctx context.Context, a callsReadOnlyArgs) (struct{}, error) {
 		return struct{}{}, c.doReadOnly(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "readonly=true") {
@@ -451,7 +451,7 @@ type callsReadCommittedArgs struct {
 }
 
 func (c *calls) weaveReadCommitted(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ReadCommitted", weftgen.Wrap[callsReadCommittedArgs, struct{}], func(ctx context.Context, a callsReadCommittedArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "ReadCommitted", weftgen.Wrap[callsReadCommittedArgs, struct{}], func(ctx context.Context, a callsReadCommittedArgs) (struct{}, error) {
 		return struct{}{}, c.doReadCommitted(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "isolation=readcommitted") {
@@ -467,7 +467,7 @@ type callsRepeatableReadArgs struct {
 }
 
 func (c *calls) weaveRepeatableRead(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "RepeatableRead", weftgen.Wrap[callsRepeatableReadArgs, struct{}], func(ctx context.Context, a callsRepeatableReadArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "RepeatableRead", weftgen.Wrap[callsRepeatableReadArgs, struct{}], func(ctx context.Context, a callsRepeatableReadArgs) (struct{}, error) {
 		return struct{}{}, c.doRepeatableRead(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "isolation=repeatableread") {
@@ -483,7 +483,7 @@ type callsSerializableArgs struct {
 }
 
 func (c *calls) weaveSerializable(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Serializable", weftgen.Wrap[callsSerializableArgs, struct{}], func(ctx context.Context, a callsSerializableArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Serializable", weftgen.Wrap[callsSerializableArgs, struct{}], func(ctx context.Context, a callsSerializableArgs) (struct{}, error) {
 		return struct{}{}, c.doSerializable(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "isolation=serializable") {
@@ -499,7 +499,7 @@ type callsAnswerArgs struct {
 }
 
 func (c *calls) weaveAnswer(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Answer", weftgen.Wrap[callsAnswerArgs, int], func(ctx context.Context, a callsAnswerArgs) (int, error) {
+	m := weftgen.NewSite(w, "Answer", weftgen.Wrap[callsAnswerArgs, int], func(ctx context.Context, a callsAnswerArgs) (int, error) {
 		return c.doAnswer(ctx, a.W)
 	})
 	if w.Begin("tx", tx.Stage, "") {
@@ -513,11 +513,11 @@ type callsOnPrimaryArgs struct {
 }
 
 func (c *calls) weaveOnPrimary(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "OnPrimary", weftgen.Wrap[callsOnPrimaryArgs, struct{}], func(ctx context.Context, a callsOnPrimaryArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "OnPrimary", weftgen.Wrap[callsOnPrimaryArgs, struct{}], func(ctx context.Context, a callsOnPrimaryArgs) (struct{}, error) {
 		return struct{}{}, c.doOnPrimary(ctx, a.W)
 	})
 	if w.Begin("datasource", datasource.Stage, "name=primary") {
-		w.End(datasource.Aspect(m, datasource.Options[callsOnPrimaryArgs]{
+		w.End(datasource.Aspect[callsOnPrimaryArgs](m, datasource.Options[callsOnPrimaryArgs]{
 			Name: "primary",
 		}))
 	}
@@ -529,11 +529,11 @@ type callsOnReplicaArgs struct {
 }
 
 func (c *calls) weaveOnReplica(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "OnReplica", weftgen.Wrap[callsOnReplicaArgs, struct{}], func(ctx context.Context, a callsOnReplicaArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "OnReplica", weftgen.Wrap[callsOnReplicaArgs, struct{}], func(ctx context.Context, a callsOnReplicaArgs) (struct{}, error) {
 		return struct{}{}, c.doOnReplica(ctx, a.W)
 	})
 	if w.Begin("datasource", datasource.Stage, "name=replica") {
-		w.End(datasource.Aspect(m, datasource.Options[callsOnReplicaArgs]{
+		w.End(datasource.Aspect[callsOnReplicaArgs](m, datasource.Options[callsOnReplicaArgs]{
 			Name: "replica",
 		}))
 	}
@@ -545,11 +545,11 @@ type callsOnOtherArgs struct {
 }
 
 func (c *calls) weaveOnOther(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "OnOther", weftgen.Wrap[callsOnOtherArgs, struct{}], func(ctx context.Context, a callsOnOtherArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "OnOther", weftgen.Wrap[callsOnOtherArgs, struct{}], func(ctx context.Context, a callsOnOtherArgs) (struct{}, error) {
 		return struct{}{}, c.doOnOther(ctx, a.W)
 	})
 	if w.Begin("datasource", datasource.Stage, "name=other") {
-		w.End(datasource.Aspect(m, datasource.Options[callsOnOtherArgs]{
+		w.End(datasource.Aspect[callsOnOtherArgs](m, datasource.Options[callsOnOtherArgs]{
 			Name: "other",
 		}))
 	}
@@ -562,11 +562,11 @@ type callsOnArgs struct {
 }
 
 func (c *calls) weaveOn(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "On", weftgen.Wrap[callsOnArgs, struct{}], func(ctx context.Context, a callsOnArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "On", weftgen.Wrap[callsOnArgs, struct{}], func(ctx context.Context, a callsOnArgs) (struct{}, error) {
 		return struct{}{}, c.doOn(ctx, a.Name, a.W)
 	})
 	if w.Begin("datasource", datasource.Stage, `name="{name}"`) {
-		w.End(datasource.Aspect(m, datasource.Options[callsOnArgs]{
+		w.End(datasource.Aspect[callsOnArgs](m, datasource.Options[callsOnArgs]{
 			NameFromArgs: func(a callsOnArgs) string { return a.Name },
 		}))
 	}
@@ -578,11 +578,11 @@ type callsOnTenantArgs struct {
 }
 
 func (c *calls) weaveOnTenant(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "OnTenant", weftgen.Wrap[callsOnTenantArgs, struct{}], func(ctx context.Context, a callsOnTenantArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "OnTenant", weftgen.Wrap[callsOnTenantArgs, struct{}], func(ctx context.Context, a callsOnTenantArgs) (struct{}, error) {
 		return struct{}{}, c.doOnTenant(ctx, a.W)
 	})
 	if w.Begin("datasource", datasource.Stage, `name="{tenant(ctx)}"`) {
-		w.End(datasource.Aspect(m, datasource.Options[callsOnTenantArgs]{
+		w.End(datasource.Aspect[callsOnTenantArgs](m, datasource.Options[callsOnTenantArgs]{
 			NameFromContext: func(ctx context.Context) string { return tenant(ctx) },
 		}))
 	}
@@ -626,11 +626,11 @@ type notesGetArgs struct {
 }
 
 func (n *notes) weaveGet(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[notesGetArgs, string], func(ctx context.Context, a notesGetArgs) (string, error) {
+	m := weftgen.NewSite(w, "Get", weftgen.Wrap[notesGetArgs, string], func(ctx context.Context, a notesGetArgs) (string, error) {
 		return n.doGet(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=notes key="{id}" ttl=1h shared=true`) {
-		w.End(cache.Aspect(m, cache.Options[notesGetArgs, string]{
+		w.End(cache.Aspect[notesGetArgs, string](m, cache.Options[notesGetArgs, string]{
 			Name:   "notes",
 			Key:    key.New[notesGetArgs](key.Field[int](func(ctx context.Context, a notesGetArgs) key.Item { return key.Int(a.ID) })),
 			TTL:    time.Hour,
@@ -645,18 +645,18 @@ type notesFromReplicaArgs struct {
 }
 
 func (n *notes) weaveFromReplica(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "FromReplica", weftgen.Wrap[notesFromReplicaArgs, string], func(ctx context.Context, a notesFromReplicaArgs) (string, error) {
+	m := weftgen.NewSite(w, "FromReplica", weftgen.Wrap[notesFromReplicaArgs, string], func(ctx context.Context, a notesFromReplicaArgs) (string, error) {
 		return n.doFromReplica(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
-		w.End(cache.Aspect(m, cache.Options[notesFromReplicaArgs, string]{
+		w.End(cache.Aspect[notesFromReplicaArgs, string](m, cache.Options[notesFromReplicaArgs, string]{
 			Name: "routed",
 			Key:  key.New[notesFromReplicaArgs](key.Field[int](func(ctx context.Context, a notesFromReplicaArgs) key.Item { return key.Int(a.ID) })),
 			TTL:  time.Hour,
 		}))
 	}
 	if w.Begin("datasource", datasource.Stage, "name=replica") {
-		w.End(datasource.Aspect(m, datasource.Options[notesFromReplicaArgs]{
+		w.End(datasource.Aspect[notesFromReplicaArgs](m, datasource.Options[notesFromReplicaArgs]{
 			Name: "replica",
 		}))
 	}
@@ -668,18 +668,18 @@ type notesFromSnapshotArgs struct {
 }
 
 func (n *notes) weaveFromSnapshot(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "FromSnapshot", weftgen.Wrap[notesFromSnapshotArgs, string], func(ctx context.Context, a notesFromSnapshotArgs) (string, error) {
+	m := weftgen.NewSite(w, "FromSnapshot", weftgen.Wrap[notesFromSnapshotArgs, string], func(ctx context.Context, a notesFromSnapshotArgs) (string, error) {
 		return n.doFromSnapshot(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
-		w.End(cache.Aspect(m, cache.Options[notesFromSnapshotArgs, string]{
+		w.End(cache.Aspect[notesFromSnapshotArgs, string](m, cache.Options[notesFromSnapshotArgs, string]{
 			Name: "routed",
 			Key:  key.New[notesFromSnapshotArgs](key.Field[int](func(ctx context.Context, a notesFromSnapshotArgs) key.Item { return key.Int(a.ID) })),
 			TTL:  time.Hour,
 		}))
 	}
 	if w.Begin("datasource", datasource.Stage, "name=replica") {
-		w.End(datasource.Aspect(m, datasource.Options[notesFromSnapshotArgs]{
+		w.End(datasource.Aspect[notesFromSnapshotArgs](m, datasource.Options[notesFromSnapshotArgs]{
 			Name: "replica",
 		}))
 	}
@@ -696,18 +696,18 @@ type notesPerhapsStaleArgs struct {
 }
 
 func (n *notes) weavePerhapsStale(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "PerhapsStale", weftgen.Wrap[notesPerhapsStaleArgs, string], func(ctx context.Context, a notesPerhapsStaleArgs) (string, error) {
+	m := weftgen.NewSite(w, "PerhapsStale", weftgen.Wrap[notesPerhapsStaleArgs, string], func(ctx context.Context, a notesPerhapsStaleArgs) (string, error) {
 		return n.doPerhapsStale(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
-		w.End(cache.Aspect(m, cache.Options[notesPerhapsStaleArgs, string]{
+		w.End(cache.Aspect[notesPerhapsStaleArgs, string](m, cache.Options[notesPerhapsStaleArgs, string]{
 			Name: "routed",
 			Key:  key.New[notesPerhapsStaleArgs](key.Field[int](func(ctx context.Context, a notesPerhapsStaleArgs) key.Item { return key.Int(a.ID) })),
 			TTL:  time.Hour,
 		}))
 	}
 	if w.Begin("datasource", datasource.Stage, "name=replica forcache=true") {
-		w.End(datasource.Aspect(m, datasource.Options[notesPerhapsStaleArgs]{
+		w.End(datasource.Aspect[notesPerhapsStaleArgs](m, datasource.Options[notesPerhapsStaleArgs]{
 			Name:     "replica",
 			ForCache: true,
 		}))
@@ -721,18 +721,18 @@ type notesFromArgs struct {
 }
 
 func (n *notes) weaveFrom(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "From", weftgen.Wrap[notesFromArgs, string], func(ctx context.Context, a notesFromArgs) (string, error) {
+	m := weftgen.NewSite(w, "From", weftgen.Wrap[notesFromArgs, string], func(ctx context.Context, a notesFromArgs) (string, error) {
 		return n.doFrom(ctx, a.Source, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
-		w.End(cache.Aspect(m, cache.Options[notesFromArgs, string]{
+		w.End(cache.Aspect[notesFromArgs, string](m, cache.Options[notesFromArgs, string]{
 			Name: "routed",
 			Key:  key.New[notesFromArgs](key.Field[int](func(ctx context.Context, a notesFromArgs) key.Item { return key.Int(a.ID) })),
 			TTL:  time.Hour,
 		}))
 	}
 	if w.Begin("datasource", datasource.Stage, `name="{source}"`) {
-		w.End(datasource.Aspect(m, datasource.Options[notesFromArgs]{
+		w.End(datasource.Aspect[notesFromArgs](m, datasource.Options[notesFromArgs]{
 			NameFromArgs: func(a notesFromArgs) string { return a.Source },
 		}))
 	}
@@ -744,18 +744,18 @@ type notesFromHomeArgs struct {
 }
 
 func (n *notes) weaveFromHome(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "FromHome", weftgen.Wrap[notesFromHomeArgs, string], func(ctx context.Context, a notesFromHomeArgs) (string, error) {
+	m := weftgen.NewSite(w, "FromHome", weftgen.Wrap[notesFromHomeArgs, string], func(ctx context.Context, a notesFromHomeArgs) (string, error) {
 		return n.doFromHome(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
-		w.End(cache.Aspect(m, cache.Options[notesFromHomeArgs, string]{
+		w.End(cache.Aspect[notesFromHomeArgs, string](m, cache.Options[notesFromHomeArgs, string]{
 			Name: "routed",
 			Key:  key.New[notesFromHomeArgs](key.Field[int](func(ctx context.Context, a notesFromHomeArgs) key.Item { return key.Int(a.ID) })),
 			TTL:  time.Hour,
 		}))
 	}
 	if w.Begin("datasource", datasource.Stage, `name="{home(ctx)}"`) {
-		w.End(datasource.Aspect(m, datasource.Options[notesFromHomeArgs]{
+		w.End(datasource.Aspect[notesFromHomeArgs](m, datasource.Options[notesFromHomeArgs]{
 			NameFromContext: func(ctx context.Context) string { return home(ctx) },
 		}))
 	}
@@ -767,11 +767,11 @@ type notesViaHomeArgs struct {
 }
 
 func (n *notes) weaveViaHome(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ViaHome", weftgen.Wrap[notesViaHomeArgs, string], func(ctx context.Context, a notesViaHomeArgs) (string, error) {
+	m := weftgen.NewSite(w, "ViaHome", weftgen.Wrap[notesViaHomeArgs, string], func(ctx context.Context, a notesViaHomeArgs) (string, error) {
 		return n.doViaHome(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=routed key="{id}" ttl=1h`) {
-		w.End(cache.Aspect(m, cache.Options[notesViaHomeArgs, string]{
+		w.End(cache.Aspect[notesViaHomeArgs, string](m, cache.Options[notesViaHomeArgs, string]{
 			Name: "routed",
 			Key:  key.New[notesViaHomeArgs](key.Field[int](func(ctx context.Context, a notesViaHomeArgs) key.Item { return key.Int(a.ID) })),
 			TTL:  time.Hour,
@@ -785,11 +785,11 @@ type notesReadHomeArgs struct {
 }
 
 func (n *notes) weaveReadHome(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ReadHome", weftgen.Wrap[notesReadHomeArgs, string], func(ctx context.Context, a notesReadHomeArgs) (string, error) {
+	m := weftgen.NewSite(w, "ReadHome", weftgen.Wrap[notesReadHomeArgs, string], func(ctx context.Context, a notesReadHomeArgs) (string, error) {
 		return n.doReadHome(ctx, a.ID)
 	})
 	if w.Begin("datasource", datasource.Stage, `name="{home(ctx)}"`) {
-		w.End(datasource.Aspect(m, datasource.Options[notesReadHomeArgs]{
+		w.End(datasource.Aspect[notesReadHomeArgs](m, datasource.Options[notesReadHomeArgs]{
 			NameFromContext: func(ctx context.Context) string { return home(ctx) },
 		}))
 	}
@@ -801,11 +801,11 @@ type notesRefreshedArgs struct {
 }
 
 func (n *notes) weaveRefreshed(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Refreshed", weftgen.Wrap[notesRefreshedArgs, string], func(ctx context.Context, a notesRefreshedArgs) (string, error) {
+	m := weftgen.NewSite(w, "Refreshed", weftgen.Wrap[notesRefreshedArgs, string], func(ctx context.Context, a notesRefreshedArgs) (string, error) {
 		return n.doRefreshed(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, "ttl=1h refresh=1ms") {
-		w.End(cache.Aspect(m, cache.Options[notesRefreshedArgs, string]{
+		w.End(cache.Aspect[notesRefreshedArgs, string](m, cache.Options[notesRefreshedArgs, string]{
 			Key:     key.Params[notesRefreshedArgs](key.Field[int](func(ctx context.Context, a notesRefreshedArgs) key.Item { return key.Int(a.ID) })),
 			TTL:     time.Hour,
 			Refresh: time.Millisecond,
@@ -820,11 +820,11 @@ type notesChangeArgs struct {
 }
 
 func (n *notes) weaveChange(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Change", weftgen.Wrap[notesChangeArgs, struct{}], func(ctx context.Context, a notesChangeArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Change", weftgen.Wrap[notesChangeArgs, struct{}], func(ctx context.Context, a notesChangeArgs) (struct{}, error) {
 		return struct{}{}, n.doChange(ctx, a.ID, a.W)
 	})
 	if w.Begin("cache.evict", cache.Stage, `name=notes key="{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[notesChangeArgs, struct{}]{
+		w.End(cache.Evict[notesChangeArgs, struct{}](m, cache.EvictOptions[notesChangeArgs, struct{}]{
 			Name: "notes",
 			Key: key.New[weft.Return[notesChangeArgs, struct{}]](key.Field[int](func(ctx context.Context, a weft.Return[notesChangeArgs, struct{}]) key.Item {
 				return key.Int(a.Args.ID)
@@ -832,7 +832,7 @@ func (n *notes) weaveChange(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=routed key="{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[notesChangeArgs, struct{}]{
+		w.End(cache.Evict[notesChangeArgs, struct{}](m, cache.EvictOptions[notesChangeArgs, struct{}]{
 			Name: "routed",
 			Key: key.New[weft.Return[notesChangeArgs, struct{}]](key.Field[int](func(ctx context.Context, a weft.Return[notesChangeArgs, struct{}]) key.Item {
 				return key.Int(a.Args.ID)
@@ -849,11 +849,11 @@ type notesSaveArgs struct {
 }
 
 func (n *notes) weaveSave(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Save", weftgen.Wrap[notesSaveArgs, string], func(ctx context.Context, a notesSaveArgs) (string, error) {
+	m := weftgen.NewSite(w, "Save", weftgen.Wrap[notesSaveArgs, string], func(ctx context.Context, a notesSaveArgs) (string, error) {
 		return n.doSave(ctx, a.ID, a.Body, a.W)
 	})
 	if w.Begin("cache.put", cache.Stage, `name=notes key="{id}"`) {
-		w.End(cache.Put(m, cache.PutOptions[notesSaveArgs, string]{
+		w.End(cache.Put[notesSaveArgs, string](m, cache.PutOptions[notesSaveArgs, string]{
 			Name: "notes",
 			Key:  key.New[weft.Return[notesSaveArgs, string]](key.Field[int](func(ctx context.Context, a weft.Return[notesSaveArgs, string]) key.Item { return key.Int(a.Args.ID) })),
 		}))

@@ -122,11 +122,11 @@ type productsGetArgs struct {
 }
 
 func (p *Products) weaveGet(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[productsGetArgs, int], func(ctx context.Context, a productsGetArgs) (int, error) {
+	m := weftgen.NewSite(w, "Get", weftgen.Wrap[productsGetArgs, int], func(ctx context.Context, a productsGetArgs) (int, error) {
 		return p.doGet(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=products key="{id}" ttl=10m shared=true`) {
-		w.End(cache.Aspect(m, cache.Options[productsGetArgs, int]{
+		w.End(cache.Aspect[productsGetArgs, int](m, cache.Options[productsGetArgs, int]{
 			Name:   "products",
 			Key:    key.New[productsGetArgs](key.Field[int](func(ctx context.Context, a productsGetArgs) key.Item { return key.Int(a.ID) })),
 			TTL:    10 * time.Minute,
@@ -141,11 +141,11 @@ type productsGetManyArgs struct {
 }
 
 func (p *Products) weaveGetMany(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "GetMany", weftgen.Wrap[productsGetManyArgs, map[int]int], func(ctx context.Context, a productsGetManyArgs) (map[int]int, error) {
+	m := weftgen.NewSite(w, "GetMany", weftgen.Wrap[productsGetManyArgs, map[int]int], func(ctx context.Context, a productsGetManyArgs) (map[int]int, error) {
 		return p.doGetMany(ctx, a.IDs)
 	})
 	if w.Begin("cache.batch", cache.Stage, `name=products key="{ids}" ttl=10m shared=true`) {
-		w.End(cache.Batch(m, cache.BatchOptions[productsGetManyArgs, map[int]int]{
+		w.End(cache.Batch[productsGetManyArgs, map[int]int](m, cache.BatchOptions[productsGetManyArgs, map[int]int]{
 			Name:   "products",
 			Key:    key.New[productsGetManyArgs](key.Field[[]int](func(ctx context.Context, a productsGetManyArgs) key.Item { return key.Ref(new(a.IDs)) })),
 			TTL:    10 * time.Minute,
@@ -160,11 +160,11 @@ type productsGetRemoteArgs struct {
 }
 
 func (p *Products) weaveGetRemote(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "GetRemote", weftgen.Wrap[productsGetRemoteArgs, int], func(ctx context.Context, a productsGetRemoteArgs) (int, error) {
+	m := weftgen.NewSite(w, "GetRemote", weftgen.Wrap[productsGetRemoteArgs, int], func(ctx context.Context, a productsGetRemoteArgs) (int, error) {
 		return p.doGetRemote(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=products key="remote:{id}" ttl=10m local=false shared=true`) {
-		w.End(cache.Aspect(m, cache.Options[productsGetRemoteArgs, int]{
+		w.End(cache.Aspect[productsGetRemoteArgs, int](m, cache.Options[productsGetRemoteArgs, int]{
 			Name: "products",
 			Key: key.New[productsGetRemoteArgs](
 				key.Text("remote:"),
@@ -183,11 +183,11 @@ type productsGetJSONArgs struct {
 }
 
 func (p *Products) weaveGetJSON(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "GetJSON", weftgen.Wrap[productsGetJSONArgs, int], func(ctx context.Context, a productsGetJSONArgs) (int, error) {
+	m := weftgen.NewSite(w, "GetJSON", weftgen.Wrap[productsGetJSONArgs, int], func(ctx context.Context, a productsGetJSONArgs) (int, error) {
 		return p.doGetJSON(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=products key="json:{id}" ttl=10m type=json shared=true`) {
-		w.End(cache.Aspect(m, cache.Options[productsGetJSONArgs, int]{
+		w.End(cache.Aspect[productsGetJSONArgs, int](m, cache.Options[productsGetJSONArgs, int]{
 			Name: "products",
 			Key: key.New[productsGetJSONArgs](
 				key.Text("json:"),
@@ -206,11 +206,11 @@ type productsChangeArgs struct {
 }
 
 func (p *Products) weaveChange(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Change", weftgen.Wrap[productsChangeArgs, int], func(ctx context.Context, a productsChangeArgs) (int, error) {
+	m := weftgen.NewSite(w, "Change", weftgen.Wrap[productsChangeArgs, int], func(ctx context.Context, a productsChangeArgs) (int, error) {
 		return p.doChange(ctx, a.ID)
 	})
 	if w.Begin("cache.evict", cache.Stage, `name=products key="json:{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[productsChangeArgs, int]{
+		w.End(cache.Evict[productsChangeArgs, int](m, cache.EvictOptions[productsChangeArgs, int]{
 			Name: "products",
 			Key: key.New[weft.Return[productsChangeArgs, int]](
 				key.Text("json:"),
@@ -219,7 +219,7 @@ func (p *Products) weaveChange(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=products key="remote:{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[productsChangeArgs, int]{
+		w.End(cache.Evict[productsChangeArgs, int](m, cache.EvictOptions[productsChangeArgs, int]{
 			Name: "products",
 			Key: key.New[weft.Return[productsChangeArgs, int]](
 				key.Text("remote:"),
@@ -228,7 +228,7 @@ func (p *Products) weaveChange(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=products key="{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[productsChangeArgs, int]{
+		w.End(cache.Evict[productsChangeArgs, int](m, cache.EvictOptions[productsChangeArgs, int]{
 			Name: "products",
 			Key:  key.New[weft.Return[productsChangeArgs, int]](key.Field[int](func(ctx context.Context, a weft.Return[productsChangeArgs, int]) key.Item { return key.Int(a.Args.ID) })),
 		}))
@@ -241,11 +241,11 @@ type productsSaveArgs struct {
 }
 
 func (p *Products) weaveSave(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Save", weftgen.Wrap[productsSaveArgs, int], func(ctx context.Context, a productsSaveArgs) (int, error) {
+	m := weftgen.NewSite(w, "Save", weftgen.Wrap[productsSaveArgs, int], func(ctx context.Context, a productsSaveArgs) (int, error) {
 		return p.doSave(ctx, a.ID)
 	})
 	if w.Begin("cache.put", cache.Stage, `name=products key="json:{id}"`) {
-		w.End(cache.Put(m, cache.PutOptions[productsSaveArgs, int]{
+		w.End(cache.Put[productsSaveArgs, int](m, cache.PutOptions[productsSaveArgs, int]{
 			Name: "products",
 			Key: key.New[weft.Return[productsSaveArgs, int]](
 				key.Text("json:"),
@@ -254,7 +254,7 @@ func (p *Products) weaveSave(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.put", cache.Stage, `name=products key="remote:{id}"`) {
-		w.End(cache.Put(m, cache.PutOptions[productsSaveArgs, int]{
+		w.End(cache.Put[productsSaveArgs, int](m, cache.PutOptions[productsSaveArgs, int]{
 			Name: "products",
 			Key: key.New[weft.Return[productsSaveArgs, int]](
 				key.Text("remote:"),
@@ -263,7 +263,7 @@ func (p *Products) weaveSave(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.put", cache.Stage, `name=products key="{id}"`) {
-		w.End(cache.Put(m, cache.PutOptions[productsSaveArgs, int]{
+		w.End(cache.Put[productsSaveArgs, int](m, cache.PutOptions[productsSaveArgs, int]{
 			Name: "products",
 			Key:  key.New[weft.Return[productsSaveArgs, int]](key.Field[int](func(ctx context.Context, a weft.Return[productsSaveArgs, int]) key.Item { return key.Int(a.Args.ID) })),
 		}))
@@ -276,11 +276,11 @@ type productsChangeAndClearArgs struct {
 }
 
 func (p *Products) weaveChangeAndClear(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ChangeAndClear", weftgen.Wrap[productsChangeAndClearArgs, int], func(ctx context.Context, a productsChangeAndClearArgs) (int, error) {
+	m := weftgen.NewSite(w, "ChangeAndClear", weftgen.Wrap[productsChangeAndClearArgs, int], func(ctx context.Context, a productsChangeAndClearArgs) (int, error) {
 		return p.doChangeAndClear(ctx, a.ID)
 	})
 	if w.Begin("cache.evict", cache.Stage, "name=products all=true") {
-		w.End(cache.Evict(m, cache.EvictOptions[productsChangeAndClearArgs, int]{
+		w.End(cache.Evict[productsChangeAndClearArgs, int](m, cache.EvictOptions[productsChangeAndClearArgs, int]{
 			Name: "products",
 			Key: key.Params[weft.Return[productsChangeAndClearArgs, int]](key.Field[int](func(ctx context.Context, a weft.Return[productsChangeAndClearArgs, int]) key.Item {
 				return key.Int(a.Args.ID)
@@ -308,11 +308,11 @@ type reportsGetArgs struct {
 }
 
 func (r *Reports) weaveGet(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[reportsGetArgs, int], func(ctx context.Context, a reportsGetArgs) (int, error) {
+	m := weftgen.NewSite(w, "Get", weftgen.Wrap[reportsGetArgs, int], func(ctx context.Context, a reportsGetArgs) (int, error) {
 		return r.doGet(ctx, a.ID)
 	})
 	if w.Begin("datasource", datasource.Stage, "name=replica") {
-		w.End(datasource.Aspect(m, datasource.Options[reportsGetArgs]{
+		w.End(datasource.Aspect[reportsGetArgs](m, datasource.Options[reportsGetArgs]{
 			Name: "replica",
 		}))
 	}

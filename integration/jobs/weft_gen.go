@@ -64,16 +64,16 @@ func (j *byCron) weave(app *weft.App, options ...weft.WeaveOption) error {
 type byCronRunArgs struct{}
 
 func (j *byCron) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[byCronRunArgs, struct{}], func(ctx context.Context, a byCronRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[byCronRunArgs, struct{}], func(ctx context.Context, a byCronRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, `cron="* * * * * ?"`) {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[byCronRunArgs, struct{}])(m), schedule.Options{
 			Cron: new(schedule.Spec("* * * * * ?")),
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "atmost=1s") {
-		w.End(lock.Aspect(m, lock.Options[byCronRunArgs]{
+		w.End(lock.Aspect[byCronRunArgs](m, lock.Options[byCronRunArgs]{
 			AtMost: new(time.Second),
 		}))
 	}
@@ -95,16 +95,16 @@ func (j *byRate) weave(app *weft.App, options ...weft.WeaveOption) error {
 type byRateRunArgs struct{}
 
 func (j *byRate) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[byRateRunArgs, struct{}], func(ctx context.Context, a byRateRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[byRateRunArgs, struct{}], func(ctx context.Context, a byRateRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, "rate={Period}") {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[byRateRunArgs, struct{}])(m), schedule.Options{
 			Rate: new(Period),
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "name=by-rate atmost=1s") {
-		w.End(lock.Aspect(m, lock.Options[byRateRunArgs]{
+		w.End(lock.Aspect[byRateRunArgs](m, lock.Options[byRateRunArgs]{
 			Name:   "by-rate",
 			AtMost: new(time.Second),
 		}))
@@ -127,16 +127,16 @@ func (j *byDelay) weave(app *weft.App, options ...weft.WeaveOption) error {
 type byDelayRunArgs struct{}
 
 func (j *byDelay) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[byDelayRunArgs, struct{}], func(ctx context.Context, a byDelayRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[byDelayRunArgs, struct{}], func(ctx context.Context, a byDelayRunArgs) (struct{}, error) {
 		return struct{}{}, j.doRun(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, "delay={Period}") {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[byDelayRunArgs, struct{}])(m), schedule.Options{
 			Delay: new(Period),
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "atmost=1s") {
-		w.End(lock.Aspect(m, lock.Options[byDelayRunArgs]{
+		w.End(lock.Aspect[byDelayRunArgs](m, lock.Options[byDelayRunArgs]{
 			AtMost: new(time.Second),
 		}))
 	}

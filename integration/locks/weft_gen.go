@@ -56,11 +56,11 @@ type counterAddArgs struct {
 }
 
 func (c *counter) weaveAdd(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Add", weftgen.Wrap[counterAddArgs, struct{}], func(ctx context.Context, a counterAddArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Add", weftgen.Wrap[counterAddArgs, struct{}], func(ctx context.Context, a counterAddArgs) (struct{}, error) {
 		return struct{}{}, c.doAdd(ctx, a.Name)
 	})
 	if w.Begin("lock", lock.Stage, `name="{name}" wait=1m`) {
-		w.End(lock.Aspect(m, lock.Options[counterAddArgs]{
+		w.End(lock.Aspect[counterAddArgs](m, lock.Options[counterAddArgs]{
 			NameFromCall: func(ctx context.Context, a counterAddArgs) string { return a.Name },
 			Wait:         time.Minute,
 		}))
@@ -76,7 +76,7 @@ type counterTransactArgs struct {
 }
 
 func (c *counter) weaveTransact(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Transact", weftgen.Wrap[counterTransactArgs, struct{}], func(ctx context.Context, a counterTransactArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Transact", weftgen.Wrap[counterTransactArgs, struct{}], func(ctx context.Context, a counterTransactArgs) (struct{}, error) {
 		return struct{}{}, c.doTransact(ctx, a.Work)
 	})
 	if w.Begin("tx", tx.Stage, "") {

@@ -338,11 +338,11 @@ type serviceDocArgs struct {
 }
 
 func (s *Service) weaveDoc(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Doc", weftgen.Wrap[serviceDocArgs, Doc], func(ctx context.Context, a serviceDocArgs) (Doc, error) {
+	m := weftgen.NewSite(w, "Doc", weftgen.Wrap[serviceDocArgs, Doc], func(ctx context.Context, a serviceDocArgs) (Doc, error) {
 		return s.doDoc(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=docs key="{id}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Aspect(m, cache.Options[serviceDocArgs, Doc]{
+		w.End(cache.Aspect[serviceDocArgs, Doc](m, cache.Options[serviceDocArgs, Doc]{
 			Name:    "docs",
 			Key:     key.New[serviceDocArgs](key.Field[int](func(ctx context.Context, a serviceDocArgs) key.Item { return key.Int(a.ID) })),
 			TTL:     time.Hour,
@@ -359,11 +359,11 @@ type serviceDocsArgs struct {
 }
 
 func (s *Service) weaveDocs(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Docs", weftgen.Wrap[serviceDocsArgs, map[int]Doc], func(ctx context.Context, a serviceDocsArgs) (map[int]Doc, error) {
+	m := weftgen.NewSite(w, "Docs", weftgen.Wrap[serviceDocsArgs, map[int]Doc], func(ctx context.Context, a serviceDocsArgs) (map[int]Doc, error) {
 		return s.doDocs(ctx, a.IDs)
 	})
 	if w.Begin("cache.batch", cache.Stage, `name=mixed key="{ids}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Batch(m, cache.BatchOptions[serviceDocsArgs, map[int]Doc]{
+		w.End(cache.Batch[serviceDocsArgs, map[int]Doc](m, cache.BatchOptions[serviceDocsArgs, map[int]Doc]{
 			Name:    "mixed",
 			Key:     key.New[serviceDocsArgs](key.Field[[]int](func(ctx context.Context, a serviceDocsArgs) key.Item { return key.Ref(new(a.IDs)) })),
 			TTL:     time.Hour,
@@ -380,11 +380,11 @@ type serviceSharedDocArgs struct {
 }
 
 func (s *Service) weaveSharedDoc(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "SharedDoc", weftgen.Wrap[serviceSharedDocArgs, Doc], func(ctx context.Context, a serviceSharedDocArgs) (Doc, error) {
+	m := weftgen.NewSite(w, "SharedDoc", weftgen.Wrap[serviceSharedDocArgs, Doc], func(ctx context.Context, a serviceSharedDocArgs) (Doc, error) {
 		return s.doSharedDoc(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=mixed key="{id}" ttl=1h missing=1h shared=true when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Aspect(m, cache.Options[serviceSharedDocArgs, Doc]{
+		w.End(cache.Aspect[serviceSharedDocArgs, Doc](m, cache.Options[serviceSharedDocArgs, Doc]{
 			Name:    "mixed",
 			Key:     key.New[serviceSharedDocArgs](key.Field[int](func(ctx context.Context, a serviceSharedDocArgs) key.Item { return key.Int(a.ID) })),
 			TTL:     time.Hour,
@@ -402,11 +402,11 @@ type serviceSharedDocsArgs struct {
 }
 
 func (s *Service) weaveSharedDocs(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "SharedDocs", weftgen.Wrap[serviceSharedDocsArgs, map[int]Doc], func(ctx context.Context, a serviceSharedDocsArgs) (map[int]Doc, error) {
+	m := weftgen.NewSite(w, "SharedDocs", weftgen.Wrap[serviceSharedDocsArgs, map[int]Doc], func(ctx context.Context, a serviceSharedDocsArgs) (map[int]Doc, error) {
 		return s.doSharedDocs(ctx, a.IDs)
 	})
 	if w.Begin("cache.batch", cache.Stage, `name=mixed key="{ids}" ttl=1h missing=1h shared=true when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Batch(m, cache.BatchOptions[serviceSharedDocsArgs, map[int]Doc]{
+		w.End(cache.Batch[serviceSharedDocsArgs, map[int]Doc](m, cache.BatchOptions[serviceSharedDocsArgs, map[int]Doc]{
 			Name:    "mixed",
 			Key:     key.New[serviceSharedDocsArgs](key.Field[[]int](func(ctx context.Context, a serviceSharedDocsArgs) key.Item { return key.Ref(new(a.IDs)) })),
 			TTL:     time.Hour,
@@ -424,11 +424,11 @@ type serviceSearchArgs struct {
 }
 
 func (s *Service) weaveSearch(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Search", weftgen.Wrap[serviceSearchArgs, *Doc], func(ctx context.Context, a serviceSearchArgs) (*Doc, error) {
+	m := weftgen.NewSite(w, "Search", weftgen.Wrap[serviceSearchArgs, *Doc], func(ctx context.Context, a serviceSearchArgs) (*Doc, error) {
 		return s.doSearch(ctx, a.Q)
 	})
 	if w.Begin("cache", cache.Stage, `name=searches ttl=1h refresh="{s.refresh}" when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Aspect(m, cache.Options[serviceSearchArgs, *Doc]{
+		w.End(cache.Aspect[serviceSearchArgs, *Doc](m, cache.Options[serviceSearchArgs, *Doc]{
 			Name:    "searches",
 			Key:     key.Params[serviceSearchArgs](key.Field[*Query](func(ctx context.Context, a serviceSearchArgs) key.Item { return key.Ref(new(a.Q)) })),
 			TTL:     time.Hour,
@@ -445,11 +445,11 @@ type serviceViewArgs struct {
 }
 
 func (s *Service) weaveView(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "View", weftgen.Wrap[serviceViewArgs, View], func(ctx context.Context, a serviceViewArgs) (View, error) {
+	m := weftgen.NewSite(w, "View", weftgen.Wrap[serviceViewArgs, View], func(ctx context.Context, a serviceViewArgs) (View, error) {
 		return s.doView(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=views key="{id}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Aspect(m, cache.Options[serviceViewArgs, View]{
+		w.End(cache.Aspect[serviceViewArgs, View](m, cache.Options[serviceViewArgs, View]{
 			Name:    "views",
 			Key:     key.New[serviceViewArgs](key.Field[int](func(ctx context.Context, a serviceViewArgs) key.Item { return key.Int(a.ID) })),
 			TTL:     time.Hour,
@@ -466,11 +466,11 @@ type serviceViewsArgs struct {
 }
 
 func (s *Service) weaveViews(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Views", weftgen.Wrap[serviceViewsArgs, map[int]View], func(ctx context.Context, a serviceViewsArgs) (map[int]View, error) {
+	m := weftgen.NewSite(w, "Views", weftgen.Wrap[serviceViewsArgs, map[int]View], func(ctx context.Context, a serviceViewsArgs) (map[int]View, error) {
 		return s.doViews(ctx, a.IDs)
 	})
 	if w.Begin("cache.batch", cache.Stage, `name=views key="{ids}" ttl=1h missing=1h when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Batch(m, cache.BatchOptions[serviceViewsArgs, map[int]View]{
+		w.End(cache.Batch[serviceViewsArgs, map[int]View](m, cache.BatchOptions[serviceViewsArgs, map[int]View]{
 			Name:    "views",
 			Key:     key.New[serviceViewsArgs](key.Field[[]int](func(ctx context.Context, a serviceViewsArgs) key.Item { return key.Ref(new(a.IDs)) })),
 			TTL:     time.Hour,
@@ -487,24 +487,24 @@ type serviceScopedViewArgs struct {
 }
 
 func (s *Service) weaveScopedView(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ScopedView", weftgen.Wrap[serviceScopedViewArgs, View], func(ctx context.Context, a serviceScopedViewArgs) (View, error) {
+	m := weftgen.NewSite(w, "ScopedView", weftgen.Wrap[serviceScopedViewArgs, View], func(ctx context.Context, a serviceScopedViewArgs) (View, error) {
 		return s.doScopedView(ctx, a.ID)
 	})
 	if w.Begin("audit", audit.Stage, "") {
 		w.End(audit.Aspect(m, audit.Options{}))
 	}
 	if w.Begin("auth", auth.Stage, "") {
-		w.End(auth.Aspect(m, auth.Options{}))
+		w.End(auth.Aspect[serviceScopedViewArgs, View](m, auth.Options{}))
 	}
 	if w.Begin("limit", limit.Stage, "count=1000000 per=1m by=user") {
-		w.End(limit.Aspect(m, limit.Options[serviceScopedViewArgs]{
+		w.End(limit.Aspect[serviceScopedViewArgs, View](m, limit.Options[serviceScopedViewArgs]{
 			Count: 1000000,
 			Per:   time.Minute,
 			By:    limit.User,
 		}))
 	}
 	if w.Begin("dedupe", dedupe.Stage, `key="{unique(ctx)}"`) {
-		w.End(dedupe.Aspect(m, dedupe.Options[serviceScopedViewArgs]{
+		w.End(dedupe.Aspect[serviceScopedViewArgs](m, dedupe.Options[serviceScopedViewArgs]{
 			Key: key.New[serviceScopedViewArgs](key.Field[int64](func(ctx context.Context, a serviceScopedViewArgs) key.Item { return key.Int(unique(ctx)) })),
 		}))
 	}
@@ -516,7 +516,7 @@ func (s *Service) weaveScopedView(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache", cache.Stage, `name=views key="{id}" ttl=1h when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Aspect(m, cache.Options[serviceScopedViewArgs, View]{
+		w.End(cache.Aspect[serviceScopedViewArgs, View](m, cache.Options[serviceScopedViewArgs, View]{
 			Name:  "views",
 			Key:   key.New[serviceScopedViewArgs](key.Field[int](func(ctx context.Context, a serviceScopedViewArgs) key.Item { return key.Int(a.ID) })),
 			TTL:   time.Hour,
@@ -532,11 +532,11 @@ type serviceArchivedViewArgs struct {
 }
 
 func (s *Service) weaveArchivedView(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ArchivedView", weftgen.Wrap[serviceArchivedViewArgs, View], func(ctx context.Context, a serviceArchivedViewArgs) (View, error) {
+	m := weftgen.NewSite(w, "ArchivedView", weftgen.Wrap[serviceArchivedViewArgs, View], func(ctx context.Context, a serviceArchivedViewArgs) (View, error) {
 		return s.doArchivedView(ctx, a.ID)
 	})
 	if w.Begin("cache", cache.Stage, `name=views key="{id}" ttl=1h when="{s.cached}" local="{s.local}"`) {
-		w.End(cache.Aspect(m, cache.Options[serviceArchivedViewArgs, View]{
+		w.End(cache.Aspect[serviceArchivedViewArgs, View](m, cache.Options[serviceArchivedViewArgs, View]{
 			Name:  "views",
 			Key:   key.New[serviceArchivedViewArgs](key.Field[int](func(ctx context.Context, a serviceArchivedViewArgs) key.Item { return key.Int(a.ID) })),
 			TTL:   time.Hour,
@@ -545,7 +545,7 @@ func (s *Service) weaveArchivedView(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("lock", lock.Stage, `name="oracle-{unique(ctx)}" atmost=1h`) {
-		w.End(lock.Aspect(m, lock.Options[serviceArchivedViewArgs]{
+		w.End(lock.Aspect[serviceArchivedViewArgs](m, lock.Options[serviceArchivedViewArgs]{
 			NameFromCall: func(ctx context.Context, a serviceArchivedViewArgs) string {
 				return "oracle-" + fmt.Sprint(unique(ctx))
 			},
@@ -553,7 +553,7 @@ func (s *Service) weaveArchivedView(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("datasource", datasource.Stage, "name=archive") {
-		w.End(datasource.Aspect(m, datasource.Options[serviceArchivedViewArgs]{
+		w.End(datasource.Aspect[serviceArchivedViewArgs](m, datasource.Options[serviceArchivedViewArgs]{
 			Name: "archive",
 		}))
 	}
@@ -569,11 +569,11 @@ type servicePutArgs struct {
 }
 
 func (s *Service) weavePut(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Put", weftgen.Wrap[servicePutArgs, Doc], func(ctx context.Context, a servicePutArgs) (Doc, error) {
+	m := weftgen.NewSite(w, "Put", weftgen.Wrap[servicePutArgs, Doc], func(ctx context.Context, a servicePutArgs) (Doc, error) {
 		return s.doPut(ctx, a.Doc, a.Then)
 	})
 	if w.Begin("cache.evict", cache.Stage, `name=searches all=true when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[servicePutArgs, Doc]{
+		w.End(cache.Evict[servicePutArgs, Doc](m, cache.EvictOptions[servicePutArgs, Doc]{
 			Name: "searches",
 			Key: key.Params[weft.Return[servicePutArgs, Doc]](
 				key.Field[*Doc](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item {
@@ -588,7 +588,7 @@ func (s *Service) weavePut(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[servicePutArgs, Doc]{
+		w.End(cache.Evict[servicePutArgs, Doc](m, cache.EvictOptions[servicePutArgs, Doc]{
 			Name: "views",
 			Key: key.New[weft.Return[servicePutArgs, Doc]](key.Field[[]int](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item {
 				return key.Ref(new(s.viewsOf(a.Args.Doc.ID)))
@@ -597,14 +597,14 @@ func (s *Service) weavePut(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.put", cache.Stage, `name=docs key="{doc.ID}" when="{s.cached}"`) {
-		w.End(cache.Put(m, cache.PutOptions[servicePutArgs, Doc]{
+		w.End(cache.Put[servicePutArgs, Doc](m, cache.PutOptions[servicePutArgs, Doc]{
 			Name: "docs",
 			Key:  key.New[weft.Return[servicePutArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item { return key.Int(a.Args.Doc.ID) })),
 			When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
 		}))
 	}
 	if w.Begin("cache.put", cache.Stage, `name=mixed key="{doc.ID}" when="{s.cached}"`) {
-		w.End(cache.Put(m, cache.PutOptions[servicePutArgs, Doc]{
+		w.End(cache.Put[servicePutArgs, Doc](m, cache.PutOptions[servicePutArgs, Doc]{
 			Name: "mixed",
 			Key:  key.New[weft.Return[servicePutArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[servicePutArgs, Doc]) key.Item { return key.Int(a.Args.Doc.ID) })),
 			When: func(ctx context.Context, a servicePutArgs, r Doc) bool { return s.cached },
@@ -619,11 +619,11 @@ type serviceUpdateArgs struct {
 }
 
 func (s *Service) weaveUpdate(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Update", weftgen.Wrap[serviceUpdateArgs, Doc], func(ctx context.Context, a serviceUpdateArgs) (Doc, error) {
+	m := weftgen.NewSite(w, "Update", weftgen.Wrap[serviceUpdateArgs, Doc], func(ctx context.Context, a serviceUpdateArgs) (Doc, error) {
 		return s.doUpdate(ctx, a.Doc, a.Then)
 	})
 	if w.Begin("cache.evict", cache.Stage, `name=docs key="{doc.ID}" when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, Doc]{
+		w.End(cache.Evict[serviceUpdateArgs, Doc](m, cache.EvictOptions[serviceUpdateArgs, Doc]{
 			Name: "docs",
 			Key: key.New[weft.Return[serviceUpdateArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
 				return key.Int(a.Args.Doc.ID)
@@ -632,7 +632,7 @@ func (s *Service) weaveUpdate(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=mixed key="{doc.ID}" when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, Doc]{
+		w.End(cache.Evict[serviceUpdateArgs, Doc](m, cache.EvictOptions[serviceUpdateArgs, Doc]{
 			Name: "mixed",
 			Key: key.New[weft.Return[serviceUpdateArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
 				return key.Int(a.Args.Doc.ID)
@@ -641,7 +641,7 @@ func (s *Service) weaveUpdate(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=searches all=true when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, Doc]{
+		w.End(cache.Evict[serviceUpdateArgs, Doc](m, cache.EvictOptions[serviceUpdateArgs, Doc]{
 			Name: "searches",
 			Key: key.Params[weft.Return[serviceUpdateArgs, Doc]](
 				key.Field[*Doc](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
@@ -656,7 +656,7 @@ func (s *Service) weaveUpdate(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, Doc]{
+		w.End(cache.Evict[serviceUpdateArgs, Doc](m, cache.EvictOptions[serviceUpdateArgs, Doc]{
 			Name: "views",
 			Key: key.New[weft.Return[serviceUpdateArgs, Doc]](key.Field[[]int](func(ctx context.Context, a weft.Return[serviceUpdateArgs, Doc]) key.Item {
 				return key.Ref(new(s.viewsOf(a.Args.Doc.ID)))
@@ -676,11 +676,11 @@ type serviceDeleteArgs struct {
 }
 
 func (s *Service) weaveDelete(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Delete", weftgen.Wrap[serviceDeleteArgs, Doc], func(ctx context.Context, a serviceDeleteArgs) (Doc, error) {
+	m := weftgen.NewSite(w, "Delete", weftgen.Wrap[serviceDeleteArgs, Doc], func(ctx context.Context, a serviceDeleteArgs) (Doc, error) {
 		return s.doDelete(ctx, a.Doc, a.Then)
 	})
 	if w.Begin("cache.evict", cache.Stage, `name=docs key="{doc.ID}" when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceDeleteArgs, Doc]{
+		w.End(cache.Evict[serviceDeleteArgs, Doc](m, cache.EvictOptions[serviceDeleteArgs, Doc]{
 			Name: "docs",
 			Key: key.New[weft.Return[serviceDeleteArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
 				return key.Int(a.Args.Doc.ID)
@@ -689,7 +689,7 @@ func (s *Service) weaveDelete(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=mixed key="{doc.ID}" when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceDeleteArgs, Doc]{
+		w.End(cache.Evict[serviceDeleteArgs, Doc](m, cache.EvictOptions[serviceDeleteArgs, Doc]{
 			Name: "mixed",
 			Key: key.New[weft.Return[serviceDeleteArgs, Doc]](key.Field[int](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
 				return key.Int(a.Args.Doc.ID)
@@ -698,7 +698,7 @@ func (s *Service) weaveDelete(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=searches all=true when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceDeleteArgs, Doc]{
+		w.End(cache.Evict[serviceDeleteArgs, Doc](m, cache.EvictOptions[serviceDeleteArgs, Doc]{
 			Name: "searches",
 			Key: key.Params[weft.Return[serviceDeleteArgs, Doc]](
 				key.Field[*Doc](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
@@ -713,7 +713,7 @@ func (s *Service) weaveDelete(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=views all=true when="{s.cached}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceDeleteArgs, Doc]{
+		w.End(cache.Evict[serviceDeleteArgs, Doc](m, cache.EvictOptions[serviceDeleteArgs, Doc]{
 			Name: "views",
 			Key: key.Params[weft.Return[serviceDeleteArgs, Doc]](
 				key.Field[*Doc](func(ctx context.Context, a weft.Return[serviceDeleteArgs, Doc]) key.Item {
@@ -735,11 +735,11 @@ type serviceGuardedArgs struct {
 }
 
 func (s *Service) weaveGuarded(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Guarded", weftgen.Wrap[serviceGuardedArgs, string], func(ctx context.Context, a serviceGuardedArgs) (string, error) {
+	m := weftgen.NewSite(w, "Guarded", weftgen.Wrap[serviceGuardedArgs, string], func(ctx context.Context, a serviceGuardedArgs) (string, error) {
 		return s.doGuarded(ctx, a.Body)
 	})
 	if w.Begin("auth", auth.Stage, "perm=secret") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[serviceGuardedArgs, string](m, auth.Options{
 			Perm: []string{"secret"},
 		}))
 	}
@@ -751,7 +751,7 @@ type serviceScopedArgs struct {
 }
 
 func (s *Service) weaveScoped(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Scoped", weftgen.Wrap[serviceScopedArgs, string], func(ctx context.Context, a serviceScopedArgs) (string, error) {
+	m := weftgen.NewSite(w, "Scoped", weftgen.Wrap[serviceScopedArgs, string], func(ctx context.Context, a serviceScopedArgs) (string, error) {
 		return s.doScoped(ctx, a.Body)
 	})
 	if w.Begin("scope", scope.Stage, "dept=dept user=owner perm=*") {
@@ -769,11 +769,11 @@ type serviceLimitedByUserArgs struct {
 }
 
 func (s *Service) weaveLimitedByUser(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "LimitedByUser", weftgen.Wrap[serviceLimitedByUserArgs, string], func(ctx context.Context, a serviceLimitedByUserArgs) (string, error) {
+	m := weftgen.NewSite(w, "LimitedByUser", weftgen.Wrap[serviceLimitedByUserArgs, string], func(ctx context.Context, a serviceLimitedByUserArgs) (string, error) {
 		return s.doLimitedByUser(ctx, a.Body)
 	})
 	if w.Begin("limit", limit.Stage, "count=1000000 per=1m by=user") {
-		w.End(limit.Aspect(m, limit.Options[serviceLimitedByUserArgs]{
+		w.End(limit.Aspect[serviceLimitedByUserArgs, string](m, limit.Options[serviceLimitedByUserArgs]{
 			Count: 1000000,
 			Per:   time.Minute,
 			By:    limit.User,
@@ -787,11 +787,11 @@ type serviceLimitedByIPArgs struct {
 }
 
 func (s *Service) weaveLimitedByIP(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "LimitedByIP", weftgen.Wrap[serviceLimitedByIPArgs, string], func(ctx context.Context, a serviceLimitedByIPArgs) (string, error) {
+	m := weftgen.NewSite(w, "LimitedByIP", weftgen.Wrap[serviceLimitedByIPArgs, string], func(ctx context.Context, a serviceLimitedByIPArgs) (string, error) {
 		return s.doLimitedByIP(ctx, a.Body)
 	})
 	if w.Begin("limit", limit.Stage, "count=1000000 per=1m by=ip") {
-		w.End(limit.Aspect(m, limit.Options[serviceLimitedByIPArgs]{
+		w.End(limit.Aspect[serviceLimitedByIPArgs, string](m, limit.Options[serviceLimitedByIPArgs]{
 			Count: 1000000,
 			Per:   time.Minute,
 			By:    limit.IP,
@@ -805,11 +805,11 @@ type serviceDedupedArgs struct {
 }
 
 func (s *Service) weaveDeduped(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Deduped", weftgen.Wrap[serviceDedupedArgs, string], func(ctx context.Context, a serviceDedupedArgs) (string, error) {
+	m := weftgen.NewSite(w, "Deduped", weftgen.Wrap[serviceDedupedArgs, string], func(ctx context.Context, a serviceDedupedArgs) (string, error) {
 		return s.doDeduped(ctx, a.Body)
 	})
 	if w.Begin("dedupe", dedupe.Stage, `key="{unique(ctx)}" replay=true`) {
-		w.End(dedupe.Aspect(m, dedupe.Options[serviceDedupedArgs]{
+		w.End(dedupe.Aspect[serviceDedupedArgs](m, dedupe.Options[serviceDedupedArgs]{
 			Key:    key.New[serviceDedupedArgs](key.Field[int64](func(ctx context.Context, a serviceDedupedArgs) key.Item { return key.Int(unique(ctx)) })),
 			Replay: true,
 		}))
@@ -822,11 +822,11 @@ type serviceLockedArgs struct {
 }
 
 func (s *Service) weaveLocked(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Locked", weftgen.Wrap[serviceLockedArgs, string], func(ctx context.Context, a serviceLockedArgs) (string, error) {
+	m := weftgen.NewSite(w, "Locked", weftgen.Wrap[serviceLockedArgs, string], func(ctx context.Context, a serviceLockedArgs) (string, error) {
 		return s.doLocked(ctx, a.Body)
 	})
 	if w.Begin("lock", lock.Stage, `name="oracle-{unique(ctx)}" atmost=1h`) {
-		w.End(lock.Aspect(m, lock.Options[serviceLockedArgs]{
+		w.End(lock.Aspect[serviceLockedArgs](m, lock.Options[serviceLockedArgs]{
 			NameFromCall: func(ctx context.Context, a serviceLockedArgs) string { return "oracle-" + fmt.Sprint(unique(ctx)) },
 			AtMost:       new(time.Hour),
 		}))
@@ -839,7 +839,7 @@ type serviceAuditedArgs struct {
 }
 
 func (s *Service) weaveAudited(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Audited", weftgen.Wrap[serviceAuditedArgs, string], func(ctx context.Context, a serviceAuditedArgs) (string, error) {
+	m := weftgen.NewSite(w, "Audited", weftgen.Wrap[serviceAuditedArgs, string], func(ctx context.Context, a serviceAuditedArgs) (string, error) {
 		return s.doAudited(ctx, a.Body)
 	})
 	if w.Begin("audit", audit.Stage, "args=false") {
@@ -855,11 +855,11 @@ type serviceOnArchiveArgs struct {
 }
 
 func (s *Service) weaveOnArchive(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "OnArchive", weftgen.Wrap[serviceOnArchiveArgs, string], func(ctx context.Context, a serviceOnArchiveArgs) (string, error) {
+	m := weftgen.NewSite(w, "OnArchive", weftgen.Wrap[serviceOnArchiveArgs, string], func(ctx context.Context, a serviceOnArchiveArgs) (string, error) {
 		return s.doOnArchive(ctx, a.Body)
 	})
 	if w.Begin("datasource", datasource.Stage, "name=archive") {
-		w.End(datasource.Aspect(m, datasource.Options[serviceOnArchiveArgs]{
+		w.End(datasource.Aspect[serviceOnArchiveArgs](m, datasource.Options[serviceOnArchiveArgs]{
 			Name: "archive",
 		}))
 	}
@@ -871,7 +871,7 @@ type serviceInTransactionArgs struct {
 }
 
 func (s *Service) weaveInTransaction(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "InTransaction", weftgen.Wrap[serviceInTransactionArgs, string], func(ctx context.Context, a serviceInTransactionArgs) (string, error) {
+	m := weftgen.NewSite(w, "InTransaction", weftgen.Wrap[serviceInTransactionArgs, string], func(ctx context.Context, a serviceInTransactionArgs) (string, error) {
 		return s.doInTransaction(ctx, a.Body)
 	})
 	if w.Begin("tx", tx.Stage, "") {
@@ -885,7 +885,7 @@ type serviceInSavepointArgs struct {
 }
 
 func (s *Service) weaveInSavepoint(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "InSavepoint", weftgen.Wrap[serviceInSavepointArgs, string], func(ctx context.Context, a serviceInSavepointArgs) (string, error) {
+	m := weftgen.NewSite(w, "InSavepoint", weftgen.Wrap[serviceInSavepointArgs, string], func(ctx context.Context, a serviceInSavepointArgs) (string, error) {
 		return s.doInSavepoint(ctx, a.Body)
 	})
 	if w.Begin("tx", tx.Stage, "propagation=nested") {
@@ -901,11 +901,11 @@ type serviceInBackgroundArgs struct {
 }
 
 func (s *Service) weaveInBackground(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "InBackground", weftgen.Wrap[serviceInBackgroundArgs, string], func(ctx context.Context, a serviceInBackgroundArgs) (string, error) {
+	m := weftgen.NewSite(w, "InBackground", weftgen.Wrap[serviceInBackgroundArgs, string], func(ctx context.Context, a serviceInBackgroundArgs) (string, error) {
 		return s.doInBackground(ctx, a.Body)
 	})
 	if w.BeginLauncher("async", "") {
-		w.EndLauncher(async.Aspect(m, async.Options[serviceInBackgroundArgs]{}))
+		w.EndLauncher(async.Aspect[serviceInBackgroundArgs, string](m, async.Options[serviceInBackgroundArgs]{}))
 	}
 	s.weft.inBackground.Bind(w)
 }
@@ -913,11 +913,11 @@ func (s *Service) weaveInBackground(w *weftgen.Weaver) {
 type serviceJobArgs struct{}
 
 func (s *Service) weaveJob(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Job", weftgen.Wrap[serviceJobArgs, struct{}], func(ctx context.Context, a serviceJobArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Job", weftgen.Wrap[serviceJobArgs, struct{}], func(ctx context.Context, a serviceJobArgs) (struct{}, error) {
 		return struct{}{}, s.doJob(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, "name=job cron=- system=true") {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[serviceJobArgs, struct{}])(m), schedule.Options{
 			Cron:   new(schedule.Spec("-")),
 			Name:   "job",
 			System: true,

@@ -102,7 +102,7 @@ func TestManyMethodsKeepAllTheirBuckets(t *testing.T) {
 		weaver, want := weftgen.NewWeaver(new(Shop), w.app), map[string]float64{}
 		chains := make([]weftgen.Chain[weft.Func[int, int]], 100)
 		for i := range chains {
-			weftgen.NewMethod(weaver, fmt.Sprint("M", i), weftgen.Wrap[int, int], func(context.Context, int) (int, error) { return 0, nil })
+			weftgen.NewSite(weaver, fmt.Sprint("M", i), weftgen.Wrap[int, int], func(context.Context, int) (int, error) { return 0, nil })
 			chains[i].Bind(weaver)
 			want[fmt.Sprintf(`weft_method_duration_bucket_total{le="+Inf",weft_method="M%d"}`, i)] = 1
 		}
@@ -142,7 +142,7 @@ func TestGlobalProvidersAreTheDefault(t *testing.T) {
 	otel.SetMeterProvider(sdkmetric.NewMeterProvider(sdkmetric.WithReader(reader)))
 	app := must(weft.New("shop", otelweft.Use()))
 	weaver, chain := weftgen.NewWeaver(new(Shop), app), &weftgen.Chain[weft.Func[int, int]]{}
-	weftgen.NewMethod(weaver, "Get", weftgen.Wrap[int, int], func(context.Context, int) (int, error) { return 0, nil })
+	weftgen.NewSite(weaver, "Get", weftgen.Wrap[int, int], func(context.Context, int) (int, error) { return 0, nil })
 	chain.Bind(weaver)
 	must(0, weaver.Finish())
 	must(0, app.Start(t.Context()))

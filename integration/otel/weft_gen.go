@@ -117,23 +117,23 @@ type shopPriceArgs struct {
 }
 
 func (s *Shop) weavePrice(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Price", weftgen.Wrap[shopPriceArgs, int], func(ctx context.Context, a shopPriceArgs) (int, error) {
+	m := weftgen.NewSite(w, "Price", weftgen.Wrap[shopPriceArgs, int], func(ctx context.Context, a shopPriceArgs) (int, error) {
 		return s.doPrice(ctx, a.Item)
 	})
 	if w.Begin("auth", auth.Stage, "perm=price") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[shopPriceArgs, int](m, auth.Options{
 			Perm: []string{"price"},
 		}))
 	}
 	if w.Begin("limit", limit.Stage, "name=prices count=3 per=1h") {
-		w.End(limit.Aspect(m, limit.Options[shopPriceArgs]{
+		w.End(limit.Aspect[shopPriceArgs, int](m, limit.Options[shopPriceArgs]{
 			Count: 3,
 			Per:   time.Hour,
 			Name:  "prices",
 		}))
 	}
 	if w.Begin("cache", cache.Stage, "name=prices ttl=1h") {
-		w.End(cache.Aspect(m, cache.Options[shopPriceArgs, int]{
+		w.End(cache.Aspect[shopPriceArgs, int](m, cache.Options[shopPriceArgs, int]{
 			Name: "prices",
 			Key:  key.Params[shopPriceArgs](key.Field[string](func(ctx context.Context, a shopPriceArgs) key.Item { return key.String(a.Item) })),
 			TTL:  time.Hour,
@@ -147,7 +147,7 @@ type shopOrderArgs struct {
 }
 
 func (s *Shop) weaveOrder(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Order", weftgen.Wrap[shopOrderArgs, struct{}], func(ctx context.Context, a shopOrderArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Order", weftgen.Wrap[shopOrderArgs, struct{}], func(ctx context.Context, a shopOrderArgs) (struct{}, error) {
 		return struct{}{}, s.doOrder(ctx, a.Item)
 	})
 	if w.Begin("audit", audit.Stage, "title=Order") {
@@ -156,10 +156,10 @@ func (s *Shop) weaveOrder(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("dedupe", dedupe.Stage, "") {
-		w.End(dedupe.Aspect(m, dedupe.Options[shopOrderArgs]{}))
+		w.End(dedupe.Aspect[shopOrderArgs](m, dedupe.Options[shopOrderArgs]{}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=prices key="{item}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[shopOrderArgs, struct{}]{
+		w.End(cache.Evict[shopOrderArgs, struct{}](m, cache.EvictOptions[shopOrderArgs, struct{}]{
 			Name: "prices",
 			Key: key.New[weft.Return[shopOrderArgs, struct{}]](key.Field[string](func(ctx context.Context, a weft.Return[shopOrderArgs, struct{}]) key.Item {
 				return key.String(a.Args.Item)
@@ -167,7 +167,7 @@ func (s *Shop) weaveOrder(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "name=stock") {
-		w.End(lock.Aspect(m, lock.Options[shopOrderArgs]{
+		w.End(lock.Aspect[shopOrderArgs](m, lock.Options[shopOrderArgs]{
 			Name: "stock",
 		}))
 	}
@@ -180,7 +180,7 @@ func (s *Shop) weaveOrder(w *weftgen.Weaver) {
 type shopSalesArgs struct{}
 
 func (s *Shop) weaveSales(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Sales", weftgen.Wrap[shopSalesArgs, string], func(ctx context.Context, a shopSalesArgs) (string, error) {
+	m := weftgen.NewSite(w, "Sales", weftgen.Wrap[shopSalesArgs, string], func(ctx context.Context, a shopSalesArgs) (string, error) {
 		return s.doSales(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "perm=sales dept=dept_id user=user_id") {
@@ -198,11 +198,11 @@ type shopRunArgs struct {
 }
 
 func (s *Shop) weaveRun(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Run", weftgen.Wrap[shopRunArgs, struct{}], func(ctx context.Context, a shopRunArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Run", weftgen.Wrap[shopRunArgs, struct{}], func(ctx context.Context, a shopRunArgs) (struct{}, error) {
 		return struct{}{}, s.doRun(ctx, a.Work)
 	})
 	if w.Begin("datasource", datasource.Stage, "name=primary") {
-		w.End(datasource.Aspect(m, datasource.Options[shopRunArgs]{
+		w.End(datasource.Aspect[shopRunArgs](m, datasource.Options[shopRunArgs]{
 			Name: "primary",
 		}))
 	}
@@ -214,11 +214,11 @@ type shopLaterArgs struct {
 }
 
 func (s *Shop) weaveLater(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Later", weftgen.Wrap[shopLaterArgs, struct{}], func(ctx context.Context, a shopLaterArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Later", weftgen.Wrap[shopLaterArgs, struct{}], func(ctx context.Context, a shopLaterArgs) (struct{}, error) {
 		return struct{}{}, s.doLater(ctx, a.Work)
 	})
 	if w.BeginLauncher("async", "") {
-		w.EndLauncher(async.Aspect(m, async.Options[shopLaterArgs]{}))
+		w.EndLauncher(async.Aspect[shopLaterArgs, struct{}](m, async.Options[shopLaterArgs]{}))
 	}
 	s.weft.later.Bind(w)
 }
@@ -226,18 +226,18 @@ func (s *Shop) weaveLater(w *weftgen.Weaver) {
 type shopPurgeArgs struct{}
 
 func (s *Shop) weavePurge(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Purge", weftgen.Wrap[shopPurgeArgs, struct{}], func(ctx context.Context, a shopPurgeArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Purge", weftgen.Wrap[shopPurgeArgs, struct{}], func(ctx context.Context, a shopPurgeArgs) (struct{}, error) {
 		return struct{}{}, s.doPurge(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, `name=nightly rate="{24 * time.Hour}" initial=1h`) {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[shopPurgeArgs, struct{}])(m), schedule.Options{
 			Rate:    new(24 * time.Hour),
 			Initial: new(time.Hour),
 			Name:    "nightly",
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "name=purge") {
-		w.End(lock.Aspect(m, lock.Options[shopPurgeArgs]{
+		w.End(lock.Aspect[shopPurgeArgs](m, lock.Options[shopPurgeArgs]{
 			Name: "purge",
 		}))
 	}

@@ -136,11 +136,11 @@ type serviceSubmitArgs struct {
 }
 
 func (s *Service) weaveSubmit(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Submit", weftgen.Wrap[serviceSubmitArgs, *wrapperspb.Int64Value], func(ctx context.Context, a serviceSubmitArgs) (*wrapperspb.Int64Value, error) {
+	m := weftgen.NewSite(w, "Submit", weftgen.Wrap[serviceSubmitArgs, *wrapperspb.Int64Value], func(ctx context.Context, a serviceSubmitArgs) (*wrapperspb.Int64Value, error) {
 		return s.doSubmit(ctx, a.Request)
 	})
 	if w.Begin("dedupe", dedupe.Stage, "replay=1h") {
-		w.End(dedupe.Aspect(m, dedupe.Options[serviceSubmitArgs]{
+		w.End(dedupe.Aspect[serviceSubmitArgs](m, dedupe.Options[serviceSubmitArgs]{
 			ReplayFor: time.Hour,
 		}))
 	}
@@ -153,11 +153,11 @@ type servicePayArgs struct {
 }
 
 func (s *Service) weavePay(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Pay", weftgen.Wrap[servicePayArgs, *wrapperspb.Int64Value], func(ctx context.Context, a servicePayArgs) (*wrapperspb.Int64Value, error) {
+	m := weftgen.NewSite(w, "Pay", weftgen.Wrap[servicePayArgs, *wrapperspb.Int64Value], func(ctx context.Context, a servicePayArgs) (*wrapperspb.Int64Value, error) {
 		return s.doPay(ctx, a.Token, a.Request)
 	})
 	if w.Begin("dedupe", dedupe.Stage, `key="{token}" replay=1h`) {
-		w.End(dedupe.Aspect(m, dedupe.Options[servicePayArgs]{
+		w.End(dedupe.Aspect[servicePayArgs](m, dedupe.Options[servicePayArgs]{
 			Key:       key.New[servicePayArgs](key.Field[string](func(ctx context.Context, a servicePayArgs) key.Item { return key.String(a.Token) })),
 			ReplayFor: time.Hour,
 		}))
@@ -171,11 +171,11 @@ type serviceEchoArgs struct {
 }
 
 func (s *Service) weaveEcho(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Echo", weftgen.Wrap[serviceEchoArgs, any], func(ctx context.Context, a serviceEchoArgs) (any, error) {
+	m := weftgen.NewSite(w, "Echo", weftgen.Wrap[serviceEchoArgs, any], func(ctx context.Context, a serviceEchoArgs) (any, error) {
 		return s.doEcho(ctx, a.ID, a.Content)
 	})
 	if w.Begin("dedupe", dedupe.Stage, `key="{id}" replay=1h`) {
-		w.End(dedupe.Aspect(m, dedupe.Options[serviceEchoArgs]{
+		w.End(dedupe.Aspect[serviceEchoArgs](m, dedupe.Options[serviceEchoArgs]{
 			Key:       key.New[serviceEchoArgs](key.Field[proto.Message](func(ctx context.Context, a serviceEchoArgs) key.Item { return key.Ref(new(a.ID)) })),
 			ReplayFor: time.Hour,
 		}))
@@ -188,11 +188,11 @@ type serviceSendArgs struct {
 }
 
 func (s *Service) weaveSend(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Send", weftgen.Wrap[serviceSendArgs, proto.Message], func(ctx context.Context, a serviceSendArgs) (proto.Message, error) {
+	m := weftgen.NewSite(w, "Send", weftgen.Wrap[serviceSendArgs, proto.Message], func(ctx context.Context, a serviceSendArgs) (proto.Message, error) {
 		return s.doSend(ctx, a.Token)
 	})
 	if w.Begin("dedupe", dedupe.Stage, `key="{token}" replay=1h`) {
-		w.End(dedupe.Aspect(m, dedupe.Options[serviceSendArgs]{
+		w.End(dedupe.Aspect[serviceSendArgs](m, dedupe.Options[serviceSendArgs]{
 			Key:       key.New[serviceSendArgs](key.Field[string](func(ctx context.Context, a serviceSendArgs) key.Item { return key.String(a.Token) })),
 			ReplayFor: time.Hour,
 		}))
@@ -205,11 +205,11 @@ type serviceFindArgs struct {
 }
 
 func (s *Service) weaveFind(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Find", weftgen.Wrap[serviceFindArgs, *wrapperspb.Int64Value], func(ctx context.Context, a serviceFindArgs) (*wrapperspb.Int64Value, error) {
+	m := weftgen.NewSite(w, "Find", weftgen.Wrap[serviceFindArgs, *wrapperspb.Int64Value], func(ctx context.Context, a serviceFindArgs) (*wrapperspb.Int64Value, error) {
 		return s.doFind(ctx, a.Query)
 	})
 	if w.Begin("cache", cache.Stage, "name=messages ttl=1h shared=true") {
-		w.End(cache.Aspect(m, cache.Options[serviceFindArgs, *wrapperspb.Int64Value]{
+		w.End(cache.Aspect[serviceFindArgs, *wrapperspb.Int64Value](m, cache.Options[serviceFindArgs, *wrapperspb.Int64Value]{
 			Name:   "messages",
 			Key:    key.Params[serviceFindArgs](key.Field[*structpb.Struct](func(ctx context.Context, a serviceFindArgs) key.Item { return key.Ref(new(a.Query)) })),
 			TTL:    time.Hour,
@@ -224,11 +224,11 @@ type serviceFindRemoteArgs struct {
 }
 
 func (s *Service) weaveFindRemote(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "FindRemote", weftgen.Wrap[serviceFindRemoteArgs, *wrapperspb.Int64Value], func(ctx context.Context, a serviceFindRemoteArgs) (*wrapperspb.Int64Value, error) {
+	m := weftgen.NewSite(w, "FindRemote", weftgen.Wrap[serviceFindRemoteArgs, *wrapperspb.Int64Value], func(ctx context.Context, a serviceFindRemoteArgs) (*wrapperspb.Int64Value, error) {
 		return s.doFindRemote(ctx, a.Query)
 	})
 	if w.Begin("cache", cache.Stage, "name=remoteMessages ttl=1h shared=true local=false") {
-		w.End(cache.Aspect(m, cache.Options[serviceFindRemoteArgs, *wrapperspb.Int64Value]{
+		w.End(cache.Aspect[serviceFindRemoteArgs, *wrapperspb.Int64Value](m, cache.Options[serviceFindRemoteArgs, *wrapperspb.Int64Value]{
 			Name:   "remoteMessages",
 			Key:    key.Params[serviceFindRemoteArgs](key.Field[*structpb.Struct](func(ctx context.Context, a serviceFindRemoteArgs) key.Item { return key.Ref(new(a.Query)) })),
 			TTL:    time.Hour,
@@ -244,11 +244,11 @@ type serviceRowArgs struct {
 }
 
 func (s *Service) weaveRow(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Row", weftgen.Wrap[serviceRowArgs, Row], func(ctx context.Context, a serviceRowArgs) (Row, error) {
+	m := weftgen.NewSite(w, "Row", weftgen.Wrap[serviceRowArgs, Row], func(ctx context.Context, a serviceRowArgs) (Row, error) {
 		return s.doRow(ctx, a.Query)
 	})
 	if w.Begin("cache", cache.Stage, "name=rows ttl=1h shared=true") {
-		w.End(cache.Aspect(m, cache.Options[serviceRowArgs, Row]{
+		w.End(cache.Aspect[serviceRowArgs, Row](m, cache.Options[serviceRowArgs, Row]{
 			Name:   "rows",
 			Key:    key.Params[serviceRowArgs](key.Field[*structpb.Struct](func(ctx context.Context, a serviceRowArgs) key.Item { return key.Ref(new(a.Query)) })),
 			TTL:    time.Hour,
@@ -263,11 +263,11 @@ type serviceRowRemoteArgs struct {
 }
 
 func (s *Service) weaveRowRemote(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "RowRemote", weftgen.Wrap[serviceRowRemoteArgs, Row], func(ctx context.Context, a serviceRowRemoteArgs) (Row, error) {
+	m := weftgen.NewSite(w, "RowRemote", weftgen.Wrap[serviceRowRemoteArgs, Row], func(ctx context.Context, a serviceRowRemoteArgs) (Row, error) {
 		return s.doRowRemote(ctx, a.Query)
 	})
 	if w.Begin("cache", cache.Stage, "name=remoteRows ttl=1h shared=true local=false") {
-		w.End(cache.Aspect(m, cache.Options[serviceRowRemoteArgs, Row]{
+		w.End(cache.Aspect[serviceRowRemoteArgs, Row](m, cache.Options[serviceRowRemoteArgs, Row]{
 			Name:   "remoteRows",
 			Key:    key.Params[serviceRowRemoteArgs](key.Field[*structpb.Struct](func(ctx context.Context, a serviceRowRemoteArgs) key.Item { return key.Ref(new(a.Query)) })),
 			TTL:    time.Hour,
@@ -284,11 +284,11 @@ type serviceChargeArgs struct {
 }
 
 func (s *Service) weaveCharge(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Charge", weftgen.Wrap[serviceChargeArgs, int64], func(ctx context.Context, a serviceChargeArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Charge", weftgen.Wrap[serviceChargeArgs, int64], func(ctx context.Context, a serviceChargeArgs) (int64, error) {
 		return s.doCharge(ctx, a.Token, a.Cents)
 	})
 	if w.Begin("dedupe", dedupe.Stage, `key="{token}" replay=1h`) {
-		w.End(dedupe.Aspect(m, dedupe.Options[serviceChargeArgs]{
+		w.End(dedupe.Aspect[serviceChargeArgs](m, dedupe.Options[serviceChargeArgs]{
 			Key:       key.New[serviceChargeArgs](key.Field[string](func(ctx context.Context, a serviceChargeArgs) key.Item { return key.String(a.Token) })),
 			ReplayFor: time.Hour,
 		}))

@@ -209,11 +209,11 @@ func (o *Orders) weave(app *weft.App, options ...weft.WeaveOption) error {
 type ordersListArgs struct{}
 
 func (o *Orders) weaveList(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "List", weftgen.Wrap[ordersListArgs, []int64], func(ctx context.Context, a ordersListArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "List", weftgen.Wrap[ordersListArgs, []int64], func(ctx context.Context, a ordersListArgs) ([]int64, error) {
 		return o.doList(ctx)
 	})
 	if w.Begin("auth", auth.Stage, "perm=order:list") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[ordersListArgs, []int64](m, auth.Options{
 			Perm: []string{"order:list"},
 		}))
 	}
@@ -229,7 +229,7 @@ func (o *Orders) weaveList(w *weftgen.Weaver) {
 type ordersListGormArgs struct{}
 
 func (o *Orders) weaveListGorm(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ListGorm", weftgen.Wrap[ordersListGormArgs, []int64], func(ctx context.Context, a ordersListGormArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ListGorm", weftgen.Wrap[ordersListGormArgs, []int64], func(ctx context.Context, a ordersListGormArgs) ([]int64, error) {
 		return o.doListGorm(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=`\"o\".\"dept_id\"` user=`o.\"user_id\"` perm=order:list") {
@@ -245,7 +245,7 @@ func (o *Orders) weaveListGorm(w *weftgen.Weaver) {
 type ordersListFixedArgs struct{}
 
 func (o *Orders) weaveListFixed(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ListFixed", weftgen.Wrap[ordersListFixedArgs, []int64], func(ctx context.Context, a ordersListFixedArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ListFixed", weftgen.Wrap[ordersListFixedArgs, []int64], func(ctx context.Context, a ordersListFixedArgs) ([]int64, error) {
 		return o.doListFixed(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id perm=order:list") {
@@ -261,7 +261,7 @@ func (o *Orders) weaveListFixed(w *weftgen.Weaver) {
 type ordersListByRowArgs struct{}
 
 func (o *Orders) weaveListByRow(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ListByRow", weftgen.Wrap[ordersListByRowArgs, []int64], func(ctx context.Context, a ordersListByRowArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ListByRow", weftgen.Wrap[ordersListByRowArgs, []int64], func(ctx context.Context, a ordersListByRowArgs) ([]int64, error) {
 		return o.doListByRow(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id perm=order:list") {
@@ -277,7 +277,7 @@ func (o *Orders) weaveListByRow(w *weftgen.Weaver) {
 type ordersCountArgs struct{}
 
 func (o *Orders) weaveCount(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Count", weftgen.Wrap[ordersCountArgs, int], func(ctx context.Context, a ordersCountArgs) (int, error) {
+	m := weftgen.NewSite(w, "Count", weftgen.Wrap[ordersCountArgs, int], func(ctx context.Context, a ordersCountArgs) (int, error) {
 		return o.doCount(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id perm=order:list") {
@@ -295,11 +295,11 @@ type ordersRenameArgs struct {
 }
 
 func (o *Orders) weaveRename(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Rename", weftgen.Wrap[ordersRenameArgs, int64], func(ctx context.Context, a ordersRenameArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Rename", weftgen.Wrap[ordersRenameArgs, int64], func(ctx context.Context, a ordersRenameArgs) (int64, error) {
 		return o.doRename(ctx, a.ID)
 	})
 	if w.Begin("auth", auth.Stage, "perm=order:edit") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[ordersRenameArgs, int64](m, auth.Options{
 			Perm: []string{"order:edit"},
 		}))
 	}
@@ -320,7 +320,7 @@ type ordersRenameGormArgs struct {
 }
 
 func (o *Orders) weaveRenameGorm(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "RenameGorm", weftgen.Wrap[ordersRenameGormArgs, int64], func(ctx context.Context, a ordersRenameGormArgs) (int64, error) {
+	m := weftgen.NewSite(w, "RenameGorm", weftgen.Wrap[ordersRenameGormArgs, int64], func(ctx context.Context, a ordersRenameGormArgs) (int64, error) {
 		return o.doRenameGorm(ctx, a.ID)
 	})
 	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id perm=order:edit") {
@@ -336,7 +336,7 @@ func (o *Orders) weaveRenameGorm(w *weftgen.Weaver) {
 type ordersRenameCarelesslyArgs struct{}
 
 func (o *Orders) weaveRenameCarelessly(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "RenameCarelessly", weftgen.Wrap[ordersRenameCarelesslyArgs, struct{}], func(ctx context.Context, a ordersRenameCarelesslyArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "RenameCarelessly", weftgen.Wrap[ordersRenameCarelesslyArgs, struct{}], func(ctx context.Context, a ordersRenameCarelesslyArgs) (struct{}, error) {
 		return struct{}{}, o.doRenameCarelessly(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=dept_id perm=*") {
@@ -354,7 +354,7 @@ func (o *Orders) weaveRenameCarelessly(w *weftgen.Weaver) {
 type ordersListCarelesslyArgs struct{}
 
 func (o *Orders) weaveListCarelessly(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ListCarelessly", weftgen.Wrap[ordersListCarelesslyArgs, []int64], func(ctx context.Context, a ordersListCarelesslyArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ListCarelessly", weftgen.Wrap[ordersListCarelesslyArgs, []int64], func(ctx context.Context, a ordersListCarelesslyArgs) ([]int64, error) {
 		return o.doListCarelessly(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=dept_id perm=*") {
@@ -364,7 +364,7 @@ func (o *Orders) weaveListCarelessly(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache", cache.Stage, "ttl=1h") {
-		w.End(cache.Aspect(m, cache.Options[ordersListCarelesslyArgs, []int64]{
+		w.End(cache.Aspect[ordersListCarelesslyArgs, []int64](m, cache.Options[ordersListCarelesslyArgs, []int64]{
 			Key: key.Params[ordersListCarelesslyArgs](),
 			TTL: time.Hour,
 		}))
@@ -375,11 +375,11 @@ func (o *Orders) weaveListCarelessly(w *weftgen.Weaver) {
 type ordersListCachedArgs struct{}
 
 func (o *Orders) weaveListCached(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ListCached", weftgen.Wrap[ordersListCachedArgs, []int64], func(ctx context.Context, a ordersListCachedArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ListCached", weftgen.Wrap[ordersListCachedArgs, []int64], func(ctx context.Context, a ordersListCachedArgs) ([]int64, error) {
 		return o.doListCached(ctx)
 	})
 	if w.Begin("auth", auth.Stage, "perm=order:list") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[ordersListCachedArgs, []int64](m, auth.Options{
 			Perm: []string{"order:list"},
 		}))
 	}
@@ -390,7 +390,7 @@ func (o *Orders) weaveListCached(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache", cache.Stage, "ttl=1h") {
-		w.End(cache.Aspect(m, cache.Options[ordersListCachedArgs, []int64]{
+		w.End(cache.Aspect[ordersListCachedArgs, []int64](m, cache.Options[ordersListCachedArgs, []int64]{
 			Key: key.Params[ordersListCachedArgs](),
 			TTL: time.Hour,
 		}))
@@ -401,11 +401,11 @@ func (o *Orders) weaveListCached(w *weftgen.Weaver) {
 type ordersReportArgs struct{}
 
 func (o *Orders) weaveReport(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Report", weftgen.Wrap[ordersReportArgs, []int64], func(ctx context.Context, a ordersReportArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "Report", weftgen.Wrap[ordersReportArgs, []int64], func(ctx context.Context, a ordersReportArgs) ([]int64, error) {
 		return o.doReport(ctx)
 	})
 	if w.Begin("cache", cache.Stage, "ttl=1h") {
-		w.End(cache.Aspect(m, cache.Options[ordersReportArgs, []int64]{
+		w.End(cache.Aspect[ordersReportArgs, []int64](m, cache.Options[ordersReportArgs, []int64]{
 			Key: key.Params[ordersReportArgs](),
 			TTL: time.Hour,
 		}))
@@ -416,7 +416,7 @@ func (o *Orders) weaveReport(w *weftgen.Weaver) {
 type ordersListRefreshedArgs struct{}
 
 func (o *Orders) weaveListRefreshed(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ListRefreshed", weftgen.Wrap[ordersListRefreshedArgs, []int64], func(ctx context.Context, a ordersListRefreshedArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ListRefreshed", weftgen.Wrap[ordersListRefreshedArgs, []int64], func(ctx context.Context, a ordersListRefreshedArgs) ([]int64, error) {
 		return o.doListRefreshed(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id perm=order:list") {
@@ -427,7 +427,7 @@ func (o *Orders) weaveListRefreshed(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache", cache.Stage, "ttl=1h refresh=1ms") {
-		w.End(cache.Aspect(m, cache.Options[ordersListRefreshedArgs, []int64]{
+		w.End(cache.Aspect[ordersListRefreshedArgs, []int64](m, cache.Options[ordersListRefreshedArgs, []int64]{
 			Key:     key.Params[ordersListRefreshedArgs](),
 			TTL:     time.Hour,
 			Refresh: time.Millisecond,
@@ -439,11 +439,11 @@ func (o *Orders) weaveListRefreshed(w *weftgen.Weaver) {
 type ordersReportRefreshedArgs struct{}
 
 func (o *Orders) weaveReportRefreshed(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "ReportRefreshed", weftgen.Wrap[ordersReportRefreshedArgs, []int64], func(ctx context.Context, a ordersReportRefreshedArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ReportRefreshed", weftgen.Wrap[ordersReportRefreshedArgs, []int64], func(ctx context.Context, a ordersReportRefreshedArgs) ([]int64, error) {
 		return o.doReportRefreshed(ctx)
 	})
 	if w.Begin("cache", cache.Stage, "ttl=1h refresh=1ms") {
-		w.End(cache.Aspect(m, cache.Options[ordersReportRefreshedArgs, []int64]{
+		w.End(cache.Aspect[ordersReportRefreshedArgs, []int64](m, cache.Options[ordersReportRefreshedArgs, []int64]{
 			Key:     key.Params[ordersReportRefreshedArgs](),
 			TTL:     time.Hour,
 			Refresh: time.Millisecond,
@@ -457,7 +457,7 @@ type ordersScopedArgs struct {
 }
 
 func (o *Orders) weaveScoped(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Scoped", weftgen.Wrap[ordersScopedArgs, struct{}], func(ctx context.Context, a ordersScopedArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Scoped", weftgen.Wrap[ordersScopedArgs, struct{}], func(ctx context.Context, a ordersScopedArgs) (struct{}, error) {
 		return struct{}{}, o.doScoped(ctx, a.Body)
 	})
 	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id perm=order:list") {
@@ -473,7 +473,7 @@ func (o *Orders) weaveScoped(w *weftgen.Weaver) {
 type ordersUnscopedArgs struct{}
 
 func (o *Orders) weaveUnscoped(w *weftgen.Weaver) {
-	weftgen.NewMethod(w, "Unscoped", weftgen.Wrap[ordersUnscopedArgs, []int64], func(ctx context.Context, a ordersUnscopedArgs) ([]int64, error) {
+	weftgen.NewSite(w, "Unscoped", weftgen.Wrap[ordersUnscopedArgs, []int64], func(ctx context.Context, a ordersUnscopedArgs) ([]int64, error) {
 		return o.doUnscoped(ctx)
 	})
 	o.weft.unscoped.Bind(w)

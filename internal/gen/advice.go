@@ -149,7 +149,8 @@ func (a *advice) needsNoParameters() *fault {
 // misfit explains the type checker's objection to applying the aspect.
 func (a *advice) misfit(msg string) *fault {
 	m, v := a.method, a.method.part.file.view
-	if _, anyResult := a.aspect.r.(*types.TypeParam); anyResult || strings.Contains(msg, "does not satisfy") {
+	form := a.aspect.resultForm()
+	if form == nil || !a.aspect.onSite && strings.Contains(msg, "does not satisfy") {
 		return faultf("%s does not fit %s: %s", a.aspect.name, m.bodyName(), msg).fixf("change the signature or remove the directive")
 	}
 	returns := "only an error"
@@ -159,6 +160,6 @@ func (a *advice) misfit(msg string) *fault {
 	case len(m.results) > 1:
 		returns = "several"
 	}
-	return faultf("%s needs a result of the form %s, but %s returns %s", a.aspect.name, v.display(a.aspect.r), m.bodyName(), returns).
+	return faultf("%s needs a result of the form %s, but %s returns %s", a.aspect.name, v.display(form), m.bodyName(), returns).
 		fixf("change the result or remove the directive")
 }

@@ -21,7 +21,8 @@ const defaultFunc = "Aspect"
 type aspect struct {
 	fn       *types.Func
 	name     string     // canonical: "cache" or "cache.evict"
-	a, r     types.Type // the type arguments of its weft.Method
+	onSite   bool       // it takes a weft.Site, and not a weft.Method
+	a, r     types.Type // what stands for the method's arguments and result, if anything
 	options  types.Type
 	launched types.Type // a launcher's result type, or nil
 
@@ -91,7 +92,7 @@ func lookupFunc(pkg *types.Package, d *directive.Directive) *types.Func {
 	return nil
 }
 
-// newAspect returns nil unless fn has one of the two shapes of an aspect.
+// newAspect returns nil unless fn has the shape of an aspect.
 func newAspect(fn *types.Func) *aspect {
 	if fn == nil {
 		return nil
@@ -104,11 +105,22 @@ func newAspect(fn *types.Func) *aspect {
 	if !ok {
 		return nil
 	}
-	method := typeArgs(pointer.Elem(), weftPath+".Method")
-	if _, ok := params.At(1).Type().Underlying().(*types.Struct); !ok || method == nil {
+	if _, ok := params.At(1).Type().Underlying().(*types.Struct); !ok {
 		return nil
 	}
-	a := &aspect{fn: fn, name: directiveName(fn.Pkg().Name(), fn), a: method.At(0), r: method.At(1), options: params.At(1).Type()}
+	a := &aspect{fn: fn, name: directiveName(fn.Pkg().Name(), fn), options: params.At(1).Type()}
+	a.onSite = qualifiedName(pointer.Elem()) == weftPath+".Site"
+	switch method, own := typeArgs(pointer.Elem(), weftPath+".Method"), fn.Signature().TypeParams(); {
+	case method != nil:
+		a.a, a.r = method.At(0), method.At(1)
+	case !a.onSite:
+		return nil
+	case own.Len() > 1:
+		a.r = own.At(1)
+		fallthrough
+	case own.Len() == 1:
+		a.a = own.At(0)
+	}
 	if results.Len() == 2 {
 		launcher := typeArgs(results.At(0).Type(), weftPath+".Launcher")
 		if launcher == nil {
@@ -117,6 +129,18 @@ func newAspect(fn *types.Func) *aspect {
 		a.launched = launcher.At(2)
 	}
 	return a
+}
+
+// resultForm returns the one form of result that the aspect takes, such as map[K]V, or nil.
+func (a *aspect) resultForm() types.Type {
+	param, ok := a.r.(*types.TypeParam)
+	if !ok {
+		return a.r
+	}
+	if constraint := param.Underlying().(*types.Interface); constraint.IsImplicit() {
+		return constraint.EmbeddedType(0)
+	}
+	return nil
 }
 
 func directiveName(pkgName string, fn *types.Func) string {

@@ -98,7 +98,7 @@ func (m *method) emitWiring(w *writer) {
 	if len(m.chain) > 0 {
 		w.printf("%s := ", p.method)
 	}
-	w.linef("%s.NewMethod(%s, %q, %[1]s.Wrap[%[4]s, %s], %s)", weftgen, p.weaver, m.body.Name, m.a, m.r, m.bodyAdapter())
+	w.linef("%s.NewSite(%s, %q, %[1]s.Wrap[%[4]s, %s], %s)", weftgen, p.weaver, m.body.Name, m.a, m.r, m.bodyAdapter())
 	advice := m.chain
 	if m.launched != "" { // it is woven last, when all the directives are known
 		advice = append(slices.Clone(advice[1:]), advice[0])
@@ -144,8 +144,14 @@ func (a *advice) emit(w *writer) {
 	if a.aspect.launched == nil {
 		begin, end = fmt.Sprintf("Begin(%s, %s, %s)", quote(a.aspect.name), p.file.qualified(a.aspect.stageConst), quote(a.args())), "End"
 	}
+	fn, method := p.file.qualified(a.aspect.fn), p.method
+	if types := []string{a.method.a, a.method.r}; a.aspect.onSite {
+		fn += bracketed(types[:min(a.aspect.fn.Signature().TypeParams().Len(), 2)])
+	} else {
+		method = fmt.Sprintf("(*%s.Method%s)(%s)", p.file.pkg(weftPath), bracketed(types), method)
+	}
 	w.from(a.directive.Pos, a.misfit)
-	w.printf("if %s.%s {\n%[1]s.%[3]s(%s(%s, %s{", p.weaver, begin, end, p.file.qualified(a.aspect.fn), p.method, a.options)
+	w.printf("if %s.%s {\n%[1]s.%[3]s(%s(%s, %s{", p.weaver, begin, end, fn, method, a.options)
 	for _, s := range a.settings {
 		w.from(s.pos, func(msg string) *fault {
 			return faultf("%s of %s does not fit %s: %s", s.arg, a.aspect.name, a.method.bodyName(), msg).fixf("correct the value")

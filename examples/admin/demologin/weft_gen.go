@@ -90,11 +90,11 @@ type serviceLoginArgs struct {
 }
 
 func (s *Service) weaveLogin(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Login", weftgen.Wrap[serviceLoginArgs, string], func(ctx context.Context, a serviceLoginArgs) (string, error) {
+	m := weftgen.NewSite(w, "Login", weftgen.Wrap[serviceLoginArgs, string], func(ctx context.Context, a serviceLoginArgs) (string, error) {
 		return s.doLogin(ctx, a.C)
 	})
 	if w.Begin("limit", limit.Stage, "count=10 per=1m by=ip") {
-		w.End(limit.Aspect(m, limit.Options[serviceLoginArgs]{
+		w.End(limit.Aspect[serviceLoginArgs, string](m, limit.Options[serviceLoginArgs]{
 			Count: 10,
 			Per:   time.Minute,
 			By:    limit.IP,
@@ -108,11 +108,11 @@ type serviceVerifyArgs struct {
 }
 
 func (s *Service) weaveVerify(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Verify", weftgen.Wrap[serviceVerifyArgs, weft.Caller], func(ctx context.Context, a serviceVerifyArgs) (weft.Caller, error) {
+	m := weftgen.NewSite(w, "Verify", weftgen.Wrap[serviceVerifyArgs, weft.Caller], func(ctx context.Context, a serviceVerifyArgs) (weft.Caller, error) {
 		return s.doVerify(ctx, a.C)
 	})
 	if w.Begin("limit", limit.Stage, "count=300 per=1m by=ip") {
-		w.End(limit.Aspect(m, limit.Options[serviceVerifyArgs]{
+		w.End(limit.Aspect[serviceVerifyArgs, weft.Caller](m, limit.Options[serviceVerifyArgs]{
 			Count: 300,
 			Per:   time.Minute,
 			By:    limit.IP,
@@ -126,11 +126,11 @@ type serviceLogoutArgs struct {
 }
 
 func (s *Service) weaveLogout(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Logout", weftgen.Wrap[serviceLogoutArgs, struct{}], func(ctx context.Context, a serviceLogoutArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Logout", weftgen.Wrap[serviceLogoutArgs, struct{}], func(ctx context.Context, a serviceLogoutArgs) (struct{}, error) {
 		return struct{}{}, s.doLogout(ctx, a.Token)
 	})
 	if w.Begin("auth", auth.Stage, "") {
-		w.End(auth.Aspect(m, auth.Options{}))
+		w.End(auth.Aspect[serviceLogoutArgs, struct{}](m, auth.Options{}))
 	}
 	s.weft.logout.Bind(w)
 }
@@ -138,17 +138,17 @@ func (s *Service) weaveLogout(w *weftgen.Weaver) {
 type serviceSweepArgs struct{}
 
 func (s *Service) weaveSweep(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Sweep", weftgen.Wrap[serviceSweepArgs, struct{}], func(ctx context.Context, a serviceSweepArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Sweep", weftgen.Wrap[serviceSweepArgs, struct{}], func(ctx context.Context, a serviceSweepArgs) (struct{}, error) {
 		return struct{}{}, s.doSweep(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, "name=sweep-logins rate={s.sweep}") {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[serviceSweepArgs, struct{}])(m), schedule.Options{
 			Rate: new(s.sweep),
 			Name: "sweep-logins",
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "name=admin-sweep-logins atmost=5s") {
-		w.End(lock.Aspect(m, lock.Options[serviceSweepArgs]{
+		w.End(lock.Aspect[serviceSweepArgs](m, lock.Options[serviceSweepArgs]{
 			Name:   "admin-sweep-logins",
 			AtMost: new(5 * time.Second),
 		}))

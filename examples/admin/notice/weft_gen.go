@@ -68,7 +68,7 @@ type greeterWelcomeArgs struct {
 }
 
 func (g *Greeter) weaveWelcome(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Welcome", weftgen.Wrap[greeterWelcomeArgs, struct{}], func(ctx context.Context, a greeterWelcomeArgs) (struct{}, error) {
+	m := weftgen.NewSite(w, "Welcome", weftgen.Wrap[greeterWelcomeArgs, struct{}], func(ctx context.Context, a greeterWelcomeArgs) (struct{}, error) {
 		return struct{}{}, g.doWelcome(ctx, a.NickName)
 	})
 	if w.Begin("audit", audit.Stage, `title="Welcome user" action=insert`) {
@@ -78,7 +78,7 @@ func (g *Greeter) weaveWelcome(w *weftgen.Weaver) {
 		}))
 	}
 	if w.BeginLauncher("async", "") {
-		w.EndLauncher(async.Aspect(m, async.Options[greeterWelcomeArgs]{}))
+		w.EndLauncher(async.Aspect[greeterWelcomeArgs, struct{}](m, async.Options[greeterWelcomeArgs]{}))
 	}
 	g.weft.welcome.Bind(w)
 }
@@ -100,11 +100,11 @@ func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
 type serviceLatestArgs struct{}
 
 func (s *Service) weaveLatest(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Latest", weftgen.Wrap[serviceLatestArgs, []Notice], func(ctx context.Context, a serviceLatestArgs) ([]Notice, error) {
+	m := weftgen.NewSite(w, "Latest", weftgen.Wrap[serviceLatestArgs, []Notice], func(ctx context.Context, a serviceLatestArgs) ([]Notice, error) {
 		return s.doLatest(ctx)
 	})
 	if w.Begin("auth", auth.Stage, "") {
-		w.End(auth.Aspect(m, auth.Options{}))
+		w.End(auth.Aspect[serviceLatestArgs, []Notice](m, auth.Options{}))
 	}
 	s.weft.latest.Bind(w)
 }
@@ -114,7 +114,7 @@ type servicePostArgs struct {
 }
 
 func (s *Service) weavePost(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Post", weftgen.Wrap[servicePostArgs, Notice], func(ctx context.Context, a servicePostArgs) (Notice, error) {
+	m := weftgen.NewSite(w, "Post", weftgen.Wrap[servicePostArgs, Notice], func(ctx context.Context, a servicePostArgs) (Notice, error) {
 		return s.doPost(ctx, a.Draft)
 	})
 	if w.Begin("audit", audit.Stage, `title="Post notice" action=insert omit=content`) {
@@ -125,7 +125,7 @@ func (s *Service) weavePost(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("auth", auth.Stage, "perm=system:notice:add") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[servicePostArgs, Notice](m, auth.Options{
 			Perm: []string{"system:notice:add"},
 		}))
 	}

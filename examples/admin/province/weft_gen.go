@@ -55,11 +55,11 @@ func (s *Service) weave(app *weft.App, options ...weft.WeaveOption) error {
 type serviceListArgs struct{}
 
 func (s *Service) weaveList(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "List", weftgen.Wrap[serviceListArgs, []Province], func(ctx context.Context, a serviceListArgs) ([]Province, error) {
+	m := weftgen.NewSite(w, "List", weftgen.Wrap[serviceListArgs, []Province], func(ctx context.Context, a serviceListArgs) ([]Province, error) {
 		return s.doList(ctx)
 	})
 	if w.Begin("cache", cache.Stage, "name=provinces type=gateway ttl=1h") {
-		w.End(cache.Aspect(m, cache.Options[serviceListArgs, []Province]{
+		w.End(cache.Aspect[serviceListArgs, []Province](m, cache.Options[serviceListArgs, []Province]{
 			Name: "provinces",
 			Key:  key.Params[serviceListArgs](),
 			TTL:  time.Hour,
@@ -74,11 +74,11 @@ type serviceAreasArgs struct {
 }
 
 func (s *Service) weaveAreas(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Areas", weftgen.Wrap[serviceAreasArgs, []Area], func(ctx context.Context, a serviceAreasArgs) ([]Area, error) {
+	m := weftgen.NewSite(w, "Areas", weftgen.Wrap[serviceAreasArgs, []Area], func(ctx context.Context, a serviceAreasArgs) ([]Area, error) {
 		return s.doAreas(ctx, a.Code)
 	})
 	if w.Begin("cache", cache.Stage, `name=areas type=gateway key="{code}" ttl=1h`) {
-		w.End(cache.Aspect(m, cache.Options[serviceAreasArgs, []Area]{
+		w.End(cache.Aspect[serviceAreasArgs, []Area](m, cache.Options[serviceAreasArgs, []Area]{
 			Name: "areas",
 			Key:  key.New[serviceAreasArgs](key.Field[string](func(ctx context.Context, a serviceAreasArgs) key.Item { return key.String(a.Code) })),
 			TTL:  time.Hour,

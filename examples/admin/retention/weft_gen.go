@@ -44,11 +44,11 @@ func (r *Retention) weave(app *weft.App, options ...weft.WeaveOption) error {
 type retentionPurgeArgs struct{}
 
 func (r *Retention) weavePurge(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Purge", weftgen.Wrap[retentionPurgeArgs, int64], func(ctx context.Context, a retentionPurgeArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Purge", weftgen.Wrap[retentionPurgeArgs, int64], func(ctx context.Context, a retentionPurgeArgs) (int64, error) {
 		return r.doPurge(ctx)
 	})
 	if w.Begin("schedule", schedule.Stage, `name=purge-audit cron="0 0 10 * * ?" zone=GMT+08 system=true`) {
-		w.End(schedule.Aspect(m, schedule.Options{
+		w.End(schedule.Aspect((*weft.Method[retentionPurgeArgs, int64])(m), schedule.Options{
 			Cron:   new(schedule.Spec("0 0 10 * * ?")),
 			Zone:   "GMT+08",
 			Name:   "purge-audit",
@@ -62,7 +62,7 @@ func (r *Retention) weavePurge(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("lock", lock.Stage, "name=admin-purge-audit") {
-		w.End(lock.Aspect(m, lock.Options[retentionPurgeArgs]{
+		w.End(lock.Aspect[retentionPurgeArgs](m, lock.Options[retentionPurgeArgs]{
 			Name: "admin-purge-audit",
 		}))
 	}

@@ -138,11 +138,11 @@ type serviceListArgs struct {
 }
 
 func (s *Service) weaveList(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "List", weftgen.Wrap[serviceListArgs, web.Page[User]], func(ctx context.Context, a serviceListArgs) (web.Page[User], error) {
+	m := weftgen.NewSite(w, "List", weftgen.Wrap[serviceListArgs, web.Page[User]], func(ctx context.Context, a serviceListArgs) (web.Page[User], error) {
 		return s.doList(ctx, a.Paging)
 	})
 	if w.Begin("auth", auth.Stage, "perm=system:user:list") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[serviceListArgs, web.Page[User]](m, auth.Options{
 			Perm: []string{"system:user:list"},
 		}))
 	}
@@ -153,7 +153,7 @@ func (s *Service) weaveList(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("datasource", datasource.Stage, "name=replica") {
-		w.End(datasource.Aspect(m, datasource.Options[serviceListArgs]{
+		w.End(datasource.Aspect[serviceListArgs](m, datasource.Options[serviceListArgs]{
 			Name: "replica",
 		}))
 	}
@@ -171,11 +171,11 @@ type serviceGetArgs struct {
 }
 
 func (s *Service) weaveGet(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Get", weftgen.Wrap[serviceGetArgs, User], func(ctx context.Context, a serviceGetArgs) (User, error) {
+	m := weftgen.NewSite(w, "Get", weftgen.Wrap[serviceGetArgs, User], func(ctx context.Context, a serviceGetArgs) (User, error) {
 		return s.doGet(ctx, a.ID)
 	})
 	if w.Begin("auth", auth.Stage, "perm=system:user:query") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[serviceGetArgs, User](m, auth.Options{
 			Perm: []string{"system:user:query"},
 		}))
 	}
@@ -186,7 +186,7 @@ func (s *Service) weaveGet(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache", cache.Stage, `name=users key="{id}" ttl=10m shared=true`) {
-		w.End(cache.Aspect(m, cache.Options[serviceGetArgs, User]{
+		w.End(cache.Aspect[serviceGetArgs, User](m, cache.Options[serviceGetArgs, User]{
 			Name:   "users",
 			Key:    key.New[serviceGetArgs](key.Field[int64](func(ctx context.Context, a serviceGetArgs) key.Item { return key.Int(a.ID) })),
 			TTL:    10 * time.Minute,
@@ -201,14 +201,14 @@ type serviceNickNamesArgs struct {
 }
 
 func (s *Service) weaveNickNames(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "NickNames", weftgen.Wrap[serviceNickNamesArgs, map[int64]string], func(ctx context.Context, a serviceNickNamesArgs) (map[int64]string, error) {
+	m := weftgen.NewSite(w, "NickNames", weftgen.Wrap[serviceNickNamesArgs, map[int64]string], func(ctx context.Context, a serviceNickNamesArgs) (map[int64]string, error) {
 		return s.doNickNames(ctx, a.IDs)
 	})
 	if w.Begin("auth", auth.Stage, "") {
-		w.End(auth.Aspect(m, auth.Options{}))
+		w.End(auth.Aspect[serviceNickNamesArgs, map[int64]string](m, auth.Options{}))
 	}
 	if w.Begin("cache.batch", cache.Stage, `name=nicknames key="{ids}" ttl=10m`) {
-		w.End(cache.Batch(m, cache.BatchOptions[serviceNickNamesArgs, map[int64]string]{
+		w.End(cache.Batch[serviceNickNamesArgs, map[int64]string](m, cache.BatchOptions[serviceNickNamesArgs, map[int64]string]{
 			Name: "nicknames",
 			Key:  key.New[serviceNickNamesArgs](key.Field[[]int64](func(ctx context.Context, a serviceNickNamesArgs) key.Item { return key.Ref(new(a.IDs)) })),
 			TTL:  10 * time.Minute,
@@ -222,7 +222,7 @@ type serviceCreateArgs struct {
 }
 
 func (s *Service) weaveCreate(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Create", weftgen.Wrap[serviceCreateArgs, User], func(ctx context.Context, a serviceCreateArgs) (User, error) {
+	m := weftgen.NewSite(w, "Create", weftgen.Wrap[serviceCreateArgs, User], func(ctx context.Context, a serviceCreateArgs) (User, error) {
 		return s.doCreate(ctx, a.Draft)
 	})
 	if w.Begin("audit", audit.Stage, `title="Add user" action=insert`) {
@@ -232,12 +232,12 @@ func (s *Service) weaveCreate(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("auth", auth.Stage, "perm=system:user:add") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[serviceCreateArgs, User](m, auth.Options{
 			Perm: []string{"system:user:add"},
 		}))
 	}
 	if w.Begin("dedupe", dedupe.Stage, "") {
-		w.End(dedupe.Aspect(m, dedupe.Options[serviceCreateArgs]{}))
+		w.End(dedupe.Aspect[serviceCreateArgs](m, dedupe.Options[serviceCreateArgs]{}))
 	}
 	if w.Begin("scope", scope.Stage, "dept=u.dept_id") {
 		w.End(scope.Aspect(m, scope.Options{
@@ -256,7 +256,7 @@ type serviceUpdateArgs struct {
 }
 
 func (s *Service) weaveUpdate(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Update", weftgen.Wrap[serviceUpdateArgs, User], func(ctx context.Context, a serviceUpdateArgs) (User, error) {
+	m := weftgen.NewSite(w, "Update", weftgen.Wrap[serviceUpdateArgs, User], func(ctx context.Context, a serviceUpdateArgs) (User, error) {
 		return s.doUpdate(ctx, a.ID, a.Change)
 	})
 	if w.Begin("audit", audit.Stage, `title="Change user" action=update`) {
@@ -266,7 +266,7 @@ func (s *Service) weaveUpdate(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("auth", auth.Stage, "perm=system:user:edit") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[serviceUpdateArgs, User](m, auth.Options{
 			Perm: []string{"system:user:edit"},
 		}))
 	}
@@ -277,13 +277,13 @@ func (s *Service) weaveUpdate(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=nicknames key="{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceUpdateArgs, User]{
+		w.End(cache.Evict[serviceUpdateArgs, User](m, cache.EvictOptions[serviceUpdateArgs, User]{
 			Name: "nicknames",
 			Key:  key.New[weft.Return[serviceUpdateArgs, User]](key.Field[int64](func(ctx context.Context, a weft.Return[serviceUpdateArgs, User]) key.Item { return key.Int(a.Args.ID) })),
 		}))
 	}
 	if w.Begin("cache.put", cache.Stage, `name=users key="{id}"`) {
-		w.End(cache.Put(m, cache.PutOptions[serviceUpdateArgs, User]{
+		w.End(cache.Put[serviceUpdateArgs, User](m, cache.PutOptions[serviceUpdateArgs, User]{
 			Name: "users",
 			Key:  key.New[weft.Return[serviceUpdateArgs, User]](key.Field[int64](func(ctx context.Context, a weft.Return[serviceUpdateArgs, User]) key.Item { return key.Int(a.Args.ID) })),
 		}))
@@ -299,7 +299,7 @@ type serviceRemoveArgs struct {
 }
 
 func (s *Service) weaveRemove(w *weftgen.Weaver) {
-	m := weftgen.NewMethod(w, "Remove", weftgen.Wrap[serviceRemoveArgs, User], func(ctx context.Context, a serviceRemoveArgs) (User, error) {
+	m := weftgen.NewSite(w, "Remove", weftgen.Wrap[serviceRemoveArgs, User], func(ctx context.Context, a serviceRemoveArgs) (User, error) {
 		return s.doRemove(ctx, a.ID)
 	})
 	if w.Begin("audit", audit.Stage, `title="Remove user" action=delete`) {
@@ -309,7 +309,7 @@ func (s *Service) weaveRemove(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("auth", auth.Stage, "perm=system:user:remove") {
-		w.End(auth.Aspect(m, auth.Options{
+		w.End(auth.Aspect[serviceRemoveArgs, User](m, auth.Options{
 			Perm: []string{"system:user:remove"},
 		}))
 	}
@@ -320,7 +320,7 @@ func (s *Service) weaveRemove(w *weftgen.Weaver) {
 		}))
 	}
 	if w.Begin("cache.evict", cache.Stage, `name=users key="{id}"`) {
-		w.End(cache.Evict(m, cache.EvictOptions[serviceRemoveArgs, User]{
+		w.End(cache.Evict[serviceRemoveArgs, User](m, cache.EvictOptions[serviceRemoveArgs, User]{
 			Name: "users",
 			Key:  key.New[weft.Return[serviceRemoveArgs, User]](key.Field[int64](func(ctx context.Context, a weft.Return[serviceRemoveArgs, User]) key.Item { return key.Int(a.Args.ID) })),
 		}))
