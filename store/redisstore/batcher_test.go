@@ -3,7 +3,6 @@ package redisstore
 import (
 	"context"
 	"errors"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -20,10 +19,10 @@ func TestQueueBehindAPartialHangEndsWithinTwoTimeouts(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b, err := newBatcher(app, time.Second, func(_ context.Context, batch []*request) {
+		b, err := newBatcher(app, time.Second, func(*int) int { return 1 }, func(_ context.Context, batch []*request[int, int]) {
 			time.Sleep(time.Second)
 			for _, r := range batch {
-				r.args = []string{r.key}
+				r.answer = -r.question
 			}
 			batch[0].err = context.DeadlineExceeded
 		})
@@ -35,11 +34,9 @@ func TestQueueBehindAPartialHangEndsWithinTwoTimeouts(t *testing.T) {
 			callers.Go(func() {
 				time.Sleep(time.Duration(i) * 100 * time.Microsecond)
 				began := time.Now()
-				r := &request{key: strconv.Itoa(i)}
-				b.ask(r)
-				answer, err := strings.Join(r.args, ""), r.err
-				if took := time.Since(began); took > 2*time.Second || answer != strconv.Itoa(i) && !errors.Is(err, context.DeadlineExceeded) {
-					t.Errorf("request %d got %q and %v after %v", i, answer, err, took)
+				answer, err := b.ask(i)
+				if took := time.Since(began); took > 2*time.Second || answer != -i && !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("request %d got %d and %v after %v", i, answer, err, took)
 				}
 			})
 		}
@@ -47,11 +44,10 @@ func TestQueueBehindAPartialHangEndsWithinTwoTimeouts(t *testing.T) {
 		if err := app.Stop(t.Context()); err != nil {
 			t.Error(err)
 		}
-		asked, posted := &request{}, &request{}
-		b.ask(asked)
-		b.post(posted, func() { err = posted.err })
-		if !errors.Is(asked.err, weft.ErrStopped) || !errors.Is(err, weft.ErrStopped) {
-			t.Errorf("after Stop: %v and %v", asked.err, err)
+		_, askErr := b.ask(0)
+		b.post(0, func(_ int, postErr error) { err = postErr })
+		if !errors.Is(askErr, weft.ErrStopped) || !errors.Is(err, weft.ErrStopped) {
+			t.Errorf("after Stop: %v and %v", askErr, err)
 		}
 	})
 }
@@ -63,7 +59,7 @@ func TestLargeRecordsAreNotSentTogether(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b, err := newBatcher(app, time.Hour, func(_ context.Context, batch []*request) {
+		b, err := newBatcher(app, time.Hour, (*operation).size, func(_ context.Context, batch []*pending) {
 			if time.Sleep(time.Millisecond); len(batch) > 2 {
 				t.Errorf("a batch has %d records of half its bound", len(batch))
 			}
@@ -71,9 +67,9 @@ func TestLargeRecordsAreNotSentTogether(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		large := strings.Repeat("x", maxBatchBytes/2)
+		large := operation{key: "k", swap: swap{next: strings.Repeat("x", maxBatchBytes/2)}}
 		for range maxBatch {
-			b.post(swapRequest("k", "", large, time.Hour), func() {})
+			b.post(large, func(outcome, error) {})
 		}
 		if err := app.Stop(t.Context()); err != nil {
 			t.Error(err)

@@ -16,7 +16,7 @@ const markLifetime = 10 * 366 * 24 * time.Hour
 
 // locks is the [lock.Store] on Redis, with ShedLock's keys and values.
 type locks struct {
-	*server
+	*operations
 	lockPrefix string
 }
 

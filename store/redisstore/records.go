@@ -4,46 +4,56 @@ import (
 	"context"
 	"time"
 
+	"github.com/redis/rueidis"
+
 	"github.com/weft/weft/dedupe"
 )
 
-// swapRequest is a compare-and-swap of a record, which is a string that expires.
-func swapRequest(key, old, next string, ttl time.Duration) *request {
-	return &request{script: swapScript, key: key, args: []string{old, next, millis(ttl)}}
+// A swap is a compare-and-swap of a record, which is a string that expires.
+type swap struct {
+	old, next string
+	ttl       time.Duration
 }
 
-// foundBy returns the record that a swap has found.
-func foundBy(r *request) (string, error) {
-	switch {
-	case r.err != nil:
-		return "", r.err
-	case r.replies[0].IsInt64(): // the one that it expected
-		return r.args[0], nil
-	default:
-		return r.replies[0].ToString()
-	}
-}
-
-func (s *server) swap(key, old, next string, ttl time.Duration) (found string, _ error) {
-	r := swapRequest(key, old, next, ttl)
-	if s.isCluster() {
+func (o *operations) swap(key, old, next string, ttl time.Duration) (found string, _ error) {
+	question := operation{key: key, swap: swap{old, next, ttl}}
+	if o.isCluster() {
 		// Each key needs a call of its own there, and in a batch a master that hangs
 		// would hold up the renewal of locks on all others.
-		s.sendBatch(context.Background(), []*request{r})
-	} else {
-		s.batcher.ask(r)
+		alone := &pending{question: question}
+		o.sendBatch(context.Background(), []*pending{alone})
+		return alone.answer.found, alone.err
 	}
-	return foundBy(r)
+	result, err := o.batcher.ask(question)
+	return result.found, err
+}
+
+func (o *operations) swapAll(swaps []*pending) bulk {
+	keys, args := make([]string, len(swaps)), make([]string, 0, 3*len(swaps))
+	for i, r := range swaps {
+		q := &r.question
+		keys[i], args = q.key, append(args, q.old, q.next, millis(q.ttl))
+	}
+	return bulk{call{swapScript, keys, args}, func(i int, reply []rueidis.RedisMessage, err error) {
+		switch r := swaps[i]; {
+		case err != nil:
+			r.err = err
+		case reply[0].IsInt64():
+			r.answer.found = r.question.old
+		default:
+			r.answer.found, r.err = reply[0].ToString()
+		}
+	}}
 }
 
 // submissions is the [dedupe.Store] on Redis.
-type submissions struct{ *server }
+type submissions struct{ *operations }
 
-func newSubmissions(s *server) dedupe.Store {
-	if s.isCluster() {
-		return submissions{s}
+func newSubmissions(o *operations) dedupe.Store {
+	if o.isCluster() {
+		return submissions{o}
 	}
-	return postedSubmissions{submissions{s}}
+	return postedSubmissions{submissions{o}}
 }
 
 func (s submissions) Swap(_ context.Context, key, old, next string, ttl time.Duration) (string, error) {
@@ -54,6 +64,5 @@ func (s submissions) Swap(_ context.Context, key, old, next string, ttl time.Dur
 type postedSubmissions struct{ submissions }
 
 func (s postedSubmissions) PostSwap(key, old, next string, ttl time.Duration, then func(string, error)) {
-	r := swapRequest(s.prefix+dedupeKind+key, old, next, ttl)
-	s.batcher.post(r, func() { then(foundBy(r)) })
+	s.batcher.post(operation{key: s.prefix + dedupeKind + key, swap: swap{old, next, ttl}}, func(result outcome, err error) { then(result.found, err) })
 }

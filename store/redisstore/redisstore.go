@@ -117,15 +117,15 @@ func newConfig(options []Option) (config, error) {
 	return c, nil
 }
 
-func install(app *weft.App, client rueidis.Client, c config) (err error) {
+func install(app *weft.App, client rueidis.Client, c config) error {
 	s := &server{client: client, prefix: app.Name() + ":weft:", timeout: c.timeout}
-	s.batcher, err = newBatcher(app, s.timeout, s.sendBatch)
+	o, err := newOperations(app, s)
 	if err == nil {
 		err = weft.Options(
 			cache.UseStore(&tier{server: s}, c.cache),
-			limit.UseStore(counters{s}, c.limit),
-			dedupe.UseStore(newSubmissions(s)),
-			lock.UseStore(locks{s, c.lockPrefix + ":" + c.lockEnvironment + ":"}),
+			limit.UseStore(counters{o}, c.limit),
+			dedupe.UseStore(newSubmissions(o)),
+			lock.UseStore(locks{o, c.lockPrefix + ":" + c.lockEnvironment + ":"}),
 		)(app)
 	}
 	if err != nil {

@@ -25,7 +25,6 @@ type server struct {
 	client  rueidis.Client
 	prefix  string
 	timeout time.Duration
-	batcher *batcher
 	queued  atomic.Int32 // calls that the client may hold
 }
 
