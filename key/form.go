@@ -134,7 +134,7 @@ func (f *Form) Version1() *Form {
 	old, differs := f.orEmpty(), false
 	old.slots = append([]slot(nil), old.slots...)
 	for i, s := range old.slots {
-		old.slots[i].v1, differs = true, differs || s.kind > reflect.Uintptr && s.kind != reflect.String
+		old.slots[i].v1, differs = true, differs || s.key != nil && s.key.DiffersFromV1()
 	}
 	if !differs {
 		return nil
@@ -175,6 +175,9 @@ func (s *slot) append(buf []byte, item *Item) ([]byte, error) {
 		text, err := write(make([]byte, 0, 64), *item.pointer) // given buf, it would move that to the heap
 		if err != nil {
 			return nil, fmt.Errorf("key: %v cannot be part of a key: %w", s.typ, err)
+		}
+		if buf == nil {
+			return text, nil
 		}
 		return append(buf, text...), nil
 	case s.kind == reflect.String:

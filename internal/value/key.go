@@ -55,6 +55,20 @@ func (k *Key) Append(buf []byte, p any) ([]byte, error) { return k.append(buf, p
 // time under two names of its zone. Stored records may have such keys.
 func (k *Key) AppendV1(buf []byte, p any) ([]byte, error) { return k.append(buf, p, true) }
 
+// DiffersFromV1 reports whether [Key.AppendV1] may give another text for some value.
+func (k *Key) DiffersFromV1() bool {
+	known := newPlanner(InKey)
+	known.plan(k.typ.root.typ)
+	for typ, p := range known.plans {
+		zero := reflect.Zero(typ)
+		if p.canonical != nil || p.form == instant || p.form == dynamic || zero.CanFloat() || zero.CanComplex() ||
+			slices.ContainsFunc(p.keyFields, func(f field) bool { return f.label == sizeCache }) {
+			return true
+		}
+	}
+	return k.skips
+}
+
 func (k *Key) append(buf []byte, p any, v1 bool) ([]byte, error) {
 	w := keyWriter{typ: k.typ, buf: buf, v1: v1, skips: k.skips && !v1}
 	w.write(k.typ.root, reflect.ValueOf(p).Elem(), 0)

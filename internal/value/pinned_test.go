@@ -71,3 +71,16 @@ func TestUsualKeysAreThoseOfTheFirstRelease(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTypesWhoseKeysHaveChangedNeedTheOldKeyToo(t *testing.T) {
+	for want, values := range map[bool][]any{
+		true:  {[]float32{}, new(complex128), map[string]time.Time{}, stamp{}, struct{ IP net.IP }{}, big.NewInt(0), document{}, struct{ XXX_sizecache int32 }{}},
+		false: {tree{}, padded{}, url.URL{}, []string{}, 1},
+	} {
+		for _, v := range values {
+			if k, err := value.KeyOf(reflect.TypeOf(v)); err != nil || k.DiffersFromV1() != want {
+				t.Errorf("%T: got %v and %v", v, !want, err)
+			}
+		}
+	}
+}
