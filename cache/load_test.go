@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/cache"
 	"github.com/weft/weft/cache/internal/fixture"
 	"github.com/weft/weft/wefttest"
 )
@@ -216,5 +217,21 @@ func TestLoadsOutliveStop(t *testing.T) {
 		check(app.Stop(t.Context()))
 		equal(t, must(users.Get(t.Context(), 2)).Name, "bob")
 		wg.Wait()
+	})
+}
+
+func TestAPanicInATaskOfTheBodyIsNotShared(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := must(cache.New[int, int](wefttest.New(t), cache.Config{Name: "c", TTL: time.Hour}))
+		go func() {
+			_, _ = c.Get(t.Context(), 1, func(context.Context, int) (int, error) {
+				time.Sleep(time.Second)
+				return 0, &weft.PanicError{Value: "in a task"}
+			})
+		}()
+		synctest.Wait()
+		got, err := c.Get(t.Context(), 1, counter())
+		equal(t, err, nil)
+		equal(t, got, 1)
 	})
 }

@@ -121,7 +121,6 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 	watcher.End(ctx)
 
 	result := local.Result{Watcher: watcher, Reader: f.registration}
-	_, hasDeadline := ctx.Deadline()
 	switch after, known := f.ArgsType.Digest(f.Args); {
 	case !known || after != before:
 		// A key that leaves the change out would serve a call whose arguments had it
@@ -134,8 +133,7 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 		result.Abandoned = true
 	case err == nil:
 		f.store(ctx, p, items, watcher)
-	case len(items) == 1 && weft.CodeOf(err).IsFault() && (!hasDeadline || weft.CodeOf(err) != weft.Timeout):
-		// Any other error is the caller's own. A socket reports its deadline before the context does.
+	case len(items) == 1 && isSourceFault(ctx, err):
 		result.Err = err
 	}
 	for _, it := range items {
@@ -143,6 +141,15 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 		it.end(result)
 	}
 	return err
+}
+
+// isSourceFault reports whether those who wait would meet the same error. Any other is
+// the caller's own, as is a panic in a task that the body waited for.
+func isSourceFault(ctx context.Context, err error) bool {
+	_, panicked := errors.AsType[*weft.PanicError](err)
+	_, hasDeadline := ctx.Deadline() // a socket reports it before the context does
+	code := weft.CodeOf(err)
+	return code.IsFault() && !panicked && (!hasDeadline || code != weft.Timeout)
 }
 
 // store stores loaded answers for the group of callers that they belong to.
