@@ -99,7 +99,8 @@ func onPool[T any](ctx context.Context, to destination, run func(*pool) (T, erro
 
 // pick returns the replica whose turn it is among those that are up, or nil.
 func pick(pools []*pool, turn uint32) *pool {
-	up := slices.DeleteFunc(slices.Clone(pools), func(p *pool) bool { return p.down.Load() })
+	up := append(make([]*pool, 0, 8), pools...) // on the stack, as this runs for each statement
+	up = slices.DeleteFunc(up, func(p *pool) bool { return p.down.Load() })
 	if len(up) == 0 {
 		return nil
 	}

@@ -56,7 +56,7 @@ func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool,
 		}
 		s.key, s.anyCaller = given, !replay
 	}
-	s.oldKey = s.key.Version1()
+	s.oldKey, s.oldFingerprint = s.key.Version1(), s.fingerprint.Version1()
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
 			submission, err := s.of(ctx, args)
@@ -70,9 +70,9 @@ func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool,
 }
 
 type submitter struct {
-	key, oldKey, fingerprint *key.Form
-	instance                 string
-	anyCaller                bool
+	key, oldKey, fingerprint, oldFingerprint *key.Form
+	instance                                 string
+	anyCaller                                bool
 }
 
 // A submission also has what it takes to recognise a record of the first release,
@@ -93,7 +93,7 @@ func (s *submitter) of(ctx context.Context, args any) (submission, error) {
 	made := submission{Submission: Submission{Key: s.instance + "\x00" + keys[0], Fingerprint: fingerprints[0], AnyCaller: s.anyCaller}}
 	if s.fingerprint != nil {
 		made.partial = strings.HasPrefix(made.Fingerprint, value.Skipped)
-		made.oldFingerprint = func() ([]string, error) { return s.fingerprint.Version1().Keys(ctx, args) }
+		made.oldFingerprint = func() ([]string, error) { return s.oldFingerprint.Keys(ctx, args) }
 	}
 	if s.oldKey != nil {
 		if old, err := s.oldKey.Keys(ctx, args); err == nil && old[0] != keys[0] {
