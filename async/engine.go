@@ -26,6 +26,7 @@ type engine struct {
 
 	unresolved int
 	delayed    int
+	dropped    int  // by Stop, before its deadline
 	busy       int  // goroutines, and calls of the application's code
 	reporting  bool // a goroutine attends to failures
 

@@ -16,3 +16,7 @@ var (
 	// ErrWaitInTransaction is returned for a wait that could never end.
 	ErrWaitInTransaction = errors.New("async: the task starts after this transaction has committed; wait for it outside")
 )
+
+// ErrDropped is in the error of [weft.App.Stop] if tasks never ran, because they were delayed
+// past it or came too late. Their futures have [weft.ErrStopped].
+var ErrDropped = errors.New("tasks were dropped before they ran")

@@ -2,11 +2,18 @@ package async
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/weft/weft"
 )
+
+// drop abandons a task that Stop does not wait for.
+func (t *task) drop() {
+	t.runner.engine.dropped++
+	t.abandon(weft.ErrStopped)
+}
 
 func (e *engine) wake() { notify(e.changed) }
 
@@ -32,9 +39,14 @@ func (e *engine) catchUp(ctx context.Context) error {
 
 // stop drains for nine tenths of its time. The rest is for cancelled tasks to
 // return, for the reports, and for the hooks that follow.
-func (e *engine) stop(ctx context.Context) error {
+func (e *engine) stop(ctx context.Context) (err error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	defer func() {
+		if e.dropped > 0 {
+			err = errors.Join(err, fmt.Errorf("%w: %d", ErrDropped, e.dropped))
+		}
+	}()
 	e.changed, e.draining = make(chan struct{}, 1), true
 	deadline, _ := ctx.Deadline()
 	cutoff := deadline.Add(-time.Until(deadline) / 10)
@@ -42,7 +54,7 @@ func (e *engine) stop(ctx context.Context) error {
 	defer cancel()
 	for _, t := range e.others.appendTo(nil) {
 		if t.phase == delayed && !t.extras.due.Before(cutoff) {
-			t.abandon(weft.ErrStopped)
+			t.drop()
 		}
 	}
 	e.await(draining, func() bool { return e.unresolved == 0 })

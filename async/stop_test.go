@@ -22,7 +22,7 @@ func TestStopDrainsTheBacklogAndWhatItSubmits(t *testing.T) {
 			return 0, nil
 		})
 		soon, far := w.Later(w.ctx, 7*time.Second, value(2)), w.Later(w.ctx, time.Hour, w.never)
-		w.takes(7*time.Second, func() { w.is(w.app.Stop(w.ctx), nil) })
+		w.takes(7*time.Second, func() { w.is(w.app.Stop(w.ctx), async.ErrDropped) })
 		w.reported(weft.ErrStopped, weft.ErrStopped, weft.ErrStopped)
 		for i, f := range futures {
 			w.gives(f, i)
@@ -102,11 +102,26 @@ func TestNoGoroutineOutlivesStop(t *testing.T) {
 		w.fill(100)
 		w.Later(w.ctx, time.Hour, w.never)
 		w.Run(w.ctx, after(time.Second, fail))
-		w.is(w.app.Stop(w.ctx), nil)
+		w.is(w.app.Stop(w.ctx), async.ErrDropped)
 		synctest.Wait()
 		stacks := make([]byte, 1<<20)
 		if got := string(stacks[:runtime.Stack(stacks, true)]); strings.Contains(got, "weft/async.") {
 			w.Error(got)
 		}
+	})
+}
+
+func TestStopRunsTheTasksOfAWriteThatIsStillCommitting(t *testing.T) {
+	inWorld(t, func(w *world) {
+		ctx, outcome := weft.WithTransaction(w.ctx, struct{}{})
+		first := w.Run(ctx, value(1))
+		var second future
+		time.AfterFunc(20*time.Second, func() { // when only tasks may submit
+			second = w.Run(ctx, value(2))
+			w.is(outcome.Settle(true), nil)
+		})
+		w.is(w.app.Stop(w.ctx), nil)
+		w.gives(first, 1)
+		w.gives(second, 2)
 	})
 }

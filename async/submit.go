@@ -37,8 +37,8 @@ func (r *Runner) submit(ctx context.Context, t *task, j job, delay time.Duration
 		// The handler may have lost what it needs, or be the one who submits.
 		t.withdraw(weft.ErrStopped)
 		t.reportTo(e.logFailure)
-	case e.draining && e.current(ctx) == nil:
-		t.abandon(weft.ErrStopped)
+	case e.draining && e.current(ctx) == nil && writes == nil: // a write that is under way keeps its tasks
+		t.drop()
 	case writes != nil:
 		t.more().awaited = writes
 		e.others.take(t)
@@ -72,7 +72,7 @@ func (t *task) release(ctx context.Context, delay time.Duration) {
 	case delay <= 0:
 		t.runner.executor.execute(ctx, t)
 	case e.draining: // or a task that repeats itself would hold Stop up
-		t.abandon(weft.ErrStopped)
+		t.drop()
 	case e.delayed >= maxDelayed:
 		t.abandon(ErrFull)
 	default:

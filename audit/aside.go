@@ -24,7 +24,13 @@ type asideEntry struct {
 	Data   []byte  `json:",omitempty"` // what could not be read as a record
 }
 
-func (t *Trail) asidePath() string { return filepath.Join(t.journal.Dir(), asideFile) }
+// asidePath is empty without a folder.
+func (t *Trail) asidePath() string {
+	if t.config.Dir == "" {
+		return ""
+	}
+	return filepath.Join(t.journal.Dir(), asideFile)
+}
 
 func (t *Trail) setDamageAside(d journal.Damage) {
 	reason := "is damaged"
@@ -51,6 +57,9 @@ func (t *Trail) putAside(entry asideEntry) {
 }
 
 func (t *Trail) appendLine(path string, line []byte) error {
+	if path == "" {
+		return errors.New("the trail has no Dir")
+	}
 	t.aside.Lock()
 	defer t.aside.Unlock()
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o600)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/redact"
+	"github.com/weft/weft/txn"
 )
 
 // Stage is outside the guards, so that a denial is recorded.
@@ -28,19 +29,27 @@ type Options struct {
 // Aspect is //weft:audit.
 func Aspect(site *weft.Site, o Options) error {
 	r, err := o.recorder(site)
+	if err == nil {
+		r.method = weft.SiteState[txn.Method](site)
+	}
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
 			_, err := Do(ctx, r, reflect.ValueOf(args).Elem().Interface(), func(ctx context.Context) (any, error) {
 				err := next(ctx, args, result)
-				if _, none := result.(*struct{}); none {
-					return nil, err
-				}
-				return reflect.ValueOf(result).Elem().Interface(), err
+				return resultOf(result), err
 			})
 			return err
 		}
 	})
 	return err
+}
+
+// resultOf returns what a method's result points to, or nil if the method has none.
+func resultOf(pointer any) any {
+	if _, none := pointer.(*struct{}); none {
+		return nil
+	}
+	return reflect.ValueOf(pointer).Elem().Interface()
 }
 
 func (o *Options) recorder(site *weft.Site) (*Recorder, error) {

@@ -1,6 +1,6 @@
 // Package audit keeps a trail of who did what.
 //
-// A call's record is appended to a journal on the local disk before the call
-// returns, and delivered from there to a [Sink] in batches. So a call never waits
-// for the database, and neither an outage nor a crash loses a record.
+// A call that writes in a transaction commits its record with its data, in a receipt.
+// Any other call appends it to a journal on the local disk before it returns. From both,
+// records are delivered to a [Sink] in batches, so neither an outage nor a crash loses one.
 package audit

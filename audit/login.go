@@ -34,8 +34,7 @@ func (t *Trail) Logout(ctx context.Context) {
 		return
 	}
 	call := events.newCall(ctx)
-	call.describe(weft.CallerFrom(ctx))
-	call.record.ID = NewID(call.record.Time)
+	call.describe(ctx)
 	t.logWhole(encodeRecord(&call.record))
 }
 

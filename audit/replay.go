@@ -25,7 +25,10 @@ const replayBatch = 100
 // what Replay had not reached if the sink fails, ctx ends or the App stops, so it can be
 // called again. Damaged parts of the journal stay too, and are no error.
 func (t *Trail) Replay(ctx context.Context) (stored int, err error) {
-	if err := t.admit(false); err != nil { // so that Stop keeps the folder locked meanwhile
+	if t.config.Dir == "" {
+		return 0, nil
+	}
+	if err := t.admit(false, false); err != nil { // so that Stop keeps the folder locked meanwhile
 		return 0, err
 	}
 	defer t.leave()

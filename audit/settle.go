@@ -2,27 +2,132 @@ package audit
 
 import (
 	"context"
+	"time"
 
 	"github.com/weft/weft/txn"
 )
 
 const (
-	notCommitted = "the enclosing transaction did not commit"
-	partial      = notCommitted + ", but some of the call's work was committed"
-	unknown      = "it is unknown whether the enclosing transaction committed"
+	notCommitted  = "the enclosing transaction did not commit"
+	someCommitted = "some of the call's work was committed"
+	unknown       = "it is unknown whether the enclosing transaction committed"
+	replayed      = "this was submitted already, and got the first result"
 )
 
-// recordWhenSettled records a call that has succeeded inside a transaction.
-func (c *Call) recordWhenSettled() {
-	r := &c.record
-	c.writes.Then(true, func(_ context.Context, fate txn.Fate, last bool) {
-		if !last {
-			return
+// settle records a call that has ended, once the fate of its writes allows.
+func (c *Call) settle(ctx context.Context, succeeded bool) {
+	t, r := c.recorder.trail, &c.record
+	if c.writes == nil {
+		t.record(ctx, r)
+		t.leave()
+		return
+	}
+	if succeeded && c.writes.Replayed() { // one change has one success
+		succeeded = false
+		c.fail(replayed)
+	}
+	if succeeded {
+		c.writes.Then(true, func(_ context.Context, fate txn.Fate, last bool) {
+			if last {
+				c.store(ctx, fate, true)
+			}
+		})
+		return
+	}
+	c.writes.Then(false, func(context.Context, txn.Fate, bool) {})
+	c.store(ctx, txn.None, false)
+}
+
+func (c *Call) fail(cause string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.record.Status, c.record.Result, c.record.Error = StatusFailure, "", cause
+}
+
+// store leaves the record to a receipt that has it, or else to the journal.
+func (c *Call) store(ctx context.Context, fate txn.Fate, succeeded bool) {
+	t, r := c.recorder.trail, &c.record
+	defer t.leave()
+	switch {
+	case succeeded && fate != txn.Committed:
+		c.fail(map[txn.Fate]string{txn.RolledBack: notCommitted, txn.Partial: notCommitted + ", but " + someCommitted, txn.Unknown: unknown}[fate])
+	case !succeeded && c.writes.Lasting():
+		c.fail(r.Error + "; " + someCommitted + ", or may have been")
+	}
+	switch c.entry.Fate() {
+	case txn.None:
+		c.entry.Done()
+		t.record(ctx, r)
+	case txn.Committed:
+		c.deliver(ctx)
+	default:
+		c.entry.Deliver(nil) // the success, if it turns out to be one
+		c.entry.WhenSettled(func(fate txn.Fate) {
+			if fate == txn.Unknown { // the success may yet be delivered, under the first id
+				r.ID = NewID(r.Time)
+			} else if succeeded {
+				c.fail(notCommitted)
+			}
+			if fate != txn.Committed {
+				t.append(r)
+			}
+		})
+	}
+}
+
+// deliver first brings the receipt up to date, if the call has ended otherwise than that says.
+func (c *Call) deliver(ctx context.Context) {
+	c.mu.Lock()
+	data, written := encodeRecord(&c.record), *c.written
+	written.Duration = c.record.Duration
+	stale := written != c.record
+	c.mu.Unlock()
+	if stale && c.entry.Amend(ctx, data) != nil {
+		c.recorder.trail.append(&c.record)
+	}
+	c.entry.Deliver(data)
+}
+
+// A participant is a Call as its transactions see it.
+type participant Call
+
+func (*participant) Enter(context.Context, *txn.Outcome) error { return nil }
+
+func (p *participant) Returned(result any) {
+	c := (*Call)(p)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.returned = true
+	c.setResult(resultOf(result))
+}
+
+// Prepare writes a success. If the call has not ended, that may lack its result.
+func (p *participant) Prepare(ctx context.Context, tx *txn.Outcome, wrote bool) {
+	c := (*Call)(p)
+	c.mu.Lock()
+	owes := wrote || c.returned && !c.final
+	c.mu.Unlock()
+	if !owes || !tx.Wrote() { // without a change, the journal will do
+		return
+	}
+	r := c.recorder.trail.outbox.In(tx)
+	if r == nil {
+		return
+	}
+	caller := context.Context(&c.ctx)
+	if c.beforeCommit != nil && !c.ended.Load() {
+		caller = c.beforeCommit()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.final {
+		c.learnPathValues(ctx)
+		if c.describe(caller); c.record.Duration == 0 { // only once, so that later transactions have nothing new to write
+			c.record.Duration = time.Since(c.record.Time)
 		}
-		if fate != txn.Committed {
-			r.Status, r.Result = StatusFailure, ""
-			r.Error = map[txn.Fate]string{txn.RolledBack: notCommitted, txn.Partial: partial, txn.Unknown: unknown}[fate]
-		}
-		c.recorder.trail.record(r)
-	})
+	}
+	if c.record.Status == StatusSuccess {
+		c.written = new(c.record)
+		c.entry.Write(r, encodeRecord(&c.record))
+	}
 }

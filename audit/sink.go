@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 )
 
@@ -29,3 +30,10 @@ type SinkFunc func(ctx context.Context, batch []Record) error
 
 // Write calls f.
 func (f SinkFunc) Write(ctx context.Context, batch []Record) error { return f(ctx, batch) }
+
+// A DatabaseSink is a [Sink] in a database that may also be a datasource. [Trail.Flush]
+// delivers the receipts there even if the App has no datasource.
+type DatabaseSink interface {
+	Sink
+	DB() *sql.DB
+}

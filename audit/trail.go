@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,6 +16,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/journal"
 	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/receipt"
 )
 
 const (
@@ -27,7 +29,8 @@ const (
 // Config sets up an App's trail.
 type Config struct {
 	// Dir is the journal's folder, which must outlast the process and be used by no
-	// other. It is required, and is created if need be.
+	// other. It is created if need be. Without one, a call whose record is not in a
+	// receipt waits for the sink.
 	Dir string
 	// Sink is where records are stored. It is required.
 	Sink Sink
@@ -47,12 +50,14 @@ type Config struct {
 
 // A Trail is an App's journal, and what delivers it. It is safe for concurrent use.
 type Trail struct {
-	config  Config
-	app     *weft.App
-	journal *journal.Journal
-	writers tasks.Group
-	aside   sync.Mutex // of the file of records that are set aside
-	waiting lineCount  // in that file
+	config   Config
+	app      *weft.App
+	journal  *journal.Journal
+	outbox   *receipt.Outbox
+	starting sync.Once
+	writers  tasks.Group
+	aside    sync.Mutex // of the file of records that are set aside
+	waiting  lineCount  // in that file
 
 	running    context.Context // ends when Stop begins
 	endRunning context.CancelFunc
@@ -72,21 +77,21 @@ type Trail struct {
 }
 
 // Use gives the App a trail. The journal is opened and locked at once, and delivered
-// from [weft.App.Start] on.
+// from [weft.App.Start] or the first call on.
 func Use(c Config) weft.Option {
 	return func(app *weft.App) error {
 		_, twice := weft.Lookup[*Trail](app, "")
 		switch {
 		case twice:
 			return errors.New("audit: the app has a trail already; set it up once")
-		case strings.TrimSpace(c.Dir) == "":
-			return errors.New("audit: Dir is empty; give the journal a folder that outlasts the process")
+		case c.Dir != "" && strings.TrimSpace(c.Dir) == "":
+			return errors.New("audit: Dir is blank; give the journal a folder that outlasts the process, or leave it empty for none")
 		case c.Sink == nil:
 			return errors.New("audit: Sink is nil; give a database's, or audit.LogSink")
 		case c.MaxBytes != 0 && c.MaxBytes < minMaxBytes:
 			return fmt.Errorf("audit: MaxBytes is %d; give at least %d, or 0 for the default", c.MaxBytes, minMaxBytes)
 		}
-		t := &Trail{config: c, app: app}
+		t := &Trail{config: c, app: app, outbox: receipt.Of(app)}
 		t.running, t.endRunning = context.WithCancel(context.Background())
 		t.config.MaxBytes = cmp.Or(c.MaxBytes, defaultMaxBytes)
 		var err error
@@ -98,6 +103,7 @@ func Use(c Config) weft.Option {
 		err = errors.Join(
 			app.AddHook(context.Background(), weft.Hook{Name: "audit", Stop: t.stop}),
 			app.AddHook(context.Background(), weft.Hook{Name: "audit", Start: t.start}),
+			t.outbox.Handle(receiptKind, t.deliverEntries),
 			weft.Provide(app, "", t))
 		if err != nil {
 			return errors.Join(err, t.journal.Close())
@@ -132,7 +138,7 @@ func (t *Trail) Stats() Stats {
 	backlog := t.journal.Backlog()
 	s := Stats{
 		Backlog: backlog.Records, Bytes: backlog.Bytes, MaxBytes: t.config.MaxBytes,
-		Shipped: t.shipped.n.Load(), SetAside: t.waiting.of(t.asidePath()), Refusing: t.journal.Check(),
+		Shipped: t.shipped.n.Load(), SetAside: t.waiting.of(t.asidePath()), Refusing: t.refusal(),
 	}
 	if outage := t.outage.Load(); outage != nil {
 		s.Outage = *outage
@@ -140,13 +146,22 @@ func (t *Trail) Stats() Stats {
 	return s
 }
 
-// Flush waits until there is no backlog. It is for tests and tools.
+// Flush waits until there is no backlog, in the journal or in receipts. That includes
+// those of nodes that have died. It is for tests and tools.
 func (t *Trail) Flush(ctx context.Context) error {
-	if t.flush(ctx, t.stopping.Load); t.journal.Backlog().Empty {
-		return nil
+	t.run()
+	if t.flush(ctx, t.stopping.Load); !t.journal.Backlog().Empty {
+		s := t.Stats()
+		return fmt.Errorf("audit: %d records have not been stored: %w", s.Backlog, errors.Join(cmp.Or(ctx.Err(), weft.ErrStopped), s.Outage))
 	}
-	s := t.Stats()
-	return fmt.Errorf("audit: %d records have not landed: %w", s.Backlog, errors.Join(cmp.Or(ctx.Err(), weft.ErrStopped), s.Outage))
+	var pool *sql.DB
+	if sink, ok := t.config.Sink.(DatabaseSink); ok && !t.stopping.Load() {
+		pool = sink.DB()
+	}
+	if err := t.outbox.Flush(ctx, pool); err != nil {
+		return fmt.Errorf("audit: %w", err)
+	}
+	return nil
 }
 
 func (t *Trail) flush(ctx context.Context, giveUp func() bool) {
@@ -157,12 +172,19 @@ func (t *Trail) flush(ctx context.Context, giveUp func() bool) {
 }
 
 func (t *Trail) start(context.Context) error {
-	t.publish()
-	t.started.Store(true)
-	for range writers {
-		t.writers.Go(context.Background(), t.runWriter)
-	}
+	t.run()
 	return nil
+}
+
+// run starts the writers, once.
+func (t *Trail) run() {
+	t.starting.Do(func() {
+		t.publish()
+		t.started.Store(true)
+		for range writers {
+			t.writers.Go(context.Background(), t.runWriter)
+		}
+	})
 }
 
 // stop does not sit out an outage, since the journal keeps what is left.
@@ -184,8 +206,9 @@ func (t *Trail) stop(ctx context.Context) error {
 	return errors.Join(err, t.writers.Stop(grace))
 }
 
-// admit begins a call, which must then be recorded.
-func (t *Trail) admit(nested bool) error {
+// admit begins a call, which must then leave.
+func (t *Trail) admit(nested, transactional bool) error {
+	t.run()
 	t.calls.Add(1)
 	if nested { // part of work that has begun
 		return nil
@@ -194,7 +217,10 @@ func (t *Trail) admit(nested bool) error {
 		t.leave()
 		return weft.ErrStopped
 	}
-	err := t.journal.Check()
+	if transactional && t.config.Dir == "" { // its receipt needs no sink
+		return nil
+	}
+	err := t.refusal()
 	if refusing := err != nil; t.refusing.Load() != refusing && t.refusing.Swap(refusing) != refusing {
 		if refusing {
 			t.log().Error("weft: audited calls are refused", "dir", t.journal.Dir(), "error", err)
@@ -215,11 +241,32 @@ func (t *Trail) leave() {
 	}
 }
 
-// record ends an admitted call.
-func (t *Trail) record(r *Record) {
-	defer t.leave()
-	r.ID = NewID(r.Time)
-	t.journal.Append(encodeRecord(r), t.calls.Load() > 1)
+// refusal returns why a new call's record could not be kept, or nil.
+func (t *Trail) refusal() error {
+	if outage := t.outage.Load(); outage != nil && t.config.Dir == "" {
+		return *outage
+	}
+	return t.journal.Check()
+}
+
+func (t *Trail) append(r *Record) (safe <-chan struct{}) {
+	return t.journal.Append(encodeRecord(r), t.calls.Load() > 1)
+}
+
+// record is append that, without a folder, waits until the sink has the record or has failed.
+// In a transaction it cannot, as the sink may need that one's connection or its locks.
+func (t *Trail) record(ctx context.Context, r *Record) {
+	safe := t.append(r)
+	if safe == nil || t.config.Dir != "" || weft.InTransaction(ctx) {
+		return
+	}
+	for failed := t.progress.next(); t.outage.Load() == nil; failed = t.progress.next() {
+		select {
+		case <-safe:
+			return
+		case <-failed:
+		}
+	}
 }
 
 // logWhole is the last resort for a record that the journal cannot keep.

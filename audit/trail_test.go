@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -137,18 +138,18 @@ func TestAnUnwritableJournalRefusesNewWorkAndLosesNone(t *testing.T) {
 		r := newRig(t, audit.Config{Dir: filepath.Join(t.TempDir(), "j"), MaxBytes: 64 << 10})
 		r.rename(t, 1)
 		r.landed(t, 1)
-		noError(t, os.Rename(r.dir, r.dir+".away")) // the next segment cannot be made
+		noError(t, errors.Join(os.Rename(r.dir, r.dir+".away"), os.WriteFile(r.dir, nil, 0o600))) // the next segment cannot be made
 		ran := 0
 		r.Body = func(context.Context) error { ran++; return nil }
 		var err error
 		for err == nil {
 			err = r.Rename(t.Context(), 1, "Bo")
 		}
-		if weft.CodeOf(err) != weft.Unavailable || !errors.Is(err, os.ErrNotExist) {
+		if weft.CodeOf(err) != weft.Unavailable || !errors.Is(err, syscall.ENOTDIR) {
 			t.Fatal(err)
 		}
 		r.landed(t, ran)
-		noError(t, os.Rename(r.dir+".away", r.dir))
+		noError(t, os.Remove(r.dir)) // which leaves the folder to be made again
 		time.Sleep(time.Second)
 		r.rename(t, 1)
 	})
@@ -213,7 +214,7 @@ func TestResolversRunOffTheCallersPathAndMayFail(t *testing.T) {
 func TestSettingsAreChecked(t *testing.T) {
 	r := newRig(t, audit.Config{})
 	for want, c := range map[string]audit.Config{
-		"Dir is empty": {Sink: r},
+		"Dir is blank": {Dir: " ", Sink: r},
 		"Sink is nil":  {Dir: t.TempDir()},
 		"MaxBytes":     {Dir: t.TempDir(), Sink: r, MaxBytes: 100},
 		"in use":       {Dir: r.dir, Sink: r},

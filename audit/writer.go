@@ -38,7 +38,7 @@ func (t *Trail) runWriter(ctx context.Context) {
 			case <-ctx.Done():
 			}
 		}
-		if hurry := t.hurry.next(); !batch.More && t.flushes.Load() == 0 {
+		if hurry := t.hurry.next(); !batch.More && t.flushes.Load() == 0 && t.config.Dir != "" {
 			pause(ctx, linger, hurry)
 		}
 	}

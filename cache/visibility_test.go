@@ -33,18 +33,19 @@ func TestEvictionFollowsTheWritesThatBecomeVisible(t *testing.T) {
 		end           func(*txn.Outcome) error // of the caller's transaction
 		atOnce, atEnd bool
 	}{
-		"failure that wrote nothing":        {nothing, errDown, commit, false, false},
-		"success that noted nothing":        {nothing, nil, commit, false, true},
-		"failure after a bare write":        {outside, errDown, rollBack, true, false},
-		"panic after a bare write":          {outside, weft.ErrPanicking, rollBack, true, false},
-		"bare write, and then a commit":     {outside, nil, commit, true, true},
-		"failure after its own commit":      {own(commit), errDown, rollBack, true, false},
-		"failure after its own rollback":    {own(rollBack), errDown, commit, false, false},
-		"its own commit is in doubt":        {own((*txn.Outcome).SettleInDoubt), errDown, rollBack, true, false},
-		"failure that the caller commits":   {weft.NoteWrite, errDown, commit, false, true},
-		"success that the caller undoes":    {weft.NoteWrite, nil, rollBack, false, false},
-		"the caller's commit is in doubt":   {weft.NoteWrite, nil, (*txn.Outcome).SettleInDoubt, false, true},
-		"savepoint that the caller commits": {nested, errDown, commit, false, true},
+		"failure that noted nothing":         {nothing, errDown, rollBack, false, true},
+		"success that noted nothing, undone": {nothing, nil, rollBack, false, true},
+		"success that noted nothing":         {nothing, nil, commit, false, true},
+		"failure after a bare write":         {outside, errDown, rollBack, true, false},
+		"panic after a bare write":           {outside, weft.ErrPanicking, rollBack, true, false},
+		"bare write, and then a commit":      {outside, nil, commit, true, true},
+		"failure after its own commit":       {own(commit), errDown, rollBack, true, false},
+		"failure after its own rollback":     {own(rollBack), errDown, commit, false, false},
+		"its own commit is in doubt":         {own((*txn.Outcome).SettleInDoubt), errDown, rollBack, true, false},
+		"failure that the caller commits":    {weft.NoteWrite, errDown, commit, false, true},
+		"success that the caller undoes":     {weft.NoteWrite, nil, rollBack, false, false},
+		"the caller's commit is in doubt":    {weft.NoteWrite, nil, (*txn.Outcome).SettleInDoubt, false, true},
+		"savepoint that the caller commits":  {nested, errDown, commit, false, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withUsers(t, func(t *testing.T, users *fixture.Users, db *database) {

@@ -34,7 +34,7 @@ type EvictOptions[A, R any] struct {
 
 // Evict is //weft:cache.evict. When the method has succeeded and its transaction
 // has committed, it drops the key's entries in every partition. It does so after
-// a failure too, if the method's SQL may have left a change behind.
+// a failure too, unless all of the method's writes are known to be rolled back.
 func Evict[A, R any](site *weft.Site, o EvictOptions[A, R]) error {
 	return adviseEvict(site, o.Name, o.Key.Form, o.All, o.When, o.Unless)
 }
@@ -98,14 +98,16 @@ func adviseWrite(site *weft.Site, name string, w *engine.Writer, whenOption, unl
 		return func(ctx context.Context, args, result any) error {
 			call := reflect.New(returned).Elem()
 			call.Field(0).Set(reflect.ValueOf(args).Elem())
+			setResult := func(result any) { call.Field(1).Set(reflect.ValueOf(result).Elem()) }
 			return w.Do(ctx, engine.Write{
 				Run: func(ctx context.Context) error {
 					err := next(ctx, args, result)
-					call.Field(1).Set(reflect.ValueOf(result).Elem())
+					setResult(result)
 					return err
 				},
-				KeyInput: call.Addr().Interface(),
-				Result:   result,
+				KeyInput:  call.Addr().Interface(),
+				Result:    result,
+				SetResult: setResult,
 				Conditions: func() (bool, bool) {
 					acts := when == nil || when(ctx, args, result)
 					return acts, acts && unless != nil && unless(ctx, args, result)

@@ -96,6 +96,7 @@ func TestChangesWaitForTheCommit(t *testing.T) {
 			}
 			names(t.Context())
 			tx, outcome := weft.WithTransaction(t.Context(), struct{}{})
+			db.afterWrite = func(ctx context.Context, _ ...int) error { weft.NoteWrite(ctx, outcome); return nil }
 			must(users.Save(tx, user{ID: 1, Name: "put"}))
 			check(users.Rename(tx, 2, "evicted"))
 			equal(t, names(tx), "put evicted")

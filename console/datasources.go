@@ -6,14 +6,43 @@ import (
 	"slices"
 
 	"github.com/weft/weft/datasource"
+	"github.com/weft/weft/receipt"
 )
 
 type datasourcesPage struct {
 	list[poolRow]
-	Committed  count `json:"committed"`
-	RolledBack count `json:"rolled_back"`
-	InDoubt    count `json:"in_doubt"`
-	Chart      chart `json:"chart"`
+	Committed  count    `json:"committed"`
+	RolledBack count    `json:"rolled_back"`
+	InDoubt    count    `json:"in_doubt"`
+	Chart      chart    `json:"chart"`
+	Receipts   receipts `json:"receipts"`
+}
+
+// receipts are those that could not be delivered.
+type receipts struct {
+	Retrying count        `json:"retrying"`
+	Refused  count        `json:"refused"`
+	Rows     []receiptRow `json:"rows,omitempty"`
+	Error    string       `json:"error,omitempty"`
+}
+
+type receiptRow struct {
+	Datasource string `json:"datasource"`
+	ID         string `json:"id"`
+	Refused    bool   `json:"refused"`
+	Attempts   count  `json:"attempts"`
+	Error      string `json:"error"`
+}
+
+func (c *console) receipts(ctx context.Context) receipts {
+	outbox := receipt.Of(c.app)
+	stats := outbox.Stats()
+	failures, err := outbox.Failures(ctx)
+	all := receipts{Retrying: count(stats.Retrying), Refused: count(stats.Refused), Error: errorText(err)}
+	for _, f := range failures {
+		all.Rows = append(all.Rows, receiptRow{f.Datasource, f.ID, f.Refused, count(f.Attempts), f.Error})
+	}
+	return all
 }
 
 type poolRow struct {
@@ -50,6 +79,6 @@ func (c *console) datasources(ctx context.Context, query url.Values) (any, error
 	all := readings(c.app.Readings())
 	return datasourcesPage{
 		l, all.value(ended, "", "committed"), all.value(ended, "", "rolled_back"), all.value(ended, "", "in_doubt"),
-		c.history.chart("Transactions", perSecond, ended, "", "committed", "rolled_back", "in_doubt"),
+		c.history.chart("Transactions", perSecond, ended, "", "committed", "rolled_back", "in_doubt"), c.receipts(ctx),
 	}, err
 }

@@ -18,10 +18,9 @@ import (
 	"sync"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/sqlerr"
 	"github.com/weft/weft/internal/sqlfacade"
-	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/txn"
 )
 
@@ -29,6 +28,7 @@ import (
 // names. It is safe for concurrent use.
 type DB struct {
 	logger   *slog.Logger
+	outbox   *receipt.Outbox
 	fallback *source  // the default
 	sources  sync.Map // name to *source
 	changing sync.Mutex
@@ -36,6 +36,8 @@ type DB struct {
 	ends     ends
 	facade   *sql.DB
 }
+
+var errTwice = errors.New("datasource: the app has a DB already; give all sources to one New, or use Add")
 
 // New returns the App's DB. The first source is the default. The caller still
 // owns each sql.DB, and closes it after the App has stopped.
@@ -46,7 +48,10 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 	if sources[0].ReplicaOf != "" {
 		return nil, fmt.Errorf("datasource: the first source is the default, and %q is a replica; put its primary first", sources[0].Name)
 	}
-	db := &DB{logger: app.Logger()}
+	if _, twice := weft.Lookup[*DB](app, ""); twice {
+		return nil, errTwice
+	}
+	db := &DB{logger: app.Logger(), outbox: receipt.Of(app)}
 	db.facade = sqlfacade.Open(routed{db})
 	var errs []error
 	for _, replicas := range []bool{false, true} { // a replica may be listed before its primary
@@ -59,7 +64,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 	db.fallback = db.lookup(sources[0].Name)
 	err := errors.Join(errs...)
 	if err == nil && weft.Provide(app, "", db) != nil {
-		err = errors.New("datasource: the app has a DB already; give all sources to one New, or use Add")
+		err = errTwice
 	}
 	if err == nil && weft.Provide[txn.Manager](app, "", db) != nil {
 		err = errors.New("datasource: the app has another default transaction manager; give that one a name in tx.Use")
@@ -68,9 +73,13 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 		err = app.AddHook(context.Background(), weft.Hook{Name: "datasource", Stop: db.stop})
 	}
 	if err != nil {
+		for _, s := range db.all() {
+			err = errors.Join(err, s.closeTable(context.Background()))
+		}
 		return nil, errors.Join(err, db.monitors.Stop(context.Background()), db.facade.Close())
 	}
 	db.meter(app, sources)
+	db.outbox.SetRoute(db.tableFor)
 	app.AddCarrier(weft.Carrier{Name: "datasource", Capture: db.captureRoute, Restore: db.restoreRoute})
 	return db, nil
 }
@@ -93,12 +102,12 @@ func (db *DB) stop(ctx context.Context) error {
 
 // ExecContext is [sql.DB.ExecContext] on the context's route.
 func (db *DB) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	return statement(ctx, db, func(on executor) (sql.Result, error) { return on.ExecContext(ctx, query, args...) })
+	return statement(ctx, db, query, func(on executor) (sql.Result, error) { return on.ExecContext(ctx, query, args...) })
 }
 
 // QueryContext is [sql.DB.QueryContext] on the context's route.
 func (db *DB) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return statement(ctx, db, func(on executor) (*sql.Rows, error) { return on.QueryContext(ctx, query, args...) })
+	return statement(ctx, db, query, func(on executor) (*sql.Rows, error) { return on.QueryContext(ctx, query, args...) })
 }
 
 // QueryRowContext is [sql.DB.QueryRowContext] on the context's route.
@@ -107,11 +116,11 @@ func (db *DB) QueryRowContext(ctx context.Context, query string, args ...any) *s
 		// A Row hides its Rows, whose error may end the transaction. The facade asks QueryContext.
 		return db.facade.QueryRowContext(ctx, query, args...)
 	}
-	row, err := statement(ctx, db, func(on executor) (*sql.Row, error) {
+	row, err := statement(ctx, db, query, func(on executor) (*sql.Row, error) {
 		row := on.QueryRowContext(ctx, query, args...)
 		return row, row.Err()
 	})
-	if row == nil {
+	if row == nil || err != row.Err() { //nolint:errorlint // asks whether it has been wrapped
 		return sqlfacade.FailedRow(err)
 	}
 	return row
@@ -128,32 +137,7 @@ func (db *DB) PrepareContext(ctx context.Context, query string) (*sql.Stmt, erro
 // BeginTx is for libraries that run transactions of their own, as GORM does for
 // Create and Transaction. It begins one on the context's route or, inside a
 // transaction, a savepoint. Only statements that are run on the result belong to
-// it; to span calls of other methods, use package tx.
+// it. Advised methods that run some wait for its end, as they do for //weft:tx.
 func (db *DB) BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error) {
 	return db.facade.BeginTx(ctx, options)
-}
-
-// An executor is a *sql.DB, a *sql.Conn or a *sql.Tx.
-type executor interface {
-	ExecContext(context.Context, string, ...any) (sql.Result, error)
-	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-	QueryRowContext(context.Context, string, ...any) *sql.Row
-}
-
-func statement[T any](ctx context.Context, db *DB, run func(executor) (T, error)) (none T, _ error) {
-	to, err := db.destination(ctx)
-	if err != nil {
-		return none, err
-	}
-	if tx := to.transaction(ctx, false); tx != nil {
-		return statementIn(ctx, tx, run)
-	}
-	if !to.source.isReplica() {
-		txn.NoteWrite(ctx, nil)
-	}
-	result, err := onPool(ctx, to, func(p *pool) (T, error) { return statementOn(ctx, p, run) })
-	if !to.source.isReplica() && sqlerr.Of(err).ReadOnly() {
-		sqlrun.Shed(ctx, to.source.primaryPool().db)
-	}
-	return result, err
 }

@@ -1,8 +1,11 @@
 package datasource
 
 import (
+	"context"
+	"database/sql/driver"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/sqlerr"
@@ -30,8 +33,9 @@ var (
 	// SQLITE_BUSY. It may succeed if it is run again.
 	ErrConflict error = &weft.Error{Code: weft.Conflict, Message: "others are changing the same data; try again"}
 
-	// ErrInDoubt is returned, with the cause, when the database has not said whether
-	// it committed, as when the connection is lost.
+	// ErrInDoubt is returned, with the cause, for a commit or a write outside a transaction
+	// whose answer was lost. A transaction that has a receipt gets its true outcome instead,
+	// if the database answers within ten seconds.
 	ErrInDoubt = errors.New("it may or may not have taken effect; check before you repeat the work")
 )
 
@@ -41,6 +45,25 @@ func markConflict(err error) error {
 		return fmt.Errorf("%w: %w", ErrConflict, err)
 	}
 	return err
+}
+
+// markDown gives the code Unavailable to the error of a database that is down.
+func markDown(ctx context.Context, err error) error {
+	if sqlerr.Down(err) && ctx.Err() == nil && weft.CodeOf(err) != weft.Unavailable {
+		return unavailable(err)
+	}
+	return err
+}
+
+func unavailable(err error) error {
+	if errors.Is(err, driver.ErrBadConn) { // which would make the facade, or a library, send it again
+		text := err.Error()
+		if errors.Is(err, ErrInDoubt) {
+			return weft.Wrap(weft.Unavailable, "", fmt.Errorf("%s%w", strings.TrimSuffix(text, ErrInDoubt.Error()), ErrInDoubt))
+		}
+		err = errors.New(text)
+	}
+	return weft.Wrap(weft.Unavailable, "", err)
 }
 
 // unknown names no other source, as a request may have chosen this name and

@@ -36,7 +36,7 @@ func (s *session) observe(ctx context.Context, err error) {
 		s.demoted.Store(true)
 	}
 	switch {
-	case ctx.Err() != nil || interrupted(err):
+	case ctx.Err() != nil || interrupted(err) || sqlerr.Down(err):
 		ended = true
 	case reply.From == dialect.Postgres:
 		s.aborted.CompareAndSwap(nil, new(err))
@@ -46,7 +46,7 @@ func (s *session) observe(ctx context.Context, err error) {
 		ended = reply.Clashed() || s.isOver("SET TRANSACTION READ WRITE")
 	}
 	if ended {
-		s.broken.CompareAndSwap(nil, new(err))
+		s.broken.CompareAndSwap(nil, new(markDown(ctx, err)))
 	}
 }
 
@@ -67,6 +67,15 @@ func (s *session) watch(rows *sql.Rows) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.watched = append(s.watched, rows)
+}
+
+// closeRows frees the connection of rows that were left open, as the commit would.
+func (s *session) closeRows() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, rows := range s.watched {
+		_ = rows.Close() // lateErrors has their errors
+	}
 }
 
 // lateErrors returns those of the rows that have been closed since it was last called.

@@ -10,7 +10,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/vary"
 )
 
@@ -28,21 +30,44 @@ type pool struct {
 	down   atomic.Bool
 	retire context.CancelFunc // ends the probing
 
-	pgx       bool // its driver is known to be that, and so needs less care
+	table *receipt.Table // nil for a replica, and with NoReceipts
+
+	driver    dialect.Dialect // as its package's name tells, or zero
+	pgx       bool            // its driver is known to be that, and so needs less care
 	notSQLite atomic.Bool
 }
 
-func (db *DB) newPool(s Source) *pool {
+func (db *DB) newPool(s Source, table *receipt.Table) *pool {
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &pool{db: s.DB, ends: &db.ends, logger: db.logger.With("datasource", s.Name), retire: cancel}
+	p := &pool{db: s.DB, table: table, ends: &db.ends, logger: db.logger.With("datasource", s.Name), retire: cancel}
 	if driver := reflect.ValueOf(s.DB.Driver()); driver.Kind() == reflect.Pointer {
-		p.pgx = strings.Contains(driver.Type().Elem().PkgPath(), "jackc/pgx")
+		switch path := driver.Type().Elem().PkgPath(); {
+		case strings.Contains(path, "jackc/pgx"):
+			p.pgx = true
+		case strings.Contains(path, "go-sql-driver/mysql"):
+			p.driver = dialect.MySQL
+		case strings.Contains(path, "sqlite"):
+			p.driver = dialect.SQLite
+		}
 	}
 	p.notSQLite.Store(p.pgx)
 	if s.ReplicaOf != "" {
 		db.monitors.Go(ctx, p.monitor)
 	}
 	return p
+}
+
+// dialect returns zero if it is unknown.
+func (p *pool) dialect() dialect.Dialect {
+	if p.driver == 0 && p.table != nil {
+		return p.table.Dialect()
+	}
+	return p.driver
+}
+
+// resendsSafely reports whether the driver calls a connection bad only before it has sent anything.
+func (p *pool) resendsSafely() bool {
+	return p.pgx || p.dialect() == dialect.MySQL || p.dialect() == dialect.SQLite
 }
 
 func (p *pool) monitor(ctx context.Context) {

@@ -35,7 +35,7 @@ func (t *transaction) nest(ctx context.Context, options sql.TxOptions) (context.
 		return nil, nil, fmt.Errorf("datasource %q: savepoint: %w", t.source.name, err)
 	}
 	t.children.Add(1)
-	ctx, nested.outcome = txn.Begin(ctx, nested)
+	ctx, nested.outcome = t.outcome.BeginSavepoint(ctx, nested)
 	return ctx, nested, nil
 }
 
@@ -63,12 +63,17 @@ func (t *transaction) undo(ctx context.Context) {
 	if err != nil {
 		t.broken.CompareAndSwap(nil, &err)
 	}
-	t.mu.Lock()
-	t.undone = append(t.undone, t.outcome)
-	t.mu.Unlock()
+	t.noteUndone(t.outcome)
 	if t.closed.Load() { // it has outlived the transaction
 		t.settleUndone(ctx)
 	}
+}
+
+func (s *session) noteUndone(savepoint *txn.Outcome) {
+	savepoint.Undo()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.undone = append(s.undone, savepoint)
 }
 
 // settleUndone runs the hooks of the savepoints that were rolled back. They have

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/internal/sqlrun"
+	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/txn"
 )
 
@@ -30,6 +31,7 @@ type session struct {
 
 	cancel context.CancelFunc // of the context that tx was begun with
 	unlink func() bool        // that context from the caller's
+	idle   func()             // lets the table of receipts use SQLite again
 	closed atomic.Bool
 
 	// turn is held until a statement's error has been observed, or else one that waited
@@ -42,6 +44,7 @@ type session struct {
 	savepoints   atomic.Int64
 	begun, ended atomic.Int64 // statements, in any savepoint or none
 	mu           sync.Mutex
+	receipt      *receipt.Receipt
 	undone       []*txn.Outcome // of savepoints that were rolled back
 	watched      []*sql.Rows    // whose errors have not been looked at
 }
@@ -51,7 +54,10 @@ func openSession(ctx context.Context, to destination, options sql.TxOptions) (*s
 		to.source = to.source.primary
 	}
 	return onPool(ctx, to, func(p *pool) (*session, error) {
-		s := &session{source: to.source, pool: p, options: options}
+		if p.table != nil && !options.ReadOnly {
+			p.table.Prepare(ctx)
+		}
+		s := &session{source: to.source, pool: p, options: options, idle: p.table.Busy()}
 		s.source.hold()
 		// A caller who gives up rolls the transaction back, until the commit has
 		// begun: to interrupt that would leave its outcome unknown.
@@ -128,19 +134,16 @@ func (s *session) close() {
 		sqlrun.Shed(context.Background(), s.pool.db)
 	}
 	s.closed.Store(true)
+	s.idle()
 	s.source.release()
 }
 
 // control runs a savepoint statement, also for a caller that has given up.
 func (s *session) control(ctx context.Context, statement string) error {
-	s.turn.Lock()
-	defer s.turn.Unlock()
-	if err := s.usable(); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endTimeout)
 	defer cancel()
-	_, err := s.tx.ExecContext(ctx, statement)
-	s.observe(ctx, err)
-	return err
+	return s.own(ctx, func() error {
+		_, err := s.tx.ExecContext(ctx, statement)
+		return err
+	})
 }

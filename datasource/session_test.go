@@ -30,7 +30,7 @@ func TestEndOfATransactionIsNotAwaitedForEver(t *testing.T) {
 		pool := sqlfacade.Open(server)
 		defer pool.Close()
 		defer close(server.closed)
-		db, err := datasource.New(wefttest.New(t), datasource.Source{Name: "main", DB: pool})
+		db, err := datasource.New(wefttest.New(t), datasource.Source{Name: "main", DB: pool, NoReceipts: true})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/weft/weft/receipt"
 )
 
 // A Source is a database with a name.
@@ -19,6 +21,10 @@ type Source struct {
 	DB   *sql.DB
 	// ReplicaOf is the name of the primary, if this is a replica.
 	ReplicaOf string
+	// NoReceipts keeps the table weft_receipt out of this database. Audit records, evictions
+	// and dedupe keys are then stored after the commit, and a crash between the two loses
+	// them. A replica has no receipts anyway.
+	NoReceipts bool
 }
 
 // A source is what one name stands for: a primary, or a set of its replicas.
@@ -57,7 +63,8 @@ func (db *DB) all() (sources []*source) {
 	return sources
 }
 
-// Add adds a source, or one more replica to those of the same name.
+// Add adds a source, or one more replica to those of the same name. If the App is running,
+// it sets up a primary's table of receipts, and fails as [weft.App.Start] would.
 func (db *DB) Add(s Source) error {
 	if strings.TrimSpace(s.Name) == "" || s.DB == nil {
 		return fmt.Errorf("datasource %q is incomplete; set its Name and DB", s.Name)
@@ -83,7 +90,14 @@ func (db *DB) Add(s Source) error {
 	default:
 		return fmt.Errorf("datasource %q exists already; only replicas of one primary may share a name", s.Name)
 	}
-	named.pools.Store(new(append(pools, db.newPool(s))))
+	var table *receipt.Table
+	if primary == nil && !s.NoReceipts {
+		var err error
+		if table, err = db.outbox.Open(context.Background(), s.Name, s.DB); err != nil {
+			return err
+		}
+	}
+	named.pools.Store(new(append(pools, db.newPool(s, table))))
 	db.sources.Store(s.Name, named)
 	return nil
 }
@@ -104,8 +118,9 @@ func (db *DB) Remove(ctx context.Context, name string) error {
 	}
 	select {
 	case <-s.idle:
-		return nil
+		return s.closeTable(ctx)
 	case <-ctx.Done():
+		_ = s.closeTable(ctx) // which fails in the same way
 		return fmt.Errorf("datasource %q is removed, but still in use: %w", name, ctx.Err())
 	}
 }

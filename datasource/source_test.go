@@ -30,7 +30,7 @@ func wantError(t *testing.T, err error, text string) {
 
 func TestNewRefusesFaultySources(t *testing.T) {
 	source := func(name, of string) datasource.Source {
-		return datasource.Source{Name: name, DB: unused(t), ReplicaOf: of}
+		return datasource.Source{Name: name, DB: unused(t), ReplicaOf: of, NoReceipts: true}
 	}
 	a, b := source("a", ""), source("b", "")
 	for text, sources := range map[string][]datasource.Source{
@@ -61,8 +61,8 @@ func TestNewRefusesFaultySources(t *testing.T) {
 func newDB(t *testing.T) (*weft.App, *datasource.DB) {
 	app := wefttest.New(t)
 	db, err := datasource.New(app,
-		datasource.Source{Name: "main", DB: unused(t)},
-		datasource.Source{Name: "acme", DB: unused(t)},
+		datasource.Source{Name: "main", DB: unused(t), NoReceipts: true},
+		datasource.Source{Name: "acme", DB: unused(t), NoReceipts: true},
 		datasource.Source{Name: "copy", DB: unused(t), ReplicaOf: "acme"})
 	if err != nil {
 		t.Fatal(err)

@@ -58,7 +58,7 @@ func (db *DB) begin(ctx context.Context, options sql.TxOptions) (context.Context
 	}
 	s, err := openSession(ctx, to, options)
 	if err != nil {
-		return nil, nil, markConflict(fmt.Errorf("datasource %q: begin: %w", to.source.name, err))
+		return nil, nil, markConflict(markDown(ctx, fmt.Errorf("datasource %q: begin: %w", to.source.name, err)))
 	}
 	tx := &transaction{session: s}
 	ctx, tx.outcome = txn.Begin(keepHolders(ctx), tx)
@@ -116,6 +116,9 @@ func (t *transaction) finish(ctx context.Context, cause error) error {
 		cause = fmt.Errorf("%w: %w", ErrRolledBack, errLeftOpen)
 	}
 	if t.parent == nil {
+		if cause == nil && ctx.Err() == nil {
+			cause = t.writeReceipt(ctx)
+		}
 		t.unlink() // before ctx is looked at, so that a commit cannot be cancelled after that
 	}
 	if cause == nil {
@@ -136,20 +139,22 @@ func (t *transaction) commit(ctx context.Context) error {
 	if t.parent != nil {
 		return t.release(ctx)
 	}
-	err := t.end(true)
-	t.settleUndone(ctx)
-	if err == nil {
-		t.pool.ends.committed.Add(1)
-		t.report(ctx, t.outcome.Settle(true))
+	err, fate := t.end(true), txn.Committed
+	if err != nil {
+		fate = txn.Unknown
+		if refusal := t.refusal(err); refusal != nil {
+			err, fate = refusal, txn.RolledBack
+		}
+	}
+	switch known := t.settle(ctx, fate); {
+	case known == txn.Committed:
 		return nil
+	case fate == txn.RolledBack:
+		return fmt.Errorf("datasource %q: commit: %w", t.source.name, err)
+	case known == txn.RolledBack:
+		return unavailable(fmt.Errorf("datasource %q: commit: %w; it has not taken effect", t.source.name, err))
 	}
-	if refusal := t.refusal(err); refusal != nil {
-		t.settleRolledBack(ctx)
-		return fmt.Errorf("datasource %q: commit: %w", t.source.name, refusal)
-	}
-	t.pool.ends.inDoubt.Add(1)
-	t.report(ctx, t.outcome.SettleInDoubt())
-	return fmt.Errorf("datasource %q: commit: %w: %w", t.source.name, err, ErrInDoubt)
+	return unavailable(fmt.Errorf("datasource %q: commit: %w: %w", t.source.name, err, ErrInDoubt))
 }
 
 func (t *transaction) rollBack(ctx context.Context) {
@@ -159,13 +164,7 @@ func (t *transaction) rollBack(ctx context.Context) {
 	}
 	// A rollback that fails has been done by the caller's cancellation, or by the connection's loss.
 	_ = t.end(false)
-	t.settleUndone(ctx)
-	t.settleRolledBack(ctx)
-}
-
-func (t *transaction) settleRolledBack(ctx context.Context) {
-	t.pool.ends.rolledBack.Add(1)
-	t.report(ctx, t.outcome.Settle(false))
+	t.settle(ctx, txn.RolledBack)
 }
 
 // report logs the panics of hooks. The transaction has ended, so they cannot fail it.
@@ -173,29 +172,4 @@ func (t *transaction) report(ctx context.Context, err error) {
 	if err != nil {
 		t.pool.logger.ErrorContext(ctx, "weft: work after a transaction panicked", "error", err)
 	}
-}
-
-func statementIn[T any](ctx context.Context, t *transaction, run func(executor) (T, error)) (none T, _ error) {
-	if err := ctx.Err(); err != nil { // first, as usable would wait for rows that it is closing
-		return none, err
-	}
-	t.turn.Lock()
-	defer t.turn.Unlock()
-	if err := t.usable(); err != nil {
-		return none, err
-	}
-	if !t.options.ReadOnly {
-		txn.NoteWrite(ctx, t.outcome)
-	}
-	t.begun.Add(1)
-	defer t.ended.Add(1)
-	for in := t; in.parent != nil; in = in.parent {
-		in.own.Add(1)
-	}
-	result, err := run(t.tx)
-	t.observe(ctx, err)
-	if rows, ok := any(result).(*sql.Rows); ok && err == nil {
-		t.watch(rows)
-	}
-	return result, err
 }

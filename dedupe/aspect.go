@@ -4,44 +4,63 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/value"
 	"github.com/weft/weft/key"
+	"github.com/weft/weft/txn"
 )
 
 // Stage is where duplicates are refused: after the limits, and outside the transaction.
 const Stage = weft.StageDedupe
+
+// By says whose submissions can be duplicates of each other.
+type By int
+
+// The values of by=. By default it is [Caller], unless there is a key and no replay.
+const (
+	// Caller keeps each user's apart or, if nobody is logged in, each address's.
+	Caller By = iota + 1
+	// Tenant joins those of all callers of one tenant, who then share replayed results.
+	Tenant
+)
 
 // Options are the arguments of //weft:dedupe.
 type Options[A any] struct {
 	_ struct{} `weft:",keys"`
 	// Within is how long a success is remembered. Default: 5s.
 	Within time.Duration
-	// Key is equal for duplicates, whoever makes them. Default: the caller and all
-	// parameters.
+	// Key is equal for duplicates, whoever makes them. A call is refused if its values are
+	// empty or, with Replay, if one is. Default: the caller and all parameters.
 	Key key.Template[A] `weft:",nokey"`
-	// Replay gives a duplicate the first result in place of an error. Results are never
-	// given to another caller, so a Key then holds for each caller alone, and
-	// different arguments with it are an [ErrKeyReused].
+	// Replay gives a duplicate the first result in place of an error. By default results
+	// are never given to another caller, so a Key then holds for each caller alone.
+	// Different arguments with it are an [ErrKeyReused].
 	Replay bool `weft:",stores"`
 	// ReplayFor, as in replay=24h, is Replay and Within in one.
 	ReplayFor time.Duration `weft:"replay,stores"`
+	By        By
+	// When, if false, lets the call run unguarded.
+	When func(context.Context, A) bool
 }
 
 // Aspect is //weft:dedupe.
 func Aspect[A any](site *weft.Site, o Options[A]) error {
-	return advise(site, o.Key.Form, o.Within, o.Replay, o.ReplayFor)
+	return advise(site, o.Key.Form, o.Within, o.Replay, o.ReplayFor, o.By, o.When)
 }
 
-func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool, replayFor time.Duration) error {
+func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool, replayFor time.Duration, by By, whenOption any) error {
 	info := site.Info()
 	args, result := site.Types()
 	g, err := newGuard(site.App(), Config{Name: info.FullName(), Within: cmp.Or(replayFor, within)})
 	if replayFor != 0 && within != 0 {
 		err = errors.Join(err, errors.New("replay gives a time, and so does within; leave one out"))
+	}
+	if by < 0 || by > Tenant {
+		err = errors.Join(err, fmt.Errorf("by is %d; use Caller or Tenant", by))
 	}
 	var results *codec
 	if replay = replay || replayFor != 0; replay {
@@ -49,16 +68,27 @@ func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool,
 		results, typeErr = newCodec(result)
 		err = errors.Join(err, typeErr)
 	}
-	s := submitter{key: key.FormOf(args), instance: info.InstanceName()}
-	if given.Given() {
+	s := submitter{key: key.FormOf(args), instance: info.InstanceName(), by: by, given: given.Given()}
+	if s.given {
 		if replay {
 			s.fingerprint = key.DataOf(args)
 		}
-		s.key, s.anyCaller = given, !replay
+		s.key = given
 	}
+	s.anyCaller = by == Tenant || by != Caller && s.given && !replay
 	s.oldKey, s.oldFingerprint = s.key.Version1(), s.fingerprint.Version1()
+	g.method = weft.SiteState[txn.Method](site)
+	site.OnDone(func(woven bool) {
+		if g.transactional = g.method.Transactional; woven {
+			g.checkStoreAtStart()
+		}
+	})
+	when := weft.Untyped[bool](whenOption)
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
+			if when != nil && !when(ctx, args, nil) {
+				return next(ctx, args, result)
+			}
 			submission, err := s.of(ctx, args)
 			if err != nil {
 				return err
@@ -72,19 +102,30 @@ func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool,
 type submitter struct {
 	key, oldKey, fingerprint, oldFingerprint *key.Form
 	instance                                 string
-	anyCaller                                bool
+	by                                       By
+	given, anyCaller                         bool
 }
 
 // A submission also has what it takes to recognise a record of the first release,
 // which wrote some values as other text.
 type submission struct {
 	Submission
+	watched        bool   // its attempt is going to call Watch
 	partial        bool   // the fingerprint leaves out what is not data
 	oldKey         string // empty if it is the same
 	oldFingerprint func() ([]string, error)
 }
 
 func (s *submitter) of(ctx context.Context, args any) (submission, error) {
+	if s.by == Tenant && weft.Tenant(ctx) == "" {
+		return submission{}, errNoTenant
+	}
+	if s.given {
+		// With replay, a key that lacks its token would silently answer with another call's result.
+		if blank, all := s.key.Blanks(ctx, args); blank > 0 && (blank == all || s.fingerprint != nil) {
+			return submission{}, ErrEmptyKey
+		}
+	}
 	keys, keyErr := s.key.Keys(ctx, args)
 	fingerprints, err := s.fingerprint.Keys(ctx, args)
 	if err := errors.Join(keyErr, err); err != nil {

@@ -2,12 +2,11 @@ package dedupe
 
 import (
 	"context"
-	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/txn"
 )
 
@@ -15,102 +14,145 @@ const (
 	// lease is how long the record of a running attempt outlives its node.
 	lease      = 15 * time.Second
 	renewEvery = lease / 5
+	// maxPosted bounds a record that is not waited for, and so the memory that those take.
+	maxPosted = 4 << 10
 )
 
 // An Attempt is a submission that is being run. It blocks its duplicates until
 // Succeed or Fail is called; only the first such call counts.
 type Attempt struct {
-	guard   *Guard
-	id      identity
-	running string    // its record
-	leased  time.Time // until when that lasts, at least
+	guard      *Guard
+	submission submission
+	id         identity
+	client     client
+	codec      *codec
+	key        receipt.Key
+	writes     *txn.Writes // nil without Watch
 
-	decided atomic.Bool
-	mu      sync.Mutex
-	renewal *time.Timer // nil once it has ended
+	storing sync.Mutex
+	running string      // its record in the store
+	leased  time.Time   // until when that lasts, at least
+	renewal *time.Timer // nil if it has none there
+
+	mu        sync.Mutex
+	unguarded error  // the refusal that stands unless a database decides
+	result    []byte // of the success, encoded
+	record    string // that has the result
+	succeeded bool   // its body has, at least
+	decided   bool
+	duplicate *duplicate
 }
 
-// acquire returns the record that is in the way, or "".
-func (a *Attempt) acquire(ctx context.Context) (string, error) {
-	e := a.guard.engine
-	ctx = context.WithoutCancel(ctx) // to leave now would leave it unknown whether the record was made
-	// Otherwise a retry would be refused as the duplicate of its own abandoned attempt.
-	if err := e.owed.Flush(ctx, a.id.key); err != nil {
-		return "", err
+// A duplicate is what a database has answered to an attempt that the store had admitted.
+type duplicate struct {
+	record *receipt.Record // nil if the first attempt is still running
+	result []byte
+	err    error
+}
+
+// Watch returns the context in which to do the work. With it, the work's transactions claim
+// the key, and a failure that has written something blocks the retry.
+//
+// A transaction that finds the key taken fails, and so does Watch if ctx is in one. The
+// attempt must then still be ended. See [Attempt.Duplicate].
+func (a *Attempt) Watch(ctx context.Context) (_ context.Context, err error) {
+	ctx, a.writes, err = txn.Participate(ctx, a.guard.method, (*participant)(a))
+	if a.mu.Lock(); err == nil && !a.guard.transactional {
+		err = a.unguarded
 	}
-	a.leased = time.Now().Add(lease)
-	found, err := e.store.Swap(ctx, a.id.key, "", a.running, lease)
-	if err != nil && !errors.Is(err, context.DeadlineExceeded) { // a cut connection is quick to try again
-		found, err = e.store.Swap(ctx, a.id.key, "", a.running, lease)
-	}
-	if err != nil {
-		e.owe(ctx, &change{key: a.id.key, running: a.running}, err) // only the reply may have been lost
-		return "", err
-	}
-	if found != "" && found != a.running {
-		return found, nil
-	}
+	a.mu.Unlock()
+	return ctx, err
+}
+
+// Duplicate reports whether a transaction of the work has found that it is a duplicate after
+// all. If so, it returns what [Guard.Begin] would have.
+func (a *Attempt) Duplicate() (is bool, result []byte, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.renewal = time.AfterFunc(renewEvery, a.startRenewal)
-	return "", nil
-}
-
-// startRenewal is a timer's, so that the many attempts that end sooner need no goroutine.
-func (a *Attempt) startRenewal() {
-	e := a.guard.engine
-	e.renewals.Go(context.Background(), func(ctx context.Context) {
-		a.mu.Lock() // throughout, or it could bring back a record that end has deleted
-		defer a.mu.Unlock()
-		if a.renewal != nil {
-			_ = e.apply(ctx, &change{a.id.key, a.running, a.running, time.Now().Add(lease)}) // the next renewal tries again
-			a.renewal.Reset(renewEvery)
-		}
-	})
+	if a.duplicate == nil {
+		return false, nil, nil
+	}
+	return true, a.duplicate.result, a.duplicate.err
 }
 
 // Succeed begins the window in which duplicates get result or, if that is nil, are
 // refused. Inside a transaction it waits for the commit, and a rollback makes it
 // a failure.
-func (a *Attempt) Succeed(ctx context.Context, result []byte) {
-	_, writes := txn.Watch(ctx) // even if the transaction has ended, as it may have rolled back
-	a.succeed(writes, result)
-}
+func (a *Attempt) Succeed(ctx context.Context, result []byte) { a.decide(ctx, true, result) }
 
-func (a *Attempt) succeed(writes *txn.Writes, result []byte) {
-	if a.decided.Swap(true) {
+// Fail lets the submission be made again at once, unless the work has or may have written
+// something under [Attempt.Watch].
+func (a *Attempt) Fail(ctx context.Context) { a.decide(ctx, false, nil) }
+
+func (a *Attempt) decide(ctx context.Context, succeeded bool, result []byte) {
+	a.mu.Lock()
+	again, found := a.decided, a.duplicate
+	if a.decided = true; !again {
+		if a.succeeded = succeeded && found == nil; a.succeeded {
+			a.setResult(result)
+		}
+	}
+	succeeded, record := a.succeeded, a.record
+	a.mu.Unlock()
+	if again {
 		return
 	}
-	done := a.id.doneRecord(result)
-	writes.Then(true, func(ctx context.Context, fate txn.Fate, last bool) {
+	if found != nil {
+		a.guard.countDuplicate(ctx, found.err)
+	} else {
+		a.guard.admitted.Add(1)
+	}
+	writes := a.writes
+	if writes == nil {
+		_, writes = txn.Watch(ctx) // even if the transaction has ended, as it may have rolled back
+	}
+	writes.Then(succeeded, func(ctx context.Context, fate txn.Fate, last bool) {
 		switch {
 		case !last:
-		case fate == txn.Committed:
-			a.end(ctx, done)
-		case fate.MayBeVisible(): // a retry could write twice, and the result may be false
-			a.end(ctx, a.id.doneRecord(nil))
-		default:
-			a.end(ctx, "")
+		case found != nil && found.record != nil: // which the store had lost
+			a.end(ctx, string(found.record.Data), found.record.Left)
+		case found != nil || !fate.MayBeVisible():
+			a.end(ctx, "", 0)
+		case fate == txn.Committed && succeeded:
+			a.end(ctx, record, a.guard.within)
+		case fate == txn.Unknown && !writes.Lasting() && a.key.Fate() != txn.RolledBack: // the database will know
+			a.end(ctx, "", 0)
+		default: // a retry could write twice, and the result may be false
+			a.end(ctx, a.id.doneRecord(nil), a.guard.within)
 		}
 	})
 }
 
-// Fail lets the submission be made again at once.
-func (a *Attempt) Fail(ctx context.Context) {
-	if !a.decided.Swap(true) {
-		a.end(ctx, "")
+// end gives the submission its next record, or none.
+func (a *Attempt) end(ctx context.Context, next string, ttl time.Duration) {
+	g, e := a.guard, a.guard.engine
+	var final []byte
+	if next != "" {
+		final = []byte(next)
 	}
-}
-
-func (a *Attempt) end(ctx context.Context, next string) {
-	a.mu.Lock()
-	a.renewal.Stop()
+	err := a.key.End(ctx, final)
+	if err != nil {
+		e.app.Logger().WarnContext(ctx, "weft: the database has a submission's key, but not its result", "error", err)
+	}
+	if g.transactional {
+		defer e.running.Delete(a.id.key)
+	}
+	a.storing.Lock()
+	c, renewal := &change{key: a.id.key, running: a.running, next: next, until: time.Now().Add(ttl)}, a.renewal
 	a.renewal = nil
-	a.mu.Unlock()
-	e, c := a.guard.engine, &change{a.id.key, a.running, next, time.Now().Add(a.guard.within)}
-	// If the running record refuses duplicates for the whole window, as next would, then
-	// nothing is lost even if this node dies before next is written.
-	if onlyRefuses(next) && c.until.Before(a.leased) && e.post(c) {
+	a.storing.Unlock()
+	duplicate, _, _ := a.Duplicate()
+	// An attempt that the store has not admitted tells it only what no database knows.
+	if c.backed = duplicate || err == nil && a.key.Fate() == txn.Committed; renewal == nil && (c.backed || next == "") {
+		return
+	}
+	if renewal != nil {
+		renewal.Stop()
+	}
+	g.shares.add(e.store, a.client, len(next), g.within)
+	// Until next is written, the running record must send duplicates to the database, or
+	// refuse them for the whole window as next would. Then nothing is lost if this node dies.
+	if (c.backed && isDecidedByDatabase(c.running) && len(next) <= maxPosted || onlyRefuses(next) && c.until.Before(a.leased) && !isDecidedByDatabase(c.running)) && e.post(c) {
 		return
 	}
 	ctx = weft.Detach(ctx)

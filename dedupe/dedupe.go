@@ -4,11 +4,14 @@
 //	func (o *Orders) doPlace(ctx context.Context, cart Cart) (Order, error)
 //
 // A duplicate is refused while the first attempt runs, however long that takes, and
-// for the window after it has succeeded. A failed attempt can be retried at
-// once. If the store cannot be reached, submissions are refused.
+// for the window after it has succeeded. A failed attempt can be retried at once,
+// unless it has or may have written something.
 //
-// The store sees only digests, and results that are encrypted with a key which
-// only the same submission gives.
+// The App's store is asked first. An attempt that runs a transaction also claims its key
+// there, so the database decides even if the store has lost its records.
+//
+// Both see only digests, and results that are encrypted with a key which only the same
+// submission gives.
 package dedupe
 
 import (
@@ -16,9 +19,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/receipt"
+	"github.com/weft/weft/txn"
 )
 
 const (
@@ -35,7 +41,12 @@ var (
 	ErrInProgress error = &weft.Error{Code: weft.Conflict, Message: "this is still being processed", Cause: ErrDuplicate}
 	// ErrKeyReused refuses a submission that has another's key and a different fingerprint.
 	ErrKeyReused error = &weft.Error{Code: weft.Invalid, Message: "this key was used for a different request"}
+	// ErrEmptyKey refuses a submission without a key, which would be the duplicate of all others.
+	ErrEmptyKey error = &weft.Error{Code: weft.Invalid, Message: "the key of this submission is empty"}
+	// ErrTooMany refuses a client that has filled more than its share of a store that is nearly full.
+	ErrTooMany error = &weft.Error{Code: weft.RateLimited, Message: "too many of your submissions are on record; try later"}
 
+	errNoTenant = errors.New("dedupe: by=tenant, and the caller has no tenant; set it with weft.WithCaller")
 	errNoCaller = errors.New("dedupe: the caller has neither a user nor an address, and would be mistaken for others; " +
 		"serve the request through package web, call weft.WithCaller, or name a key without replay")
 )
@@ -46,13 +57,19 @@ type Config struct {
 	Name string
 	// Within is how long a success is remembered. Default: 5s.
 	Within time.Duration
+	// Transactional promises that the work does nothing before its transaction, which may
+	// write. It then runs while the store is down, as a method with //weft:tx does.
+	Transactional bool
 }
 
 // A Guard remembers submissions. It is safe for concurrent use.
 type Guard struct {
-	engine *engine
-	name   string
-	within time.Duration
+	engine        *engine
+	name          string
+	within        time.Duration
+	method        *txn.Method // nil unless it is a directive's
+	transactional bool
+	shares        shares
 
 	admitted, refused, replayed *weft.Counter
 }
@@ -63,6 +80,7 @@ func New(app *weft.App, c Config) (*Guard, error) {
 	if err != nil {
 		return nil, fmt.Errorf("dedupe: %q: %w", c.Name, err)
 	}
+	g.checkStoreAtStart()
 	return g, nil
 }
 
@@ -81,13 +99,22 @@ func newGuard(app *weft.App, c Config) (*Guard, error) {
 	submissions := func(outcome string) *weft.Counter {
 		return app.Counter(weft.Series{Metric: "dedupe.submissions", Of: c.Name, Case: outcome})
 	}
-	return &Guard{e, c.Name, cmp.Or(c.Within, defaultWithin), submissions("admitted"), submissions("refused"), submissions("replayed")}, err
+	return &Guard{
+		engine: e, name: c.Name, within: cmp.Or(c.Within, defaultWithin), transactional: c.Transactional,
+		admitted: submissions("admitted"), refused: submissions("refused"), replayed: submissions("replayed"),
+	}, err
+}
+
+func (g *Guard) checkStoreAtStart() {
+	if checker, ok := g.engine.store.(Checker); ok && !g.transactional {
+		g.engine.app.AddCheck("dedupe's store", checker.Check)
+	}
 }
 
 // A Submission says what makes two calls duplicates. Calls in different partitions,
 // such as tenants, never are.
 type Submission struct {
-	// Key is equal for duplicates.
+	// Key is equal for duplicates. It must not be blank.
 	Key string
 	// Fingerprint is the content that goes with a key which the client chose.
 	Fingerprint string
@@ -109,32 +136,31 @@ func (g *Guard) Begin(ctx context.Context, s Submission) (_ *Attempt, result []b
 }
 
 func (g *Guard) begin(ctx context.Context, s submission) (_ *Attempt, result []byte, _ error) {
+	if strings.TrimSpace(s.Key) == "" {
+		return nil, nil, ErrEmptyKey
+	}
 	id, err := identify(ctx, g.name, s)
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return nil, nil, err
 	}
-	a := &Attempt{guard: g, id: id, running: id.runningRecord()}
-	var found string
-	if s.oldKey != "" {
-		s.Key = s.oldKey
-		id, _ = identify(ctx, g.name, s) // it has the same caller
-		found, err = g.engine.store.Swap(ctx, id.key, "", "", 0)
-	}
-	if err == nil && found == "" {
-		id = a.id
-		found, err = a.acquire(ctx)
-	}
+	a := &Attempt{guard: g, submission: s, id: id, key: receipt.Key{Name: id.key, Window: g.within}}
+	owner, found, err := a.admit(ctx)
 	switch {
 	case err != nil:
-		return nil, nil, weft.Wrap(weft.Unavailable, "", fmt.Errorf("dedupe: %w", err))
+		return nil, nil, err
 	case found == "":
-		g.admitted.Add(1)
 		return a, nil, nil
 	}
-	if result, err = id.read(found, s); err != nil {
+	result, err = owner.read(found, s)
+	g.countDuplicate(ctx, err)
+	return nil, result, err
+}
+
+func (g *Guard) countDuplicate(ctx context.Context, refusal error) {
+	if refusal != nil {
 		g.refused.Add(1)
 	} else {
 		g.replayed.Add(1)
+		txn.NoteReplay(ctx, g.method)
 	}
-	return nil, result, err
 }

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/breaker"
 	"github.com/weft/weft/internal/retry"
 	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/receipt"
 )
 
 const (
@@ -23,6 +25,9 @@ const (
 type engine struct {
 	store    Store
 	app      *weft.App
+	outbox   *receipt.Outbox
+	running  sync.Map        // a transactional attempt's record by its key, which spares the database this node's duplicates
+	breaker  breaker.Breaker // for transactional attempts
 	renewals tasks.Group
 	posting  sync.RWMutex // read-locked for each change that is on its way
 
@@ -37,6 +42,7 @@ type engine struct {
 type change struct {
 	key, running, next string
 	until              time.Time // when next expires
+	backed             bool      // a database has next too
 }
 
 // apply can be repeated, and leaves another attempt's record alone.
@@ -70,7 +76,7 @@ func (e *engine) post(c *change) bool {
 // owe leaves a change to the background.
 func (e *engine) owe(ctx context.Context, c *change, cause error) {
 	limit := maxOwed / 2 // each refusal in an outage owes a deletion, and those must leave room for successes
-	if c.next != "" {
+	if c.next != "" && !c.backed {
 		limit = maxOwed
 		e.unrecorded.Store(c, nil)
 	}
@@ -88,7 +94,7 @@ func (e *engine) owe(ctx context.Context, c *change, cause error) {
 	defer e.mu.Unlock()
 	if cause != nil && time.Since(e.warned) >= warnEvery {
 		e.warned = time.Now()
-		e.app.Logger().WarnContext(ctx, "weft: the store of duplicates has failed; submissions are refused until it answers", "error", cause)
+		e.app.Logger().WarnContext(ctx, "weft: the store of duplicates has failed; submissions that need it are refused until it answers", "error", cause)
 	}
 }
 

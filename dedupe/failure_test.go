@@ -94,11 +94,41 @@ func TestFullMemoryRefusesNewSubmissionsAndForgetsNone(t *testing.T) {
 		g := newGuard(t, wefttest.NewOn(t, memstore.Use(memstore.DedupeBytes(64<<10))))
 		is(t, g.Do(ann, dedupe.Submission{Key: "first"}, nothing), nil)
 		for i := range 5000 {
-			_ = g.Do(bob, dedupe.Submission{Key: strconv.Itoa(i)}, nothing)
+			_ = g.Do(as("", strconv.Itoa(i)), dedupe.Submission{Key: "k"}, nothing)
 		}
 		is(t, g.Do(ann, dedupe.Submission{Key: "second"}, nothing), weft.Unavailable)
 		is(t, g.Do(ann, dedupe.Submission{Key: "first"}, nothing), dedupe.ErrDuplicate)
 		time.Sleep(time.Hour)
 		is(t, g.Do(ann, dedupe.Submission{Key: "second"}, nothing), nil)
 	})
+}
+
+func TestOneClientCannotFillTheStore(t *testing.T) {
+	for name, c := range map[string]struct {
+		greedy func(i int) context.Context
+		other  context.Context
+	}{
+		"a user":            {func(int) context.Context { return as("", "bob") }, as("", "ann")},
+		"a tenant's users":  {func(i int) context.Context { return as("busy", strconv.Itoa(i)) }, ann},
+		"a network of IPv6": {func(i int) context.Context { return from("2001:db8::" + strconv.Itoa(i)) }, from("192.0.2.1")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				g := newGuard(t, wefttest.NewOn(t, memstore.Use(memstore.DedupeBytes(256<<10))))
+				submit := func(ctx context.Context, i int) error {
+					return g.Do(ctx, dedupe.Submission{Key: strconv.Itoa(i)}, nothing)
+				}
+				for i := range 5000 {
+					_ = submit(c.greedy(i), i)
+				}
+				is(t, submit(c.greedy(5000), 5000), dedupe.ErrTooMany)
+				is(t, submit(c.greedy(0), 0), dedupe.ErrDuplicate)
+				for i := range 10 {
+					is(t, submit(c.other, i), nil)
+				}
+				time.Sleep(time.Hour)
+				is(t, submit(c.greedy(5000), 5000), nil)
+			})
+		})
+	}
 }

@@ -7,10 +7,10 @@ import (
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/base64"
-	"encoding/binary"
 	"strings"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/fields"
 	"github.com/weft/weft/internal/token"
 )
 
@@ -20,7 +20,8 @@ import (
 //	1 byte    'r' while its attempt runs, then 'd'
 //	16 bytes  a digest of the secret and the fingerprint; it begins with
 //	          partialMark if the fingerprint leaves something out
-//	then, if it runs, 16 random bytes that name the attempt
+//	then, if it runs, 16 random bytes that name the attempt, and a 't' if
+//	that claims the key in its transaction before it does anything else
 //	or else nothing, or the result sealed by AES-256-GCM after a random nonce
 //
 // Its key and its secret are the halves of one SHA-512: see identify.
@@ -28,8 +29,10 @@ const (
 	runningPrefix = "1r"
 	donePrefix    = "1d"
 	partialMark   = "part"
+	databaseMark  = "t"
 	prefixSize    = 2
 	digestSize    = 16
+	attemptSize   = 16
 )
 
 // An identity is all that is derived from a submission.
@@ -54,7 +57,7 @@ func identify(ctx context.Context, guard string, s submission) (identity, error)
 	}
 	buf := make([]byte, 0, 256)
 	for _, part := range [...]string{guard, weft.Partition(ctx), who, s.Key} {
-		buf = append(binary.AppendUvarint(buf, uint64(len(part))), part...)
+		buf = fields.Append(buf, part)
 	}
 	sum := sha512.Sum512(buf)
 	id := identity{key: base64.RawURLEncoding.EncodeToString(sum[:18]), secret: [32]byte(sum[32:])}
@@ -89,9 +92,16 @@ func (id *identity) compare(digest string, s submission) error {
 	return nil
 }
 
-func (id *identity) runningRecord() string {
+func (id *identity) runningRecord(transactional bool) string {
 	attempt := token.New()
+	if transactional {
+		return runningPrefix + id.digest + string(attempt[:]) + databaseMark
+	}
 	return runningPrefix + id.digest + string(attempt[:])
+}
+
+func isDecidedByDatabase(record string) bool {
+	return len(record) == prefixSize+digestSize+attemptSize+len(databaseMark) && strings.HasPrefix(record, runningPrefix)
 }
 
 func (id *identity) doneRecord(result []byte) string {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft/internal/value"
-	"github.com/weft/weft/txn"
 )
 
 // A Replayer is a [Guard] whose duplicates get the first attempt's result.
@@ -37,17 +36,33 @@ func (r *Replayer[R]) Do(ctx context.Context, s Submission, fn func(context.Cont
 
 // run has fn set what result points to. It replays nothing if c is nil.
 func (g *Guard) run(ctx context.Context, s submission, c *codec, result any, fn func(context.Context) error) error {
+	s.watched = true
 	attempt, stored, err := g.begin(ctx, s)
-	switch {
-	case err != nil:
-		return err
-	case attempt == nil:
-		return c.decode(stored, result)
+	if attempt != nil {
+		attempt.codec = c
+		err = attempt.run(ctx, result, fn)
+		duplicate, first, refusal := attempt.Duplicate()
+		if !duplicate {
+			return err
+		}
+		if stored, err = first, refusal; result != nil {
+			reflect.ValueOf(result).Elem().SetZero()
+		}
 	}
-	defer attempt.Fail(ctx)
-	inner, writes := txn.Watch(ctx)
-	if err = fn(inner); err == nil {
-		attempt.succeed(writes, c.encode(result))
+	if err != nil {
+		return err
+	}
+	return c.decode(stored, result)
+}
+
+func (a *Attempt) run(ctx context.Context, result any, fn func(context.Context) error) error {
+	defer a.Fail(ctx)
+	inner, err := a.Watch(ctx)
+	if err == nil {
+		err = fn(inner)
+	}
+	if err == nil {
+		a.Succeed(ctx, a.codec.encode(result))
 	}
 	return err
 }

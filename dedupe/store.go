@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/breaker"
+	"github.com/weft/weft/receipt"
 )
 
 // A Store keeps the records. It is for authors of stores, and package storetest
@@ -26,13 +28,30 @@ type Poster interface {
 	PostSwap(key, old, next string, ttl time.Duration, then func(found string, err error))
 }
 
+// A Bounded [Store] can fill up. Before it does, clients that have much in it are refused.
+type Bounded interface {
+	Store
+	// Usage is in bytes, and must be quick. A capacity of zero is no bound.
+	Usage() (used, capacity int64)
+}
+
+// A Checker is a [Store] that can be set up so that it drops live records.
+type Checker interface {
+	Store
+	// Check says so, and how to fix it. [weft.App.Start] calls it if a guard relies on the store.
+	Check() error
+}
+
 // UseStore gives the App's guards their store. Applications call the store's own Use.
 func UseStore(store Store) weft.Option {
 	return weft.StoreFor("dedupe", func(app *weft.App) error {
 		if store == nil {
 			return errors.New("dedupe: the store is nil; pass memstore.Use() or redisstore.Use(url) to weft.New")
 		}
-		e := weft.Ensure(app, "", &engine{store: store, app: app})
+		e := weft.Ensure(app, "", &engine{store: store, app: app, outbox: receipt.Of(app), breaker: breaker.Breaker{
+			Logger: app.Logger,
+			Failed: "weft: the store of duplicates has failed, so the database alone decides for transactions", Recovered: "weft: the store of duplicates answers again",
+		}})
 		return app.AddHook(context.Background(), weft.Hook{Name: "dedupe", Stop: e.stop})
 	})
 }

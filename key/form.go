@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,6 +95,11 @@ func (f *Form) Err() (errs error) {
 		}
 	}
 	return errs
+}
+
+// IsLate reports whether the form holds a [Late] value.
+func (f *Form) IsLate() bool {
+	return slices.ContainsFunc(f.orEmpty().slots, func(s slot) bool { return s.late })
 }
 
 // Constant returns the form's text, if it holds no value.

@@ -1,6 +1,9 @@
 package key
 
-import "reflect"
+import (
+	"reflect"
+	"strings"
+)
 
 // An Item is the value of one of a template's expressions. Integers and strings are
 // held in place, which spares them an allocation.
@@ -33,4 +36,25 @@ func itemOf(v reflect.Value) Item {
 	default:
 		return Ref(v.Addr().Interface())
 	}
+}
+
+func (item Item) isBlank(kind reflect.Kind) bool {
+	if item.pointer == nil {
+		return kind == reflect.String && strings.TrimSpace(item.text) == ""
+	}
+	v := reflect.ValueOf(*item.pointer)
+	for depth := 0; depth < 8 && (v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface); depth++ {
+		v = v.Elem()
+	}
+	switch v.Kind() {
+	case reflect.Invalid:
+		return true
+	case reflect.String:
+		return strings.TrimSpace(v.String()) == ""
+	case reflect.Slice, reflect.Map:
+		return v.Len() == 0
+	case reflect.Array, reflect.Struct: // as a UUID, or a sql.NullString
+		return v.IsZero()
+	}
+	return false
 }

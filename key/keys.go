@@ -109,3 +109,17 @@ func (s *slot) texts(item Item) ([]string, error) {
 	}
 	return texts, nil
 }
+
+// Blanks counts the call's values that are nil, blank text or otherwise empty, and all of
+// them. A number or a bool is never blank.
+func (f *Form) Blanks(ctx context.Context, in any) (blank, all int) {
+	slots := f.orEmpty().slots
+	for i := range slots {
+		switch s := &slots[i]; {
+		case s.isInteger && s.kind != reflect.Pointer:
+		case s.item(ctx, in).isBlank(s.kind):
+			blank++
+		}
+	}
+	return blank, len(slots)
+}

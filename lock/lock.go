@@ -60,6 +60,9 @@ func lockerOf(app *weft.App) (*Locker, error) {
 	if !ok {
 		return nil, errors.New("the app has no store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
 	}
+	if checker, ok := l.store.(Checker); ok && !app.Running() { // later, as for the console, each acquisition says so
+		app.AddCheck("lock's store", checker.Check)
+	}
 	return l, nil
 }
 

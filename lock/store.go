@@ -25,6 +25,13 @@ type Store interface {
 	Ledger
 }
 
+// A Checker is a [Store] that can be set up so that it drops live locks.
+type Checker interface {
+	Store
+	// Check says so, and how to fix it. [weft.App.Start] calls it if the App uses locks.
+	Check() error
+}
+
 // A Ledger is the part of a [Store] on which nodes agree who runs a scheduled tick.
 type Ledger interface {
 	// Now returns the store's time.

@@ -50,6 +50,8 @@ var legends = map[string]legend{
 	"lock.attempts":          {"{attempt}", "weft.lock", outcomeKey, "Attempts to take a lock."},
 	"schedule.runs":          {"{run}", jobKey, outcomeKey, "Runs of scheduled jobs."},
 	"audit.records":          {"{record}", nameKey, outcomeKey, "Audit records."},
+	"receipt.delivered":      {"{entry}", nameKey, caseKey, "Entries of receipts that this node has delivered."},
+	"receipt.waiting":        {"{receipt}", nameKey, caseKey, "Receipts that could not be delivered, over all nodes."},
 	"audit.backlog":          {"{record}", nameKey, caseKey, "Audit records that wait in the journal."},
 }
 

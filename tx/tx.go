@@ -13,6 +13,7 @@
 package tx
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -127,23 +128,39 @@ func Do(ctx context.Context, m txn.Manager, o Options, fn func(context.Context) 
 		return fn(ctx)
 	case o.Propagation == Mandatory && current == nil:
 		return ErrNoTransaction
-	case o.Propagation == New || current == nil:
-		return m.Transact(ctx, options, fn)
-	case o.Propagation == Nested:
-		return current.Nest(ctx, options, fn)
-	default:
-		return current.Join(ctx, options, fn)
 	}
+	entered := func(ctx context.Context) error {
+		if err := txn.Enter(ctx, nil); err != nil {
+			return err
+		}
+		return fn(ctx)
+	}
+	switch {
+	case o.Propagation == New || current == nil:
+		return m.Transact(ctx, options, entered)
+	case o.Propagation == Nested:
+		return current.Nest(ctx, options, entered)
+	}
+	var refusal error // such as of a duplicate, which leaves the transaction fit to commit
+	err = current.Join(ctx, options, func(ctx context.Context) error {
+		if refusal = txn.Enter(ctx, nil); refusal != nil {
+			return nil
+		}
+		return fn(ctx)
+	})
+	return cmp.Or(refusal, err)
 }
 
 // Aspect is //weft:tx. If the commit fails, the method's result is dropped.
 func Aspect(site *weft.Site, o Options) error {
 	manager, err := managerOf(site.App(), o)
+	method := weft.SiteState[txn.Method](site)
+	method.Transactional = !o.ReadOnly && o.Propagation != Never
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
 			succeeded := false
 			err := Do(ctx, manager, o, func(ctx context.Context) error {
-				err := next(ctx, args, result)
+				err := method.Body(ctx, result, func(ctx context.Context) error { return next(ctx, args, result) })
 				succeeded = err == nil
 				return err
 			})

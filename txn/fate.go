@@ -9,7 +9,7 @@ const (
 	Committed              // all took effect
 	RolledBack             // none took effect
 	Partial                // some transactions committed, and others rolled back
-	Unknown                // a commit got no answer, so it may have taken effect
+	Unknown                // a commit or a statement got no answer, so it may have taken effect
 )
 
 // MayBeVisible reports whether others may see any of the writes.

@@ -12,13 +12,17 @@ import (
 // An Outcome is a transaction as other concerns see it: open at first, and then
 // settled by the data layer that began it.
 type Outcome struct {
-	outer  *Outcome // the context's, when this one began
-	handle any
+	outer       *Outcome // the context's, when this one began
+	handle      any
+	savepointOf *Outcome
 
-	mu      sync.Mutex
-	fate    Fate            // None while it is open
-	parent  *Outcome        // decides for this one, after Merge
-	waiting [2][]func(Fate) // those of [Writes.First], and the others
+	mu           sync.Mutex
+	fate         Fate            // None while it is open
+	parent       *Outcome        // decides for this one, after Merge
+	waiting      [2][]func(Fate) // those of [Writes.First], and the others
+	undone       bool            // see [Outcome.Undo]
+	wrote        bool
+	participants []*Writes
 }
 
 type outcomeKey struct{}
@@ -34,6 +38,24 @@ func outcomeOf(ctx context.Context) *Outcome {
 func Begin(ctx context.Context, handle any) (context.Context, *Outcome) {
 	o := &Outcome{outer: outcomeOf(ctx), handle: handle}
 	return context.WithValue(ctx, outcomeKey{}, o), o
+}
+
+// BeginSavepoint is [Begin] for a savepoint in the transaction, or in another savepoint.
+// It ends with [Outcome.Merge] or [Outcome.Undo].
+func (o *Outcome) BeginSavepoint(ctx context.Context, handle any) (context.Context, *Outcome) {
+	ctx, savepoint := Begin(ctx, handle)
+	savepoint.savepointOf = o
+	return ctx, savepoint
+}
+
+// Handle returns what was given to [Begin].
+func (o *Outcome) Handle() any { return o.handle }
+
+// Wrote reports whether [NoteWrite] has been called for the transaction.
+func (o *Outcome) Wrote() bool {
+	o = o.lockDecider()
+	defer o.mu.Unlock()
+	return o.wrote
 }
 
 // All yields the handles of type T that were given to [Begin], innermost first.
@@ -76,15 +98,26 @@ func (o *Outcome) SettleInDoubt() error { return o.decide(Unknown) }
 // Merge ends a savepoint that was released. From now on it has its parent's fate.
 func (o *Outcome) Merge(parent *Outcome) {
 	o.mu.Lock()
-	waiting := o.waiting
-	o.parent = parent
+	waiting, participants, wrote := o.waiting, o.participants, o.wrote
+	o.parent, o.participants = parent, nil
 	clear(o.waiting[:])
 	o.mu.Unlock()
+	parent = parent.lockDecider()
+	parent.participants, parent.wrote = append(parent.participants, participants...), parent.wrote || wrote
+	parent.mu.Unlock()
 	for turn, works := range waiting {
 		for _, work := range works {
 			parent.then(turn, work)
 		}
 	}
+}
+
+// Undo says that a savepoint has been rolled back. The work that waits for it may need
+// the connection, so call Settle when the whole transaction has ended.
+func (o *Outcome) Undo() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.undone = true
 }
 
 func (o *Outcome) decide(fate Fate) (panics error) {
@@ -134,5 +167,15 @@ func (o *Outcome) then(turn int, work func(Fate)) {
 func (o *Outcome) status() (decider *Outcome, fate Fate) {
 	o = o.lockDecider()
 	defer o.mu.Unlock()
+	return o, o.fate
+}
+
+// progress is status, with a savepoint that was undone counted as settled.
+func (o *Outcome) progress() (decider *Outcome, fate Fate) {
+	o = o.lockDecider()
+	defer o.mu.Unlock()
+	if o.undone {
+		return o, RolledBack
+	}
 	return o, o.fate
 }

@@ -12,11 +12,17 @@ import (
 // commit a transaction of its own, or write to another database. Those writes stay
 // when the call or the enclosing transaction fails.
 type Writes struct {
-	call  context.Context
-	outer *Writes
+	call        context.Context
+	outer       *Writes
+	method      *Method
+	participant Participant
+	boundary    bool // it watches nothing, and marks where a body begins
 
 	mu         sync.Mutex
-	fate       Fate       // of those that are decided
+	fate       Fate // of those that are decided
+	lasting    bool // some may be visible, whatever comes of a commit in doubt
+	replayed   bool
+	entered    []*Outcome // by the participant
 	rolledBack bool       // some were undone while the call ran
 	open       []*Outcome // the transactions that hold the rest
 	closed     bool       // the call has ended
@@ -35,26 +41,42 @@ func Watch(ctx context.Context) (context.Context, *Writes) {
 	return context.WithValue(ctx, writesKey{}, w), w
 }
 
-// NoteWrite reports an operation that may write, in the given transaction or, if
-// that is nil, in none. A data layer calls it before the operation.
+// Watched reports whether anything follows the writes of ctx.
+func Watched(ctx context.Context) bool { return writesOf(ctx) != nil }
+
+// NoteWrite reports an operation that may have written, in the given transaction or, if
+// that is nil, in none.
 func NoteWrite(ctx context.Context, in *Outcome) {
+	if in != nil {
+		decider := in.lockDecider()
+		decider.wrote = true
+		decider.mu.Unlock()
+	}
 	for w := writesOf(ctx); w != nil; w = w.outer {
-		w.note(in)
+		w.note(in, Committed)
+	}
+}
+
+// NoteWriteInDoubt reports a write outside a transaction that got no answer. It may have
+// taken effect, or may do so later.
+func NoteWriteInDoubt(ctx context.Context) {
+	for w := writesOf(ctx); w != nil; w = w.outer {
+		w.note(nil, Unknown)
 	}
 }
 
 // AddEnclosing counts the enclosing transaction among those that hold writes, or
 // counts a committed write if there is none. It is for an aspect that must be
 // right even if the call also wrote through a layer that reports nothing.
-func (w *Writes) AddEnclosing() { w.note(outcomeOf(w.call)) }
+func (w *Writes) AddEnclosing() { w.note(outcomeOf(w.call), Committed) }
 
-func (w *Writes) note(in *Outcome) {
+func (w *Writes) note(in *Outcome, otherwise Fate) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
 	case w.closed:
 	case in == nil:
-		w.fate = w.fate.and(Committed)
+		w.fate, w.lasting = w.fate.and(otherwise), true
 	case !slices.Contains(w.open, in):
 		w.pruneLocked()
 		w.open = append(w.open, in)
@@ -65,16 +87,46 @@ func (w *Writes) note(in *Outcome) {
 func (w *Writes) pruneLocked() {
 	open := w.open[:0]
 	for _, o := range w.open {
-		switch decider, fate := o.status(); {
+		switch decider, fate := o.progress(); {
 		case fate == RolledBack:
 			w.rolledBack = true
 		case fate != None:
-			w.fate = w.fate.and(fate)
+			w.add(fate)
 		case !slices.Contains(open, decider):
 			open = append(open, decider)
 		}
 	}
 	w.open = open
+}
+
+// add counts a transaction that has ended.
+func (w *Writes) add(ended Fate) {
+	w.fate, w.lasting = w.fate.and(ended), w.lasting || ended == Committed
+}
+
+// holds reports whether some of the writes are in the transaction.
+func (w *Writes) holds(tx *Outcome) bool {
+	return slices.ContainsFunc(w.open, func(o *Outcome) bool { decider, _ := o.status(); return decider == tx })
+}
+
+// Lasting reports whether some writes may be visible by now, even if each commit in doubt
+// turns out to have failed.
+func (w *Writes) Lasting() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.closed {
+		w.pruneLocked()
+	}
+	return w.lasting
+}
+
+// Reported says whether any write has been reported, and whether some wait for a
+// transaction. Call it before [Writes.Then].
+func (w *Writes) Reported() (some, open bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pruneLocked()
+	return w.fate != None || w.rolledBack || len(w.open) > 0, len(w.open) > 0
 }
 
 // Then is called once, when the watched call has ended. If the call succeeded and
@@ -123,7 +175,8 @@ func (w *Writes) follow(turn int, succeeded bool, work func(context.Context, Fat
 	for _, o := range open {
 		o.then(turn, func(ended Fate) {
 			w.mu.Lock()
-			w.fate, left = w.fate.and(ended), left-1
+			w.add(ended)
+			left--
 			fate, last := w.fate, left == 0
 			w.mu.Unlock()
 			work(after, fate, last)
@@ -137,8 +190,7 @@ func (w *Writes) WaitsFor(ctx context.Context) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for o := outcomeOf(ctx); o != nil; o = o.outer {
-		ours, fate := o.status()
-		if fate == None && slices.ContainsFunc(w.open, func(o *Outcome) bool { theirs, _ := o.status(); return theirs == ours }) {
+		if ours, fate := o.status(); fate == None && w.holds(ours) {
 			return true
 		}
 	}

@@ -47,6 +47,9 @@ func (t *Tracker) Group(ctx context.Context) (string, error) {
 // its result belongs to. An error says why the result must not be stored.
 func (t *Tracker) Learn(ctx context.Context, w *Watcher) (string, error) {
 	for _, r := range w.reports {
+		if r.Name == onlyForCaller {
+			return "", ErrOnlyForCaller
+		}
 		if r.Of == nil {
 			return "", fmt.Errorf("it depends on %s, which a method that it calls chooses; "+
 				"choose that on the cached method, or cache the inner one", r.Name)

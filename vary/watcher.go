@@ -2,6 +2,7 @@ package vary
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -39,6 +40,15 @@ func On(ctx context.Context, d Dimension, value string) {
 		}
 	}
 }
+
+// OnlyForCaller reports that the result which is being computed must be given to nobody
+// else, as one that was read in an open transaction.
+func OnlyForCaller(ctx context.Context) { On(ctx, Dimension{Name: onlyForCaller}, "") }
+
+const onlyForCaller = "this very call"
+
+// ErrOnlyForCaller is what [Tracker.Learn] returns after [OnlyForCaller]. It needs no warning.
+var ErrOnlyForCaller = errors.New("vary: the result is only for its caller")
 
 // ofOriginal is d for a caller whom the body has replaced, and who therefore need
 // not have a value. The new caller may have inherited it, as it does a data scope.

@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,6 +43,7 @@ func Audit(app *weft.App, op audit.Operation) (Middleware, error) {
 			}
 			a := &audited{call: call, request: withPathValues(r.WithContext(ctx)), keep: !op.NoResult}
 			a.ResponseWriter = w
+			call.BeforeCommit(a.describe)
 			defer removeUploads(a.request, outer.MultipartForm)
 			a.serve(next)
 		})
@@ -95,11 +97,17 @@ func (a *audited) serve(next http.Handler) {
 	returned = true
 }
 
-func (a *audited) end(err error) {
-	ctx, outcome := a.request.Context(), OutcomeOf(a.request)
-	if outcome.Caller.User != "" {
-		ctx = weft.WithCaller(ctx, outcome.Caller)
+// describe notes the route, and returns the context that has the caller.
+func (a *audited) describe() context.Context {
+	a.call.SetRoute(a.request.Pattern, pathValues(a.request))
+	if caller := OutcomeOf(a.request).Caller; caller.User != "" {
+		return weft.WithCaller(a.request.Context(), caller)
 	}
+	return a.request.Context()
+}
+
+func (a *audited) end(err error) {
+	outcome := OutcomeOf(a.request)
 	err = cmp.Or(err, outcome.Err)
 	if status := cmp.Or(a.Status(), outcome.Status); err == nil && status >= http.StatusBadRequest {
 		err = errors.New(strings.TrimSpace(fmt.Sprint(status, " ", http.StatusText(status))))
@@ -108,6 +116,5 @@ func (a *audited) end(err error) {
 	if head := bytes.TrimSpace(a.body); len(head) > 0 && bytes.IndexByte([]byte(`{["-0123456789tfn`), head[0]) >= 0 { // not compressed
 		result = json.RawMessage(a.body)
 	}
-	a.call.SetRoute(a.request.Pattern, pathValues(a.request))
-	a.call.End(ctx, result, err)
+	a.call.End(a.describe(), result, err)
 }

@@ -24,13 +24,17 @@ type DedupeConfig struct {
 	Within time.Duration
 	// Retention is how long the response to an Idempotency-Key is kept. Default: 24h.
 	Retention time.Duration
+	// Transactional promises that the handlers do nothing before their transaction. New
+	// requests are then served while the store is down, and not refused.
+	Transactional bool
 	// Paths and Except choose the requests to guard. Default: all.
 	Paths, Except []string
 }
 
 // Dedupe refuses with 409 a request whose caller, method, path, query and body are
 // those of one that is running or has just succeeded. A status of 400 or more, an
-// error or a panic is a failure, which can be retried at once. Safe methods pass.
+// error or a panic is a failure, which can be retried at once unless it has written
+// something. Safe methods pass.
 //
 // A request with an Idempotency-Key is known by that key instead. Its handler runs
 // on if the client hangs up, and a retry gets the stored response, or 409 if that
@@ -43,8 +47,8 @@ func Dedupe(app *weft.App, c DedupeConfig) (Middleware, error) {
 		return nil, errors.New("web: Dedupe: Within or Retention is negative; give a positive duration, or 0 for the default")
 	}
 	selected, pathsErr := httpx.Select(c.Paths, c.Except)
-	plain, plainErr := newGuard(app, "within", cmp.Or(c.Within, defaultWithin))
-	keyed, keyedErr := newGuard(app, "retention", cmp.Or(c.Retention, defaultRetention))
+	plain, plainErr := newGuard(app, "within", cmp.Or(c.Within, defaultWithin), c.Transactional)
+	keyed, keyedErr := newGuard(app, "retention", cmp.Or(c.Retention, defaultRetention), c.Transactional)
 	if err := errors.Join(pathsErr, cmp.Or(plainErr, keyedErr)); err != nil {
 		return nil, fmt.Errorf("web: Dedupe: %w", err)
 	}

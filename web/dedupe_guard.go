@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"net/http"
 	"time"
 
@@ -27,9 +28,9 @@ type guardName string
 
 // newGuard names a guard by its setting, as in "web.Dedupe within=5s", so that a
 // route's guard and a laxer one around it each keep their own records.
-func newGuard(app *weft.App, setting string, within time.Duration) (guard, error) {
+func newGuard(app *weft.App, setting string, within time.Duration, transactional bool) (guard, error) {
 	name := fmt.Sprintf("web.Dedupe %s=%v", setting, within)
-	g, err := dedupe.New(app, dedupe.Config{Name: name, Within: within})
+	g, err := dedupe.New(app, dedupe.Config{Name: name, Within: within, Transactional: transactional})
 	return guard{g, guardName(name)}, err
 }
 
@@ -50,36 +51,54 @@ func (g guard) serve(next http.Handler, w http.ResponseWriter, r *http.Request, 
 		submission = dedupe.Submission{Key: anonymousMarks(r) + key, Fingerprint: fingerprint}
 	}
 	attempt, stored, err := g.Begin(ctx, submission)
-	if err == nil && attempt == nil {
-		err = replay(w, stored)
-	}
-	if err != nil {
-		Fail(w, r, err)
-	}
 	if attempt == nil {
+		answerDuplicate(w, r, stored, err)
 		return
 	}
 
-	settleCtx, writer := context.WithoutCancel(ctx), &httpx.Writer{ResponseWriter: w}
+	settleCtx, before := context.WithoutCancel(ctx), w.Header().Clone()
+	// A duplicate that only its transaction finds gets the first answer, not the handler's.
+	writer := &httpx.Writer{ResponseWriter: w, Drop: func() bool { is, _, _ := attempt.Duplicate(); return is }}
 	var response *recording
 	if key != "" {
-		response = newRecording(w.Header())
+		response = &recording{header: w.Header(), before: before}
 		writer.Tap = response
 		var stop func()
 		ctx, stop = outlive(ctx)
 		defer stop()
 	}
-	inner := r.WithContext(context.WithValue(ctx, g.name, true))
-	defer removeUploads(inner, r.MultipartForm)
 	returned := false
 	defer func() {
 		if !returned {
 			attempt.Fail(settleCtx)
 		}
 	}()
-	next.ServeHTTP(writer, inner)
+	ctx, err = attempt.Watch(ctx)
+	inner := r.WithContext(context.WithValue(ctx, g.name, true))
+	defer removeUploads(inner, r.MultipartForm)
+	if err != nil {
+		Fail(writer, r, err)
+	} else {
+		next.ServeHTTP(writer, inner)
+	}
+	x := httpx.From(ctx)
+	if is, stored, err := attempt.Duplicate(); is && writer.Status() == 0 {
+		clear(w.Header())
+		maps.Copy(w.Header(), before)
+		x.Answer(func() { answerDuplicate(w, r, stored, err) })
+		return
+	}
 	returned = true
 	whenAnswered(writer, inner, func() { settle(settleCtx, attempt, writer.Status(), response) })
+}
+
+func answerDuplicate(w http.ResponseWriter, r *http.Request, stored []byte, err error) {
+	if err == nil {
+		err = replay(w, stored)
+	}
+	if err != nil {
+		Fail(w, r, err)
+	}
 }
 
 // outlive returns a context that keeps ctx's deadline, but is canceled only a while after it.

@@ -29,8 +29,6 @@ type recording struct {
 	lost   bool // it grew too large
 }
 
-func newRecording(h http.Header) *recording { return &recording{header: h, before: h.Clone()} }
-
 func (c *recording) Begin(status int, h http.Header) {
 	own := http.Header{}
 	for name, values := range h {

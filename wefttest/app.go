@@ -3,20 +3,27 @@ package wefttest
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"log/slog"
+	"path/filepath"
 	"testing"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/async"
+	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/store/memstore"
 )
 
 // New returns a running App that keeps its state and its audit records in memory,
 // logs to the test and stops with it. The test fails if what it wove would not pass
-// [weft.App.Start].
+// [weft.App.Start]. In a database, it sees only the receipts of this test's Apps.
 func New(t testing.TB, options ...weft.Option) *weft.App {
 	t.Helper()
-	return NewOn(t, memstore.Use(), options...)
+	// Tests may share a database, and each run of each test has its own folder.
+	namespace := sha256.Sum256([]byte(filepath.Dir(t.TempDir())))
+	return NewOn(t, weft.Options(memstore.Use(), receipt.Namespace(fmt.Sprintf("test %x", namespace[:8]))), options...)
 }
 
 // NewPlain is [New] with advice off: woven methods run their bare bodies.
@@ -41,8 +48,12 @@ func NewOn(t testing.TB, store weft.Option, options ...weft.Option) *weft.App {
 		if err := app.Start(ctx); err != nil && !errors.Is(err, weft.ErrStopped) {
 			t.Error(err)
 		}
-		if err := app.Stop(ctx); err != nil {
-			t.Error(err)
+		if joined, ok := app.Stop(ctx).(interface{ Unwrap() []error }); ok { // one for each component
+			for _, err := range joined.Unwrap() {
+				if !errors.Is(err, async.ErrDropped) || errors.Is(err, context.DeadlineExceeded) { // a test need not wait for its delayed tasks
+					t.Error(err)
+				}
+			}
 		}
 	})
 	return app

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
+	"github.com/weft/weft/receipt"
 )
 
 // Audited returns the App's audit records so far, sorted by time.
@@ -19,16 +21,21 @@ func Audited(t testing.TB, app *weft.App) []audit.Record {
 	if !ok {
 		t.Fatal("wefttest: the app's audit records go elsewhere; make it with wefttest.New, and without audit.Use")
 	}
+	// Unlike Flush, this asks no database, which the test may have stopped or locked.
 	trail, err := audit.Of(app)
 	if err == nil {
-		err = trail.Flush(t.Context())
+		err = receipt.Of(app).Wait(t.Context())
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
+	for trail.Stats().Backlog > 0 && !app.Stopping() {
+		time.Sleep(time.Millisecond)
+	}
 	sink.mu.Lock()
 	defer sink.mu.Unlock()
-	slices.SortFunc(sink.records, func(a, b audit.Record) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	slices.SortStableFunc(sink.records, func(a, b audit.Record) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	sink.records = slices.CompactFunc(sink.records, func(a, b audit.Record) bool { return a.ID == b.ID })
 	return slices.Clone(sink.records)
 }
 
@@ -42,7 +49,6 @@ func defaultTrail(t testing.TB) weft.Option {
 	}
 }
 
-// A memorySink never fails, and so is never sent a record twice.
 type memorySink struct {
 	mu      sync.Mutex
 	records []audit.Record

@@ -5,6 +5,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -40,6 +41,10 @@ type Store interface {
 	// do not overlap.
 	Histories(ctx context.Context) ([]string, error)
 }
+
+// ErrFull is wrapped in the error of a Claim if the store takes no new entries for now.
+// The cache goes on reading from it.
+var ErrFull = errors.New("the store has no room for the cache")
 
 // Bounds limit what an App's caches keep. Zero stands for the default.
 type Bounds struct {

@@ -1,29 +1,63 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"go/token"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/weft/weft/internal/directive"
 	"github.com/weft/weft/internal/gen"
+	"github.com/weft/weft/internal/vet"
 )
 
 func runGen(ctx context.Context, env *env, patterns []string) error {
-	changes, err := pendingChanges(ctx, env, patterns)
+	pkgs, changes, err := pendingChanges(ctx, env, patterns)
+	if err == nil {
+		err = apply(changes)
+	}
 	if err != nil {
 		return err
 	}
-	return apply(changes)
+	return checkEscapes(ctx, env, patterns, pkgs)
+}
+
+// checkEscapes needs the generated files on disk. If the packages do not compile yet, the
+// compiler says why.
+func checkEscapes(ctx context.Context, env *env, patterns []string, pkgs []gen.Package) error {
+	hasTx := func(m gen.Method) bool {
+		return slices.ContainsFunc(m.Chain, func(a gen.Advice) bool { return a.Name == "tx" })
+	}
+	pkgs = slices.DeleteFunc(pkgs, func(p gen.Package) bool { return !slices.ContainsFunc(p.Methods, hasTx) })
+	if len(pkgs) == 0 {
+		return nil
+	}
+	findings, err := vet.Escapes(ctx, env.dir, patterns)
+	if err != nil { // which another package may have caused
+		var dirs []string
+		for _, p := range pkgs {
+			dirs = append(dirs, p.Dir)
+		}
+		findings, _ = vet.Escapes(ctx, env.dir, dirs)
+	}
+	var faults directive.Errors
+	for _, f := range findings {
+		faults = append(faults, &directive.Error{Pos: f.Pos, Msg: f.Message})
+	}
+	return cmp.Or(ctx.Err(), faults.Err())
 }
 
 func runCheck(ctx context.Context, env *env, patterns []string) error {
-	changes, err := pendingChanges(ctx, env, patterns)
+	pkgs, changes, err := pendingChanges(ctx, env, patterns)
 	if err != nil {
 		return err
+	}
+	if len(changes) == 0 {
+		return checkEscapes(ctx, env, patterns, pkgs)
 	}
 	fix := "run `go tool weft " + strings.Join(append([]string{"gen"}, patterns...), " ") + "`"
 	var faults directive.Errors
@@ -42,10 +76,11 @@ func runCheck(ctx context.Context, env *env, patterns []string) error {
 	return faults.Err()
 }
 
-func pendingChanges(ctx context.Context, env *env, patterns []string) ([]change, error) {
+func pendingChanges(ctx context.Context, env *env, patterns []string) ([]gen.Package, []change, error) {
 	pkgs, err := gen.Run(ctx, env.genConfig(patterns))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return outputChanges(pkgs)
+	changes, err := outputChanges(pkgs)
+	return pkgs, changes, err
 }

@@ -89,7 +89,7 @@ func TestRollbackLeavesTheCacheAsItWas(t *testing.T) {
 func TestSavepointDecidesItsEvictionsAndPuts(t *testing.T) {
 	each(t, func(w *world) {
 		w.run(w.cached("primary"),
-			call(w.Required, ignoring(errBody, call(w.Nested, call(w.change, w.set("undone")), w.save("undone"), fail))),
+			call(w.Required, ignoring(errBody, call(w.Nested, call(w.change, w.set("undone")), w.save("put"), fail))),
 			w.hit(w.cached("primary")),
 			call(w.Required, call(w.Nested, call(w.change, w.set("kept"))), w.hit(w.elsewhere(w.cached("primary")))),
 			w.cached("kept"))

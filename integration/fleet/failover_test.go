@@ -3,7 +3,9 @@ package fleet
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"net"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -82,6 +84,20 @@ func TestHungSentinelIsLeftForAnother(t *testing.T) {
 	w.must(s.Failover())
 	w.want(a.Change, 1)
 	w.wantHit(a.GetRemote, 1)
+}
+
+func TestGoroutinesDoNotGrowWhileSentinelKnowsNoMaster(t *testing.T) {
+	w, s := newWorld(t), servertest.Sentinel(t)
+	a := w.node(use(s.URL()))
+	w.wantHit(a.GetRemote, 0)
+	w.must(errors.Join(s.Replica.Stop(), s.Master.Stop()))
+	time.Sleep(6 * time.Second) // in which the client attempts twelve times
+	stacks := make([]byte, 16<<20)
+	if n := strings.Count(string(stacks[:runtime.Stack(stacks, true)]), "sentinelClient).refreshRetry("); n > 4 {
+		t.Errorf("%d goroutines look for a master", n)
+	}
+	w.must(s.Master.Start())
+	w.wantHit(a.GetRemote, 0)
 }
 
 // A managed Redis fails over by pointing its name at another server, and may leave

@@ -77,7 +77,8 @@ func newSource(t *testing.T, name string) datasource.Source {
 	if _, err := db.Exec(statements); err != nil {
 		t.Fatal(err)
 	}
-	return datasource.Source{Name: name, DB: db.DB}
+	// A claim would make a reader SQLite's one writer, while the test holds it in a load.
+	return datasource.Source{Name: name, DB: db.DB, NoReceipts: true}
 }
 
 // An answer is all that a request's caller can see.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,6 +19,7 @@ type Proxy struct {
 	cut      context.CancelFunc
 	refusing bool
 	delay    time.Duration
+	trap     *Trap
 	hung     chan struct{} // closed to let traffic go on; nil while it flows
 }
 
@@ -110,16 +112,31 @@ func (p *Proxy) serve(client net.Conn) {
 	}
 	defer server.Close()
 	ctx, end := context.WithCancel(era)
-	p.running.Go(func() { p.relay(ctx, client, server); end() })
-	p.running.Go(func() { p.relay(ctx, server, client); end() })
+	var sprung atomic.Bool // the trap then ends the connection
+	p.running.Go(func() {
+		if p.relay(ctx, client, server, func([]byte) bool { return sprung.Load() }); !sprung.Load() {
+			end()
+		}
+	})
+	p.running.Go(func() {
+		defer end()
+		p.relay(ctx, server, client, func(request []byte) bool {
+			trap := p.springs(request)
+			if trap != nil {
+				sprung.Store(true)
+				trap.spring(ctx, p, client, server, request)
+			}
+			return trap != nil
+		})
+	})
 	<-ctx.Done()
 }
 
-func (p *Proxy) relay(ctx context.Context, to, from net.Conn) {
+func (p *Proxy) relay(ctx context.Context, to, from net.Conn, stop func([]byte) bool) {
 	buffer := make([]byte, 32<<10)
 	for {
 		n, readErr := from.Read(buffer)
-		if !p.pass(ctx) {
+		if !p.pass(ctx) || stop(buffer[:n]) {
 			return
 		}
 		if _, err := to.Write(buffer[:n]); err != nil || readErr != nil {

@@ -9,6 +9,7 @@ import (
 	"hash/maphash"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,7 +19,7 @@ const (
 	// glance is how many entries each new one checks for expiry, which keeps the
 	// dead to a fraction of the living.
 	glance = 4
-	// sweepEvery bounds the work that a flood causes while a shard is full.
+	// sweepEvery bounds the work that a flood causes while the map is nearly full.
 	sweepEvery = 100 * time.Millisecond
 )
 
@@ -29,15 +30,15 @@ var ErrFull = errors.New("the store in memory is full of live records; raise its
 type Map struct {
 	seed   maphash.Seed
 	epoch  time.Time
-	budget int64 // of each shard
+	budget int64
+	bytes  atomic.Int64
+	swept  atomic.Int64 // when all shards last were
 	shards [shardCount]shard
 }
 
 type shard struct {
 	mu      sync.Mutex
 	entries map[string]entry
-	bytes   int64
-	swept   time.Duration
 }
 
 type entry struct {
@@ -47,7 +48,7 @@ type entry struct {
 
 // New returns a Map that takes about maxBytes at most.
 func New(maxBytes int64) *Map {
-	m := &Map{seed: maphash.MakeSeed(), epoch: time.Now(), budget: maxBytes / shardCount}
+	m := &Map{seed: maphash.MakeSeed(), epoch: time.Now(), budget: maxBytes}
 	for i := range m.shards {
 		m.shards[i].entries = map[string]entry{}
 	}
@@ -57,49 +58,69 @@ func New(maxBytes int64) *Map {
 // Swap sets the key to next for ttl if its value is old, and returns the value
 // that it found. The empty string stands for no entry.
 func (m *Map) Swap(_ context.Context, key, old, next string, ttl time.Duration) (string, error) {
+	if old == "" && next != "" {
+		m.Usage() // which makes room
+	}
 	s := &m.shards[maphash.String(m.seed, key)%shardCount]
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Since(m.epoch)
 	found, ok := s.entries[key]
 	if ok && found.expires <= now {
-		s.remove(key, found)
+		m.remove(s, key, found)
 		found, ok = entry{}, false
 	}
 	if found.value != old {
 		return found.value, nil
 	}
 	if ok {
-		s.remove(key, found) // and its successor always has room, or finished work would be forgotten
-	} else if next != "" && !s.makeRoom(now, m.budget) {
-		return "", ErrFull
+		m.remove(s, key, found) // and its successor always has room, or finished work would be forgotten
+	} else if next != "" {
+		if m.dropExpired(s, now, glance); m.bytes.Load() >= m.budget {
+			return "", ErrFull
+		}
 	}
 	if next != "" {
 		s.entries[key] = entry{next, now + min(ttl, math.MaxInt64/2)}
-		s.bytes += size(key, next)
+		m.bytes.Add(size(key, next))
 	}
 	return old, nil
 }
 
 func size(key, value string) int64 { return int64(overhead + len(key) + len(value)) }
 
-func (s *shard) remove(key string, e entry) {
+func (m *Map) remove(s *shard, key string, e entry) {
 	delete(s.entries, key)
-	s.bytes -= size(key, e.value)
+	m.bytes.Add(-size(key, e.value))
 }
 
-func (s *shard) makeRoom(now time.Duration, budget int64) bool {
-	left := glance
-	if s.bytes >= budget && now-s.swept >= sweepEvery {
-		left, s.swept = len(s.entries), now
-	}
-	for key, e := range s.entries { // from a random place
+// dropExpired looks at up to n entries, from a random place.
+func (m *Map) dropExpired(s *shard, now time.Duration, n int) {
+	for key, e := range s.entries {
 		if e.expires <= now {
-			s.remove(key, e)
+			m.remove(s, key, e)
 		}
-		if left--; left <= 0 {
+		if n--; n <= 0 {
 			break
 		}
 	}
-	return s.bytes < budget
+}
+
+// Usage returns the bytes that entries take, and the most that they may. While the map is
+// nearly full, it drops those that have expired.
+func (m *Map) Usage() (used, capacity int64) {
+	if used = m.bytes.Load(); used < m.budget/4*3 {
+		return used, m.budget
+	}
+	now := time.Since(m.epoch)
+	if last := m.swept.Load(); int64(now)-last >= int64(sweepEvery) && m.swept.CompareAndSwap(last, int64(now)) {
+		// One shard for each interval that has passed, so that no call waits for all under load.
+		for turn := max(last/int64(sweepEvery), int64(now/sweepEvery)-shardCount); turn < int64(now/sweepEvery); turn++ {
+			s := &m.shards[turn%shardCount]
+			s.mu.Lock()
+			m.dropExpired(s, now, len(s.entries))
+			s.mu.Unlock()
+		}
+	}
+	return m.bytes.Load(), m.budget
 }

@@ -19,8 +19,9 @@ type Exchange struct {
 	Writer Writer
 
 	// These are atomic because a timeout handler leaves the inner layers running.
-	failure atomic.Pointer[Failure]
-	inner   atomic.Pointer[http.Request]
+	failure  atomic.Pointer[Failure]
+	inner    atomic.Pointer[http.Request]
+	answered atomic.Bool // see [Exchange.Answer]
 
 	mu    sync.Mutex
 	atEnd []func()
@@ -62,6 +63,15 @@ func (x *Exchange) Abort(err error) {
 func (x *Exchange) record(f *Failure) {
 	for ; x != nil; x = From(x.Context) {
 		x.failure.Store(f)
+	}
+}
+
+// Answer calls respond in place of a handler whose response was dropped. The handler's
+// failure does not count, even if its framework reports it later. x may be nil.
+func (x *Exchange) Answer(respond func()) {
+	x.record(nil)
+	if respond(); x != nil {
+		x.answered.Store(true)
 	}
 }
 

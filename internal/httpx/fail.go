@@ -17,6 +17,9 @@ func Fail(w http.ResponseWriter, r *http.Request, err error) {
 	problem.RequestID = weft.RequestID(ctx)
 	late := false
 	if x := From(ctx); x != nil {
+		if x.answered.Load() {
+			return
+		}
 		late = x.Writer.Status() != 0
 		x.Reach(r)
 		x.record(&Failure{Err: err, Status: problem.Status, Late: late})

@@ -105,11 +105,13 @@ func Chinese() map[string]string {
 
 		"others are changing the same data; try again": "数据正被他人修改，请重试",
 
-		"this was submitted already":                "请勿重复提交",
-		"this is still being processed":             "请求正在处理中，请勿重复提交",
-		"this key was used for a different request": "该幂等键已用于其他请求",
-		"this is being done elsewhere":              "该操作正在别处执行，请稍后再试",
-		"the work was interrupted":                  "操作被中断",
+		"the key of this submission is empty":                   "提交标识不能为空",
+		"too many of your submissions are on record; try later": "提交次数过多，请稍后再试",
+		"this was submitted already":                            "请勿重复提交",
+		"this is still being processed":                         "请求正在处理中，请勿重复提交",
+		"this key was used for a different request":             "该幂等键已用于其他请求",
+		"this is being done elsewhere":                          "该操作正在别处执行，请稍后再试",
+		"the work was interrupted":                              "操作被中断",
 
 		"there is no cache %q":                                       "缓存 %q 不存在",
 		"this cache cannot be cleared":                               "此缓存无法清空",

@@ -23,6 +23,8 @@ type Writer struct {
 	// Tap, if set, gets all of the response, and the handler is not told when the
 	// client has gone.
 	Tap Tap
+	// Drop, if set, is asked before the response begins. While it reports true, nothing is passed on.
+	Drop func() bool
 	// Intercept holds back a router's stock 404 or 405. See [Writer.Finish].
 	Intercept bool
 
@@ -45,7 +47,7 @@ func (w *Writer) HasBody() bool { return w.body.Load() }
 // WriteHeader implements [http.ResponseWriter].
 func (w *Writer) WriteHeader(status int) {
 	switch {
-	case w.held != 0 || w.Status() != 0:
+	case w.held != 0 || w.Status() != 0 || w.drops():
 	case status < http.StatusOK && status != http.StatusSwitchingProtocols:
 		w.ResponseWriter.WriteHeader(status)
 	case w.Intercept && (status == http.StatusNotFound || status == http.StatusMethodNotAllowed):
@@ -64,6 +66,8 @@ func (w *Writer) send(status int) {
 	w.status.Store(int32(status))
 }
 
+func (w *Writer) drops() bool { return w.Drop != nil && w.Status() == 0 && w.Drop() }
+
 // begin sends the status, if that is still to do.
 func (w *Writer) begin() {
 	if w.Status() == 0 {
@@ -73,6 +77,9 @@ func (w *Writer) begin() {
 
 // Write implements [http.ResponseWriter].
 func (w *Writer) Write(p []byte) (int, error) {
+	if w.drops() {
+		return len(p), nil
+	}
 	if w.held != 0 && (w.stock || len(p) == 0 || isStock(p)) {
 		w.stock = w.stock || len(p) > 0
 		return len(p), nil
@@ -129,7 +136,7 @@ func (w *Writer) Flush() { _ = w.FlushError() }
 
 // FlushError is Flush for [http.ResponseController].
 func (w *Writer) FlushError() error {
-	if w.stock {
+	if w.stock || w.drops() {
 		return nil
 	}
 	w.begin()

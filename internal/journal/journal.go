@@ -8,6 +8,7 @@ package journal
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -42,7 +43,6 @@ type Options struct {
 type Journal struct {
 	dir     string
 	options Options
-	lock    *flock.Flock
 	ready   chan struct{}
 
 	bytes atomic.Int64          // of all segments
@@ -51,7 +51,9 @@ type Journal struct {
 	// The locks are taken in this order.
 	reading sync.Mutex
 	writing sync.Mutex
-	file    *os.File // the active segment's, or nil
+	lock    *flock.Flock
+	locked  fs.FileInfo // its file
+	file    *os.File    // the active segment's, or nil
 	active  *segment
 	number  uint64 // of the last segment
 	spare   []byte
@@ -67,26 +69,50 @@ type Journal struct {
 	closed    bool // changed under all three locks
 }
 
-// Open opens the journal in dir, which it creates if need be, and locks.
+// Open opens the journal in dir, which it creates if need be, and locks. If dir is
+// empty, all records are held in memory.
 func Open(dir string, o Options) (*Journal, error) {
+	if dir == "" {
+		return &Journal{options: o, ready: make(chan struct{}, 1)}, nil
+	}
 	dir, err := filepath.Abs(dir)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
-	}
 	if err != nil {
-		return nil, fmt.Errorf("%w; give a folder that the service may write to", err)
+		return nil, err
 	}
-	j := &Journal{dir: dir, options: o, lock: flock.New(filepath.Join(dir, "lock")), ready: make(chan struct{}, 1)}
-	if locked, err := j.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("%w; give a folder that the service may write to", err)
-	} else if !locked {
-		return nil, fmt.Errorf("the journal in %s is in use; give each process, and each App, a folder of its own", dir)
+	j := &Journal{dir: dir, options: o, ready: make(chan struct{}, 1)}
+	if err := j.lockFolder(); err != nil {
+		return nil, err
 	}
 	if err := j.load(); err != nil {
 		return nil, errors.Join(err, j.lock.Unlock())
 	}
 	j.probe() // a full disk is no error here, since delivering the backlog may fix it
 	return j, nil
+}
+
+// lockFolder makes the folder and locks it, unless it is locked already. That is repeated,
+// as someone may delete it.
+func (j *Journal) lockFolder() error {
+	path := filepath.Join(j.dir, "lock")
+	if now, err := os.Stat(path); err == nil && os.SameFile(now, j.locked) {
+		return nil
+	}
+	lock, locked := flock.New(path), false
+	err := os.MkdirAll(j.dir, 0o700)
+	if err == nil {
+		locked, err = lock.TryLock()
+	}
+	if err != nil {
+		return fmt.Errorf("%w; give a folder that the service may write to", err)
+	} else if !locked {
+		return fmt.Errorf("the journal in %s is in use; give each process, and each App, a folder of its own", j.dir)
+	}
+	if j.lock != nil {
+		_ = j.lock.Unlock() // of a file that is gone
+	}
+	j.lock = lock
+	j.locked, _ = lock.Stat() // without it, the next call reports the folder as in use
+	return nil
 }
 
 // Dir returns the folder's absolute path.
@@ -150,7 +176,7 @@ func (j *Journal) Close() error {
 		return nil
 	}
 	var err error
-	if j.Backlog().Records > 0 {
+	if j.Backlog().Records > 0 && j.dir != "" {
 		if err = j.writeHeld(); err == nil && j.file != nil {
 			err = j.file.Sync()
 		}
@@ -163,12 +189,16 @@ func (j *Journal) Close() error {
 	j.mu.Unlock()
 	for _, h := range held {
 		j.overflow(h.frames)
+		close(h.safe)
 	}
 	for _, s := range j.snapshot() {
 		err = errors.Join(err, j.trim(s))
 		s.closeReader()
 	}
-	return errors.Join(err, j.lock.Unlock())
+	if j.lock != nil {
+		err = errors.Join(err, j.lock.Unlock())
+	}
+	return err
 }
 
 func (j *Journal) overflow(frames []byte) {

@@ -183,15 +183,33 @@ func TestDamageIsReportedAndWhatFollowsIsKept(t *testing.T) {
 	}
 }
 
-func TestADeletedSegmentIsReported(t *testing.T) {
+func TestACutSegmentIsReported(t *testing.T) {
 	j := open(t, t.TempDir(), Options{})
 	j.Append([]byte("lost"), false)
-	check(t, os.Remove(j.active.path))
+	check(t, os.Truncate(j.active.path, 0))
 	if got, damage := drain(t, j); got != nil || len(damage) != 1 {
 		t.Fatal(got, damage)
 	}
 	j.Append([]byte("kept"), false)
 	if got, _ := drain(t, j); !slices.Equal(got, []string{"kept"}) {
+		t.Error(got)
+	}
+}
+
+func TestADeletedFolderLosesNothingAndIsMadeAndLockedAgain(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "j")
+	j := open(t, dir, Options{})
+	j.Append([]byte("before"), false)
+	check(t, os.RemoveAll(dir))
+	if got, damage := drain(t, j); !slices.Equal(got, []string{"before"}) || damage != nil {
+		t.Fatal(got, damage)
+	}
+	j.Append([]byte("after"), false)
+	if _, err := Open(dir, Options{}); err == nil || !strings.Contains(err.Error(), "in use") {
+		t.Errorf("a second journal has opened the folder: %v", err)
+	}
+	check(t, j.Close())
+	if got, _ := drain(t, open(t, dir, Options{})); !slices.Equal(got, []string{"after"}) {
 		t.Error(got)
 	}
 }
@@ -212,7 +230,8 @@ func TestALaterFormatIsRefusedAndLeftAlone(t *testing.T) {
 func breakDisk(t *testing.T, j *Journal) (mend func()) {
 	j.file.Close()
 	check(t, os.Rename(j.dir, j.dir+".away"))
-	return func() { check(t, os.Rename(j.dir+".away", j.dir)) }
+	check(t, os.WriteFile(j.dir, nil, 0o600))
+	return func() { check(t, errors.Join(os.Remove(j.dir), os.Rename(j.dir+".away", j.dir))) }
 }
 
 func TestRecordsThatTheDiskRefusesAreHeldUntilItRecovers(t *testing.T) {
@@ -244,6 +263,9 @@ func TestRecordsThatTheDiskRefusesAreHeldUntilItRecovers(t *testing.T) {
 func TestHeldRecordsLandOrOverflowWhileTheDiskStaysBroken(t *testing.T) {
 	var overflowed []string
 	j := open(t, filepath.Join(t.TempDir(), "j"), Options{Overflow: func(p []byte) { overflowed = append(overflowed, string(p)) }})
+	j.Append([]byte("first"), false)
+	j.seal()
+	drain(t, j) // which deletes the segment while that can be done
 	breakDisk(t, j)
 	j.Append([]byte("shipped"), false)
 	got, _ := drain(t, j)

@@ -2,6 +2,8 @@ package journal
 
 import (
 	"errors"
+	"io/fs"
+	"os"
 	"slices"
 )
 
@@ -101,10 +103,17 @@ func (j *Journal) lease(b *Batch, s *segment) (bool, error) {
 	if len(data) == 0 {
 		b.Damage, used = append(b.Damage, Damage{Path: s.path, Offset: s.next}), left
 		j.abandon(s)
+	} else if !sealed && isGone(s.path) { // so that later records outlast a crash
+		j.abandon(s)
 	}
 	b.segment, b.start, b.More = s, s.next, used < left || sealed
 	s.leases, s.next = append(s.leases, s.next), s.next+used
 	return true, nil
+}
+
+func isGone(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // abandon stops writes to a segment whose file someone has deleted or cut.

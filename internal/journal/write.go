@@ -9,11 +9,12 @@ import (
 
 const probeEvery = 250 * time.Millisecond
 
-// heldFrames are those of a write that failed.
+// heldFrames are those of a write that failed, or of a journal without a folder.
 type heldFrames struct {
 	frames  []byte
 	records int64
 	leased  bool
+	safe    chan struct{} // closed when they are held no more
 }
 
 // Append adds a record of at most [MaxPayload] bytes, even past the bound. When it
@@ -22,10 +23,18 @@ type heldFrames struct {
 //
 // Callers that arrive together share a write, which costs more than all else
 // here. If more are expected, the first lets those that are ready to run join it.
-func (j *Journal) Append(payload []byte, moreExpected bool) {
-	if len(payload) > MaxPayload {
-		j.options.Overflow(payload)
-		return
+//
+// Without a folder it returns a channel that is closed when the record has left memory.
+func (j *Journal) Append(payload []byte, moreExpected bool) (safe <-chan struct{}) {
+	if j.dir == "" {
+		defer j.announce()
+		safe = j.hold(appendFrame(nil, payload), 1)
+	}
+	if len(payload) > MaxPayload || j.dir == "" {
+		if safe == nil {
+			j.options.Overflow(payload)
+		}
+		return safe
 	}
 	j.mu.Lock()
 	j.queue = appendFrame(j.queue, payload)
@@ -36,13 +45,14 @@ func (j *Journal) Append(payload []byte, moreExpected bool) {
 		written := j.written
 		j.mu.Unlock()
 		<-written
-		return
+		return nil
 	}
 	j.mu.Unlock()
 	if moreExpected {
 		runtime.Gosched()
 	}
 	j.writeQueue()
+	return nil
 }
 
 func (j *Journal) writeQueue() {
@@ -55,7 +65,7 @@ func (j *Journal) writeQueue() {
 	if written != nil {
 		defer close(written)
 	}
-	if j.closed || j.write(frames, records) != nil && !j.hold(frames, records) {
+	if j.closed || j.write(frames, records) != nil && j.hold(frames, records) == nil {
 		j.overflow(frames)
 	}
 	if j.spare = frames; cap(frames) > maxSegment {
@@ -64,15 +74,17 @@ func (j *Journal) writeQueue() {
 	j.announce()
 }
 
-func (j *Journal) hold(frames []byte, records int64) bool {
+// hold returns nil if there is no room.
+func (j *Journal) hold(frames []byte, records int64) (safe chan struct{}) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.heldBytes+len(frames) > maxHeld {
-		return false
+	if j.closed || j.heldBytes+len(frames) > maxHeld {
+		return nil
 	}
-	j.held = append(j.held, &heldFrames{frames: slices.Clone(frames), records: records})
+	safe = make(chan struct{})
+	j.held = append(j.held, &heldFrames{frames: slices.Clone(frames), records: records, safe: safe})
 	j.heldBytes += len(frames)
-	return true
+	return safe
 }
 
 // forget drops held frames that are safe elsewhere.
@@ -80,8 +92,11 @@ func (j *Journal) forget(safe []*heldFrames) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, h := range safe {
-		j.heldBytes -= len(h.frames)
-		h.frames = nil
+		if h.frames != nil && !j.closed {
+			j.heldBytes -= len(h.frames)
+			h.frames = nil
+			close(h.safe)
+		}
 	}
 	j.held = slices.DeleteFunc(j.held, func(h *heldFrames) bool { return h.frames == nil })
 }
@@ -156,6 +171,9 @@ func (j *Journal) fail(err error) error {
 
 // begin starts a new active segment.
 func (j *Journal) begin() error {
+	if err := j.lockFolder(); err != nil {
+		return err
+	}
 	j.number++
 	path := j.segmentPath(j.number)
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
@@ -170,7 +188,8 @@ func (j *Journal) begin() error {
 		os.Remove(path)
 		return err
 	}
-	j.file, j.active = file, &segment{path: path, size: headerSize, delivered: headerSize, next: headerSize}
+	reader, _ := os.OpenFile(path, os.O_RDWR, 0) // now, so that it can be read even if it is deleted
+	j.file, j.active = file, &segment{path: path, reader: reader, size: headerSize, delivered: headerSize, next: headerSize}
 	j.bytes.Add(headerSize)
 	j.mu.Lock()
 	defer j.mu.Unlock()

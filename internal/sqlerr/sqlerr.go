@@ -3,6 +3,10 @@
 package sqlerr
 
 import (
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
 	"reflect"
 	"slices"
 	"strings"
@@ -102,4 +106,27 @@ func (r Reply) ReadOnly() bool {
 		option, mode = 1290, 1836
 	)
 	return r.state == transaction || r.is(dialect.MySQL, option, mode)
+}
+
+// LockTimedOut reports whether MySQL has given up waiting for a row.
+func (r Reply) LockTimedOut() bool { return r.is(dialect.MySQL, 1205) }
+
+// Down reports whether the database could not be reached, has dropped the connection, or
+// takes no work for now. The end of a context is none of these.
+func Down(err error) bool {
+	const (
+		connection, shutdown, crowded = "08", "57P0", "53300"
+		killed, idle                  = 1927, 4031 // MySQL's others have the first state
+	)
+	if r := Of(err); r.From != 0 {
+		return strings.HasPrefix(r.state, connection) || strings.HasPrefix(r.state, shutdown) || r.state == crowded || r.is(dialect.MySQL, killed, idle)
+	}
+	if err == nil {
+		return false
+	}
+	_, network := errors.AsType[*net.OpError](err)
+	_, lookup := errors.AsType[*net.DNSError](err)
+	text := err.Error() // MySQL's driver and pgx have no types for these
+	return network || lookup || errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		strings.HasSuffix(text, "invalid connection") || strings.HasSuffix(text, "conn closed")
 }

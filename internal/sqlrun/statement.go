@@ -4,20 +4,11 @@ package sqlrun
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"strconv"
 	"strings"
 
 	"github.com/weft/weft/dialect"
 )
-
-// Check returns an error unless d is one of the dialects.
-func Check(d dialect.Dialect) error {
-	if d < dialect.Postgres || d > dialect.SQLite {
-		return errors.New("the dialect is not set; pass dialect.Postgres, dialect.MySQL or dialect.SQLite")
-	}
-	return nil
-}
 
 // Bind turns each ? of text into the dialect's placeholder, numbered from first.
 // The text must have no ? that is not a parameter.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/parser"
-	"go/token"
 	"go/types"
 	"path/filepath"
 	"regexp"
@@ -40,20 +39,24 @@ type cachedReads struct {
 	ignored   ignored
 }
 
-// newCachedReads follows calls through the functions of pkgs, apart from weft's
-// own: what those read, weft follows at run time.
 func newCachedReads(pkgs []*packages.Package, ignored ignored) cachedReads {
-	c := cachedReads{make(map[string]function), ignored}
+	return cachedReads{declaredFunctions(pkgs), ignored}
+}
+
+// declaredFunctions returns those of pkgs by their full names, apart from weft's own: what
+// those do, weft follows at run time.
+func declaredFunctions(pkgs []*packages.Package) map[string]function {
+	functions := make(map[string]function)
 	for _, pkg := range pkgs {
 		for _, f := range pkg.Syntax {
 			for _, decl := range f.Decls {
 				if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil && !isWeft(pkg) {
-					c.functions[pkg.TypesInfo.Defs[decl.Name].(*types.Func).FullName()] = function{decl, pkg.TypesInfo}
+					functions[pkg.TypesInfo.Defs[decl.Name].(*types.Func).FullName()] = function{decl, pkg.TypesInfo}
 				}
 			}
 		}
 	}
-	return c
+	return functions
 }
 
 func isWeft(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Path == weftModule }
@@ -98,25 +101,20 @@ func cacheKeys(pass *analysis.Pass) map[string][]ast.Expr {
 	if !slices.ContainsFunc(pass.Pkg.Imports(), func(p *types.Package) bool { return p.Path() == cachePackage }) {
 		return nil
 	}
-	fset, keys := token.NewFileSet(), make(map[string][]ast.Expr)
-	pkg, _ := directive.Scan(fset, filepath.Dir(pass.Fset.Position(pass.Files[0].Package).Filename), nil) // gen reports its errors
-	if pkg == nil {
-		return nil
-	}
-	for _, t := range pkg.Types {
-		for _, body := range t.Bodies {
-			for _, d := range body.Directives { // the method's own come last, and replace its type's
-				if name := strings.ToLower(d.Name()); name != "cache" && name != "cache.batch" {
-					continue
+	bodies, keys := map[string]map[string]*directive.Directive{}, make(map[string][]ast.Expr)
+	collectDirectives(pass.Fset.Position(pass.Files[0].Package).Filename, bodies)
+	for at, own := range bodies {
+		for _, name := range [...]string{"cache", "cache.batch"} {
+			d, has := own[name]
+			if !has {
+				continue
+			}
+			keys[at] = nil
+			key, _ := d.Arg("key")
+			for _, part := range key.Parts {
+				if expr, err := parser.ParseExpr(part.Text); part.Expr && err == nil {
+					keys[at] = append(keys[at], expr)
 				}
-				var exprs []ast.Expr
-				key, _ := d.Arg("key")
-				for _, part := range key.Parts {
-					if expr, err := parser.ParseExpr(part.Text); part.Expr && err == nil {
-						exprs = append(exprs, expr)
-					}
-				}
-				keys[fset.Position(body.Decl.Pos()).String()] = exprs
 			}
 		}
 	}

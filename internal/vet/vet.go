@@ -27,6 +27,45 @@ type Finding struct {
 
 // Run applies every check to the packages that the patterns name within dir.
 func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) {
+	return run(ctx, dir, patterns, check)
+}
+
+// Escapes is [Run] with only the checks for work that escapes //weft:tx. It also reports what
+// that work does in the user's other packages.
+func Escapes(ctx context.Context, dir string, patterns []string) ([]Finding, error) {
+	return run(ctx, dir, patterns, func(pkgs, sources []*packages.Package) []Finding {
+		ignored := findIgnored(sources)
+		findings := escapes(sources, ignored, poolWrites, GORMContext)
+		for _, pkg := range pkgs {
+			DroppedDB(newPass(pkg, ignored.has, &findings))
+		}
+		return findings
+	})
+}
+
+// escapes applies checks to the code that can run under //weft:tx.
+func escapes(sources []*packages.Package, ignored ignored, checks ...func(*analysis.Pass)) (findings []Finding) {
+	code := findTransactional(sources, declaredFunctions(sources))
+	for _, pkg := range sources {
+		for _, check := range checks {
+			check(newPass(pkg, func(pos token.Pos) bool { return ignored.has(pos) || !code.has(pos) }, &findings))
+		}
+	}
+	for i := range findings {
+		findings[i].Message += ", or mark it " + ignoreComment + " if that is meant"
+	}
+	return findings
+}
+
+func newPass(pkg *packages.Package, skip func(token.Pos) bool, into *[]Finding) *analysis.Pass {
+	return &analysis.Pass{Fset: pkg.Fset, Files: pkg.Syntax, Pkg: pkg.Types, TypesInfo: pkg.TypesInfo, Report: func(d analysis.Diagnostic) {
+		if !skip(d.Pos) {
+			*into = append(*into, newFinding(pkg.Fset, d))
+		}
+	}}
+}
+
+func run(ctx context.Context, dir string, patterns []string, check func(pkgs, sources []*packages.Package) []Finding) ([]Finding, error) {
 	// Export data is enough for the dependencies, apart from the user's own.
 	config := &packages.Config{Context: ctx, Dir: dir, Fset: token.NewFileSet(), Mode: packages.LoadSyntax | packages.NeedModule}
 	pkgs, err := packages.Load(config, patterns...)
@@ -57,12 +96,7 @@ func check(pkgs, sources []*packages.Package) (findings []Finding) {
 	ignored := findIgnored(sources)
 	reads := newCachedReads(sources, ignored)
 	for _, pkg := range pkgs {
-		pass := &analysis.Pass{Fset: pkg.Fset, Files: pkg.Syntax, Pkg: pkg.Types, TypesInfo: pkg.TypesInfo}
-		pass.Report = func(d analysis.Diagnostic) {
-			if !ignored.has(d.Pos) {
-				findings = append(findings, newFinding(pkg.Fset, d))
-			}
-		}
+		pass := newPass(pkg, ignored.has, &findings)
 		DirectBody(pass)
 		Unwoven(pass)
 		GinContext(pass, peers)
@@ -72,10 +106,11 @@ func check(pkgs, sources []*packages.Package) (findings []Finding) {
 		}
 		reads.report(pass)
 	}
-	return findings
+	return append(findings, escapes(sources, ignored, poolWrites)...)
 }
 
-// withOwnImports adds the source of the user's packages that pkgs import, if any of pkgs caches.
+// withOwnImports adds the source of the user's packages that pkgs import, if any of pkgs caches
+// or has transactions.
 func withOwnImports(config *packages.Config, pkgs []*packages.Package) ([]*packages.Package, error) {
 	var paths []string
 	for pkg := range packages.Postorder(pkgs) {
@@ -83,7 +118,7 @@ func withOwnImports(config *packages.Config, pkgs []*packages.Package) ([]*packa
 			paths = append(paths, pkg.PkgPath)
 		}
 	}
-	if len(paths) == 0 || !slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return p.Imports[cachePackage] != nil }) {
+	if len(paths) == 0 || !slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return p.Imports[cachePackage] != nil || p.Imports[txPackage] != nil }) {
 		return pkgs, nil
 	}
 	imported, err := packages.Load(config, paths...)

@@ -16,6 +16,9 @@ func (t *tier) Claim(ctx context.Context, cacheName string, refs []driver.Ref) (
 	if t.onReplica.Load() {
 		return nil, errReplica
 	}
+	if !t.memory.spend(entryOverhead * len(refs)) {
+		return nil, errNoRoom
+	}
 	results, err := t.run(ctx, t.generationCall(cacheName))
 	if err != nil {
 		return nil, err
@@ -51,8 +54,12 @@ func (t *tier) Claim(ctx context.Context, cacheName string, refs []driver.Ref) (
 
 func (t *tier) Write(ctx context.Context, cacheName string, writes []driver.Write) ([]bool, error) {
 	calls := make([]call, len(writes), len(writes)+1)
+	noRoom := make([]bool, len(writes))
 	for i, w := range writes {
 		n, mark, data := t.names(cacheName, w.Ref), w.Ticket[:markSize], w.Data
+		if noRoom[i] = data != "" && !t.memory.spend(len(data)+len(data)/4); noRoom[i] { // Redis rounds sizes up
+			data = ""
+		}
 		if w.Ref.Plain == "" && data != "" {
 			data = mark + data
 		}
@@ -69,7 +76,7 @@ func (t *tier) Write(ctx context.Context, cacheName string, writes []driver.Writ
 	good := make([]bool, len(writes))
 	for i, w := range writes {
 		stored, _ := results[i].AsBool()
-		good[i] = stored && w.Ticket[tokenSize:markSize] == generation
+		good[i] = stored && !noRoom[i] && w.Ticket[tokenSize:markSize] == generation
 	}
 	return good, err
 }

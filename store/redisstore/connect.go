@@ -66,7 +66,7 @@ func tune(options *rueidis.ClientOption, timeout time.Duration) {
 	// so it would wait for ever for one that hangs.
 	options.Dialer.KeepAlive = time.Second
 	options.Sentinel.Dialer, options.Sentinel.TLSConfig = options.Dialer, options.TLSConfig
-	options.Sentinel.Dialer.ControlContext = new(pacer).wait
+	options.Sentinel.Dialer.ControlContext = (&pacer{options: options}).wait
 	// Otherwise it learns of a change only by an event, which it may miss, or by a redirection.
 	options.Sentinel.TopologyRefreshInterval = time.Second
 	options.ClusterOption.ShardsRefreshInterval = 2 * time.Second

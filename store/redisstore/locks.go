@@ -41,6 +41,9 @@ func ownerOf(value string) lock.Owner {
 }
 
 func (l locks) Acquire(_ context.Context, name string, owner lock.Owner, ttl time.Duration) (bool, error) {
+	if err := l.Check(); err != nil {
+		return false, err
+	}
 	own := holder(owner)
 	found, err := l.swap(l.lockPrefix+name, "", own, roundUp(ttl))
 	return err == nil && (found == "" || found == own), err // a client may send it twice

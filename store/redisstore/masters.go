@@ -27,8 +27,7 @@ func (s *server) answeringMasters(ctx context.Context) (masters []master, errs e
 		nodes.Go(func() {
 			reply := s.ask(ctx, node, node.B().Info().Section("replication").Build())
 			info, err := reply.ToString()
-			_, rest, _ := strings.Cut(info, "master_replid:")
-			id, _, _ := strings.Cut(rest, "\r")
+			id := infoField(info, "master_replid")
 			mu.Lock()
 			defer mu.Unlock()
 			switch {

@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/redis/rueidis"
 
@@ -13,7 +14,9 @@ import (
 // so that whatever is waiting takes one round trip.
 type operations struct {
 	*server
-	batcher *batcher[operation, outcome]
+	batcher       *batcher[operation, outcome]
+	large         chan struct{} // a place for each large record that is on its way
+	largeFailures atomic.Int64
 }
 
 // An operation on a key is a take if it has a count, and otherwise a swap.
@@ -33,7 +36,7 @@ type outcome struct {
 type pending = request[operation, outcome]
 
 func newOperations(app *weft.App, s *server) (o *operations, err error) {
-	o = &operations{server: s}
+	o = &operations{server: s, large: make(chan struct{}, maxLarge)}
 	o.batcher, err = newBatcher(app, s.timeout, (*operation).size, o.sendBatch)
 	return o, err
 }

@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -15,17 +16,82 @@ type swap struct {
 	ttl       time.Duration
 }
 
-func (o *operations) swap(key, old, next string, ttl time.Duration) (found string, _ error) {
+const (
+	// A larger record travels alone, so that it holds up no batch. swap.lua has this number too.
+	maxBatched = 16 << 10
+	maxLarge   = 4 // of those at once
+	// largeWait is in addition to the timeout, which a healthy Redis would pass under a crowd of them.
+	largeWait = 30 * time.Second
+)
+
+// errLarge is the batch's answer for a record that it has left unread.
+var errLarge = errors.New("the record is too large for a batch")
+
+func (o *operations) swap(key, old, next string, ttl time.Duration) (found string, err error) {
 	question := operation{key: key, swap: swap{old, next, ttl}}
-	if o.isCluster() {
+	switch {
+	case question.size() > maxBatched:
+		err = errLarge
+	case o.isCluster():
 		// Each key needs a call of its own there, and in a batch a master that hangs
 		// would hold up the renewal of locks on all others.
 		alone := &pending{question: question}
 		o.sendBatch(context.Background(), []*pending{alone})
-		return alone.answer.found, alone.err
+		found, err = alone.answer.found, alone.err
+	default:
+		var result outcome
+		result, err = o.batcher.ask(question)
+		found = result.found
 	}
-	result, err := o.batcher.ask(question)
-	return result.found, err
+	if errors.Is(err, errLarge) {
+		return o.swapLarge(&question)
+	}
+	return found, err
+}
+
+// swapLarge waits for its turn while those ahead of it succeed.
+func (o *operations) swapLarge(q *operation) (_ string, err error) {
+	failures := o.largeFailures.Load()
+	select {
+	case o.large <- struct{}{}:
+		defer func() { <-o.large }()
+	case <-time.After(largeWait):
+		return "", errBacklog
+	}
+	if o.largeFailures.Load() != failures {
+		return "", errBacklog
+	}
+	defer func() {
+		if errors.Is(err, context.DeadlineExceeded) {
+			o.largeFailures.Add(1)
+		}
+	}()
+	ctx := context.Background()
+	if q.old == "" { // as for a replay, which a script would take several times as long to copy
+		results, err := o.do(ctx, o.client.B().Get().Key(q.key).Build())
+		if found, _ := results[0].ToString(); err != nil || found != "" {
+			return found, err
+		}
+	}
+	results, err := o.run(ctx, call{swapScript, []string{q.key}, []string{q.old, q.next, millis(q.ttl), "whole"}})
+	if err != nil {
+		return "", err
+	}
+	replies, err := results[0].ToArray()
+	if err != nil || len(replies) != 1 {
+		return "", errors.Join(errReply, err)
+	}
+	return q.found(&replies[0])
+}
+
+func (q *operation) found(reply *rueidis.RedisMessage) (string, error) {
+	if !reply.IsInt64() {
+		return reply.ToString()
+	}
+	if swapped, _ := reply.AsBool(); !swapped {
+		return "", errLarge
+	}
+	return q.old, nil
 }
 
 func (o *operations) swapAll(swaps []*pending) bulk {
@@ -35,13 +101,10 @@ func (o *operations) swapAll(swaps []*pending) bulk {
 		keys[i], args = q.key, append(args, q.old, q.next, millis(q.ttl))
 	}
 	return bulk{call{swapScript, keys, args}, func(i int, reply []rueidis.RedisMessage, err error) {
-		switch r := swaps[i]; {
-		case err != nil:
+		if r := swaps[i]; err != nil {
 			r.err = err
-		case reply[0].IsInt64():
-			r.answer.found = r.question.old
-		default:
-			r.answer.found, r.err = reply[0].ToString()
+		} else {
+			r.answer.found, r.err = r.question.found(&reply[0])
 		}
 	}}
 }
@@ -57,6 +120,9 @@ func newSubmissions(o *operations) dedupe.Store {
 }
 
 func (s submissions) Swap(_ context.Context, key, old, next string, ttl time.Duration) (string, error) {
+	if err := s.Check(); err != nil && old == "" {
+		return "", err
+	}
 	return s.swap(s.prefix+dedupeKind+key, old, next, ttl)
 }
 

@@ -32,6 +32,7 @@ type config struct {
 	cache                       driver.Bounds
 	limit                       limit.Bounds
 	lockPrefix, lockEnvironment string
+	mayEvict                    bool
 	configure                   []func(*rueidis.ClientOption)
 }
 
@@ -55,6 +56,10 @@ func LimitKeys(n int) Option { return func(c *config) { c.limit.MaxKeys = n } }
 func LockKeys(prefix, environment string) Option {
 	return func(c *config) { c.lockPrefix, c.lockEnvironment = prefix, environment }
 }
+
+// AllowEviction lets locks and dedupe use a Redis whose maxmemory-policy evicts keys. When
+// that is full, a lock may get a second holder, and a duplicate outside a transaction may run.
+func AllowEviction() Option { return func(c *config) { c.mayEvict = true } }
 
 // Configure changes the options of the client that [Use] makes, for what a URL
 // cannot say, such as a certificate authority.
@@ -119,8 +124,9 @@ func newConfig(options []Option) (config, error) {
 
 func install(app *weft.App, client rueidis.Client, c config) error {
 	s := &server{client: client, prefix: app.Name() + ":weft:", timeout: c.timeout}
+	s.memory.mayEvict = c.mayEvict
 	o, err := newOperations(app, s)
-	if err == nil {
+	if err = errors.Join(err, s.watchMemory(app)); err == nil {
 		err = weft.Options(
 			cache.UseStore(&tier{server: s}, c.cache),
 			limit.UseStore(counters{o}, c.limit),

@@ -25,6 +25,7 @@ type server struct {
 	client  rueidis.Client
 	prefix  string
 	timeout time.Duration
+	memory  memory
 	queued  atomic.Int32 // calls that the client may hold
 }
 

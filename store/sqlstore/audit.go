@@ -69,7 +69,7 @@ func (a *Audit) insertRows(ctx context.Context, part []audit.Record) error {
 			args = append(args, d.textValue(storable(*c.of(r), c.maxBytes)))
 		}
 	}
-	_, err := a.exec(ctx, a.db, insertInto()+valuesOf(len(part), row)+d.orSkip("app", "id"), args...)
+	_, err := a.db.Exec(ctx, a.db.Pool, insertInto()+valuesOf(len(part), row)+d.orSkip("app", "id"), args...)
 	return err
 }
 
@@ -94,9 +94,9 @@ func (a *Audit) insertArrays(ctx context.Context, part []audit.Record) error {
 	statement = insertInto() + statement
 	// ON CONFLICT searches the primary key twice for each row. Records seldom come
 	// again, so it is kept for when they do.
-	_, err := a.exec(ctx, a.db, statement, args...)
+	_, err := a.db.Exec(ctx, a.db.Pool, statement, args...)
 	if sqlerr.Of(err).Refused() {
-		_, err = a.exec(ctx, a.db, statement+postgres.orSkip("app", "id"), args...)
+		_, err = a.db.Exec(ctx, a.db.Pool, statement+postgres.orSkip("app", "id"), args...)
 	}
 	return err
 }

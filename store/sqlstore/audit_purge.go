@@ -34,7 +34,7 @@ func (a *Audit) Purge(ctx context.Context, before time.Time) (deleted int64, err
 				return err
 			}
 			from, args := a.withIDs(ids)
-			result, err := a.exec(ctx, a.db, "DELETE"+from, args...)
+			result, err := a.db.Exec(ctx, a.db.Pool, "DELETE"+from, args...)
 			if err != nil {
 				return err
 			}

@@ -64,7 +64,7 @@ func (a *Audit) load(ctx context.Context, ids []audit.ID) (records []audit.Recor
 		columns = append(columns, a.dialect.textOf(c.name))
 	}
 	from, args := a.withIDs(ids)
-	err = a.query(ctx, a.db, "SELECT "+strings.Join(columns, ", ")+from, args, func(rows *sql.Rows) error {
+	err = a.db.Query(ctx, a.db.Pool, "SELECT "+strings.Join(columns, ", ")+from, args, func(rows *sql.Rows) error {
 		records = append(records, audit.Record{})
 		return scanRecord(rows, &records[len(records)-1])
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/audit"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 // Every index ends in (app, id), and ids sort by time. So a page is a short walk
@@ -17,16 +18,16 @@ import (
 func (a *Audit) search(ctx context.Context, q audit.Query, limit int) (ids []audit.ID, err error) {
 	statement, args := a.searchStatement(q, limit)
 	if a.dialect == postgres {
-		err = a.transact(ctx, func(ctx context.Context, tx session) error {
+		err = a.db.Transact(ctx, "BEGIN", func(ctx context.Context, tx sqlrun.Session) error {
 			// PostgreSQL takes no hints. But if it may not sort, one index alone has the order.
-			_, err := a.exec(ctx, tx, "SELECT set_config('enable_sort', 'off', true), set_config('enable_incremental_sort', 'off', true)")
+			_, err := a.db.Exec(ctx, tx, "SELECT set_config('enable_sort', 'off', true), set_config('enable_incremental_sort', 'off', true)")
 			if err == nil {
 				ids, err = a.selectIDs(ctx, tx, statement, args...)
 			}
 			return err
 		})
 	} else {
-		ids, err = a.selectIDs(ctx, a.db, statement, args...)
+		ids, err = a.selectIDs(ctx, a.db.Pool, statement, args...)
 	}
 	slices.SortFunc(ids, newestFirst)
 	return ids[:min(len(ids), limit)], err

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/weft/weft/audit"
+	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 var (
@@ -16,7 +18,7 @@ var (
 	audit1SQLite string
 )
 
-var auditTables = component{"audit", func(d flavor) [][]string {
+var auditTables = sqlrun.Component{Name: "audit", Versions: func(d dialect.Dialect) [][]string {
 	return [][]string{split(pick(d, audit1Postgres, audit1MySQL, audit1SQLite))}
 }}
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 // A flavor is a dialect, with the ways in which this package spells it.
@@ -17,19 +18,11 @@ const (
 	sqlite   = flavor(dialect.SQLite)
 )
 
-// pick returns the dialect's own of three values.
-func pick[T any](d flavor, onPostgres, onMySQL, onSQLite T) T {
-	return [...]T{onPostgres, onMySQL, onSQLite}[d-postgres]
+func pick[D flavor | dialect.Dialect, T any](d D, onPostgres, onMySQL, onSQLite T) T {
+	return sqlrun.Pick(dialect.Dialect(d), onPostgres, onMySQL, onSQLite)
 }
 
-// orSkip ends an INSERT that leaves out the rows whose primary key is taken. Unlike
-// INSERT IGNORE, it hides no other error.
-func (d flavor) orSkip(key ...string) string {
-	if d == mysql {
-		return " ON DUPLICATE KEY UPDATE " + key[0] + " = " + key[0]
-	}
-	return " ON CONFLICT (" + strings.Join(key, ", ") + ") DO NOTHING"
-}
+func (d flavor) orSkip(key ...string) string { return sqlrun.OrSkip(dialect.Dialect(d), key...) }
 
 // Times travel as text in UTC, which no driver's setting and no session's zone shifts.
 const timeLayout = "2006-01-02 15:04:05.000000"

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 
 	"github.com/weft/weft/audit"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 func (d flavor) idValue(id audit.ID) any {
@@ -37,8 +38,8 @@ func (id *scannedID) Scan(value any) error {
 	return (*audit.ID)(id).UnmarshalText([]byte(text.String))
 }
 
-func (d database) selectIDs(ctx context.Context, on session, statement string, args ...any) (ids []audit.ID, err error) {
-	err = d.query(ctx, on, statement, args, func(rows *sql.Rows) error {
+func (d database) selectIDs(ctx context.Context, on sqlrun.Session, statement string, args ...any) (ids []audit.ID, err error) {
+	err = d.db.Query(ctx, on, statement, args, func(rows *sql.Rows) error {
 		ids = append(ids, audit.ID{})
 		return rows.Scan((*scannedID)(&ids[len(ids)-1]))
 	})

@@ -68,7 +68,7 @@ func LockSchema(d dialect.Dialect, options ...LockOption) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return l.createTable() + ";\n\n" + markTables.script(l.dialect), nil
+	return l.createTable() + ";\n\n" + markTables.Script(d), nil
 }
 
 const identifier = `[\pL_][\pL\pN_]*`

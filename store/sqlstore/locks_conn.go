@@ -32,11 +32,11 @@ func (l *locks) connected(ctx context.Context, work func(lockConn) error) error 
 	}
 	if set != restore {
 		defer func() {
-			if _, err := l.exec(context.WithoutCancel(ctx), conn, restore); err != nil {
+			if _, err := l.db.Exec(context.WithoutCancel(ctx), conn, restore); err != nil {
 				sqlrun.Discard(conn)
 			}
 		}()
-		if _, err := l.exec(ctx, conn, set); err != nil {
+		if _, err := l.db.Exec(ctx, conn, set); err != nil {
 			return err
 		}
 	}
@@ -45,7 +45,7 @@ func (l *locks) connected(ctx context.Context, work func(lockConn) error) error 
 
 func (l *locks) connect(ctx context.Context) (*sql.Conn, error) {
 	full := func() bool {
-		stats := l.db.Stats()
+		stats := l.db.Pool.Stats()
 		return stats.MaxOpenConnections > 0 && stats.InUse >= stats.MaxOpenConnections
 	}
 	if weft.InTransaction(ctx) && full() {
@@ -53,7 +53,7 @@ func (l *locks) connect(ctx context.Context) (*sql.Conn, error) {
 		ctx, cancel = context.WithTimeout(ctx, ownTransactionWait)
 		defer cancel()
 	}
-	conn, err := l.db.Conn(ctx)
+	conn, err := l.db.Pool.Conn(ctx)
 	if err != nil && full() {
 		err = fmt.Errorf("a lock needs a connection outside any transaction, and the pool has none: %w; "+
 			"give sqlstore.Locks a pool of its own, or raise SetMaxOpenConns", err)
@@ -80,7 +80,7 @@ func (c *lockConn) settings(ctx context.Context) (set, restore string, err error
 
 // scan reads the row that a query selects, if there is one.
 func (c lockConn) scan(ctx context.Context, query string, args []any, into ...any) (found bool, err error) {
-	err = c.query(ctx, c.conn, query, args, func(rows *sql.Rows) error {
+	err = c.db.Query(ctx, c.conn, query, args, func(rows *sql.Rows) error {
 		found = true
 		return rows.Scan(into...)
 	})
@@ -89,7 +89,7 @@ func (c lockConn) scan(ctx context.Context, query string, args []any, into ...an
 
 // changes reports whether a statement changed a row.
 func (c lockConn) changes(ctx context.Context, statement string, args ...any) (bool, error) {
-	result, err := c.exec(ctx, c.conn, statement, args...)
+	result, err := c.db.Exec(ctx, c.conn, statement, args...)
 	if err != nil {
 		return false, err
 	}

@@ -1,8 +1,13 @@
 package sqlstore
 
-import "context"
+import (
+	"context"
 
-var markTables = component{"mark", func(d flavor) [][]string {
+	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/sqlrun"
+)
+
+var markTables = sqlrun.Component{Name: "mark", Versions: func(d dialect.Dialect) [][]string {
 	return [][]string{{`CREATE TABLE IF NOT EXISTS weft_mark (
   name varchar(64) NOT NULL,
   mark bigint NOT NULL,
@@ -35,7 +40,7 @@ func (c lockConn) swapMark(ctx context.Context, name string, old, next int64) (i
 		if exists {
 			swapped, err = c.changes(ctx, "UPDATE weft_mark SET mark = ? WHERE name = ? AND mark = ?", next, name, old)
 		} else {
-			_, err = c.exec(ctx, c.conn, "INSERT INTO weft_mark (name, mark) VALUES (?, 0)"+c.dialect.orSkip("name"), name)
+			_, err = c.db.Exec(ctx, c.conn, "INSERT INTO weft_mark (name, mark) VALUES (?, 0)"+c.dialect.orSkip("name"), name)
 		}
 		if swapped || err != nil {
 			return old, err

@@ -18,7 +18,7 @@ const ownTransactionWait = time.Second
 
 // request runs work under one deadline, and again while it clashes with others'.
 func (l *locks) request(ctx context.Context, work func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, l.timeout)
+	ctx, cancel := context.WithTimeout(ctx, l.db.Timeout)
 	defer cancel()
 	began := time.Now()
 	err := work(ctx)

@@ -96,7 +96,7 @@ func (r lockRow) acquire(ctx context.Context, owner string, ttl time.Duration) (
 // insert reads the row back, as MySQL may count one that it has skipped.
 func (r lockRow) insert(ctx context.Context, owner, at, until string) (bool, error) {
 	statement := r.spell("INSERT INTO {table} ({name}, {until}, {at}, {by}) VALUES " + marks(4) + r.dialect.orSkip("{name}"))
-	if _, err := r.exec(ctx, r.conn, statement, r.name, until, at, owner); err != nil {
+	if _, err := r.db.Exec(ctx, r.conn, statement, r.name, until, at, owner); err != nil {
 		return false, err
 	}
 	row, err := r.read(ctx)

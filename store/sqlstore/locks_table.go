@@ -35,7 +35,7 @@ func (c lockConn) ensureTable(ctx context.Context) (*timeColumn, error) {
 	if seen := c.seen.Load(); seen != nil {
 		return seen, nil
 	}
-	if err := c.requireAutocommit(ctx, c.conn); err != nil {
+	if err := c.db.RequireAutocommit(ctx, c.conn); err != nil {
 		return nil, err
 	}
 	column, err := c.lookAtTable(ctx)
@@ -43,7 +43,7 @@ func (c lockConn) ensureTable(ctx context.Context) (*timeColumn, error) {
 		return column, err
 	}
 	// Of nodes that create it at once, some fail and find it all the same.
-	_, createErr := c.exec(ctx, c.conn, c.createTable())
+	_, createErr := c.db.Exec(ctx, c.conn, c.createTable())
 	switch column, err = c.lookAtTable(ctx); {
 	case err == nil:
 		return column, nil

@@ -7,12 +7,14 @@ import (
 	"time"
 
 	"github.com/weft/weft/audit"
+	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 // receiptLife is how long after it was stored a record is known again.
 const receiptLife = 30 * 24 * time.Hour
 
-var ruoyiTables = component{"ruoyi", func(d flavor) [][]string {
+var ruoyiTables = sqlrun.Component{Name: "ruoyi", Versions: func(d dialect.Dialect) [][]string {
 	return [][]string{{`CREATE TABLE IF NOT EXISTS weft_ruoyi_receipt (
   id ` + pick(d, "uuid", "binary(16)", "blob") + ` NOT NULL PRIMARY KEY,
   landed_unix bigint NOT NULL
@@ -78,7 +80,7 @@ func (r *RuoYi) withoutReceipt(ctx context.Context, part []audit.Record) (fresh 
 	for i := range part {
 		ids[i] = part[i].ID
 	}
-	stored, err := r.selectIDs(ctx, r.db, "SELECT id FROM weft_ruoyi_receipt WHERE id IN "+marks(len(ids)), r.dialect.idValues(ids)...)
+	stored, err := r.selectIDs(ctx, r.db.Pool, "SELECT id FROM weft_ruoyi_receipt WHERE id IN "+marks(len(ids)), r.dialect.idValues(ids)...)
 	seen := make(map[audit.ID]bool, len(ids))
 	for _, id := range stored {
 		seen[id] = true
@@ -102,10 +104,10 @@ func (r *RuoYi) store(ctx context.Context, records []*audit.Record, fix func(str
 			logins = append(logins, loginRow(record, r.zone))
 		}
 	}
-	return r.transact(ctx, func(ctx context.Context, tx session) error {
+	return r.db.Transact(ctx, "BEGIN", func(ctx context.Context, tx sqlrun.Session) error {
 		// If another writer has just stored one of these, the key stops this one. That
 		// is no refusal: the next try skips the record.
-		if _, err := r.exec(ctx, tx, "INSERT INTO weft_ruoyi_receipt (id, landed_unix)"+valuesOf(len(records), []string{"?", "?"}), receipts...); err != nil {
+		if _, err := r.db.Exec(ctx, tx, "INSERT INTO weft_ruoyi_receipt (id, landed_unix)"+valuesOf(len(records), []string{"?", "?"}), receipts...); err != nil {
 			return err
 		}
 		if err := r.insert(ctx, tx, "sys_oper_log", operations, fix); err != nil {
@@ -120,11 +122,11 @@ func (r *RuoYi) dropOldReceipts(ctx context.Context, limit int) error {
 	before := time.Now().Add(-receiptLife)
 	_, high := audit.Query{To: before}.Span()
 	// The inner LIMIT bounds the search while a backlog of old records is being delivered.
-	old, err := r.selectIDs(ctx, r.db,
+	old, err := r.selectIDs(ctx, r.db.Pool,
 		"SELECT id FROM (SELECT id, landed_unix FROM weft_ruoyi_receipt WHERE id < ? ORDER BY id LIMIT ?) r WHERE landed_unix < ?",
 		r.dialect.idValue(high), limit, before.Unix())
 	if err == nil && len(old) > 0 {
-		_, err = r.exec(ctx, r.db, "DELETE FROM weft_ruoyi_receipt WHERE id IN "+marks(len(old)), r.dialect.idValues(old)...)
+		_, err = r.db.Exec(ctx, r.db.Pool, "DELETE FROM weft_ruoyi_receipt WHERE id IN "+marks(len(old)), r.dialect.idValues(old)...)
 	}
 	return err
 }

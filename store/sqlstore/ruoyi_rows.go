@@ -12,6 +12,7 @@ import (
 	"github.com/mileusna/useragent"
 
 	"github.com/weft/weft/audit"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 // A cell is a value for a column of RuoYi's. Numbers and times go as text too,
@@ -76,7 +77,7 @@ func withMajor(name string, version useragent.VersionNo) string {
 	return name + " " + strconv.Itoa(version.Major)
 }
 
-func (r *RuoYi) insert(ctx context.Context, tx session, table string, rows [][]cell, fix func(string) string) error {
+func (r *RuoYi) insert(ctx context.Context, tx sqlrun.Session, table string, rows [][]cell, fix func(string) string) error {
 	if len(rows) == 0 {
 		return nil
 	}
@@ -98,6 +99,6 @@ func (r *RuoYi) insert(ctx context.Context, tx session, table string, rows [][]c
 			args = append(args, c.value)
 		}
 	}
-	_, err := r.exec(ctx, tx, "INSERT INTO "+table+" ("+strings.Join(names, ", ")+")"+valuesOf(len(rows), marks), args...)
+	_, err := r.db.Exec(ctx, tx, "INSERT INTO "+table+" ("+strings.Join(names, ", ")+")"+valuesOf(len(rows), marks), args...)
 	return markRefusal(err)
 }

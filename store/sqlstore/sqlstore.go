@@ -38,5 +38,5 @@ func (c Config) database(timeout time.Duration) (database, error) {
 	case c.Timeout < 0:
 		return database{}, fmt.Errorf("sqlstore: Timeout is %v; leave it zero for the default", c.Timeout)
 	}
-	return database{c.DB, flavor(c.Dialect), cmp.Or(c.Timeout, timeout)}, nil
+	return database{sqlrun.DB{Pool: c.DB, Dialect: c.Dialect, Timeout: cmp.Or(c.Timeout, timeout)}, flavor(c.Dialect)}, nil
 }

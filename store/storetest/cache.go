@@ -222,7 +222,8 @@ func changesWait(r *cacheRig) {
 	b.want(r.Context(), "k", "old", "old")
 	for _, commit := range []bool{false, true} {
 		ctx, outcome := weft.WithTransaction(r.Context(), struct{}{})
-		a.put(ctx, "k", "new")
+		_, err := a.Put(ctx, "k", func(ctx context.Context) (string, error) { weft.NoteWrite(ctx, outcome); return "new", nil })
+		r.must(err)
 		a.want(ctx, "k", "its own", "its own")
 		b.want(r.Context(), "k", "loaded", "old")
 		r.must(outcome.Settle(commit))

@@ -64,7 +64,7 @@ func duplicatesRunOnce(f *fleet) {
 func submissionsApart(f *fleet) {
 	a, b := f.guards("g", time.Hour)
 	for _, ctx := range []context.Context{f.as("", "ann"), f.as("", "bob"), f.as("acme", "ann")} {
-		keys := []string{"", "k", "K", "{k}", "键\x00\r\n"}
+		keys := []string{"k", "K", "{k}", "键\x00\r\n"}
 		for _, key := range keys {
 			f.submits(ctx, a, key, nil)
 		}

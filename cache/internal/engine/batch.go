@@ -49,7 +49,7 @@ func (r *Reader) GetMany(ctx context.Context, m *Many, call Call, found any) err
 	}
 	p := r.Place(ctx)
 	keys, err := m.Key.Keys(ctx, call.Args)
-	if !p.Cached() || err != nil {
+	if !p.Cached() || err != nil || r.cache.bypassed.hasAny(keys...) {
 		return r.bypass(ctx, err, call, found)
 	}
 

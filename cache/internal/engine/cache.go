@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -20,10 +21,12 @@ const warnEvery = time.Minute
 // A Cache is the entries with one name, which are evicted and cleared together.
 type Cache struct {
 	*Engine
-	name   string
-	space  *local.Space
-	store  *remote.Cache // nil in one process
-	warned sync.Map      // a fixed message to when it was last logged
+	name     string
+	space    *local.Space
+	store    *remote.Cache // nil in one process
+	bypassed bypassed
+	repeats  repeats
+	warned   sync.Map // a fixed message to when it was last logged
 
 	localReads, storeReads, sourceReads, evictions *weft.Counter
 
@@ -48,15 +51,22 @@ func newCache(e *Engine, name string) *Cache {
 	return c
 }
 
-// EvictNow reports false if the eviction has yet to reach the store. It does the
-// store first, or the local tier could refill from it.
+// EvictNow reports false if the eviction has yet to reach the store.
 func (c *Cache) EvictNow(ctx context.Context, e driver.Eviction) bool {
+	if c.evictBoth(ctx, e); c.store != nil && c.store.Behind() {
+		c.unsaved.Store(true)
+		return false
+	}
+	return true
+}
+
+// evictBoth does the store first, or the local tier could refill from it.
+func (c *Cache) evictBoth(ctx context.Context, e driver.Eviction) {
 	c.evictions.Add(max(len(e.Keys), 1))
 	if c.store != nil {
 		c.store.Evict(ctx, e)
 	}
 	c.space.Evict(e.All, e.Keys)
-	return c.store == nil || !c.store.Behind()
 }
 
 func (c *Cache) warn(ctx context.Context, message string, err error) {
@@ -67,5 +77,7 @@ func (c *Cache) warn(ctx context.Context, message string, err error) {
 }
 
 func (c *Cache) warnNotCached(ctx context.Context, cause error) {
-	c.warn(ctx, "a result is returned but not cached", cause)
+	if !errors.Is(cause, vary.ErrOnlyForCaller) {
+		c.warn(ctx, "a result is returned but not cached", cause)
+	}
 }

@@ -6,13 +6,17 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/cache/driver"
 	"github.com/weft/weft/cache/internal/local"
 	"github.com/weft/weft/cache/internal/remote"
 	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/receipt"
 )
 
 // An Engine is what all caches of one App have in common.
@@ -21,8 +25,13 @@ type Engine struct {
 	local        *local.Tier
 	remote       *remote.Tier // nil in one process
 	maxEntry     int64        // in the remote tier
-	refreshes    tasks.Group
+	refreshes    tasks.Group  // and repeated evictions
 	refreshSlots chan struct{}
+	outbox       *receipt.Outbox
+
+	writing atomic.Int64 // changes whose last eviction is still to come
+	stopped atomic.Bool
+	unsaved atomic.Bool // the store has missed an eviction that is in no receipt
 
 	mu     sync.Mutex
 	caches map[string]*Cache
@@ -38,14 +47,36 @@ func Install(app *weft.App, store driver.Store, bounds driver.Bounds) error {
 	if err = weft.Provide(app, "", e); err == nil && store != nil {
 		e.remote, err = remote.Open(store, memory, app.Logger)
 	}
-	return errors.Join(err, app.AddHook(context.Background(), weft.Hook{Name: "cache", Stop: e.stop}))
+	e.outbox = receipt.Of(app)
+	return errors.Join(err, e.outbox.Handle(receiptKind, e.deliverEntries), app.AddHook(context.Background(), weft.Hook{Name: "cache", Stop: e.stop}))
 }
 
+// stop waits for running writes, and for a store that is down if only this process knows
+// what it has missed. It leaves half of its time to the components that stop later.
 func (e *Engine) stop(ctx context.Context) error {
 	defer e.local.Close()
+	if e.remote == nil {
+		return e.refreshes.Stop(ctx)
+	}
+	deadline, _ := ctx.Deadline()
+	waiting, cancel := context.WithTimeout(ctx, time.Until(deadline)/2)
+	defer cancel()
+	await := func(done func() bool) {
+		for !done() && tasks.Sleep(waiting, 5*time.Millisecond) {
+			continue
+		}
+	}
+	idle := func() bool { return e.writing.Load() == 0 }
+	await(idle) // which lets a running write call others
+	e.stopped.Store(true)
+	await(idle)
 	err := e.refreshes.Stop(ctx)
-	if e.remote != nil {
-		err = errors.Join(err, e.remote.Close(ctx))
+	if n := e.writing.Load(); n > 0 {
+		err = errors.Join(err, fmt.Errorf("%d writes are still running, and their evictions may be lost; stop the server first", n))
+	}
+	await(func() bool { return !e.unsaved.Load() || !e.remote.Behind() })
+	if closeErr := e.remote.Close(ctx); e.unsaved.Load() || ctx.Err() != nil {
+		err = errors.Join(err, closeErr)
 	}
 	return err
 }

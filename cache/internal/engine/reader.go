@@ -69,7 +69,7 @@ func (r *Reader) Place(ctx context.Context) Place {
 
 // Hit returns the result if it is simply there in memory. Otherwise call [Reader.Get].
 func (r *Reader) Hit(p *Place, values []key.Item) any {
-	if !p.Cached() || !p.inMemory || p.nested {
+	if !p.Cached() || !p.inMemory || p.nested || r.cache.bypassed.any.Load() {
 		return nil
 	}
 	var text []byte
@@ -113,7 +113,7 @@ func (c Call) run(ctx context.Context, args, result any) (noStore bool, err erro
 // Get returns the result for the key, and runs the body if it has to.
 func (r *Reader) Get(ctx context.Context, p Place, values []key.Item, call Call) (any, error) {
 	text, keyErr := r.spec.Key.Append(make([]byte, 0, 96), values)
-	if !p.Cached() || keyErr != nil {
+	if !p.Cached() || keyErr != nil || r.cache.bypassed.any.Load() && r.cache.bypassed.hasAny(string(text)) {
 		result := r.spec.Codec.Zero()
 		return result, r.bypass(ctx, keyErr, call, result)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/weft/weft/cache/driver"
 	"github.com/weft/weft/cache/internal/entry"
 	"github.com/weft/weft/key"
+	"github.com/weft/weft/txn"
 )
 
 // A Writer evicts or replaces a cache's entries when one method has changed the source.
@@ -24,8 +25,9 @@ type Writer struct {
 	Codec *entry.Codec
 	TTL   time.Duration
 
-	info weft.Info
-	plan memo[plan]
+	info   weft.Info
+	method *txn.Method // nil for a cache.Cache
+	plan   memo[plan]
 }
 
 // A plan is how a writer fits the readers, which may be woven after it.
@@ -40,7 +42,7 @@ type plan struct {
 func (w *Writer) Init(site *weft.Site) error {
 	w.plan.compute = w.fit
 	if site != nil {
-		w.info = site.Info()
+		w.info, w.method = site.Info(), weft.SiteState[txn.Method](site)
 		directive := site.Directive()
 		w.plan.compute = func() plan {
 			p := w.fit()

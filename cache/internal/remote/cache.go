@@ -39,7 +39,10 @@ func (c *Cache) Read(ctx context.Context, refs []driver.Ref, withTTL bool) []dri
 func (c *Cache) Claim(ctx context.Context, refs []driver.Ref) []driver.Item {
 	if ctx.Err() == nil && c.usable() {
 		ctx = context.WithoutCancel(ctx)
-		if items, err := c.tier.store.Claim(ctx, c.Name, refs); c.tier.breaker.Note(ctx, err) {
+		items, err := c.tier.store.Claim(ctx, c.Name, refs)
+		if errors.Is(err, driver.ErrFull) {
+			c.Warn(ctx, "results are returned but not cached", err)
+		} else if c.tier.breaker.Note(ctx, err) {
 			return items
 		}
 	}

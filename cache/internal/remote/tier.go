@@ -65,6 +65,17 @@ func (t *Tier) Close(ctx context.Context) error {
 	return errors.Join(t.workers.Stop(ctx), t.missed.Stop(ctx))
 }
 
+// Behind reports whether any cache has evictions that have not reached the store.
+func (t *Tier) Behind() bool { return slices.ContainsFunc(t.all(), (*Cache).Behind) }
+
+// Evict sends an eviction that is complete, and does not retry it.
+func (t *Tier) Evict(ctx context.Context, e driver.Eviction) error {
+	e.Origin = t.origin
+	err := t.store.Evict(ctx, e)
+	t.breaker.Note(ctx, err)
+	return err
+}
+
 // Add connects a cache, whose exported fields are set.
 func (t *Tier) Add(c *Cache) *Cache {
 	t.mu.Lock()

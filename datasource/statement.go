@@ -1,0 +1,182 @@
+package datasource
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/sqlerr"
+	"github.com/weft/weft/internal/sqlrun"
+	"github.com/weft/weft/txn"
+)
+
+// maxStale is how many closed connections one write passes over.
+const maxStale = 64
+
+// An executor is a *sql.DB, a *sql.Conn or a *sql.Tx.
+type executor interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+	QueryRowContext(context.Context, string, ...any) *sql.Row
+}
+
+func statement[T any](ctx context.Context, db *DB, query string, run func(executor) (T, error)) (result T, _ error) {
+	to, err := db.destination(ctx)
+	if err != nil {
+		return result, err
+	}
+	if tx := to.transaction(ctx, false); tx != nil {
+		return statementIn(ctx, tx, tx.outcome, query, run)
+	}
+	primary, effect := to.source.primaryPool(), sqlrun.Reads
+	defer primary.table.Busy()()
+	if !to.source.isReplica() && (txn.Watched(ctx) || !primary.resendsSafely()) {
+		effect = sqlrun.EffectOf(query)
+	}
+	if effect == sqlrun.Reads {
+		result, err = onPool(ctx, to, func(p *pool) (T, error) { return statementOn(ctx, p, run) })
+	} else {
+		result, err = write(ctx, primary, effect, run)
+	}
+	if !to.source.isReplica() && sqlerr.Of(err).ReadOnly() {
+		sqlrun.Shed(ctx, primary.db)
+	}
+	return result, markDown(ctx, err)
+}
+
+// write runs a statement that may write and belongs to no transaction, and reports what
+// came of it.
+func write[T any](ctx context.Context, p *pool, effect sqlrun.Effect, run func(executor) (T, error)) (result T, err error) {
+	if err := ctx.Err(); err != nil {
+		return result, err
+	}
+	reached := true
+	if p.dialect() == dialect.SQLite {
+		result, err = statementOn(ctx, p, run)
+	} else {
+		for range maxStale {
+			if result, reached, err = sendOnce(ctx, p, effect, run); !errors.Is(err, driver.ErrBadConn) || reached {
+				break
+			}
+		}
+	}
+	switch {
+	case !reached:
+	case unanswered(ctx, err):
+		if txn.NoteWriteInDoubt(ctx); sqlerr.Down(err) {
+			err = fmt.Errorf("%w: %w", err, ErrInDoubt)
+		}
+	case wrote(effect, result, err):
+		txn.NoteWrite(ctx, nil)
+	}
+	return result, err
+}
+
+// sendOnce takes a connection itself. The pool would send the statement again if its driver
+// called the connection bad, which lib/pq does even after sending. reached is false if the
+// statement has surely had no effect.
+func sendOnce[T any](ctx context.Context, p *pool, effect sqlrun.Effect, run func(executor) (T, error)) (result T, reached bool, _ error) {
+	conn, err := p.second(ctx)
+	if conn == nil && err == nil {
+		conn, err = p.db.Conn(ctx)
+	}
+	if err != nil {
+		return result, false, err
+	}
+	if _, isExec := any(&result).(*sql.Result); isExec {
+		defer conn.Close()
+		if p.dialect() == dialect.MySQL && effect == sqlrun.ChangesRows && ctx.Done() != nil {
+			return sendRevocably(ctx, conn, run)
+		}
+	} else {
+		defer func() { go conn.Close() }() // which waits for the rows
+	}
+	result, err = run(conn)
+	return result, !p.resendsSafely() || !errors.Is(err, driver.ErrBadConn), err
+}
+
+// sendRevocably wraps a statement in a transaction. MySQL goes on with one that its client
+// has given up, which would take effect after its evictions and the release of its lock.
+func sendRevocably[T any](ctx context.Context, conn *sql.Conn, run func(executor) (T, error)) (result T, reached bool, err error) {
+	if _, err = conn.ExecContext(ctx, "BEGIN"); err == nil {
+		result, err = run(conn)
+	}
+	end := "COMMIT"
+	if err != nil {
+		end = "ROLLBACK"
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endTimeout)
+	defer cancel()
+	if _, endErr := conn.ExecContext(ctx, end); endErr != nil {
+		if sqlrun.Discard(conn); err == nil {
+			return result, true, endErr
+		}
+	}
+	return result, err == nil, err
+}
+
+// unanswered reports whether a statement has failed without the database's word on it.
+func unanswered(ctx context.Context, err error) bool {
+	switch {
+	case err == nil:
+		return false
+	case ctx.Err() != nil || sqlerr.Down(err):
+		return true
+	}
+	unsent := errors.Is(err, ErrPoolExhausted) || strings.HasPrefix(err.Error(), "sql: ") || strings.Contains(err.Error(), "failed to encode")
+	return sqlerr.Of(err).From == 0 && !unsent
+}
+
+// wrote reports whether a statement that the database has answered may have changed anything.
+func wrote(effect sqlrun.Effect, result any, err error) bool {
+	switch from := sqlerr.Of(err).From; {
+	case effect == sqlrun.Reads:
+		return false
+	case err != nil: // a script or a procedure may have got part of the way, except on PostgreSQL
+		return effect == sqlrun.Unknown && from != 0 && from != dialect.Postgres
+	}
+	if result, ok := result.(sql.Result); ok && effect == sqlrun.ChangesRows {
+		n, err := result.RowsAffected()
+		return n > 0 || err != nil
+	}
+	return true
+}
+
+// statementIn runs a statement of the transaction. in is its Outcome, or that of a
+// savepoint which a library has set by itself.
+func statementIn[T any](ctx context.Context, t *transaction, in *txn.Outcome, query string, run func(executor) (T, error)) (none T, _ error) {
+	if err := ctx.Err(); err != nil { // first, as usable would wait for rows that it is closing
+		return none, err
+	}
+	if err := txn.Enter(ctx, in); err != nil {
+		return none, err
+	}
+	result, err := send(ctx, t, run)
+	if !t.options.ReadOnly && (txn.Watched(ctx) || !in.Wrote()) && wrote(sqlrun.EffectOf(query), result, err) {
+		txn.NoteWrite(ctx, in)
+	}
+	return result, err
+}
+
+func send[T any](ctx context.Context, t *transaction, run func(executor) (T, error)) (none T, _ error) {
+	t.turn.Lock()
+	defer t.turn.Unlock()
+	if err := t.usable(); err != nil {
+		return none, err
+	}
+	t.begun.Add(1)
+	defer t.ended.Add(1)
+	for in := t; in.parent != nil; in = in.parent {
+		in.own.Add(1)
+	}
+	result, err := run(t.tx)
+	t.observe(ctx, err)
+	if rows, ok := any(result).(*sql.Rows); ok && err == nil {
+		t.watch(rows)
+	}
+	return result, markDown(ctx, err)
+}

@@ -1,0 +1,98 @@
+package dedupe
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/weft/weft/receipt"
+	"github.com/weft/weft/txn"
+)
+
+// A participant is an Attempt as its transactions see it.
+type participant Attempt
+
+// Enter claims the key.
+func (p *participant) Enter(ctx context.Context, tx *txn.Outcome) error {
+	a := (*Attempt)(p)
+	if is, _, err := a.Duplicate(); is {
+		return cmp.Or(err, ErrDuplicate)
+	}
+	r := a.guard.engine.outbox.In(tx)
+	if r == nil {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		return a.unguarded
+	}
+	found, err := a.key.Claim(ctx, r, []byte(a.id.doneRecord(nil)))
+	if err == nil && found == nil && !a.key.ClaimedIn(r) {
+		a.keepFromDatabase(ctx)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch {
+	case errors.Is(err, receipt.ErrClaimed):
+		a.duplicate = &duplicate{err: ErrInProgress}
+		if errors.Is(a.unguarded, ErrKeyReused) {
+			a.duplicate.err = ErrKeyReused
+		}
+	case err != nil:
+		return err
+	case found != nil:
+		a.duplicate = &duplicate{record: found}
+		a.duplicate.result, a.duplicate.err = a.id.read(string(found.Data), a.submission)
+	default:
+		a.unguarded = nil
+		return nil
+	}
+	return cmp.Or(a.duplicate.err, ErrDuplicate)
+}
+
+// keepFromDatabase has the store refuse duplicates by itself. If a second transaction commits
+// and this node dies before the first does, the database gets the key only some seconds later.
+func (a *Attempt) keepFromDatabase(ctx context.Context) {
+	a.storing.Lock()
+	defer a.storing.Unlock()
+	if a.renewal == nil || !isDecidedByDatabase(a.running) {
+		return
+	}
+	c := &change{key: a.id.key, running: a.running, next: strings.TrimSuffix(a.running, databaseMark), until: time.Now().Add(lease)}
+	if a.guard.engine.apply(context.WithoutCancel(ctx), c) == nil {
+		a.running = c.next
+	}
+}
+
+// Returned lets the result be committed with the data.
+func (p *participant) Returned(result any) {
+	a := (*Attempt)(p)
+	encoded := a.codec.encode(result)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.succeeded = true
+	a.setResult(encoded)
+}
+
+// setResult seals a result only once, so that the record need not be amended.
+func (a *Attempt) setResult(result []byte) {
+	if a.record == "" || !bytes.Equal(result, a.result) || (result == nil) != (a.result == nil) {
+		a.result, a.record = result, a.id.doneRecord(result)
+	}
+}
+
+// Prepare gives the claim up if the transaction has done nothing that a retry would repeat.
+func (p *participant) Prepare(_ context.Context, tx *txn.Outcome, wrote bool) {
+	a := (*Attempt)(p)
+	a.mu.Lock()
+	succeeded, record := a.succeeded, a.record
+	a.mu.Unlock()
+	r := a.guard.engine.outbox.In(tx)
+	switch {
+	case succeeded && (wrote || a.key.ClaimedIn(r)):
+		a.key.Write(r, []byte(record))
+	case wrote:
+		a.key.Write(r, []byte(a.id.doneRecord(nil)))
+	}
+}

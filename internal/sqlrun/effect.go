@@ -1,0 +1,102 @@
+package sqlrun
+
+import (
+	"iter"
+	"strings"
+)
+
+// An Effect is what a statement may do to the data, judging by its text.
+type Effect int
+
+// The effects.
+const (
+	// Unknown may write, whatever the driver reports. A procedure or a function does.
+	Unknown Effect = iota
+	// Reads changes nothing.
+	Reads
+	// ChangesRows is one INSERT, UPDATE or DELETE, and has written only if it affected a row.
+	ChangesRows
+)
+
+// EffectOf errs towards [Unknown]. But it takes a SELECT from a table for a read, even if
+// that calls a function which writes.
+func EffectOf(statement string) Effect {
+	var first, previous, beforePrevious string
+	from, call := false, false
+	for word := range words(statement) {
+		switch {
+		case first == "" && word == "(":
+		case previous == ";":
+			return Unknown
+		case first == "":
+			first = word
+		case !isAny(first, "SELECT", "WITH", "EXPLAIN"):
+		case isAny(word, "INTO", "DELETE", "MERGE"), isAny(word, "UPDATE") && !isAny(previous, "FOR", "KEY"):
+			return Unknown
+		case word == "(" && isAny(beforePrevious, "FROM") && previous != "(" && !isAny(previous, "unnest", "generate_series", "json_each", "json_table"):
+			return Unknown
+		default:
+			from, call = from || isAny(word, "FROM"), call || word == "(" && !isAny(previous, "now", "version", "in", "as", "cast")
+		}
+		beforePrevious, previous = previous, word
+	}
+	switch {
+	case isAny(first, "INSERT", "UPDATE", "DELETE"):
+		return ChangesRows
+	case isAny(first, "SELECT", "WITH", "EXPLAIN") && (from || !call),
+		isAny(first, "SHOW", "DESCRIBE", "DESC", "PRAGMA", "SET", "LOCK", "SAVEPOINT", "RELEASE", "ROLLBACK"):
+		return Reads
+	}
+	return Unknown
+}
+
+func isAny(word string, keywords ...string) bool {
+	for _, keyword := range keywords {
+		if len(word) == len(keyword) && strings.EqualFold(word, keyword) {
+			return true
+		}
+	}
+	return false
+}
+
+// words yields the names and keywords of a statement, and each "(" and ";". It skips
+// comments and strings.
+func words(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for s != "" {
+			n := 0
+			for n < len(s) && (s[n]|0x20-'a' < 26 || s[n]-'0' < 10 || s[n] >= 0x80 || strings.IndexByte("_.\"`", s[n]) >= 0) {
+				n++
+			}
+			switch {
+			case n > 0 || s[0] == '(' || s[0] == ';':
+				if n = max(n, 1); !yield(s[:n]) {
+					return
+				}
+				s = s[n:]
+			case s[0] == '\'':
+				_, s, _ = strings.Cut(s[1:], "'")
+			case strings.HasPrefix(s, "--"):
+				_, s, _ = strings.Cut(s, "\n")
+			case strings.HasPrefix(s, "/*"):
+				_, s, _ = strings.Cut(s, "*/")
+			default:
+				s = s[1:]
+			}
+		}
+	}
+}
+
+// Savepoint reads a statement that sets a savepoint, or rolls back to one. The name is
+// empty for any other.
+func Savepoint(statement string) (name string, rollback bool) {
+	for word := range words(statement) {
+		switch {
+		case name == "" && !isAny(word, "SAVEPOINT", "ROLLBACK"):
+			return "", false
+		case word != ";":
+			name, rollback = strings.ToLower(word), rollback || isAny(word, "ROLLBACK")
+		}
+	}
+	return name, rollback
+}

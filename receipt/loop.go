@@ -1,0 +1,155 @@
+package receipt
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/weft/weft/internal/retry"
+	"github.com/weft/weft/internal/sqlerr"
+	"github.com/weft/weft/internal/tasks"
+)
+
+const (
+	sweepEvery = time.Second
+	markLinger = 50 * time.Millisecond
+)
+
+// run starts the table's goroutine, once.
+func (t *Table) run() {
+	t.running.Do(func() { t.loop.Go(context.Background(), t.work) })
+}
+
+func (t *Table) nudge() {
+	select {
+	case t.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (t *Table) work(ctx context.Context) {
+	ticks := time.NewTicker(sweepEvery)
+	defer ticks.Stop()
+	failing := false
+	for sweep, more := true, false; !t.setUp.Load().none; {
+		_, full, err := t.pass(ctx, sweep)
+		if sweep {
+			more = full
+		}
+		if err != nil && !failing && ctx.Err() == nil {
+			t.log().WarnContext(ctx, "weft: the table of receipts cannot be used, which is tried again", "error", err)
+		}
+		wake := t.wake
+		if failing = err != nil; failing {
+			wake = nil
+		}
+		// With a backlog, the next batch follows as soon as the last has been delivered.
+		if sweep = more && !failing && t.count(&t.taken) == 0; sweep {
+			continue
+		}
+		select {
+		case <-ticks.C:
+			sweep = true
+		case <-wake:
+			tasks.Sleep(ctx, markLinger)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (t *Table) count(n *int) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return *n
+}
+
+// pass marks before it sweeps, or it would deliver its own rows again.
+func (t *Table) pass(ctx context.Context, sweep bool) (earliest dues, more bool, err error) {
+	if err := lock(ctx, t.passing); err != nil {
+		return earliest, false, err
+	}
+	defer func() { <-t.passing }()
+	s := t.ready(ctx)
+	if s.err != nil || s.none {
+		return dues{math.MaxInt64, math.MaxInt64}, false, s.err
+	}
+	defer t.awaitPause(ctx)()
+	if sweep {
+		t.resolveDoubts(ctx)
+		err = t.renew(ctx)
+	}
+	if err = cmp.Or(err, t.mark(ctx)); err == nil && sweep {
+		if earliest, err = t.survey(ctx, s.db); err == nil && !t.outbox.draining.Load() {
+			more, err = t.sweep(ctx, earliest)
+			t.countWaiting(ctx, earliest)
+		}
+	}
+	if reply := sqlerr.Of(err); reply.From != 0 && !reply.Clashed() && !sqlerr.Down(err) {
+		t.recheck(ctx)
+	}
+	return earliest, more, err
+}
+
+// poll waits until done reports true, or ctx ends.
+func poll(ctx context.Context, done func() bool) error {
+	for pause := (retry.Backoff{First: time.Millisecond, Max: 100 * time.Millisecond}); !done(); {
+		if !pause.Sleep(ctx) {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+func (t *Table) wait(ctx context.Context) error {
+	return poll(ctx, func() bool { return t.count(&t.queued) == 0 })
+}
+
+// Wait waits until this node has tried to deliver all that it has in memory.
+func (o *Outbox) Wait(ctx context.Context) error {
+	return o.each(func(t *Table) error { return t.wait(ctx) })
+}
+
+// Flush waits until all that any node has committed is delivered or refused. For a node
+// that has died, that takes up to five seconds. It is for tests and tools.
+//
+// It also looks in the given database, which may be nil, so that a tool needs no datasource.
+func (o *Outbox) Flush(ctx context.Context, also *sql.DB) error {
+	for _, t := range o.all() {
+		if t.pool == also {
+			also = nil
+		}
+	}
+	err := o.each(func(t *Table) error { return t.flush(ctx) })
+	if err != nil || also == nil {
+		return err
+	}
+	t := o.newTable("(sink)", also)
+	s := t.attempt(ctx, false)
+	if t.setUp.Store(s); s.err != nil {
+		return nil // if it is down, its sink says so
+	}
+	return t.flush(ctx)
+}
+
+func (t *Table) flush(ctx context.Context) (err error) {
+	horizon := int64(0) // no row that was written before has a later due
+	stopped := poll(ctx, func() bool {
+		var earliest dues
+		if err = t.wait(ctx); err == nil {
+			earliest, _, err = t.pass(ctx, true)
+		}
+		horizon = cmp.Or(horizon, t.after(lease))
+		return err != nil || earliest[pending] > horizon && earliest[retrying] == math.MaxInt64 && t.count(&t.queued)+t.count(&t.taken) == 0
+	})
+	if err = cmp.Or(err, stopped); err == nil {
+		return nil
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return fmt.Errorf("datasource %q: receipts have not been delivered: %w", t.name, errors.Join(err, t.failure))
+}

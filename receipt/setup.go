@@ -1,0 +1,113 @@
+package receipt
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/sqlerr"
+	"github.com/weft/weft/internal/sqlrun"
+)
+
+const optOut = "set NoReceipts on this source"
+
+// A setUp is the result of the last attempt to set a table up.
+type setUp struct {
+	db        sqlrun.DB
+	none      bool // the database is in memory, so nothing outlasts the process
+	err       error
+	unreached bool // the database has not objected
+	at        time.Time
+}
+
+// Prepare is for a data layer, before it begins a transaction that may write. It sets the
+// table up if that is still to do. After a failure, only a transaction that owes something fails.
+func (t *Table) Prepare(ctx context.Context) { t.ready(ctx) }
+
+func (t *Table) ready(ctx context.Context) *setUp {
+	s := t.setUp.Load()
+	if s.err == nil || !s.unreached && time.Since(s.at) < sweepEvery || lock(ctx, t.settingUp) != nil {
+		return s
+	}
+	defer func() { <-t.settingUp }()
+	if latest := t.setUp.Load(); latest != s { // callers that have waited share one attempt
+		return latest
+	}
+	s = t.attempt(ctx, true)
+	t.setUp.Store(s)
+	return s
+}
+
+// recheck follows an error of the table, which may have been dropped.
+func (t *Table) recheck(ctx context.Context) {
+	if s := t.attempt(ctx, true); !s.unreached {
+		t.setUp.Store(s)
+	}
+}
+
+func (t *Table) attempt(ctx context.Context, create bool) *setUp {
+	ctx, cancel := context.WithTimeout(ctx, 2*timeout)
+	defer cancel()
+	s := &setUp{db: sqlrun.DB{Pool: t.pool, Timeout: timeout}, at: time.Now()}
+	if s.db.Dialect, s.err = sqlrun.Detect(ctx, t.pool); s.err != nil {
+		s.unreached = true
+		return s
+	}
+	if err := t.inspect(ctx, s, create); err != nil {
+		reply := sqlerr.Of(err)
+		s.err = fmt.Errorf("datasource %q: %w", t.name, err)
+		s.unreached = sqlerr.Down(err) || reply.Clashed() || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil
+	}
+	return s
+}
+
+func (t *Table) inspect(ctx context.Context, s *setUp, create bool) error {
+	db, c := s.db, component()
+	switch db.Dialect {
+	case 0:
+		return errors.New("the database is not PostgreSQL, MySQL, MariaDB or SQLite, so it can keep no receipts; " + optOut)
+	case dialect.SQLite:
+		err := db.Query(ctx, t.pool, "SELECT 1 FROM pragma_database_list WHERE name = 'main' AND file = ''", nil, func(*sql.Rows) error {
+			s.none = true
+			return nil
+		})
+		if err != nil || s.none {
+			return err
+		}
+	}
+	if !create {
+		have, _ := db.Version(ctx, t.pool, c)
+		s.none = have != len(c.Versions(db.Dialect))
+		return nil
+	}
+	advice := "let this account create tables, or " + optOut + ", or have the owner run this and grant SELECT on weft_schema, " +
+		"and SELECT, INSERT, UPDATE and DELETE on weft_receipt:\n\n" + c.Script(db.Dialect)
+	if err := db.SetUp(ctx, c, advice); err != nil {
+		return err
+	}
+	err := t.checkRights(ctx, db)
+	if sqlerr.Of(err).From != 0 && db.Restore(ctx, c, advice) == nil {
+		err = t.checkRights(ctx, db)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot use the table weft_receipt: %w; %s", err, advice)
+	}
+	_, err = t.survey(ctx, db)
+	return err
+}
+
+// checkRights changes no row. A server that is read-only may be so only for now.
+func (t *Table) checkRights(ctx context.Context, db sqlrun.DB) error {
+	statements := []string{"SELECT id, token, app, state, due, expires, attempts, error, record, owed FROM weft_receipt WHERE 1 = 0"}
+	if db.Dialect != dialect.SQLite { // which has no rights, and would wait for its one writer
+		statements = append(statements, "INSERT INTO weft_receipt SELECT * FROM weft_receipt WHERE 1 = 0",
+			"UPDATE weft_receipt SET due = 0 WHERE 1 = 0", "DELETE FROM weft_receipt WHERE 1 = 0")
+	}
+	if err := db.ExecAll(ctx, t.pool, statements); !sqlerr.Of(err).ReadOnly() {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package receipt
+
+import (
+	"context"
+	"database/sql"
+	"encoding/hex"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/weft/weft"
+)
+
+const (
+	maxCounted = 10_000 // in each state of each table
+	maxListed  = 50
+)
+
+// Stats count the App's receipts that could not be delivered, as of the last second. Each
+// count stops at 10,000 for each database.
+type Stats struct {
+	Retrying int64 // wait for the end of an outage
+	Refused  int64 // wait for a person
+}
+
+// Stats runs no statement.
+func (o *Outbox) Stats() (s Stats) {
+	for _, t := range o.all() {
+		s.Retrying += t.waiting[retrying].Load()
+		s.Refused += t.waiting[refused].Load()
+	}
+	return s
+}
+
+// publish waits for the first table, since [weft.WithMetrics] may follow [Of].
+func (o *Outbox) publish() {
+	o.published.Do(func() {
+		o.delivered = o.app.Counter(weft.Series{Metric: "receipt.delivered"})
+		o.app.Gauge(weft.Series{Metric: "receipt.waiting", Case: "retrying"}, func() int64 { return o.Stats().Retrying })
+		o.app.Gauge(weft.Series{Metric: "receipt.waiting", Case: "refused"}, func() int64 { return o.Stats().Refused })
+	})
+}
+
+func (t *Table) countWaiting(ctx context.Context, earliest dues) {
+	for _, s := range [...]state{retrying, refused} {
+		var n int64
+		if earliest[s] == math.MaxInt64 || t.scan(ctx, t.conn(), "SELECT count(*) FROM (SELECT 1 FROM weft_receipt WHERE state = ? AND app = ? LIMIT ?) r",
+			[]any{int64(s), t.namespace, int64(maxCounted)}, &n) == nil {
+			t.waiting[s].Store(n)
+		}
+	}
+}
+
+// A Failure is a receipt that could not be delivered.
+type Failure struct {
+	Datasource string
+	ID         string // the row's, in hex
+	Refused    bool
+	Attempts   int64
+	Error      string
+}
+
+// Failures returns up to fifty, those that were refused first. With an
+// error it returns those that it could get.
+func (o *Outbox) Failures(ctx context.Context) (all []Failure, _ error) {
+	tables := o.all()
+	slices.SortFunc(tables, func(a, b *Table) int { return strings.Compare(a.name, b.name) })
+	for _, s := range [...]state{refused, retrying} {
+		for _, t := range tables {
+			if t.waiting[s].Load() == 0 || len(all) == maxListed {
+				continue
+			}
+			err := t.conn().query(ctx, "SELECT id, attempts, COALESCE(error, '') FROM weft_receipt WHERE state = ? AND app = ? ORDER BY due LIMIT ?",
+				[]any{int64(s), t.namespace, int64(maxListed - len(all))}, func(rows *sql.Rows) error {
+					var row id
+					f := Failure{Datasource: t.name, Refused: s == refused}
+					err := rows.Scan(&row, &f.Attempts, &f.Error)
+					f.ID = hex.EncodeToString(row[:])
+					all = append(all, f)
+					return err
+				})
+			if err != nil {
+				return all, err
+			}
+		}
+	}
+	return all, nil
+}
