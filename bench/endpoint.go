@@ -36,7 +36,7 @@ type order struct {
 	Customer int64 `json:"customer"`
 }
 
-type receipt struct {
+type answer struct {
 	Number int64  `json:"number"`
 	Name   string `json:"name"`
 }
@@ -46,20 +46,20 @@ type orders struct{ weft ordersWeft }
 //weft:audit title="Place order" action=insert
 //weft:limit count="{endpointLimit}" per=1m by=user
 //weft:dedupe
-func (o *orders) doPlace(ctx context.Context, order order) (receipt, error) {
+func (o *orders) doPlace(ctx context.Context, order order) (answer, error) {
 	u, err := o.Customer(ctx, order.Customer)
-	return receipt{order.Number, u.Name}, err
+	return answer{order.Number, u.Name}, err
 }
 
 //weft:cache ttl="{cacheTTL}"
 func (*orders) doCustomer(_ context.Context, id int64) (user, error) { return loadUser(id), nil }
 
 // serveOrder is the handler of both sides.
-func serveOrder(place func(*http.Request, order) (receipt, error)) http.Handler {
+func serveOrder(place func(*http.Request, order) (answer, error)) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST "+orderPath, func(w http.ResponseWriter, r *http.Request) {
 		var o order
-		var result receipt
+		var result answer
 		err := json.NewDecoder(r.Body).Decode(&o)
 		if err == nil {
 			result, err = place(r, o)
@@ -86,7 +86,7 @@ func wovenEndpoint(r *rig) (work, error) {
 	if err != nil {
 		return nil, err
 	}
-	each, err := placeOrders(r, edge.Wrap(serveOrder(func(r *http.Request, order order) (receipt, error) {
+	each, err := placeOrders(r, edge.Wrap(serveOrder(func(r *http.Request, order order) (answer, error) {
 		return o.Place(weft.WithCaller(r.Context(), weft.Caller{User: r.Header.Get("X-User")}), order)
 	})))
 	return landing(db, trail.Flush, webConnections, each), err

@@ -35,24 +35,24 @@ type glue struct {
 const glueColumns = "app,id,occurred_at,duration_ns,kind,action,operator,status,address,title,method," +
 	"user_id,user_name,department,tenant,http_method,path,location,user_agent,request_id,args,result,error"
 
-func (g *glue) place(r *http.Request, o order) (receipt, error) {
+func (g *glue) place(r *http.Request, o order) (answer, error) {
 	ctx, began, who := r.Context(), time.Now(), r.Header.Get("X-User")
 	allowed, err := g.limiter.Allow(ctx, "orders:"+who, redis_rate.PerMinute(endpointLimit))
 	if err != nil || allowed.Allowed == 0 {
-		return receipt{}, errors.Join(errors.New("limited"), err)
+		return answer{}, errors.Join(errors.New("limited"), err)
 	}
 	args, _ := json.Marshal(map[string]order{"order": o}) // numbers cannot fail
 	if first, err := g.redis.SetNX(ctx, fmt.Sprintf("once:%s:%x", who, sha256.Sum256(args)), 1, 5*time.Second).Result(); !first {
-		return receipt{}, errors.Join(errors.New("duplicate"), err)
+		return answer{}, errors.Join(errors.New("duplicate"), err)
 	}
 	var u user
 	if err := g.cache.Once(&rediscache.Item{
 		Ctx: ctx, Key: "user:" + strconv.FormatInt(o.Customer, 10), Value: &u, TTL: cacheTTL,
 		Do: func(*rediscache.Item) (any, error) { return loadUser(o.Customer), nil },
 	}); err != nil {
-		return receipt{}, err
+		return answer{}, err
 	}
-	placed := receipt{o.Number, u.Name}
+	placed := answer{o.Number, u.Name}
 	result, _ := json.Marshal(placed)
 	host, _, _ := net.SplitHostPort(r.RemoteAddr)
 	return placed, g.record(ctx, []any{
