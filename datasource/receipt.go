@@ -39,8 +39,11 @@ func (t *transaction) writeReceipt(ctx context.Context) (err error) {
 		return err
 	}
 	t.closeRows()
-	ctx, cancel := context.WithTimeout(ctx, endTimeout)
-	defer cancel()
+	if _, bounded := ctx.Deadline(); !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, endTimeout)
+		defer cancel()
+	}
 	if err := r.Write(ctx); err != nil {
 		return fmt.Errorf("datasource %q: %w", t.source.name, err)
 	}

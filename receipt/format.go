@@ -100,8 +100,12 @@ type (
 
 // bind fills in each ? of a statement. Only PostgreSQL gets parameters: for those, MySQL's
 // driver takes a second round trip, and SQLite's gain nothing. All text travels as hex.
+// It may change args.
 func bind(d dialect.Dialect, statement string, args ...any) (_ string, params []any) {
-	text := make([]byte, 0, len(statement)+64)
+	text := make([]byte, 0, 512)
+	if d == dialect.Postgres {
+		params = args[:0]
+	}
 	for _, arg := range args {
 		var before string
 		before, statement, _ = strings.Cut(statement, "?")
@@ -109,7 +113,7 @@ func bind(d dialect.Dialect, statement string, args ...any) (_ string, params []
 			text = appendLiteral(text, d, arg)
 			continue
 		}
-		mark := "$" + strconv.Itoa(len(params)+1)
+		opening, closing := "$", ""
 		switch v := arg.(type) {
 		case id:
 			arg = v[:]
@@ -118,14 +122,15 @@ func bind(d dialect.Dialect, statement string, args ...any) (_ string, params []
 				arg = nil
 			}
 		case ids:
-			list := []byte{'{'}
+			list := append(make([]byte, 0, 1+36*len(v)), '{')
 			for _, one := range v {
 				list = append(hex.AppendEncode(append(list, `\\x`...), one[:]), ',')
 			}
 			list[len(list)-1] = '}'
-			arg, mark = string(list), "= ANY("+mark+"::bytea[])"
+			arg, opening, closing = string(list), "= ANY($", "::bytea[])"
 		}
-		text, params = append(text, mark...), append(params, arg)
+		params = append(params, arg)
+		text = append(strconv.AppendInt(append(text, opening...), int64(len(params)), 10), closing...)
 	}
 	return string(append(text, statement...)), params
 }

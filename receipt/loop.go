@@ -96,8 +96,8 @@ func (t *Table) pass(ctx context.Context, sweep bool) (earliest dues, more bool,
 }
 
 // poll waits until done reports true, or ctx ends.
-func poll(ctx context.Context, done func() bool) error {
-	for pause := (retry.Backoff{First: time.Millisecond, Max: 100 * time.Millisecond}); !done(); {
+func poll(ctx context.Context, longest time.Duration, done func() bool) error {
+	for pause := (retry.Backoff{First: time.Millisecond, Max: longest}); !done(); {
 		if !pause.Sleep(ctx) {
 			return ctx.Err()
 		}
@@ -106,7 +106,9 @@ func poll(ctx context.Context, done func() bool) error {
 }
 
 func (t *Table) wait(ctx context.Context) error {
-	return poll(ctx, func() bool { return t.count(&t.queued) == 0 })
+	t.outbox.hurried.Add(1)
+	defer t.outbox.hurried.Add(-1)
+	return poll(ctx, 5*time.Millisecond, func() bool { return t.count(&t.queued) == 0 })
 }
 
 // Wait waits until this node has tried to deliver all that it has in memory.
@@ -138,7 +140,7 @@ func (o *Outbox) Flush(ctx context.Context, also *sql.DB) error {
 
 func (t *Table) flush(ctx context.Context) (err error) {
 	horizon := int64(0) // no row that was written before has a later due
-	stopped := poll(ctx, func() bool {
+	stopped := poll(ctx, 100*time.Millisecond, func() bool {
 		var earliest dues
 		if err = t.wait(ctx); err == nil {
 			earliest, _, err = t.pass(ctx, true)

@@ -16,8 +16,10 @@ const (
 	itemOverhead   = 256
 	maxBatch       = 1000
 	maxBatchBytes  = 8 << 20
-	linger         = 20 * time.Millisecond // lets a batch gather
-	deliverTimeout = time.Minute
+	// A batch gathers for linger or, under load, for busyLinger. Each costs its sink a commit.
+	linger, busyLinger = 10 * time.Millisecond, 200 * time.Millisecond
+	busyBatch          = 16
+	deliverTimeout     = time.Minute
 	// maxSplits bounds the search for an entry that fails its batch with an ordinary error.
 	maxSplits = 12
 )
@@ -56,13 +58,16 @@ func (o *Outbox) enqueue(it *item) error {
 }
 
 func (q *queue) run(ctx context.Context) {
-	for full := false; ; {
-		if !full {
-			tasks.Sleep(ctx, linger)
-		}
-		var batch []*item
-		if batch, full = q.take(); len(batch) == 0 {
+	for pause := linger; ; {
+		q.outbox.pause(ctx, pause)
+		batch, more := q.take()
+		switch pause = linger; {
+		case len(batch) == 0:
 			return
+		case more:
+			pause = 0
+		case len(batch) >= busyBatch:
+			pause = busyLinger
 		}
 		splits := 0
 		for _, it := range batch {
@@ -71,6 +76,13 @@ func (q *queue) run(ctx context.Context) {
 			}
 		}
 		q.send(ctx, batch, &splits)
+	}
+}
+
+// pause ends early while somebody waits for the delivery.
+func (o *Outbox) pause(ctx context.Context, d time.Duration) {
+	for d > 0 && o.hurried.Load() == 0 && tasks.Sleep(ctx, min(d, linger)) {
+		d -= linger
 	}
 }
 
