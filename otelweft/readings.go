@@ -51,7 +51,7 @@ var legends = map[string]legend{
 	"schedule.runs":          {"{run}", jobKey, outcomeKey, "Runs of scheduled jobs."},
 	"audit.records":          {"{record}", nameKey, outcomeKey, "Audit records."},
 	"receipt.delivered":      {"{entry}", nameKey, caseKey, "Entries of receipts that this node has delivered."},
-	"receipt.waiting":        {"{receipt}", nameKey, caseKey, "Receipts that could not be delivered, over all nodes."},
+	"receipt.waiting":        {"{receipt}", nameKey, stateKey, "Receipts that could not be delivered, over all nodes."},
 	"audit.backlog":          {"{record}", nameKey, caseKey, "Audit records that wait in the journal."},
 }
 

@@ -27,7 +27,7 @@ func routes(app *weft.App, s services) (http.Handler, error) {
 		// Only pages of these hosts may embed an avatar. Put your own here.
 		Referer: &web.RefererConfig{Paths: []string{"/avatars/**"}, Hosts: []string{"localhost", "127.0.0.1"}},
 	})
-	once, onceErr := web.Dedupe(app, web.DedupeConfig{})
+	once, onceErr := web.Dedupe(app, web.DedupeConfig{Transactional: true})
 	monitor, monitorErr := console.New(app, console.Config{Authorize: s.operators})
 	if err := errors.Join(edgeErr, onceErr, monitorErr); err != nil {
 		return nil, err

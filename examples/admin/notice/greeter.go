@@ -25,6 +25,7 @@ func NewGreeter(app *weft.App, db *datasource.DB) (*Greeter, error) {
 //
 //weft:async
 //weft:audit title="Welcome user" action=insert
+//weft:tx
 func (g *Greeter) doWelcome(ctx context.Context, nickName string) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second) // a task has no deadline of its own
 	defer cancel()

@@ -74,10 +74,12 @@ func (s *Service) doLatest(ctx context.Context) ([]Notice, error) {
 	return notices, nil
 }
 
-// Post adds a notice in the caller's name.
+// Post adds a notice in the caller's name. Its audit record, and the key of the route's
+// duplicate guard, commit with it.
 //
 //weft:audit title="Post notice" action=insert omit=content
 //weft:auth perm=system:notice:add
+//weft:tx
 func (s *Service) doPost(ctx context.Context, draft Draft) (Notice, error) {
 	if strings.TrimSpace(draft.Title) == "" || utf8.RuneCountInString(draft.Title) > maxTitle {
 		return Notice{}, weft.Errorf(weft.Invalid, "title does not fit; give 1 to %d characters", maxTitle)
