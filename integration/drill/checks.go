@@ -17,7 +17,7 @@ const (
 	loginPeriod = time.Minute
 	twinWindow  = 5 * time.Second
 	twinLease   = 15 * time.Second
-	twinRenewal = twinLease / 5
+	takeover    = 10 * time.Second // for another node to deliver a receipt
 	lockLease   = 5 * time.Second
 	lockRenewal = lockLease / 3
 	sweepRate   = time.Second
@@ -42,7 +42,7 @@ var checks = [...]struct {
 	name  string
 	judge func(history) verdict
 }{
-	{"audit", checkAudit}, {"journal", checkJournal}, {"dedupe", checkDedupe}, {"ticks", checkTicks}, {"lock", checkLock},
+	{"audit", checkAudit}, {"delivery", checkDelivery}, {"dedupe", checkDedupe}, {"ticks", checkTicks}, {"lock", checkLock},
 	{"limit", checkLimit}, {"freshness", checkFreshness}, {"scope", checkScope},
 	{"service", checkService}, {"progress", checkProgress}, {"recovery", checkRecovery}, {"levels", checkLevels},
 }
@@ -68,29 +68,33 @@ func (v *verdict) fail(format string, args ...any) {
 }
 
 func checkAudit(h history) (v verdict) {
-	for _, c := range h.Calls {
-		rows := h.Audit[c.ID]
-		if c.wrote() {
-			v.judged++
+	for change, calls := range h.byChange() {
+		successes := 0
+		for _, c := range calls {
+			rows, n := h.Audit[c.ID], len(h.successes(c))
+			// A node that stops in doubt records that, and a success may follow.
+			inDoubt := n == 1 && len(rows) == 2 && c.failed() && h.touched(span{c.From, c.To + takeover}, c.Node, restarts)
+			if successes += n; len(rows) > 1 && !inDoubt || c.wrote() && n == 0 {
+				v.fail("%v has the audit rows %+v", c, rows)
+			}
 		}
-		if len(rows) > 1 || c.wrote() && (len(rows) == 0 || !rows[0].Success) {
-			v.fail("%v has the audit rows %+v", c, rows)
+		if v.judged += len(h.Commits[change]); successes != len(h.Commits[change]) {
+			v.fail("%s was committed at %v and has %d records of success, for %v", change, h.Commits[change], successes, calls)
 		}
 	}
 	return v
 }
 
-// checkJournal judges the answered writes whose records a killed node had not shipped.
-func checkJournal(h history) (v verdict) {
+// checkDelivery wants each record in time. Its cases are those that a killed node had not delivered.
+func checkDelivery(h history) (v verdict) {
 	for _, c := range h.Calls {
-		i := slices.IndexFunc(h.Faults, func(f fault) bool { return f.Effects&crashes != 0 && f.Node == c.Node && f.From > c.To })
-		if i < 0 || !c.wrote() {
-			continue
-		}
-		if rows := h.Audit[c.ID]; len(rows) == 0 {
-			v.fail("the record of %v did not outlast %v", c, h.Faults[i])
-		} else if rows[0].Connected > h.Faults[i].From {
-			v.judged++
+		for _, row := range h.successes(c) {
+			if due := h.deliveredBy(c, noAuditTable); row.Landed > due {
+				v.fail("the record of %v landed at %v, after %v", c, row.Landed, due)
+			}
+			if slices.ContainsFunc(h.during(span{c.From, row.Landed}, c.Node, crashes), func(f fault) bool { return f.From > c.From }) {
+				v.judged++
+			}
 		}
 	}
 	return v
@@ -98,15 +102,11 @@ func checkJournal(h history) (v verdict) {
 
 func checkDedupe(h history) (v verdict) {
 	for title, twins := range h.byKey(submit) {
-		s, runs, unexplained := extent(twins), inOrder(h.Notices[title]), 0
+		runs, again := inOrder(h.Commits[title]), false
 		for i := 1; i < len(runs); i++ {
-			a, b := runs[i-1], runs[i]
-			windowPassed := !twins[0].Keyed && b.From > a.To+twinWindow
-			if !windowPassed && !h.gaveWay(a, b, twins) && !h.gaveWay(b, a, twins) {
-				unexplained++
-			}
+			again = again || twins[0].Keyed || runs[i].From <= runs[i-1].To+twinWindow
 		}
-		if unexplained > len(h.during(s, everyNode, redisForgets)) || len(runs) == 0 && slices.ContainsFunc(twins, call.ok) {
+		if again || len(runs) == 0 && slices.ContainsFunc(twins, func(c call) bool { return c.ok() || c.Done }) {
 			v.fail("%s ran at %v, for %v", title, runs, twins)
 		}
 		for _, c := range twins {
@@ -115,28 +115,20 @@ func checkDedupe(h history) (v verdict) {
 			}
 		}
 		if len(runs) > 0 && len(twins) > 1 {
-			v.count(len(runs) > 1)
+			v.judged++
 		}
 	}
 	return v
 }
 
-// gaveWay reports whether a fault of one attempt's node lets the other run too.
-func (h history) gaveWay(one, other section, twins []call) bool {
-	// An attempt that fails may be retried, though its row may have been committed.
-	if h.touched(one.span, one.Node, noDatabase) && slices.ContainsFunc(twins, func(c call) bool { return c.Node == one.Node && c.failed() }) {
-		return true
-	}
-	unrecorded := h.untilHeard(span{extent(twins).From, one.To + slack}, one.Node)
-	faults := h.during(unrecorded, one.Node, noRedis|noNode)
-	lapsed := faults != nil && other.From > faults[0].From+twinLease-twinRenewal-slack
-	return lapsed && (other.From < unrecorded.To || h.touched(unrecorded, one.Node, restarts))
-}
-
-// mayBlock reports whether a call may have left a running record that a twin met.
+// mayBlock reports whether a twin may be refused for a call: that left a running record,
+// or committed and was kept from storing its response.
 func (h history) mayBlock(c, twin call) bool {
-	attempt := c.Status != http.StatusConflict && !c.Replayed
-	return attempt && twin.overlaps(span{c.From, h.untilHeard(c.span, c.Node).To + twinLease + slack})
+	if c.Status == http.StatusConflict || c.Replayed {
+		return false
+	}
+	return twin.overlaps(span{c.From, h.untilHeard(c.span, c.Node).To + twinLease + slack}) ||
+		twin.Done && h.touched(c.span, c.Node, noNode|noDatabase)
 }
 
 // checkTicks gives each run the earliest tick that it could be for. Ticks are at
@@ -245,47 +237,42 @@ func checkLimit(h history) (v verdict) {
 	return v
 }
 
-// checkFreshness relies on each user having one writer, whose versions count from 1.
+// checkFreshness takes the order of a user's versions from the database.
 func checkFreshness(h history) (v verdict) {
 	renames := h.byKey(rename)
 	for key, reads := range h.byKey(read) {
-		writes := slices.SortedFunc(slices.Values(renames[key]), func(a, b call) int { return cmp.Compare(a.Version, b.Version) })
+		writes := slices.DeleteFunc(renames[key], func(w call) bool { return h.Commits[w.change()] == nil })
+		slices.SortFunc(writes, func(a, b call) int { return cmp.Compare(h.Commits[a.change()][0].To, h.Commits[b.change()][0].To) })
 		for _, r := range reads {
-			if !r.ok() || len(writes) == 0 {
+			if !r.ok() {
 				continue
 			}
-			if r.Version > len(writes) {
-				v.fail("%v got version %d, which nobody wrote", r, r.Version)
+			next := 1 + slices.IndexFunc(writes, func(w call) bool { return w.Version == r.Version })
+			if r.Version > 0 && next == 0 {
+				v.fail("%v got version %d, which nobody committed", r, r.Version)
 				continue
-			}
-			if r.Version > 0 && writes[r.Version-1].Status == 0 {
-				continue // a write without an answer may have landed at any time
 			}
 			v.count(h.touched(r.span, everyNode, noRedis))
-			for _, w := range writes[r.Version:] {
-				if w.From > r.From {
-					break
-				}
-				if w.ok() && h.mustSee(r, w) {
-					v.fail("%v got version %d, %v after version %d by %v", r, r.Version, r.From-w.To, w.Version, w)
-					break
-				}
+			if i := slices.IndexFunc(writes[next:], func(w call) bool { return w.To < r.From && h.mustSee(r, w) }); i >= 0 {
+				w := writes[next+i]
+				v.fail("%v got version %d, %v after version %d by %v", r, r.Version, r.From-w.To, w.Version, w)
 			}
 		}
 	}
 	return v
 }
 
-// mustSee reports whether a read may no longer get what a write replaced.
+// mustSee reports whether a read may no longer get what an earlier write replaced.
 func (h history) mustSee(r, w call) bool {
-	evicting := h.untilHeard(w.span, w.Node)
-	if evicting != w.span && h.touched(span{w.To, evicting.To}, w.Node, restarts) {
-		return false // the missed eviction may have ended with its node
+	evicted, heard := h.deliveredBy(w, noRedis), h.untilHeard(w.span, w.Node)
+	byWriter := w.ok() && (heard == w.span || !h.touched(span{w.To, heard.To}, w.Node, restarts))
+	if byWriter {
+		evicted = min(evicted, heard.To)
 	}
-	if slices.ContainsFunc(h.during(r.span, r.Node, redisForgets), func(f fault) bool { return f.From < evicting.To }) {
+	if slices.ContainsFunc(h.during(r.span, r.Node, redisForgets), func(f fault) bool { return f.From < evicted }) {
 		return false
 	}
-	return r.Node == w.Node && r.From > w.To || r.From > evicting.To+freshness
+	return byWriter && r.Node == w.Node || r.From > evicted+freshness
 }
 
 func checkScope(h history) (v verdict) {
@@ -303,7 +290,7 @@ func checkScope(h history) (v verdict) {
 func checkService(h history) (v verdict) {
 	for _, c := range h.Calls {
 		needs := noNode | noDatabase
-		if c.Kind == submit || c.Kind == sweep {
+		if c.Kind == sweep {
 			needs |= noRedis
 		}
 		disturbed := h.touched(c.span, c.Node, needs)

@@ -33,67 +33,71 @@ func TestACheckWithNothingToJudgeFails(t *testing.T) {
 	}
 }
 
-func aWrite(rows ...auditRow) history {
-	return history{Calls: []call{{Kind: rename, ID: "1", Status: http.StatusOK}}, Audit: map[string][]auditRow{"1": rows}}
+// aWrite is a rename that was committed so many times.
+func aWrite(status, commits int, rows ...auditRow) history {
+	c := call{span: ms(0, 10), Kind: rename, ID: "1", Status: status}
+	return history{Calls: []call{c}, Commits: map[string][]section{c.change(): make([]section, commits)}, Audit: map[string][]auditRow{"1": rows}}
 }
 
-func TestAuditWantsOneSuccessForEachAnsweredWrite(t *testing.T) {
+const ok, lost = http.StatusOK, 0
+
+func TestAuditWantsOneSuccessForEachCommit(t *testing.T) {
 	success := auditRow{Success: true}
-	wantVerdict(t, checkAudit, aWrite(success), 0)
-	wantVerdict(t, checkAudit, aWrite(), 1)
-	wantVerdict(t, checkAudit, aWrite(auditRow{}), 1)
-	wantVerdict(t, checkAudit, aWrite(success, success), 1)
+	wantVerdict(t, checkAudit, aWrite(ok, 1, success), 0)
+	wantVerdict(t, checkAudit, aWrite(lost, 1, success), 0)
+	wantVerdict(t, checkAudit, aWrite(ok, 1), 2)
+	wantVerdict(t, checkAudit, aWrite(lost, 1), 1)
+	wantVerdict(t, checkAudit, aWrite(lost, 1, auditRow{}), 1)
+	wantVerdict(t, checkAudit, aWrite(lost, 0, success), 1)
+	wantVerdict(t, checkAudit, aWrite(lost, 1, auditRow{}, success), 1)
+	wantVerdict(t, checkAudit, aWrite(ok, 1, success, success), 2)
 }
 
-func TestJournalWantsARecordToBeShippedAfterAKill(t *testing.T) {
-	with := func(rows ...auditRow) history {
-		h := aWrite(rows...)
-		h.Faults = []fault{befell(killed, 1000, 2000)}
+func TestARecordLandsInTimeWithoutItsNode(t *testing.T) {
+	with := func(landed time.Duration, faults ...fault) history {
+		h := aWrite(lost, 1, auditRow{true, landed * time.Millisecond})
+		h.Faults = append([]fault{befell(wiped, 5, 30_000)}, faults...)
 		return h
 	}
-	wantVerdict(t, checkJournal, with(auditRow{true, 2 * time.Second}), 0)
-	wantVerdict(t, checkJournal, with(), 1)
-	if checkJournal(with(auditRow{true, 0})).passed() {
-		t.Error("a record that was shipped before the kill counted as a case")
+	wantVerdict(t, checkDelivery, with(10_000), 0)
+	wantVerdict(t, checkDelivery, with(10_011), 1)
+	wantVerdict(t, checkDelivery, with(10_011, befell(redisDown, 1000, 5000)), 1)
+	wantVerdict(t, checkDelivery, with(15_000, befell(auditLocked, 1000, 5000)), 0)
+	wantVerdict(t, checkDelivery, with(15_001, befell(databaseDown, 1000, 5000)), 1)
+	if checkDelivery(with(4)).passed() {
+		t.Error("a record that was delivered before the kill counted as a case")
 	}
 }
 
-func TestTwinsRunAgainOnlyWithinTheBounds(t *testing.T) {
-	with := func(keyed bool, status int, again time.Duration, faults ...fault) history {
+func TestNoFaultLetsTwinsRunAgain(t *testing.T) {
+	with := func(keyed bool, again time.Duration, faults ...fault) history {
 		return history{
 			Calls: []call{
-				{span: ms(0, 1000), Kind: submit, Key: "a", Keyed: keyed, Status: status},
-				{span: ms(again, again+10), Kind: submit, Key: "a", Keyed: keyed, Status: http.StatusOK, Node: 1},
+				{span: ms(0, 1000), Kind: submit, Key: "a", Keyed: keyed},
+				{span: ms(again, again+10), Kind: submit, Key: "a", Keyed: keyed, Status: ok, Node: 1},
 			},
-			Notices: map[string][]section{"a": {{ms(0, 1000), 0}, {ms(again, again+10), 1}}},
+			Commits: map[string][]section{"a": {{ms(0, 1000), 0}, {ms(again, again+10), 1}}},
 			Faults:  faults,
 		}
 	}
-	const ok, lost = http.StatusOK, 0
-	wantVerdict(t, checkDedupe, with(false, ok, 5900), 1)
-	wantVerdict(t, checkDedupe, with(false, ok, 6100), 0)
-	wantVerdict(t, checkDedupe, with(true, ok, 60_000), 1)
-	wantVerdict(t, checkDedupe, with(true, ok, 2000, befell(failedOver, 500, 1500)), 0)
-	wantVerdict(t, checkDedupe, with(true, lost, 2000, befell(databaseCut, 500, 1500)), 0)
-	wantVerdict(t, checkDedupe, with(true, ok, 16_000, befell(databaseLinkHung, 500, 18_000)), 1)
-	wantVerdict(t, checkDedupe, with(true, lost, 11_000, befell(killed, 500, 1500)), 1)
-	wantVerdict(t, checkDedupe, with(true, lost, 15_000, befell(killed, 500, 1500)), 0)
-	wantVerdict(t, checkDedupe, with(true, ok, 11_000, befell(frozen, 500, 18_000)), 1)
-	wantVerdict(t, checkDedupe, with(true, ok, 15_000, befell(frozen, 500, 18_000)), 0)
-	wantVerdict(t, checkDedupe, with(true, ok, 21_000, befell(frozen, 500, 18_000)), 1)
-	wantVerdict(t, checkDedupe, with(true, ok, 15_000, befell(redisCut, 500, 3000)), 1)
-	wantVerdict(t, checkDedupe, with(true, ok, 15_000, befell(redisCut, 500, 3000), befell(killed, 2500, 4000)), 0)
+	wantVerdict(t, checkDedupe, with(false, 5900), 1)
+	wantVerdict(t, checkDedupe, with(false, 6100), 0)
+	for _, h := range hazards {
+		wantVerdict(t, checkDedupe, with(true, 60_000, befell(h, 500, 18_000)), 1)
+	}
 }
 
-func TestADeadAttemptBlocksTwinsOnlyForItsLease(t *testing.T) {
-	with := func(refused time.Duration) history {
-		return history{Faults: []fault{befell(killed, 500, 1500)}, Notices: map[string][]section{"a": {{}}}, Calls: []call{
+func TestADeadAttemptBlocksTwinsOnlyForItsLeaseUnlessItCommitted(t *testing.T) {
+	with := func(refused time.Duration, done bool, commits int) history {
+		return history{Faults: []fault{befell(killed, 400, 1500)}, Commits: map[string][]section{"a": make([]section, commits)}, Calls: []call{
 			{span: ms(0, 500), Kind: submit, Key: "a", Keyed: true},
-			{span: ms(refused, refused+1), Kind: submit, Key: "a", Keyed: true, Node: 1, Status: http.StatusConflict},
+			{span: ms(refused, refused+1), Kind: submit, Key: "a", Keyed: true, Node: 1, Status: http.StatusConflict, Done: done},
 		}}
 	}
-	wantVerdict(t, checkDedupe, with(15_000), 0)
-	wantVerdict(t, checkDedupe, with(16_100), 1)
+	wantVerdict(t, checkDedupe, with(15_000, false, 1), 0)
+	wantVerdict(t, checkDedupe, with(16_100, false, 1), 1)
+	wantVerdict(t, checkDedupe, with(16_100, true, 1), 0)
+	wantVerdict(t, checkDedupe, with(16_100, true, 0), 1)
 }
 
 func ticksAt(times ...time.Duration) (ticks []tick) {
@@ -154,11 +158,13 @@ func TestALimitGrowsOnlyByTheNodesWithoutRedis(t *testing.T) {
 
 func TestAnOldValueIsStaleAfterItsBound(t *testing.T) {
 	with := func(writer, reader int, at time.Duration, faults ...fault) history {
-		return history{Faults: faults, Calls: []call{
-			{span: ms(0, 10), Kind: rename, Node: writer, Version: 1, Status: http.StatusOK},
-			{span: ms(at, at+1), Kind: read, Node: reader, Status: http.StatusOK},
-		}}
+		h := aWrite(ok, 1)
+		h.Calls[0].Node, h.Calls[0].Version, h.Faults = writer, 1, faults
+		h.Commits = map[string][]section{h.Calls[0].change(): {{}}}
+		h.Calls = append(h.Calls, call{span: ms(at, at+1), Kind: read, Node: reader, Status: ok})
+		return h
 	}
+	unanswered := func(h history) history { h.Calls[0].Status = lost; return h }
 	cut := befell(redisCut, 0, 18_000)
 	wantVerdict(t, checkFreshness, with(0, 0, 5), 0)
 	wantVerdict(t, checkFreshness, with(0, 0, 11), 1)
@@ -166,9 +172,13 @@ func TestAnOldValueIsStaleAfterItsBound(t *testing.T) {
 	wantVerdict(t, checkFreshness, with(0, 1, 1011), 1)
 	wantVerdict(t, checkFreshness, with(1, 0, 1011, cut), 1)
 	wantVerdict(t, checkFreshness, with(0, 0, 11, cut), 1)
-	wantVerdict(t, checkFreshness, with(0, 1, 21_000, cut), 0)
-	wantVerdict(t, checkFreshness, with(0, 1, 21_001, cut), 1)
-	wantVerdict(t, checkFreshness, with(0, 1, 21_001, cut, befell(killed, 1000, 19_000)), 0)
+	wantVerdict(t, checkFreshness, with(0, 1, 11_000, cut), 0)
+	wantVerdict(t, checkFreshness, with(0, 1, 11_011, cut), 1)
+	wantVerdict(t, checkFreshness, with(0, 1, 11_011, cut, befell(killed, 1000, 19_000)), 1)
+	wantVerdict(t, checkFreshness, with(0, 1, 21_000, befell(redisDown, 0, 18_000)), 0)
+	wantVerdict(t, checkFreshness, with(0, 1, 21_001, befell(redisDown, 0, 18_000)), 1)
+	wantVerdict(t, checkFreshness, unanswered(with(0, 1, 11_000, befell(wiped, 5, 19_000))), 0)
+	wantVerdict(t, checkFreshness, unanswered(with(0, 1, 11_011, befell(wiped, 5, 19_000))), 1)
 	wantVerdict(t, checkFreshness, with(0, 1, 3000, befell(killed, 1000, 2000)), 1)
 	wantVerdict(t, checkFreshness, with(0, 0, 2900, befell(failedOver, 0, 1000)), 0)
 	wantVerdict(t, checkFreshness, with(0, 0, 3001, befell(failedOver, 0, 1000)), 1)
@@ -184,7 +194,8 @@ func TestACallFailsOrWaitsOnlyForWhatItNeeds(t *testing.T) {
 	with := func(c call, h hazard) history {
 		return history{Calls: []call{c}, Faults: []fault{befell(h, 0, 18_000)}}
 	}
-	wantVerdict(t, checkService, with(call{span: ms(10, 20), Kind: submit}, redisDown), 0)
+	wantVerdict(t, checkService, with(call{span: ms(10, 20), Kind: sweep}, redisDown), 0)
+	wantVerdict(t, checkService, with(call{span: ms(10, 20), Kind: submit}, redisDown), 1)
 	wantVerdict(t, checkService, with(call{span: ms(10, 20), Kind: read}, redisDown), 1)
 	wantVerdict(t, checkService, with(call{span: ms(10, 20), Kind: read}, databaseCut), 0)
 	wantVerdict(t, checkService, with(call{span: ms(10, 20), Kind: read, Node: 1}, databaseCut), 1)

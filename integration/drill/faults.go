@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"syscall"
 
 	"github.com/weft/weft/integration/servers"
@@ -33,6 +34,7 @@ const (
 
 var (
 	killed    = hazard{"node killed", ofNode, true, noNode | restarts | crashes, endNode(syscall.SIGKILL)}
+	wiped     = hazard{"node killed and its disk deleted", ofNode, true, killed.effects, wipeNode}
 	restarted = hazard{"node restarted", ofNode, true, noNode | restarts, endNode(syscall.SIGTERM)}
 	frozen    = hazard{"node frozen", ofNode, true, noNode | noRedis, freezeNode} // its timeouts pass meanwhile
 
@@ -46,12 +48,12 @@ var (
 	databaseDown     = hazard{"PostgreSQL restarted", ofDatabase, false, noDatabase, restartDatabase}
 	databaseCut      = hazard{"link to PostgreSQL cut", ofDatabase, true, noDatabase | abandons, onLink(databaseLink, (*servers.Proxy).Refuse)}
 	databaseLinkHung = hazard{"link to PostgreSQL hung", ofDatabase, true, noDatabase, onLink(databaseLink, (*servers.Proxy).Hang)}
-	auditLocked      = hazard{"audit table locked", ofDatabase, false, 0, lockAuditTable}
+	auditLocked      = hazard{"audit table locked", ofDatabase, false, noAuditTable, lockAuditTable}
 
 	slowSweep = hazard{"sweep slowed", ofJob, true, 0, slowDownSweep}
 
 	hazards = []hazard{
-		killed, restarted, frozen, redisDown, redisKilled, redisHung, failedOver, redisCut, redisLinkHung,
+		killed, wiped, restarted, frozen, redisDown, redisKilled, redisHung, failedOver, redisCut, redisLinkHung,
 		databaseDown, databaseCut, databaseLinkHung, auditLocked,
 	}
 )
@@ -65,6 +67,15 @@ func endNode(signal syscall.Signal) harm {
 		hold()
 		return cmp.Or(n.start(), err)
 	}
+}
+
+func wipeNode(f *fleet, n *node, hold func()) error {
+	var removeErr error
+	err := killed.harm(f, n, func() {
+		removeErr = os.RemoveAll(n.data)
+		hold()
+	})
+	return cmp.Or(removeErr, err)
 }
 
 func freezeNode(_ *fleet, n *node, hold func()) error {
@@ -124,7 +135,7 @@ func onLink(link func(*node) *servers.Proxy, damage func(*servers.Proxy)) harm {
 	}
 }
 
-// lockAuditTable keeps the records of answered writes in the nodes' journals.
+// lockAuditTable keeps the records of answered writes in their receipts.
 func lockAuditTable(f *fleet, _ *node, hold func()) error {
 	ctx, rollBack := context.WithTimeout(context.Background(), patience)
 	defer rollBack()

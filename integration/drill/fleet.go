@@ -52,7 +52,7 @@ func (f *fleet) start(program, dir string) error {
 }
 
 func (f *fleet) addNode(program, data string) (err error) {
-	n, target := &node{number: len(f.nodes), log: data + ".log"}, f.redis.listener.Addr().String()
+	n, target := &node{number: len(f.nodes), data: data, log: data + ".log"}, f.redis.listener.Addr().String()
 	if n.number == sentinelNode {
 		target = f.redis.master.Load().Addr()
 	}

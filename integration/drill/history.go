@@ -19,7 +19,7 @@ type history struct {
 	Calm    time.Duration // when the nodes must have recovered from the last that was planned
 	Ticks   []tick
 	Sweeps  []section
-	Notices map[string][]section  // by title, one for each row
+	Commits map[string][]section  // by change, one for each time that it was committed
 	Audit   map[string][]auditRow // by request id
 	Before  []level               // by node
 	After   []level
@@ -55,6 +55,7 @@ type call struct {
 	Rows     []int  // the ids of the users in the answer
 	Keyed    bool   // it had an Idempotency-Key
 	Replayed bool
+	Done     bool // it was refused because a twin had taken effect
 }
 
 func (c call) ok() bool { return c.Status == http.StatusOK }
@@ -62,6 +63,14 @@ func (c call) ok() bool { return c.Status == http.StatusOK }
 func (c call) failed() bool { return c.Status == 0 || c.Status >= http.StatusInternalServerError }
 
 func (c call) wrote() bool { return c.ok() && !c.Replayed && (c.Kind == rename || c.Kind == submit) }
+
+// change names what a write would do, as the database notes it.
+func (c call) change() string {
+	if c.Kind == rename {
+		return fmt.Sprintf("%s:v%d", c.Key, c.Version)
+	}
+	return c.Key
+}
 
 func (c call) String() string {
 	return fmt.Sprintf("%s %s (request %s, node %d, %v, status %d)", c.Kind, c.Key, c.ID, c.Node, c.span, c.Status)
@@ -74,6 +83,7 @@ const (
 	noRedis      effect = 1 << iota // the node's requests to Redis fail or time out
 	redisForgets                    // Redis loses writes that it had accepted
 	noDatabase                      // the node's statements fail or hang
+	noAuditTable                    // no node can write audit records
 	abandons                        // its statements fail, but run on in the database
 	noNode                          // it does not run
 	restarts                        // it loses what it had in memory
@@ -117,8 +127,8 @@ func inOrder(sections []section) []section {
 }
 
 type auditRow struct {
-	Success   bool
-	Connected time.Duration // when the connection that wrote it was opened
+	Success bool
+	Landed  time.Duration
 }
 
 // A level is what an idle node holds.
@@ -154,12 +164,41 @@ func (h history) untilHeard(s span, node int) span {
 	return s
 }
 
+// deliveredBy returns when another node must have delivered a write's receipt, for which it needs
+// more than the database. The writer's own faults give no more time, unless one may have held its commit back.
+func (h history) deliveredBy(w call, needs effect) time.Duration {
+	from := w.To
+	for _, f := range h.Faults {
+		heldCommit := f.Effects&noDatabase != 0 && w.failed() && f.From < w.To
+		heldOthers := f.Node != w.Node && f.Effects&(needs|noNode|noDatabase) != 0 && f.From < from+takeover
+		if heldCommit || heldOthers {
+			from = max(from, f.To)
+		}
+	}
+	return from + takeover
+}
+
+func (h history) successes(c call) []auditRow {
+	return slices.DeleteFunc(slices.Clone(h.Audit[c.ID]), func(r auditRow) bool { return !r.Success })
+}
+
 // byKey groups the calls of one kind.
 func (h history) byKey(kind callKind) map[string][]call {
 	groups := map[string][]call{}
 	for _, c := range h.Calls {
 		if c.Kind == kind {
 			groups[c.Key] = append(groups[c.Key], c)
+		}
+	}
+	return groups
+}
+
+// byChange groups the writes.
+func (h history) byChange() map[string][]call {
+	groups := h.byKey(submit)
+	for _, c := range h.Calls {
+		if c.Kind == rename {
+			groups[c.change()] = []call{c}
 		}
 	}
 	return groups

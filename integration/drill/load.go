@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -100,7 +101,8 @@ func (cs *clients) renameUser(node, id, version int) {
 
 func (cs *clients) post(c call, node int) call {
 	c.Kind, c.As, c.Node = submit, "lead", node
-	c, _ = cs.send(cs.http, c, http.MethodPost, "/notices", fmt.Sprintf(`{"title":%q}`, c.Key))
+	c, answer := cs.send(cs.http, c, http.MethodPost, "/notices", fmt.Sprintf(`{"title":%q}`, c.Key))
+	c.Done = c.Status == http.StatusConflict && bytes.Contains(answer, []byte("submitted already"))
 	cs.record(c)
 	return c
 }
@@ -123,8 +125,10 @@ func (cs *clients) submitSlowly(ctx context.Context, r *rand.Rand, node int) {
 	var first sync.WaitGroup
 	defer first.Wait()
 	first.Go(func() { cs.post(twin, node) })
-	for sleep(ctx, 800*time.Millisecond) == nil && !cs.post(twin, (node+1+r.IntN(nodeCount-1))%nodeCount).ok() {
-		continue
+	for sleep(ctx, 800*time.Millisecond) == nil {
+		if c := cs.post(twin, (node+1+r.IntN(nodeCount-1))%nodeCount); c.ok() || c.Done {
+			return
+		}
 	}
 }
 

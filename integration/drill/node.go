@@ -26,7 +26,7 @@ var errUnclean = errors.New("it reported an error as it stopped")
 type node struct {
 	number          int
 	argv            []string
-	log             string
+	data, log       string
 	redis, database *servers.Proxy
 	banner          atomic.Pointer[banner] // nil while it is down
 

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// watchStatements has the database note when it ran each sweep and each notice's insert,
+// watchStatements has the database note when it ran each sweep, each notice's insert and each rename,
 // and makes some of them take a while. A sweep that is cancelled is noted too.
 const watchStatements = `
 CREATE TABLE drill_section (title text, node int, began timestamptz, ended timestamptz);
@@ -38,12 +38,18 @@ BEGIN
 	INSERT INTO drill_section VALUES (NEW.title, drill_node(), statement_timestamp(), clock_timestamp());
 	RETURN NULL;
 END $$;
-CREATE TRIGGER drill_notice AFTER INSERT ON notice FOR EACH ROW EXECUTE FUNCTION drill_notice()`
+CREATE TRIGGER drill_notice AFTER INSERT ON notice FOR EACH ROW EXECUTE FUNCTION drill_notice();
 
-// watchAudit delays each batch, so that a fault finds records on their way, and notes which connection wrote it.
+CREATE FUNCTION drill_rename() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+	INSERT INTO drill_section VALUES (NEW.user_id || ':' || NEW.nick_name, drill_node(), statement_timestamp(), clock_timestamp());
+	RETURN NULL;
+END $$;
+CREATE TRIGGER drill_rename AFTER UPDATE OF nick_name ON sys_user FOR EACH ROW EXECUTE FUNCTION drill_rename()`
+
+// watchAudit delays each batch, so that a fault finds records on their way, and notes when it was written.
 const watchAudit = `
-CREATE FUNCTION drill_connected() RETURNS timestamptz LANGUAGE sql AS 'SELECT backend_start FROM pg_stat_get_activity(pg_backend_pid())';
-ALTER TABLE weft_audit ADD drill_connected timestamptz DEFAULT drill_connected();
+ALTER TABLE weft_audit ADD drill_landed timestamptz DEFAULT clock_timestamp();
 
 CREATE FUNCTION drill_delay() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -65,23 +71,23 @@ func addTriggers(ctx context.Context, db *sql.DB) error {
 
 // readDatabase adds to the history what the database holds.
 func (h *history) readDatabase(ctx context.Context, db *sql.DB) error {
-	h.Audit, h.Notices = map[string][]auditRow{}, map[string][]section{}
+	h.Audit, h.Commits = map[string][]auditRow{}, map[string][]section{}
 	var (
 		key          string
 		success      bool
 		node         int
 		began, ended time.Time
 	)
-	if err := each(ctx, db, `SELECT request_id, status = 0, drill_connected FROM weft_audit`, func() {
+	if err := each(ctx, db, `SELECT request_id, status = 0, drill_landed FROM weft_audit`, func() {
 		h.Audit[key] = append(h.Audit[key], auditRow{success, began.Sub(h.Origin)})
 	}, &key, &success, &began); err != nil {
 		return err
 	}
 	err := each(ctx, db, `SELECT title, node, began, ended FROM drill_section`, func() {
-		h.Notices[key] = append(h.Notices[key], section{span{began.Sub(h.Origin), ended.Sub(h.Origin)}, node})
+		h.Commits[key] = append(h.Commits[key], section{span{began.Sub(h.Origin), ended.Sub(h.Origin)}, node})
 	}, &key, &node, &began, &ended)
-	h.Sweeps = h.Notices[""]
-	delete(h.Notices, "")
+	h.Sweeps = h.Commits[""]
+	delete(h.Commits, "")
 	return err
 }
 

@@ -40,8 +40,8 @@ func survivor(seed uint64) int { return int(seed % nodeCount) }
 func plan(seed uint64, length time.Duration) (episodes []episode) {
 	d := dealer{rand.New(rand.NewPCG(seed, 0)), survivor(seed)}
 	cards := []episode{
-		// The node dies with answered writes in its journal, and cannot start until the database has.
-		{{auditLocked, 0, 0, lead + short}, {databaseDown, 0, lead, 2 * short}, {killed, d.victim(killed), lead + short, short}},
+		// The node and its disk are lost while its records wait, and it cannot start until the database has.
+		{{auditLocked, 0, 0, lead + short}, {databaseDown, 0, lead, 2 * short}, {wiped, d.victim(wiped), lead + short, short}},
 		{{failedOver, 0, 0, short}},
 	}
 	for ; length > 0; cards = cards[1:] {
