@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
-	"time"
 
 	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/txn"
@@ -28,9 +26,6 @@ func (p *participant) Enter(ctx context.Context, tx *txn.Outcome) error {
 		return a.unguarded
 	}
 	found, err := a.key.Claim(ctx, r, []byte(a.id.doneRecord(nil)))
-	if err == nil && found == nil && !a.key.ClaimedIn(r) {
-		a.keepFromDatabase(ctx)
-	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	switch {
@@ -49,20 +44,6 @@ func (p *participant) Enter(ctx context.Context, tx *txn.Outcome) error {
 		return nil
 	}
 	return cmp.Or(a.duplicate.err, ErrDuplicate)
-}
-
-// keepFromDatabase has the store refuse duplicates by itself. If a second transaction commits
-// and this node dies before the first does, the database gets the key only some seconds later.
-func (a *Attempt) keepFromDatabase(ctx context.Context) {
-	a.storing.Lock()
-	defer a.storing.Unlock()
-	if a.renewal == nil || !isDecidedByDatabase(a.running) {
-		return
-	}
-	c := &change{key: a.id.key, running: a.running, next: strings.TrimSuffix(a.running, databaseMark), until: time.Now().Add(lease)}
-	if a.guard.engine.apply(context.WithoutCancel(ctx), c) == nil {
-		a.running = c.next
-	}
 }
 
 // Returned lets the result be committed with the data.

@@ -3,12 +3,10 @@ package receipt
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
-	"fmt"
+	"errors"
 	"sync"
 	"time"
 
-	"github.com/weft/weft/internal/fields"
 	"github.com/weft/weft/txn"
 )
 
@@ -21,13 +19,11 @@ type Key struct {
 
 	mu    sync.Mutex
 	claim *row
-	// While the claim's transaction is open, no other can write its row. One that commits
-	// first has this entry, whose delivery stores the key if the claim is rolled back.
-	carried Entry
-	ended   bool
+	// While the claim's transaction is open, no other can write its row, and it may yet roll
+	// back. So the call's other transactions claim this second key, as a duplicate's would.
+	aside *Key
+	ended bool
 }
-
-const keyKind = "key1"
 
 // Claim takes the key in the transaction, with the record that duplicates would get. If a
 // committed call has it, Claim returns that call's record. If a running one has, it returns
@@ -35,8 +31,14 @@ const keyKind = "key1"
 func (k *Key) Claim(ctx context.Context, r *Receipt, record []byte) (*Record, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.claim != nil && k.claim.receipt != r && k.fate() != txn.RolledBack {
+	switch fate := k.fate(); {
+	case fate == txn.Committed:
 		return nil, nil
+	case fate != txn.RolledBack && k.claim.receipt != r:
+		if k.aside == nil {
+			k.aside = &Key{Name: k.Name + "\x00aside", Window: k.Window}
+		}
+		return k.aside.Claim(ctx, r, record)
 	}
 	claim, found, err := r.claim(ctx, r.table.idOf(k.Name), record, k.Window, k.claim)
 	if claim != nil {
@@ -83,9 +85,8 @@ func (k *Key) Write(r *Receipt, record []byte) {
 		defer c.table.mu.Unlock()
 		c.kept, c.keyHeld, c.record = true, !k.ended, record
 		c.expires = max(c.table.after(k.Window), c.expires+1) // MySQL counts only rows that change
-	case k.fate() != txn.Committed:
-		k.carried.Kind = keyKind
-		k.carried.Write(r, k.encode(record))
+	case k.aside != nil:
+		k.aside.Write(r, record)
 	}
 }
 
@@ -110,53 +111,11 @@ func (k *Key) End(ctx context.Context, record []byte) (err error) {
 	}
 	c.finishIfEnded()
 	t.mu.Unlock()
-	endCarried := func() { k.carried.close(!c.kept || c.receipt.state() != txn.Committed, nil) }
-	if !c.receipt.whenSettled(endCarried) {
-		endCarried()
+	if k.aside == nil {
+		return err
 	}
-	return err
-}
-
-// An entry of keyKind has four fields: the table's name, the key's name, its record, and its
-// window in nanoseconds.
-func (k *Key) encode(record []byte) []byte {
-	data := fields.Append(fields.Append(fields.Append(nil, k.claim.table.name), k.Name), record)
-	return fields.Append(data, binary.BigEndian.AppendUint64(nil, uint64(k.Window)))
-}
-
-func (o *Outbox) storeKeys(ctx context.Context, entries [][]byte) error {
-	for _, data := range entries {
-		parts, _ := fields.Split(data)
-		if len(parts) != 4 || len(parts[3]) != 8 {
-			return fmt.Errorf("%w: the key is damaged", ErrRefused)
-		}
-		o.mu.Lock()
-		t := o.tables[string(parts[0])]
-		o.mu.Unlock()
-		if t == nil {
-			return fmt.Errorf("%w: this node has no datasource %q with receipts", ErrRefused, parts[0])
-		}
-		if err := t.storeKey(ctx, &Key{Name: string(parts[1]), Window: time.Duration(binary.BigEndian.Uint64(parts[3]))}, parts[2]); err != nil {
-			return err
-		}
+	if stored {
+		record = nil // the second key must not outlast the first
 	}
-	return nil
-}
-
-func (t *Table) storeKey(ctx context.Context, k *Key, record []byte) error {
-	if s := t.ready(ctx); s.err != nil {
-		return s.err
-	}
-	r := &Receipt{table: t}
-	err := t.transact(ctx, func(ctx context.Context, conn ownConn) error {
-		r.conn = conn
-		if _, err := k.Claim(ctx, r, record); err != nil {
-			return err
-		}
-		k.Write(r, record)
-		return r.Write(ctx)
-	})
-	r.Settle(err == nil)
-	_ = k.End(ctx, nil) // which runs no statement
-	return err
+	return errors.Join(err, k.aside.End(ctx, record))
 }

@@ -39,7 +39,6 @@ type Outbox struct {
 func Of(app *weft.App) *Outbox {
 	o := weft.Ensure(app, "", &Outbox{app: app, namespace: app.Name(), tables: map[string]*Table{}, queues: map[string]*queue{}})
 	o.joined.Do(func() {
-		o.queues[keyKind] = &queue{outbox: o, deliver: o.storeKeys}
 		// These fail only if the App has stopped. Of two hooks, the first runs even if it never starts.
 		_ = app.AddHook(context.Background(), weft.Hook{Name: "receipts", Drain: o.drain, Stop: o.stop})
 		_ = app.AddHook(context.Background(), weft.Hook{Name: "receipts", Start: o.start})

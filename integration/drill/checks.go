@@ -89,7 +89,7 @@ func checkAudit(h history) (v verdict) {
 func checkDelivery(h history) (v verdict) {
 	for _, c := range h.Calls {
 		for _, row := range h.successes(c) {
-			if due := h.deliveredBy(c, noAuditTable); row.Landed > due {
+			if due := h.deliveredBy(c, noAuditTable); c.Kind != sweep && row.Landed > due { // a sweep has no transaction
 				v.fail("the record of %v landed at %v, after %v", c, row.Landed, due)
 			}
 			if slices.ContainsFunc(h.during(span{c.From, row.Landed}, c.Node, crashes), func(f fault) bool { return f.From > c.From }) {

@@ -143,7 +143,6 @@ func TestACommittedInnerTransactionBlocksTheRetryOnEveryNode(t *testing.T) {
 		equal(w, w.count("weft_audit WHERE status = 1 AND error LIKE '%work was committed%'"), 1)
 		if w.db.Kind != servers.SQLite {
 			w.fails(errBody)(a.PayAside(ann, "aside", 1, fail))
-			w.flush(a)
 			w.fails(dedupe.ErrDuplicate)(b.PayAside(ann, "aside", 1, nil))
 			w.gives(3)(a.PayAside(ann, "whole", 1, nil))
 			w.gives(3)(b.PayAside(ann, "whole", 1, nil))
