@@ -16,18 +16,18 @@ import (
 
 // A Call is work that has begun, and is yet to be recorded.
 type Call struct {
-	ctx          callContext
-	recorder     *Recorder
-	writes       *txn.Writes // nil for a login event
-	entry        receipt.Entry
-	beforeCommit func() context.Context
-	ended        atomic.Bool
+	ctx             callContext
+	recorder        *Recorder
+	writes          *txn.Writes // nil for a login event
+	entry           receipt.Entry
+	beforeCommit    func() context.Context
+	ended           atomic.Bool
+	countsOnReceipt atomic.Bool // it was admitted without asking whether the sink is up
 
 	mu       sync.Mutex // as the call's transactions may commit on other goroutines
 	redactor redact.Redactor
 	route    *redact.Redactor // knows the secrets among a route's parameters, and no others
 	record   Record
-	returned bool    // the record has the result of a body that has succeeded
 	final    bool    // the record is complete
 	written  *Record // what a receipt has last been given
 }

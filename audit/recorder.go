@@ -73,10 +73,13 @@ func Do[R any](ctx context.Context, r *Recorder, args any, work func(context.Con
 // fails, the work runs with the returned context, and [Call.End] must follow.
 func (r *Recorder) Begin(ctx context.Context, args any) (context.Context, *Call, error) {
 	outer, _ := ctx.Value(r.trail).(*Call)
-	if err := r.trail.admit(outer != nil && !outer.ended.Load(), r.method != nil && r.method.Transactional); err != nil {
+	nested := outer != nil && !outer.ended.Load()
+	countsOnReceipt := !nested && r.transactional() && r.trail.config.Dir == ""
+	if err := r.trail.admit(nested, countsOnReceipt); err != nil {
 		return ctx, nil, err
 	}
 	c := r.newCall(ctx)
+	c.countsOnReceipt.Store(countsOnReceipt)
 	switch {
 	case args == nil:
 	case r.op.NoArgs:
@@ -85,10 +88,12 @@ func (r *Recorder) Begin(ctx context.Context, args any) (context.Context, *Call,
 		c.record.Args = c.redactor.Args(args, MaxDataBytes)
 	}
 	if r.kind == KindOperation { // a rollback undoes no login
-		c.ctx.Context, c.writes, _ = txn.Participate(ctx, r.method, (*participant)(c)) // whose Enter does not fail
+		c.ctx.Context, c.writes, _ = txn.Participate(ctx, r.method, (*participant)(c)) // whose Enter fails only under //weft:tx
 	}
 	return &c.ctx, c, nil
 }
+
+func (r *Recorder) transactional() bool { return r.method != nil && r.method.Transactional }
 
 func (r *Recorder) newCall(ctx context.Context) *Call {
 	c := &Call{recorder: r, redactor: redact.Redactor{Omit: r.omit}, entry: receipt.Entry{Kind: receiptKind}}

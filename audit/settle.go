@@ -26,10 +26,11 @@ func (c *Call) settle(ctx context.Context, succeeded bool) {
 		succeeded = false
 		c.fail(replayed)
 	}
-	if succeeded {
-		c.writes.Then(true, func(_ context.Context, fate txn.Fate, last bool) {
+	// Without //weft:tx, a failure leaves its writes in a transaction that may still commit.
+	if _, open := c.writes.Reported(); succeeded || open && !c.recorder.transactional() {
+		c.writes.Then(succeeded, func(_ context.Context, fate txn.Fate, last bool) {
 			if last {
-				c.store(ctx, fate, true)
+				c.store(ctx, fate, succeeded)
 			}
 		})
 		return
@@ -83,6 +84,9 @@ func (c *Call) deliver(ctx context.Context) {
 	stale := written != c.record
 	c.mu.Unlock()
 	if stale && c.entry.Amend(ctx, data) != nil {
+		if c.record.Status != StatusSuccess { // another node may have stored the success, under the first id
+			c.record.ID, data = NewID(c.record.Time), nil
+		}
 		c.recorder.trail.append(&c.record)
 	}
 	c.entry.Deliver(data)
@@ -91,23 +95,25 @@ func (c *Call) deliver(ctx context.Context) {
 // A participant is a Call as its transactions see it.
 type participant Call
 
-func (*participant) Enter(context.Context, *txn.Outcome) error { return nil }
+// Enter refuses a call that was admitted for its receipt, if it turns out to have none.
+func (p *participant) Enter(_ context.Context, tx *txn.Outcome) error {
+	if t := p.recorder.trail; p.countsOnReceipt.Swap(false) && t.outage.Load() != nil && t.outbox.In(tx) == nil {
+		return t.check()
+	}
+	return nil
+}
 
 func (p *participant) Returned(result any) {
 	c := (*Call)(p)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.returned = true
 	c.setResult(resultOf(result))
 }
 
 // Prepare writes a success. If the call has not ended, that may lack its result.
-func (p *participant) Prepare(ctx context.Context, tx *txn.Outcome, wrote bool) {
+func (p *participant) Prepare(ctx context.Context, tx *txn.Outcome, part txn.Part) {
 	c := (*Call)(p)
-	c.mu.Lock()
-	owes := wrote || c.returned && !c.final
-	c.mu.Unlock()
-	if !owes || !tx.Wrote() { // without a change, the journal will do
+	if !part.Wrote && !part.Returned || !tx.Changed() { // without a change, the journal will do
 		return
 	}
 	r := c.recorder.trail.outbox.In(tx)

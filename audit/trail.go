@@ -207,7 +207,7 @@ func (t *Trail) stop(ctx context.Context) error {
 }
 
 // admit begins a call, which must then leave.
-func (t *Trail) admit(nested, transactional bool) error {
+func (t *Trail) admit(nested, countsOnReceipt bool) error {
 	t.run()
 	t.calls.Add(1)
 	if nested { // part of work that has begun
@@ -217,9 +217,18 @@ func (t *Trail) admit(nested, transactional bool) error {
 		t.leave()
 		return weft.ErrStopped
 	}
-	if transactional && t.config.Dir == "" { // its receipt needs no sink
+	if countsOnReceipt { // which needs no sink
 		return nil
 	}
+	err := t.check()
+	if err != nil {
+		t.leave()
+	}
+	return err
+}
+
+// check returns the error for a call whose record could not be kept, and logs each change of that.
+func (t *Trail) check() error {
 	err := t.refusal()
 	if refusing := err != nil; t.refusing.Load() != refusing && t.refusing.Swap(refusing) != refusing {
 		if refusing {
@@ -229,7 +238,6 @@ func (t *Trail) admit(nested, transactional bool) error {
 		}
 	}
 	if err != nil {
-		t.leave()
 		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("audit: %w", err))
 	}
 	return nil

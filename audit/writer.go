@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -114,7 +115,7 @@ func (t *Trail) write(ctx context.Context, records []Record) (err error) {
 
 func (t *Trail) fail(err error) {
 	if t.outage.Swap(&err) == nil {
-		t.log().Error("weft: audit records are not landing, and wait in the journal", "error", err)
+		t.log().Error("weft: audit records are not landing, and wait", "in", cmp.Or(t.config.Dir, "memory"), "error", err)
 	}
 	t.failures.Add(1)
 	t.progress.fire()

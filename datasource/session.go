@@ -57,7 +57,7 @@ func openSession(ctx context.Context, to destination, options sql.TxOptions) (*s
 		if p.table != nil && !options.ReadOnly {
 			p.table.Prepare(ctx)
 		}
-		s := &session{source: to.source, pool: p, options: options, idle: p.table.Busy()}
+		s := &session{source: to.source, pool: p, options: options, idle: p.table.Busy(!options.ReadOnly)}
 		s.source.hold()
 		// A caller who gives up rolls the transaction back, until the commit has
 		// begun: to interrupt that would leave its outcome unknown.

@@ -33,7 +33,7 @@ func statement[T any](ctx context.Context, db *DB, query string, run func(execut
 		return statementIn(ctx, tx, tx.outcome, query, run)
 	}
 	primary, effect := to.source.primaryPool(), sqlrun.Reads
-	defer primary.table.Busy()()
+	defer primary.table.Busy(false)()
 	if !to.source.isReplica() && (txn.Watched(ctx) || !primary.resendsSafely()) {
 		effect = sqlrun.EffectOf(query)
 	}
@@ -156,7 +156,13 @@ func statementIn[T any](ctx context.Context, t *transaction, in *txn.Outcome, qu
 		return none, err
 	}
 	result, err := send(ctx, t, run)
-	if !t.options.ReadOnly && (txn.Watched(ctx) || !in.Wrote()) && wrote(sqlrun.EffectOf(query), result, err) {
+	if t.options.ReadOnly {
+		return result, err
+	}
+	if t.pool.dialect() != dialect.SQLite { // a server's functions and triggers can write, whatever the statement says
+		in.NoteChange()
+	}
+	if (txn.Watched(ctx) || !in.Changed()) && wrote(sqlrun.EffectOf(query), result, err) {
 		txn.NoteWrite(ctx, in)
 	}
 	return result, err

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/txn"
 )
 
-var errBypassed = errors.New("the store has failed a moment ago")
+var errBypassed = errors.New("it is left alone for a moment")
 
 // admit returns the record that is in the way, with the identity that can read it. If there
 // is none, the attempt may run.
@@ -32,7 +32,7 @@ func (a *Attempt) admit(ctx context.Context) (owner *identity, found string, err
 		owner, found, err = a.askStore(ctx)
 	}
 	if err != nil && !errors.Is(err, ErrTooMany) {
-		err = weft.Wrap(weft.Unavailable, "", fmt.Errorf("dedupe: %w", err))
+		err = weft.Wrap(weft.Unavailable, "", fmt.Errorf("dedupe: the store of duplicates has failed: %w", err))
 	}
 	switch {
 	case err == nil && g.transactional && isDecidedByDatabase(found): // which knows whether that attempt still runs

@@ -38,7 +38,7 @@ type Attempt struct {
 	unguarded error  // the refusal that stands unless a database decides
 	result    []byte // of the success, encoded
 	record    string // that has the result
-	succeeded bool   // its body has, at least
+	succeeded bool
 	decided   bool
 	duplicate *duplicate
 }
@@ -106,10 +106,10 @@ func (a *Attempt) decide(ctx context.Context, succeeded bool, result []byte) {
 	if writes == nil {
 		_, writes = txn.Watch(ctx) // even if the transaction has ended, as it may have rolled back
 	}
-	writes.Then(succeeded, func(ctx context.Context, fate txn.Fate, last bool) {
+	writes.Promptly(succeeded, func(ctx context.Context, fate txn.Fate, last bool) {
 		switch {
 		case !last:
-		case found != nil && found.record != nil: // which the store had lost
+		case found != nil && found.record != nil && !onlyRefuses(string(found.record.Data)): // the store had lost it, and it is final
 			a.end(ctx, string(found.record.Data), found.record.Left)
 		case found != nil || !fate.MayBeVisible():
 			a.end(ctx, "", 0)

@@ -52,7 +52,6 @@ func (p *participant) Returned(result any) {
 	encoded := a.codec.encode(result)
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.succeeded = true
 	a.setResult(encoded)
 }
 
@@ -64,16 +63,15 @@ func (a *Attempt) setResult(result []byte) {
 }
 
 // Prepare gives the claim up if the transaction has done nothing that a retry would repeat.
-func (p *participant) Prepare(_ context.Context, tx *txn.Outcome, wrote bool) {
+func (p *participant) Prepare(_ context.Context, tx *txn.Outcome, part txn.Part) {
 	a := (*Attempt)(p)
 	a.mu.Lock()
-	succeeded, record := a.succeeded, a.record
+	succeeded, decided, record := a.succeeded, a.decided, a.record
 	a.mu.Unlock()
-	r := a.guard.engine.outbox.In(tx)
-	switch {
-	case succeeded && (wrote || a.key.ClaimedIn(r)):
-		a.key.Write(r, []byte(record))
-	case wrote:
-		a.key.Write(r, []byte(a.id.doneRecord(nil)))
+	switch r := a.guard.engine.outbox.In(tx); {
+	case succeeded || part.Returned && !decided:
+		a.key.Write(r, []byte(record), false)
+	case part.Wrote:
+		a.key.Write(r, []byte(a.id.doneRecord(nil)), !decided)
 	}
 }

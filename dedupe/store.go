@@ -50,7 +50,7 @@ func UseStore(store Store) weft.Option {
 		}
 		e := weft.Ensure(app, "", &engine{store: store, app: app, outbox: receipt.Of(app), breaker: breaker.Breaker{
 			Logger: app.Logger,
-			Failed: "weft: the store of duplicates has failed, so the database alone decides for transactions", Recovered: "weft: the store of duplicates answers again",
+			Failed: "weft: the store of duplicates has failed, so only transactions that have receipts can run", Recovered: "weft: the store of duplicates answers again",
 		}})
 		return app.AddHook(context.Background(), weft.Hook{Name: "dedupe", Stop: e.stop})
 	})

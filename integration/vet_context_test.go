@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -21,8 +20,6 @@ func (s *Shop) Name(ctx context.Context) (string, error) {
 }`,
 	}
 	w := newWorkspace(t)
-	root, err := filepath.Abs(checkout)
-	must(t, err)
 	w.write("shop.go", `package shop
 
 import (
@@ -47,9 +44,7 @@ func userOf(ctx context.Context) string     { return weft.CallerFrom(ctx).User }
 	for name, text := range leaks {
 		w.write(name, "package shop\n\nimport \"context\"\n"+text+"\n")
 	}
-	w.run("go", "mod", "init", shopModule)
-	w.run("go", "mod", "edit", "-replace", weftModule+"="+root, "-tool", weftModule+"/cmd/weft")
-	w.run("go", "mod", "tidy")
+	w.useCheckout()
 	w.run("go", "tool", "weft", "gen")
 	out, _ := w.try("go", "tool", "weft", "vet")
 	for name := range leaks {

@@ -53,6 +53,15 @@ func (w *workspace) write(name, text string) {
 }
 
 // checkoutFiles returns the published module's files, committed or not.
+// useCheckout makes the workspace a module that has this checkout's weft as its tool.
+func (w *workspace) useCheckout() {
+	root, err := filepath.Abs(checkout)
+	must(w.t, err)
+	w.run("go", "mod", "init", shopModule)
+	w.run("go", "mod", "edit", "-replace", weftModule+"="+root, "-tool", weftModule+"/cmd/weft")
+	w.run("go", "mod", "tidy")
+}
+
 func checkoutFiles(t *testing.T) []string {
 	t.Helper()
 	var names []string

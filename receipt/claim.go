@@ -21,6 +21,8 @@ const (
 	maxAdvisoryLocks = 16
 	// mysqlClaimWait bounds that wait on MySQL, which has no way to avoid it.
 	mysqlClaimWait = 3 * time.Second
+	// waitBriefly begins a statement that waits only a second for a lock, on MariaDB.
+	waitBriefly = "/*M! SET STATEMENT innodb_lock_wait_timeout = 1 FOR */ "
 )
 
 // ErrClaimed is returned for a key that an open transaction has claimed.
@@ -96,7 +98,7 @@ func (r *Receipt) claim(ctx context.Context, key id, record []byte, window time.
 	case waiting.Err() != nil && ctx.Err() == nil, sqlerr.Of(err).LockTimedOut():
 		return nil, nil, ErrClaimed
 	}
-	return nil, nil, fmt.Errorf("datasource %q: claim a key: %w", t.name, err)
+	return nil, nil, fmt.Errorf("datasource %q: claim a key in weft_receipt: %w", t.name, err)
 }
 
 func (r *Receipt) take(ctx context.Context, c, own *row) (*Record, error) {
@@ -107,7 +109,7 @@ func (r *Receipt) take(ctx context.Context, c, own *row) (*Record, error) {
 	const into = " INTO weft_receipt (id, token, app, due, expires, record) "
 	statement := sqlrun.Pick(t.Dialect(),
 		"INSERT"+into+"SELECT ?::bytea, ?::bytea, ?::text, ?::bigint, ?::bigint, ?::bytea WHERE "+unlocked+" ON CONFLICT (id) DO NOTHING",
-		"/*M! SET STATEMENT innodb_lock_wait_timeout = 1 FOR */ INSERT IGNORE"+into+"VALUES (?, ?, ?, ?, ?, ?)",
+		waitBriefly+"INSERT IGNORE"+into+"VALUES (?, ?, ?, ?, ?, ?)",
 		"INSERT"+into+"VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING")
 	for range 2 {
 		n, err := t.exec(ctx, r.conn, statement, append([]any{c.id, c.token, t.namespace, c.due, c.expires, c.record}, lock...)...)

@@ -103,9 +103,10 @@ func (t *Table) transactAfter(ctx context.Context, begin string, work func(conte
 
 // Busy is for a data layer, which calls it before each transaction and statement, and
 // idle afterwards. SQLite may fail a writer that meets another, so the table's
-// background work waits for a pause.
-func (t *Table) Busy() (idle func()) {
-	if t == nil || t.Dialect() != dialect.SQLite {
+// background work waits for a pause. A busy timeout is enough for all but a
+// transaction that may write after it has read.
+func (t *Table) Busy(mayUpgrade bool) (idle func()) {
+	if t == nil || t.Dialect() != dialect.SQLite || !mayUpgrade && t.setUp.Load().busyTimeout > 0 {
 		return func() {}
 	}
 	t.gate.RLock()

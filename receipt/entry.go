@@ -3,6 +3,7 @@ package receipt
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -76,6 +77,7 @@ func (e *Entry) WhenSettled(work func(txn.Fate)) {
 }
 
 // Amend replaces the data of an entry that is stored, for the case that this node dies.
+// After an error, the old data may be delivered.
 func (e *Entry) Amend(ctx context.Context, data []byte) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -94,7 +96,11 @@ func (e *Entry) Amend(ctx context.Context, data []byte) error {
 func (t *Table) amend(ctx context.Context, r *row, set, condition string, args ...any) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), amendTimeout)
 	defer cancel()
-	if _, err := t.exec(ctx, t.conn(), "UPDATE "+t.byID()+" SET "+set+" WHERE id = ? AND token = ?"+condition, append(args, r.id, r.token)...); err != nil {
+	n, err := t.exec(ctx, t.conn(), "UPDATE "+t.byID()+" SET "+set+" WHERE id = ? AND token = ?"+condition, append(args, r.id, r.token)...)
+	if err == nil && n == 0 {
+		err = errors.New("another node has delivered it meanwhile")
+	}
+	if err != nil {
 		return fmt.Errorf("datasource %q: amend a receipt: %w", t.name, err)
 	}
 	return nil
@@ -152,7 +158,7 @@ func (a *added) Enter(ctx context.Context, tx *txn.Outcome) error {
 
 func (*added) Returned(any) {}
 
-func (a *added) Prepare(_ context.Context, tx *txn.Outcome, _ bool) {
+func (a *added) Prepare(_ context.Context, tx *txn.Outcome, _ txn.Part) {
 	a.entry.Write(a.outbox.In(tx), a.data)
 }
 

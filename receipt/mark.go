@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/internal/redact"
+	"github.com/weft/weft/internal/sqlerr"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 const (
@@ -48,6 +51,10 @@ func (t *Table) mark(ctx context.Context) error {
 	for len(rows) > 0 {
 		part := rows[:min(len(rows), maxMarks)]
 		err := t.batch(ctx, func(ctx context.Context, conn ownConn) error { return t.markAll(ctx, conn, part) })
+		// On MySQL a replay locks its row until its transaction ends. Rather than wait, leave these to a sweep.
+		if t.Dialect() == dialect.MySQL && (sqlerr.Of(err).LockTimedOut() || errors.Is(err, context.DeadlineExceeded)) {
+			err = nil
+		}
 		t.mu.Lock()
 		if err != nil {
 			kept := min(len(rows), max(maxUnmarked-len(t.finished), 0))
@@ -126,7 +133,7 @@ func (t *Table) execOn(ctx context.Context, conn ownConn, rows []*row, statement
 	for i, r := range rows {
 		found[i], tokens[i] = r.id, r.token
 	}
-	statement += "id ? AND token ?"
+	statement = sqlrun.Pick(t.Dialect(), "", waitBriefly, "") + statement + "id ? AND token ?"
 	n, err := t.exec(ctx, conn, statement, append(slices.Clip(args), found, tokens)...)
 	if err == nil && n < int64(len(rows)) && !slices.Equal(found, tokens) {
 		_, err = t.exec(ctx, conn, statement, append(args, tokens, tokens)...)
@@ -134,20 +141,20 @@ func (t *Table) execOn(ctx context.Context, conn ownConn, rows []*row, statement
 	return err
 }
 
-// renew keeps other nodes from the rows that running calls hold.
+// renew keeps other nodes from the rows that running calls hold, and their keys from expiring.
 func (t *Table) renew(ctx context.Context) error {
 	var rows []*row
 	soon, due := t.after(lease-sweepEvery), t.after(lease)
 	t.mu.Lock()
 	for _, r := range t.active {
 		if r.held() && r.due < soon {
-			rows, r.due = append(rows, r), due
+			rows, r.due, r.expires = append(rows, r), due, max(r.expires, due)
 		}
 	}
 	t.mu.Unlock()
 	for part := range slices.Chunk(rows, maxMarks) {
 		err := t.batch(ctx, func(ctx context.Context, conn ownConn) error {
-			return t.execOn(ctx, conn, part, "UPDATE "+t.byID()+" SET due = ? WHERE state = 0 AND ", due)
+			return t.execOn(ctx, conn, part, "UPDATE "+t.byID()+" SET due = ?, expires = CASE WHEN expires > ? THEN expires ELSE ? END WHERE state = 0 AND ", due, due, due)
 		})
 		if err != nil {
 			return err

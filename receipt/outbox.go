@@ -75,8 +75,11 @@ var ErrRefused = errors.New("the entry is refused")
 func (o *Outbox) Handle(kind string, deliver Deliverer) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if kind == "" || deliver == nil || o.queues[kind] != nil {
-		return fmt.Errorf("receipt: the kind %q is empty, has no Deliverer or has one already; give each kind one", kind)
+	switch {
+	case kind == "" || deliver == nil:
+		return errors.New("receipt: Handle needs the name of a kind, and a function that delivers it")
+	case o.queues[kind] != nil:
+		return fmt.Errorf("receipt: the kind %q has a Deliverer already; call Handle once for each kind", kind)
 	}
 	o.queues[kind] = &queue{outbox: o, deliver: deliver}
 	return nil

@@ -43,7 +43,7 @@ func (o *Outbox) enqueue(it *item) error {
 	q := o.queues[it.kind]
 	o.mu.Unlock()
 	if q == nil {
-		return fmt.Errorf("%w: nothing on this node delivers the kind %.64q; set it up as the node that wrote it", ErrRefused, it.kind)
+		return fmt.Errorf("%w: nothing on this node delivers the kind %.64q; set up its concern here too, or pass it to Outbox.Handle", ErrRefused, it.kind)
 	}
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -12,15 +12,19 @@ import (
 	"github.com/weft/weft/internal/sqlrun"
 )
 
-const optOut = "set NoReceipts on this source"
+const (
+	optOut = "set NoReceipts on this source"
+	grants = "\n-- Then, with the account's name:\n-- GRANT SELECT ON weft_schema TO account;\n-- GRANT SELECT, INSERT, UPDATE, DELETE ON weft_receipt TO account;\n"
+)
 
 // A setUp is the result of the last attempt to set a table up.
 type setUp struct {
-	db        sqlrun.DB
-	none      bool // the database is in memory, so nothing outlasts the process
-	err       error
-	unreached bool // the database has not objected
-	at        time.Time
+	db          sqlrun.DB
+	none        bool // the database is in memory, so nothing outlasts the process
+	busyTimeout int  // SQLite's
+	err         error
+	unreached   bool // the database has not objected
+	at          time.Time
 }
 
 // Prepare is for a data layer, before it begins a transaction that may write. It sets the
@@ -70,10 +74,8 @@ func (t *Table) inspect(ctx context.Context, s *setUp, create bool) error {
 	case 0:
 		return errors.New("the database is not PostgreSQL, MySQL, MariaDB or SQLite, so it can keep no receipts; " + optOut)
 	case dialect.SQLite:
-		err := db.Query(ctx, t.pool, "SELECT 1 FROM pragma_database_list WHERE name = 'main' AND file = ''", nil, func(*sql.Rows) error {
-			s.none = true
-			return nil
-		})
+		err := db.Query(ctx, t.pool, "SELECT file = '', timeout FROM pragma_database_list, pragma_busy_timeout WHERE name = 'main'", nil,
+			func(rows *sql.Rows) error { return rows.Scan(&s.none, &s.busyTimeout) })
 		if err != nil || s.none {
 			return err
 		}
@@ -83,8 +85,8 @@ func (t *Table) inspect(ctx context.Context, s *setUp, create bool) error {
 		s.none = have != len(c.Versions(db.Dialect))
 		return nil
 	}
-	advice := "let this account create tables, or " + optOut + ", or have the owner run this and grant SELECT on weft_schema, " +
-		"and SELECT, INSERT, UPDATE and DELETE on weft_receipt:\n\n" + c.Script(db.Dialect)
+	advice := "the tables are missing, or this account may not use them; let it create tables, or " + optOut + ", or have the owner run this:\n\n" +
+		c.Script(db.Dialect) + sqlrun.Pick(db.Dialect, grants, grants, "")
 	if err := db.SetUp(ctx, c, advice); err != nil {
 		return err
 	}

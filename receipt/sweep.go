@@ -77,7 +77,8 @@ func selectDue(ctx context.Context, conn ownConn, namespace string, s state, bef
 	if s == delivered {
 		owedSize = "0"
 	}
-	err = conn.query(ctx, "SELECT id, "+owedSize+" FROM weft_receipt WHERE state = ? AND app = ? AND due <= ? ORDER BY due LIMIT ?",
+	err = conn.query(ctx, "SELECT id, "+owedSize+" FROM weft_receipt WHERE state = ? AND app = ? AND due <= ? ORDER BY due LIMIT ?"+
+		sqlrun.Pick(conn.db.Dialect, "", " /*M!100600 FOR UPDATE SKIP LOCKED */ /*!80001 FOR UPDATE SKIP LOCKED */", ""),
 		[]any{int64(s), namespace, before, limit}, func(rows *sql.Rows) error {
 			var one id
 			var n int
@@ -120,7 +121,7 @@ func (t *Table) takeRows(ctx context.Context, s state, before int64) (full bool,
 		case own == nil:
 			t.taken++
 			r.activate()
-		case own != nil && own.queued > 0:
+		case own.queued > 0:
 			t.failure, t.failedAt = errSlow, time.Now()
 		}
 	}

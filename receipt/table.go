@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -110,9 +111,14 @@ func (t *Table) Close(ctx context.Context) error {
 	err := t.loop.Stop(ctx)
 	markErr := t.mark(ctx)
 	t.mu.Lock()
-	defer t.mu.Unlock()
-	if len(t.active) > 0 || t.failing() {
-		t.log().WarnContext(ctx, "weft: receipts are left for another node, or for the next start", "error", errors.Join(markErr, t.failure))
+	left, failing, cause := len(t.active) > 0, t.failing(), errors.Join(markErr, t.failure)
+	t.mu.Unlock()
+	if !left && failing { // which may be over
+		earliest, _ := t.survey(ctx, t.setUp.Load().db)
+		left = earliest[retrying] != math.MaxInt64
+	}
+	if left {
+		t.log().WarnContext(ctx, "weft: receipts are left for another node, or for the next start", "error", cause)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"runtime/debug"
+	"slices"
 	"sync"
 )
 
@@ -17,13 +18,21 @@ type Outcome struct {
 	savepointOf *Outcome
 
 	mu           sync.Mutex
-	fate         Fate            // None while it is open
-	parent       *Outcome        // decides for this one, after Merge
-	waiting      [2][]func(Fate) // those of [Writes.First], and the others
-	undone       bool            // see [Outcome.Undo]
-	wrote        bool
+	fate         Fate     // None while it is open
+	parent       *Outcome // decides for this one, after Merge
+	waiting      [turns][]func(Fate)
+	undone       bool // see [Outcome.Undo]
+	changed      bool
 	participants []*Writes
 }
+
+// The turns in which work runs at a transaction's end.
+const (
+	firstTurn  = iota // see [Writes.First]
+	promptTurn        // see [Writes.Promptly]
+	lastTurn
+	turns
+)
 
 type outcomeKey struct{}
 
@@ -51,11 +60,18 @@ func (o *Outcome) BeginSavepoint(ctx context.Context, handle any) (context.Conte
 // Handle returns what was given to [Begin].
 func (o *Outcome) Handle() any { return o.handle }
 
-// Wrote reports whether [NoteWrite] has been called for the transaction.
-func (o *Outcome) Wrote() bool {
+// NoteChange says that the transaction may have changed something. [NoteWrite] implies it.
+func (o *Outcome) NoteChange() {
 	o = o.lockDecider()
 	defer o.mu.Unlock()
-	return o.wrote
+	o.changed = true
+}
+
+// Changed reports whether [Outcome.NoteChange] has been called.
+func (o *Outcome) Changed() bool {
+	o = o.lockDecider()
+	defer o.mu.Unlock()
+	return o.changed
 }
 
 // All yields the handles of type T that were given to [Begin], innermost first.
@@ -98,12 +114,12 @@ func (o *Outcome) SettleInDoubt() error { return o.decide(Unknown) }
 // Merge ends a savepoint that was released. From now on it has its parent's fate.
 func (o *Outcome) Merge(parent *Outcome) {
 	o.mu.Lock()
-	waiting, participants, wrote := o.waiting, o.participants, o.wrote
+	waiting, participants, changed := o.waiting, o.participants, o.changed
 	o.parent, o.participants = parent, nil
 	clear(o.waiting[:])
 	o.mu.Unlock()
 	parent = parent.lockDecider()
-	parent.participants, parent.wrote = append(parent.participants, participants...), parent.wrote || wrote
+	parent.participants, parent.changed = append(parent.participants, participants...), parent.changed || changed
 	parent.mu.Unlock()
 	for turn, works := range waiting {
 		for _, work := range works {
@@ -112,12 +128,16 @@ func (o *Outcome) Merge(parent *Outcome) {
 	}
 }
 
-// Undo says that a savepoint has been rolled back. The work that waits for it may need
+// Undo says that a savepoint has been rolled back. Most work that waits for it may need
 // the connection, so call Settle when the whole transaction has ended.
 func (o *Outcome) Undo() {
 	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.undone = true
+	prompt := o.waiting[promptTurn]
+	o.undone, o.waiting[promptTurn] = true, nil
+	o.mu.Unlock()
+	for _, work := range prompt {
+		work(RolledBack)
+	}
 }
 
 func (o *Outcome) decide(fate Fate) (panics error) {
@@ -128,7 +148,7 @@ func (o *Outcome) decide(fate Fate) (panics error) {
 		clear(o.waiting[:])
 	}
 	o.mu.Unlock()
-	for _, work := range append(waiting[0], waiting[1]...) {
+	for _, work := range slices.Concat(waiting[:]...) {
 		func() {
 			defer func() {
 				if p := recover(); p != nil {

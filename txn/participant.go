@@ -21,9 +21,14 @@ type Participant interface {
 	// Returned is called when the method's body has succeeded under its own //weft:tx,
 	// which has yet to commit. result points to what the body has returned.
 	Returned(result any)
-	// Prepare is called just before a transaction that was entered commits. wrote says
-	// whether the call, which may have ended, has writes in it.
-	Prepare(ctx context.Context, tx *Outcome, wrote bool)
+	// Prepare is called just before a transaction that was entered commits. The call may have ended.
+	Prepare(ctx context.Context, tx *Outcome, part Part)
+}
+
+// A Part is what a call has done in a transaction.
+type Part struct {
+	Wrote    bool
+	Returned bool // it is the method's own, and the body has succeeded
 }
 
 // Participate is [Watch] for a [Participant]. The method is nil outside an aspect. Unless
@@ -101,9 +106,13 @@ func (o *Outcome) Prepare(ctx context.Context) {
 	o.mu.Unlock()
 	for _, w := range participants {
 		w.mu.Lock()
-		wrote := w.holds(o)
+		part := Part{Wrote: w.holds(o)}
+		if w.returnedIn != nil {
+			decider, _ := w.returnedIn.status()
+			part.Returned = decider == o
+		}
 		w.mu.Unlock()
-		w.participant.Prepare(ctx, o, wrote)
+		w.participant.Prepare(ctx, o, part)
 	}
 }
 
@@ -121,6 +130,9 @@ func (m *Method) Body(ctx context.Context, result any, body func(context.Context
 	err := body(context.WithValue(ctx, writesKey{}, &Writes{outer: writesOf(ctx), boundary: true, closed: true}))
 	for w := own; err == nil && w != nil && !w.boundary; w = w.outer {
 		if w.method == m {
+			w.mu.Lock()
+			w.returnedIn = outcomeOf(ctx)
+			w.mu.Unlock()
 			w.participant.Returned(result)
 		}
 	}

@@ -22,6 +22,7 @@ type Writes struct {
 	fate       Fate // of those that are decided
 	lasting    bool // some may be visible, whatever comes of a commit in doubt
 	replayed   bool
+	returnedIn *Outcome   // the method's own transaction, once its body has succeeded
 	entered    []*Outcome // by the participant
 	rolledBack bool       // some were undone while the call ran
 	open       []*Outcome // the transactions that hold the rest
@@ -48,9 +49,7 @@ func Watched(ctx context.Context) bool { return writesOf(ctx) != nil }
 // that is nil, in none.
 func NoteWrite(ctx context.Context, in *Outcome) {
 	if in != nil {
-		decider := in.lockDecider()
-		decider.wrote = true
-		decider.mu.Unlock()
+		in.NoteChange()
 	}
 	for w := writesOf(ctx); w != nil; w = w.outer {
 		w.note(in, Committed)
@@ -138,13 +137,19 @@ func (w *Writes) Reported() (some, open bool) {
 // final call, which always happens. The context has the call's values, is outside
 // its transactions, and is never cancelled.
 func (w *Writes) Then(succeeded bool, work func(ctx context.Context, fate Fate, last bool)) {
-	w.follow(1, succeeded, work)
+	w.follow(lastTurn, succeeded, work)
 }
 
 // First is [Writes.Then] for an eviction. At a transaction's end it runs before all other
 // work, which may read what it evicts.
 func (w *Writes) First(succeeded bool, work func(ctx context.Context, fate Fate, last bool)) {
-	w.follow(0, succeeded, work)
+	w.follow(firstTurn, succeeded, work)
+}
+
+// Promptly is [Writes.Then] for work that does not need the transaction's connection. After
+// the rollback of a savepoint it runs at once, and not at the transaction's end.
+func (w *Writes) Promptly(succeeded bool, work func(ctx context.Context, fate Fate, last bool)) {
+	w.follow(promptTurn, succeeded, work)
 }
 
 func (w *Writes) follow(turn int, succeeded bool, work func(context.Context, Fate, bool)) {

@@ -108,3 +108,19 @@ func TestGORMFollowsTheRouteAndEvictsAfterItsCommit(t *testing.T) {
 			call(w.Required, call(w.change, update), w.hit(w.elsewhere(w.cached("primary")))), w.cached("new"))
 	})
 }
+
+func TestGORMsOwnTransactionDecidesAnEviction(t *testing.T) {
+	eachGORM(t, func(w gormWorld) {
+		change := func(body string, result error) work {
+			return func(ctx context.Context) error {
+				return w.gorm.WithContext(ctx).Transaction(func(g *gorm.DB) error {
+					w.run(call(w.change, func(ctx context.Context) error {
+						return g.WithContext(ctx).Table("notes").Where("id = ?", 0).Update("body", body).Error
+					}), w.cached("primary"))
+					return result
+				})
+			}
+		}
+		w.run(w.cached("primary"), ignoring(errBody, change("undone", errBody)), w.cached("primary"), change("new", nil), w.cached("new"))
+	})
+}

@@ -103,3 +103,27 @@ func (b *bank) doRecordAlone(ctx context.Context, ref string, cents int) (paymen
 func (b *bank) doTip(ctx context.Context, ref string, then work) (payment, error) {
 	return b.insert(ctx, ref, 1, then)
 }
+
+// Run leaves its statements to the test.
+//
+//weft:audit title=Pay omit=body
+//weft:dedupe key="{ref}" replay=24h
+//weft:cache.evict name=balance key=all
+//weft:tx
+func (b *bank) doRun(ctx context.Context, ref string, body work) (payment, error) {
+	return payment{Ref: ref}, body(ctx)
+}
+
+// Around leaves its transactions to the test.
+//
+//weft:audit title=Pay omit=body
+//weft:dedupe key="{ref}" within=1s
+func (b *bank) doAround(ctx context.Context, ref string, body work) (payment, error) {
+	return payment{Ref: ref}, body(ctx)
+}
+
+//weft:dedupe key="{ref}" replay=1h by=tenant when="{cents > 0}"
+//weft:tx
+func (b *bank) doCharge(ctx context.Context, ref string, cents int) (payment, error) {
+	return b.insert(ctx, ref, cents, nil)
+}

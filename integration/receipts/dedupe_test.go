@@ -255,3 +255,20 @@ func TestARouteReplaysItsResponseFromTheDatabase(t *testing.T) {
 		equal(w, w.count("weft_audit WHERE status = 0"), 2)
 	})
 }
+
+func TestWhenAndByTenant(t *testing.T) {
+	each(t, func(w *world) {
+		as := func(tenant, user string) context.Context {
+			return weft.WithCaller(w.Context(), weft.Caller{Tenant: tenant, User: user})
+		}
+		a, b := w.node(), w.node()
+		w.gives(1)(a.Charge(as("acme", "ann"), "t1", 1))
+		w.gives(1)(b.Charge(as("acme", "bob"), "t1", 1))
+		w.gives(2)(b.Charge(as("other", "ann"), "t1", 1))
+		w.fails(dedupe.ErrEmptyKey)(a.Charge(as("acme", "ann"), " ", 1))
+		_, err := a.Charge(ann, "t1", 1)
+		equal(w, weft.CodeOf(err), weft.Internal)
+		w.gives(1)(a.Charge(ann, "unguarded", -1))
+		w.gives(0)(a.Charge(ann, "unguarded", -1))
+	})
+}

@@ -249,3 +249,14 @@ func TestStartGivesTheStatementsToAnAccountThatMayNotCreateTheTable(t *testing.T
 		w.once(n, "t1")
 	}, servers.Postgres)
 }
+
+func TestWithoutAFolderOrReceiptsATransactionNeedsTheSink(t *testing.T) {
+	each(t, func(w *world) {
+		n := w.node(func(s *settings) { s.dir, s.source.NoReceipts = "", true })
+		w.beforeWrite.Store(new(func([]audit.Record) error { return errBody }))
+		w.gives(1)(n.Pay(ann, "t1", 1, nil))
+		w.fails(weft.Unavailable)(n.Pay(ann, "t2", 1, nil))
+		w.beforeWrite.Store(nil)
+		w.once(n, "t1")
+	}, servers.SQLite)
+}

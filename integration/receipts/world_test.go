@@ -76,6 +76,7 @@ type settings struct {
 	name, dir   string
 	store       weft.Option
 	source      datasource.Source
+	others      []datasource.Source
 	auditPool   *sql.DB
 	dialect     dialect.Dialect
 	logger      *slog.Logger
@@ -96,7 +97,7 @@ func newNode(s settings) (n node, err error) {
 	if n.app, err = weft.New(s.name, s.store, weft.WithLogger(s.logger), weft.WithMetrics(), audit.Use(audit.Config{Dir: s.dir, Sink: sink})); err != nil {
 		return n, err
 	}
-	n.db, n.trail = must(datasource.New(n.app, s.source)), must(audit.Of(n.app))
+	n.db, n.trail = must(datasource.New(n.app, append([]datasource.Source{s.source}, s.others...)...)), must(audit.Of(n.app))
 	return n, errors.Join(n.weave(n.app), n.app.Start(context.Background()))
 }
 

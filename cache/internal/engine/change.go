@@ -61,12 +61,12 @@ func (c *change) learn(e driver.Eviction) {
 }
 
 // Prepare implements [txn.Participant].
-func (c *change) Prepare(_ context.Context, tx *txn.Outcome, wrote bool) {
+func (c *change) Prepare(_ context.Context, tx *txn.Outcome, part txn.Part) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	e := c.eviction
 	switch {
-	case !tx.Wrote(), !wrote && !c.known:
+	case !tx.Changed(), !part.Wrote && !c.known:
 		return
 	case c.known:
 	case c.FlatArgs && !c.Key.IsLate():
