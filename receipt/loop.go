@@ -133,7 +133,7 @@ func (o *Outbox) Flush(ctx context.Context, also *sql.DB) error {
 	t := o.newTable("(sink)", also)
 	s := t.attempt(ctx, false)
 	if t.setUp.Store(s); s.err != nil {
-		return nil // if it is down, its sink says so
+		return nil //nolint:nilerr // if it is down, its sink says so
 	}
 	return t.flush(ctx)
 }

@@ -144,7 +144,7 @@ func Do(ctx context.Context, m txn.Manager, o Options, fn func(context.Context) 
 	var refusal error // such as of a duplicate, which leaves the transaction fit to commit
 	err = current.Join(ctx, options, func(ctx context.Context) error {
 		if refusal = txn.Enter(ctx, nil); refusal != nil {
-			return nil
+			return nil //nolint:nilerr // it is returned below
 		}
 		return fn(ctx)
 	})

@@ -90,7 +90,7 @@ func (w *world) guardsWork(store weft.Option) {
 
 	guard := must(dedupe.New(app, dedupe.Config{Name: "once", Within: time.Hour}))
 	for _, want := range []error{nil, dedupe.ErrDuplicate} {
-		equal(w, errors.Is(guard.Do(ctx, dedupe.Submission{Key: ""}, func(context.Context) error { return nil }), want), true)
+		equal(w, errors.Is(guard.Do(ctx, dedupe.Submission{Key: "k"}, func(context.Context) error { return nil }), want), true)
 	}
 
 	locker := must(lock.Of(app))

@@ -1,7 +1,7 @@
 package receipts
 
 import (
-	"context"
+	"errors"
 	"strings"
 	"testing"
 
@@ -30,9 +30,8 @@ func TestARedisThatMayDropKeysFailsStart(t *testing.T) {
 	url := servertest.Redis(t, "--maxmemory", "64mb", "--maxmemory-policy", "volatile-lru").URL()
 	start := func(transactional bool, options ...redisstore.Option) error {
 		app := must(weft.New("bank", redisstore.Use(url, options...)))
-		defer app.Stop(context.Background())
 		must(dedupe.New(app, dedupe.Config{Name: "pay", Transactional: transactional}))
-		return app.Start(t.Context())
+		return errors.Join(app.Start(t.Context()), app.Stop(t.Context()))
 	}
 	if err := start(false); err == nil || !strings.Contains(err.Error(), "volatile-lru") {
 		t.Errorf("Start returned %v", err)
