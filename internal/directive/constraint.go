@@ -74,19 +74,28 @@ func implies(a, b constraint.Expr) bool {
 	return b == nil || a != nil && !Compatible(a, &constraint.NotExpr{X: b})
 }
 
-// buildLine returns the file's //go:build comment, or nil.
-func buildLine(f *ast.File) *ast.Comment {
+// buildLines returns the file's //go:build comment or, without one, the "// +build" comments
+// that count for the go command: those before the last blank line above the package clause.
+func buildLines(f *ast.File) (lines []*ast.Comment) {
 	for _, group := range f.Comments {
 		for _, c := range group.List {
-			if f.Package.IsValid() && c.Pos() > f.Package {
-				return nil
-			}
-			if constraint.IsGoBuild(c.Text) {
-				return c
+			switch {
+			case f.Package.IsValid() && c.Pos() > f.Package:
+				return lines
+			case constraint.IsGoBuild(c.Text):
+				return []*ast.Comment{c}
+			case group != f.Doc && constraint.IsPlusBuild(c.Text) && !afterBlockComment(f, c):
+				lines = append(lines, c)
 			}
 		}
 	}
-	return nil
+	return lines
+}
+
+func afterBlockComment(f *ast.File, c *ast.Comment) bool {
+	return slices.ContainsFunc(f.Comments, func(group *ast.CommentGroup) bool {
+		return slices.ContainsFunc(group.List, func(other *ast.Comment) bool { return other.Pos() < c.Pos() && strings.HasPrefix(other.Text, "/*") })
+	})
 }
 
 // ignored reports whether the constraint needs the tag "ignore".

@@ -36,7 +36,7 @@ type File struct {
 	Path string // absolute
 	Src  []byte
 	AST  *ast.File // with comments, without object resolution
-	// Constraint joins the //go:build line, the _GOOS and _GOARCH suffixes of
+	// Constraint joins the //go:build or +build lines, the _GOOS and _GOARCH suffixes of
 	// the name and import "C". It is nil if the file is always built.
 	Constraint constraint.Expr
 }

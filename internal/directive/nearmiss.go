@@ -4,51 +4,44 @@ import (
 	"go/ast"
 	"go/token"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode"
 )
 
-// attempt matches the text of a comment that starts as a directive might:
-// a word like "weft", a separator, a name, and the rest.
-var attempt = regexp.MustCompile(`^[/@+]?([A-Za-z]{3,5})([\s\p{Zs}:：.;]+)([A-Za-z]\w*(?:\.\w+)?)($|[\s\p{Zs}(].*)`)
-
-// argument matches text that starts with name=.
-var argument = regexp.MustCompile(`^[\s\p{Zs}(]*\w+\s*[=＝]`)
-
-// commands may follow "weft" in prose.
-var commands = []string{"gen", "check", "explain", "fix", "vet", "cron", "version"}
+// appended matches a directive that follows a sentence, or another tool's directive, on one line.
+var appended = regexp.MustCompile(`(?:[.!?。！？\p{Han}]|^\w+:\S+)\s*//weft:([a-z][\w.]*\w)(?:\s+\w+=.*)?$`)
 
 // reportNearMisses reports the comments that were meant as directives and that
 // would otherwise do nothing. It is stricter with a group that is attached to a
 // method or a type.
 func (s *scanner) reportNearMisses(group *ast.CommentGroup, attached bool) {
-	introduced := false // the last line of prose ends in a colon
+	var previous string // the last line of prose
 	check := func(pos token.Pos, line string, inBlock bool) {
 		text := strings.TrimSpace(line)
 		if text == "" {
 			return
 		}
 		indented := strings.HasPrefix(line, "\t") || strings.HasPrefix(line, "  ")
-		if indented && (introduced || !attached) {
+		if indented && (!attached || strings.HasSuffix(previous, ":") || strings.HasSuffix(previous, "：")) {
 			return // a code sample
 		}
-		introduced = strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：")
 		if inBlock {
 			text = strings.TrimLeft(text, "*/ \t")
 		}
-		name, ok := meantDirective(text, attached)
-		switch {
-		case ok && inBlock:
+		name, meant := meantDirective(text, previous, attached)
+		switch previous = text; {
+		case meant && inBlock:
 			s.report(pos, "a directive in a block comment has no effect", "write "+prefix+name+" as a line comment")
-		case ok:
+		case meant:
 			s.report(pos, "this comment is almost a directive, and has no effect", "start it with exactly "+prefix+name+", or reword it if it is prose")
 		case !inBlock && strings.HasPrefix(line, "weft:") && !strings.HasPrefix(line, "weft: "):
 			s.report(pos, "no directive's name follows "+prefix, "write the name in lower-case ASCII, as in //weft:cache")
+		case attached && strings.Contains(text, prefix) && appended.MatchString(text) && !introducesExample(text):
+			s.report(pos, prefix+appended.FindStringSubmatch(text)[1]+" follows other text on its line, and has no effect", "give it a line of its own, or put it in `backquotes` if it is prose")
 		}
 	}
 	for _, c := range group.List {
 		if isDirective(c.Text) {
+			previous = ""
 			continue
 		}
 		if line, ok := strings.CutPrefix(c.Text, "//"); ok {
@@ -67,29 +60,8 @@ func (s *scanner) reportNearMisses(group *ast.CommentGroup, attached bool) {
 	}
 }
 
-// meantDirective returns the name of the directive that the text was meant as.
-// It gives the same answer whether or not gofmt has put a space before the text.
-func meantDirective(text string, attached bool) (name string, ok bool) {
-	if !strings.ContainsAny(text[:min(len(text), 3)], "wWeE") {
-		return "", false // most prose ends here
-	}
-	m := attempt.FindStringSubmatch(text)
-	if m == nil {
-		return "", false
-	}
-	word, separator, name, rest := strings.ToLower(m[1]), m[2], m[3], m[4]
-	colon := separator == ":" || separator == "："
-	hasArgs := argument.MatchString(rest)
-	switch {
-	case word != "weft":
-		ok = Distance(word, "weft") == 1 && colon && (hasArgs || attached && rest == "")
-	case colon:
-		ok = hasArgs || len(strings.Fields(rest)) < 2
-	case hasArgs:
-		ok = true
-	case attached && rest == "":
-		// Not a sentence's last line, such as "weft.App" or "weft gen".
-		ok = strings.ContainsAny(separator, ":：") || unicode.IsLower(rune(name[0])) && !slices.Contains(commands, name)
-	}
-	return strings.ToLower(name), ok
+// introducesExample reports whether the text before a directive leads up to it, as "e.g." and "参见" do.
+func introducesExample(text string) bool {
+	before, _, _ := strings.Cut(text, prefix)
+	return endsOpen(strings.TrimSpace(before))
 }

@@ -49,6 +49,9 @@ func readSources(dir string, overlay map[string][]byte) (map[string][]byte, erro
 		if _, overlaid := sources[name]; overlaid || entry.IsDir() || !isGoFile(name) {
 			continue
 		}
+		if target, err := os.Stat(filepath.Join(dir, name)); err == nil && target.IsDir() { // behind a link
+			continue
+		}
 		if sources[name], err = os.ReadFile(filepath.Join(dir, name)); err != nil {
 			return nil, err
 		}
@@ -110,15 +113,15 @@ func scanSources(fset *token.FileSet, dir string, sources map[string][]byte) (*P
 func (s *scanner) parseFile(path string, src []byte) (*File, *Error) {
 	syntax, parseErr := parser.ParseFile(s.fset, path, src, parser.ParseComments|parser.SkipObjectResolution)
 	f := &File{Path: path, Src: src, AST: syntax}
-	if line := buildLine(syntax); line != nil {
+	for _, line := range buildLines(syntax) {
 		x, err := constraint.Parse(line.Text)
 		if err != nil {
 			return nil, &Error{Pos: s.position(line.Pos()), Msg: err.Error(), Fix: "correct the //go:build line", Kind: Syntax}
 		}
-		if ignored(x) {
-			return nil, nil
-		}
-		f.Constraint = x
+		f.Constraint = And(f.Constraint, x)
+	}
+	if f.Constraint != nil && ignored(f.Constraint) || syntax.Name.Name == "documentation" { // the go command skips that package
+		return nil, nil
 	}
 	if list, ok := errors.AsType[goscanner.ErrorList](parseErr); ok {
 		pos := s.position(syntax.FileStart + token.Pos(list[0].Pos.Offset))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // literal returns plain text as a value of type t.
@@ -68,6 +69,11 @@ func (v *value) list(t, elem types.Type, text string) (string, error) {
 		for item := range strings.SplitSeq(strings.ReplaceAll(text, "，", ","), ",") {
 			if item = strings.TrimSpace(item); item == "" {
 				return "", faultf("%s has an empty item", v.label()).fixf("remove the extra comma, and quote a list that has spaces")
+			}
+			// "a;b" would be one permission that nobody has, or one name that omits nothing.
+			if i := strings.IndexAny(item, ";；、|｜： \t\u3000"); i >= 0 && slices.Contains(v.file().g.cfg.Builtins, v.advice.aspect.fn.Pkg().Path()) {
+				r, _ := utf8.DecodeRuneInString(item[i:])
+				return "", faultf("%s has %q in the item %q", v.label(), r, item).fixf("separate items with commas, and use ASCII punctuation; if it is meant, write {[]string{%q}}", item)
 			}
 			code, err := v.literal(elem, item)
 			if err != nil {
