@@ -1,11 +1,14 @@
 package locks
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"fmt"
 	"net/url"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -16,7 +19,7 @@ import (
 	"github.com/weft/weft/store/sqlstore"
 )
 
-// A peer stands in for ShedLock 7.9, and sends what that sends. No JVM runs here.
+// A peer stands in for ShedLock, and sends what that sends. No JVM runs here.
 type peer interface {
 	lock(atMost time.Duration) bool
 	extend(atMost time.Duration) bool
@@ -29,6 +32,22 @@ type sqlPeer struct {
 	zone  *time.Location // nil for usingDbTime
 	now   func() time.Time
 	known bool // after which it only updates
+	old   bool // it is from before 7.0
+	upper bool // withDbUpperCase
+}
+
+// A javaConfig is what decides the zone of a peer's times.
+type javaConfig struct {
+	old                               bool
+	jvm, serverTimezone, withTimeZone *time.Location
+}
+
+// zone is also the manual's rule for LockZone.
+func (c javaConfig) zone() *time.Location {
+	if c.old {
+		return cmp.Or(c.withTimeZone, c.serverTimezone, c.jvm)
+	}
+	return cmp.Or(c.withTimeZone, c.jvm)
 }
 
 func (p *sqlPeer) in(d time.Duration) string {
@@ -42,7 +61,14 @@ func (p *sqlPeer) in(d time.Duration) string {
 }
 
 func (p *sqlPeer) changes(format string, args ...any) bool {
-	return must(must(p.db.Exec(fmt.Sprintf(format, args...))).RowsAffected()) > 0
+	return must(must(p.exec(fmt.Sprintf(format, args...))).RowsAffected()) > 0
+}
+
+func (p *sqlPeer) exec(statement string) (sql.Result, error) {
+	if p.upper {
+		statement = strings.ReplaceAll(statement, "shedlock", "SHEDLOCK")
+	}
+	return p.db.Exec(statement)
 }
 
 func (p *sqlPeer) lock(atMost time.Duration) bool {
@@ -56,7 +82,7 @@ func (p *sqlPeer) lock(atMost time.Duration) bool {
 	case first && p.zone == nil && p.changes("INSERT IGNORE %s", row):
 		return true
 	case first && p.zone != nil:
-		if _, err := p.db.Exec("INSERT " + row); err == nil {
+		if _, err := p.exec("INSERT " + row); err == nil {
 			return true
 		}
 	}
@@ -72,7 +98,11 @@ func (p *sqlPeer) unlock(atLeast time.Duration) {
 	if p.zone == nil {
 		until = fmt.Sprintf("GREATEST(%s, locked_at + INTERVAL '%d' SECOND)", p.in(0), atLeast/time.Second)
 	}
-	p.changes("UPDATE shedlock SET lock_until = %s WHERE name = '%s' AND locked_by = 'jvm'", until, p.name)
+	own := " AND locked_by = 'jvm'"
+	if p.old && p.zone != nil {
+		own = ""
+	}
+	p.changes("UPDATE shedlock SET lock_until = %s WHERE name = '%s'%s", until, p.name, own)
 }
 
 type redisPeer struct {
@@ -150,16 +180,18 @@ func (w *world) createAsJavaDoes() {
 
 func TestShedLockOnSQL(t *testing.T) {
 	t.Parallel()
-	zones := map[string]*time.Location{"database time": nil, "UTC": time.UTC, "east": must(time.LoadLocation("Asia/Shanghai")), "west": must(time.LoadLocation("America/Phoenix"))}
-	for mode, zone := range zones {
+	east, west := must(time.LoadLocation("Asia/Shanghai")), must(time.LoadLocation("America/Phoenix"))
+	for mode, config := range map[string]javaConfig{
+		"database time": {},
+		"UTC":           {jvm: east, withTimeZone: time.UTC},
+		"east":          {jvm: east, serverTimezone: time.UTC},
+		"west":          {old: true, jvm: east, serverTimezone: west},
+	} {
 		for _, c := range []struct{ kind, session string }{{"postgres", ""}, {"mysql", ""}, {"mysql", "+08:00"}} {
 			t.Run(mode+"/"+c.kind+c.session, func(t *testing.T) {
 				w := newWorld(t, c.kind)
-				java := &sqlPeer{db: w.db, name: w.name, zone: zone, now: time.Now}
-				var options []sqlstore.LockOption
-				if zone != nil && zone != time.UTC {
-					options = append(options, sqlstore.LockZone(zone))
-				}
+				java := &sqlPeer{db: w.db, name: w.name, zone: config.zone(), old: config.old, now: time.Now}
+				options := []sqlstore.LockOption{sqlstore.LockZone(cmp.Or(config.zone(), time.UTC))}
 				if c.session != "" {
 					java.db, options = w.pool(sessionZone(c.session)), append(options, sqlstore.LockSessionZone(c.session))
 				}
@@ -173,6 +205,46 @@ func TestShedLockOnSQL(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestATableThatHasAPeersRowsNeedsAZone(t *testing.T) {
+	on(t, "postgres mysql", func(w *world) {
+		early := w.node(w.store())
+		java := &sqlPeer{db: w.db, name: w.name, zone: must(time.LoadLocation("America/New_York")), now: time.Now}
+		early.tries(nil)
+		w.deleteLock()
+		equal(w, java.lock(10*time.Minute), true)
+		w.says(early.try(w.Context()), "pass sqlstore.LockZone")
+		w.says(w.node(w.store()).Do(w.Context(), lock.Config{Name: "another"}, lock.Assert), "pass sqlstore.LockZone")
+	})
+}
+
+func TestARowThatContradictsTheZoneStopsLocking(t *testing.T) {
+	t.Parallel()
+	for _, zone := range []string{"Asia/Shanghai", "America/New_York", "Asia/Kathmandu"} {
+		t.Run(zone, func(t *testing.T) {
+			on(t, "postgres mysql", func(w *world) {
+				n := w.node(onSQL(w.db, sqlstore.LockZone(must(time.LoadLocation("Asia/Kolkata")))))
+				n.tries(nil)
+				w.deleteLock()
+				equal(w, (&sqlPeer{db: w.db, name: w.name, zone: must(time.LoadLocation(zone)), now: time.Now}).lock(time.Minute), true)
+				for range 2 {
+					w.says(n.try(w.Context()), "correct sqlstore.LockZone")
+				}
+			})
+		})
+	}
+}
+
+func TestATableInCapitalsIsNotPassedOver(t *testing.T) {
+	on(t, "mysql", func(w *world) {
+		w.createAsJavaDoes()
+		must(w.db.Exec("RENAME TABLE shedlock TO SHEDLOCK"))
+		w.says(w.node(w.store()).try(w.Context()), "pass sqlstore.LockTable")
+		w.createAsJavaDoes() // as the first release would have
+		w.says(w.node(w.store()).try(w.Context()), "pass sqlstore.LockTable")
+		w.node(onSQL(w.db, sqlstore.LockTable("SHEDLOCK"), sqlstore.LockZone(time.UTC))).takeTurns(&sqlPeer{db: w.db, name: w.name, upper: true})
+	})
 }
 
 func TestShedLockOnRedis(t *testing.T) {

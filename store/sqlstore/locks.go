@@ -17,7 +17,7 @@ import (
 type LockOption func(*locks)
 
 // LockTable names ShedLock's table, with its schema if need be. The default is "shedlock".
-func LockTable(name string) LockOption { return func(l *locks) { l.table = name } }
+func LockTable(name string) LockOption { return func(l *locks) { l.table, l.tableStated = name, true } }
 
 // LockColumns names the table's columns, in the order of ShedLock's ColumnNames.
 // The defaults are "name", "lock_until", "locked_at" and "locked_by".
@@ -25,10 +25,12 @@ func LockColumns(name, lockUntil, lockedAt, lockedBy string) LockOption {
 	return func(l *locks) { l.columns = lockColumns{name, lockUntil, lockedAt, lockedBy} }
 }
 
-// LockZone is the zone of Java peers that write their local time, as ShedLock does
-// unless it is told otherwise. The default is UTC, which matches usingDbTime and
-// forceUtcTimeZone. All nodes must agree on it.
-func LockZone(zone *time.Location) LockOption { return func(l *locks) { l.zone = zone } }
+// LockZone is the zone in which Java peers write their times: UTC with usingDbTime or
+// forceUtcTimeZone, and by default their JVM's. Without it weft writes UTC, and refuses to
+// lock in a table that has a peer's rows. All nodes must agree on it.
+func LockZone(zone *time.Location) LockOption {
+	return func(l *locks) { l.zone, l.zoneStated = zone, true }
+}
 
 // LockSessionZone is the time_zone of Java peers' MySQL sessions, such as "+08:00".
 // The default is the server's global one, whatever the pool's own sessions have.
@@ -53,7 +55,7 @@ func Locks(c Config, options ...LockOption) weft.Option {
 		if err != nil {
 			return err
 		}
-		l.app, l.marks = app.Name(), &schema{component: markTables, database: l.database}
+		l.app, l.log, l.marks = app.Name(), app.Logger, &schema{component: markTables, database: l.database}
 		return lock.UseStore(l)(app)
 	}
 }
@@ -84,6 +86,7 @@ func newLocks(d database, options []LockOption) (*locks, error) {
 	for _, option := range options {
 		option(l)
 	}
+	l.zoneStated = l.zoneStated || l.dialect == postgres && l.sessionZone != ""
 	c := l.columns
 	l.spell = strings.NewReplacer("{table}", l.table, "{name}", c.name, "{until}", c.until, "{at}", c.at, "{by}", c.by).Replace
 	for _, column := range []string{c.name, c.until, c.at, c.by} {

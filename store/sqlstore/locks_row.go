@@ -56,8 +56,9 @@ func (r lockRow) free() (condition string, args []any) {
 // A rowState is what a lock's row says. The zero value is no row.
 type rowState struct {
 	exists bool
-	holder string // "" if the lock is free
-	until  string // as untilText selects it
+	holder string    // "" if the lock is free
+	until  string    // as untilText selects it
+	peerAt time.Time // its locked_at, if a Java peer has written it
 }
 
 func (r lockRow) untilText() string {
@@ -68,16 +69,21 @@ func (r lockRow) read(ctx context.Context) (rowState, error) {
 	free, args := r.free()
 	var by, until sql.NullString // older tables allow NULL
 	var isFree sql.NullBool
-	exists, err := r.scan(ctx, r.spell("SELECT {by}, "+r.untilText()+", "+free+" FROM {table} WHERE {name} = ?"), append(args, r.name), &by, &until, &isFree)
+	var peerAt sql.NullFloat64
+	exists, err := r.scan(ctx, r.spell("SELECT {by}, "+r.untilText()+", "+free+", "+r.peersLockedAt()+" FROM {table} WHERE {name} = ?"),
+		append(args, r.name), &by, &until, &isFree, &peerAt)
 	if err != nil || !exists || isFree.Bool {
-		return rowState{exists: exists}, err
+		return rowState{exists: exists, peerAt: readingOf(peerAt)}, err
 	}
-	return rowState{true, cmp.Or(by.String, "unknown"), until.String}, nil
+	return rowState{true, cmp.Or(by.String, "unknown"), until.String, readingOf(peerAt)}, nil
 }
 
 // acquire reads first, so that those who wait write nothing.
 func (r lockRow) acquire(ctx context.Context, owner string, ttl time.Duration) (bool, error) {
 	row, err := r.read(ctx)
+	if err == nil && row.holder != owner {
+		err = r.checkPeers(ctx, row.peerAt)
+	}
 	if err != nil || row.holder != "" {
 		return row.holder == owner, err
 	}
@@ -89,7 +95,11 @@ func (r lockRow) acquire(ctx context.Context, owner string, ttl time.Duration) (
 		return r.insert(ctx, owner, at, until)
 	}
 	free, args := r.free()
-	return r.changes(ctx, r.spell("UPDATE {table} SET {until} = ?, {at} = ?, {by} = ? WHERE {name} = ? AND "+free),
+	unchanged := "" // a peer that has come since the reading has not been checked
+	if row.peerAt.IsZero() && r.dialect != sqlite {
+		unchanged = " AND ({by} IS NULL OR NOT (" + peerRows + "))"
+	}
+	return r.changes(ctx, r.spell("UPDATE {table} SET {until} = ?, {at} = ?, {by} = ? WHERE {name} = ? AND "+free+unchanged),
 		append([]any{until, at, owner, r.name}, args...)...)
 }
 
@@ -115,8 +125,13 @@ func (r lockRow) keep(ctx context.Context, owner string, ttl time.Duration) (boo
 		switch {
 		case err == nil && !row.exists && ttl > 0:
 			return r.insert(ctx, owner, at, until) // it was deleted, and whoever had taken it since would have left a row
-		case err != nil || row.holder != owner:
+		case err != nil:
 			return false, err
+		case row.holder != owner:
+			if err := r.checkPeers(ctx, row.peerAt); err != nil {
+				r.log().ErrorContext(ctx, "weft: a Java peer has taken a lock that this node holds", "lock", r.name, "error", err)
+			}
+			return false, nil
 		case row == tried:
 			return true, nil // MySQL does not count a row that had the value already
 		}

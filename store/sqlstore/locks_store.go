@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -12,14 +13,17 @@ import (
 // peer that has seen one only updates it.
 type locks struct {
 	database
-	table       string
-	columns     lockColumns
-	spell       func(statement string) string // fills in the names that a statement leaves in braces
-	zone        *time.Location
-	sessionZone string
-	app         string
-	marks       *schema
-	seen        atomic.Pointer[timeColumn] // nil until the table has been found
+	table                   string
+	columns                 lockColumns
+	spell                   func(statement string) string // fills in the names that a statement leaves in braces
+	zone                    *time.Location
+	sessionZone             string
+	zoneStated, tableStated bool
+	surveyed                atomic.Pointer[survey]
+	app                     string
+	log                     func() *slog.Logger
+	marks                   *schema
+	seen                    atomic.Pointer[timeColumn] // nil until the table has been found
 }
 
 func (l *locks) Acquire(ctx context.Context, name string, owner lock.Owner, ttl time.Duration) (taken bool, err error) {

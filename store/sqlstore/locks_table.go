@@ -39,6 +39,9 @@ func (c lockConn) ensureTable(ctx context.Context) (*timeColumn, error) {
 		return nil, err
 	}
 	column, err := c.lookAtTable(ctx)
+	if err := c.checkCase(ctx, err == nil); err != nil {
+		return nil, err
+	}
 	if err == nil || ctx.Err() != nil {
 		return column, err
 	}
