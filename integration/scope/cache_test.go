@@ -46,14 +46,14 @@ func TestChangedRolesAndTreesPassOldEntriesBy(t *testing.T) {
 			s.expect(s.as(user), s.Report, want)
 		}
 		expect(seesAll, everything...)
-		expect(below, 10, 11, 12)
-		expect(chosen, 2, 110)
+		expect(below, 10, 11, 12, 13, 14)
+		expect(chosen, 2, 13, 110)
 		s.exec("UPDATE sys_role SET data_scope = '3' WHERE role_id = 1",
 			"UPDATE sys_dept SET ancestors = '0,1,2' WHERE dept_id = 12", "DELETE FROM sys_role_dept WHERE dept_id = 2")
 		s.directory.Forget()
 		expect(seesAll, 2)
-		expect(below, 10, 11)
-		expect(chosen, 110)
+		expect(below, 10, 11, 13, 14)
+		expect(chosen, 13, 110)
 	})
 }
 

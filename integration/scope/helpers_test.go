@@ -44,6 +44,7 @@ const (
 	disabled    = 13
 	deleted     = 14
 	deadDept    = 15 // in a disabled department
+	wildcard    = 16 // all rows, by a role whose one menu is *:*:*
 )
 
 const flags = "status char(1) DEFAULT '0', del_flag char(1) DEFAULT '0'"
@@ -61,14 +62,14 @@ var schema = []string{
 	`INSERT INTO sys_dept (dept_id, ancestors) VALUES (1, '0'), (2, '0,1'), (10, '0,1'), (11, '0,1,10'), (12, '0,1,10,11'),
 		(13, '0,1,10'), (14, '0,1,10'), (110, '0,1'), (111, '0,1,110'), (100, '0,1'), (101, '0,1,100')`,
 	`INSERT INTO sys_user (user_id, dept_id) VALUES (1, 1), (2, 2), (3, 10), (4, 10), (5, 10), (6, 10), (7, 10), (8, NULL),
-		(9, 10), (10, 0), (11, 10), (12, 10), (13, 10), (14, 10), (15, 13)`,
+		(9, 10), (10, 0), (11, 10), (12, 10), (13, 10), (14, 10), (15, 13), (16, 10)`,
 	`INSERT INTO sys_role (role_id, role_key, data_scope) VALUES (1, 'all', '1'), (2, 'chosen', '2'), (3, 'dept', '3'), (4, 'below', '4'),
-		(5, 'own', '5'), (6, 'other', '1'), (7, 'disabled', '1'), (8, 'deleted', '1'), (9, 'odd', 'x'), (10, 'hidden', '1')`,
-	"INSERT INTO sys_menu VALUES (1, 'order:list, order:edit', '0'), (2, 'order:list:other', '0'), (3, 'order:list', '1'), (4, NULL, '0')",
-	"INSERT INTO sys_role_menu VALUES (1, 1), (2, 1), (3, 1), (3, 4), (4, 1), (5, 1), (6, 2), (7, 1), (8, 1), (9, 1), (10, 3)",
+		(5, 'own', '5'), (6, 'other', '1'), (7, 'disabled', '1'), (8, 'deleted', '1'), (9, 'odd', 'x'), (10, 'hidden', '1'), (11, 'wild', '1')`,
+	"INSERT INTO sys_menu VALUES (1, 'order:list, order:edit', '0'), (2, 'order:list:other', '0'), (3, 'order:list', '1'), (4, NULL, '0'), (5, '*:*:*', '0')",
+	"INSERT INTO sys_role_menu VALUES (1, 1), (2, 1), (3, 1), (3, 4), (4, 1), (5, 1), (6, 2), (7, 1), (8, 1), (9, 1), (10, 3), (11, 5)",
 	"INSERT INTO sys_role_dept VALUES (2, 2), (2, 110), (2, 13), (3, 100)",
 	`INSERT INTO sys_user_role VALUES (2, 1), (3, 2), (4, 3), (5, 3), (6, 4), (7, 5), (8, 2), (8, 5), (9, 3), (9, 6), (9, 7), (9, 8), (9, 10),
-		(10, 3), (10, 4), (12, 9), (13, 1), (14, 1), (15, 4)`,
+		(10, 3), (10, 4), (12, 9), (13, 1), (14, 1), (15, 4), (16, 11)`,
 	"UPDATE sys_dept SET status = '1' WHERE dept_id = 13",
 	"UPDATE sys_dept SET del_flag = '2' WHERE dept_id = 14",
 	"UPDATE sys_role SET status = '1' WHERE role_id = 7",
@@ -83,8 +84,8 @@ var everything = []int64{1, 2, 10, 11, 12, 13, 14, 100, 101, 110, 111, 1000, 100
 
 // visible is what each user with the permission may list.
 var visible = map[int64][]int64{
-	admin: everything, seesAll: everything, chosen: {2, 110}, ownDept: {10}, colleague: {10}, below: {10, 11, 12},
-	ownRows: {1007}, mixed: {2, 110, 1008}, narrowed: {10}, noDept: nil, deadDept: nil,
+	admin: everything, seesAll: everything, chosen: {2, 13, 110}, ownDept: {10}, colleague: {10}, below: {10, 11, 12, 13, 14},
+	ownRows: {1007}, mixed: {2, 13, 110, 1008}, narrowed: {10}, noDept: nil, deadDept: {13}, wildcard: nil,
 }
 
 type shop struct {

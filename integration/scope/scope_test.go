@@ -80,7 +80,7 @@ func TestUpdatingARowOutOfScopeChangesNothing(t *testing.T) {
 			_, err = s.RenameGorm(s.as(mixed), id)
 			must(t, err)
 		}
-		s.expect(t.Context(), s.renamed, []int64{2, 10, 11, 12, 110, 1008})
+		s.expect(t.Context(), s.renamed, []int64{2, 10, 11, 12, 13, 14, 110, 1008})
 	})
 }
 

@@ -229,7 +229,7 @@ func (o *Orders) weaveList(w *weftgen.Weaver) {
 type ordersListGormArgs struct{}
 
 func (o *Orders) weaveListGorm(w *weftgen.Weaver) {
-	m := weftgen.NewSite(w, "ListGorm", weftgen.Wrap[ordersListGormArgs, []int64], func(ctx context.Context, a ordersListGormArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ListGorm ids", weftgen.Wrap[ordersListGormArgs, []int64], func(ctx context.Context, a ordersListGormArgs) ([]int64, error) {
 		return o.doListGorm(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=`\"o\".\"dept_id\"` user=`o.\"user_id\"` perm=order:list") {
@@ -261,7 +261,7 @@ func (o *Orders) weaveListFixed(w *weftgen.Weaver) {
 type ordersListByRowArgs struct{}
 
 func (o *Orders) weaveListByRow(w *weftgen.Weaver) {
-	m := weftgen.NewSite(w, "ListByRow", weftgen.Wrap[ordersListByRowArgs, []int64], func(ctx context.Context, a ordersListByRowArgs) ([]int64, error) {
+	m := weftgen.NewSite(w, "ListByRow ids", weftgen.Wrap[ordersListByRowArgs, []int64], func(ctx context.Context, a ordersListByRowArgs) ([]int64, error) {
 		return o.doListByRow(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id perm=order:list") {
@@ -277,7 +277,7 @@ func (o *Orders) weaveListByRow(w *weftgen.Weaver) {
 type ordersCountArgs struct{}
 
 func (o *Orders) weaveCount(w *weftgen.Weaver) {
-	m := weftgen.NewSite(w, "Count", weftgen.Wrap[ordersCountArgs, int], func(ctx context.Context, a ordersCountArgs) (int, error) {
+	m := weftgen.NewSite(w, "Count n", weftgen.Wrap[ordersCountArgs, int], func(ctx context.Context, a ordersCountArgs) (int, error) {
 		return o.doCount(ctx)
 	})
 	if w.Begin("scope", scope.Stage, "dept=o.dept_id user=o.user_id perm=order:list") {
@@ -295,7 +295,7 @@ type ordersRenameArgs struct {
 }
 
 func (o *Orders) weaveRename(w *weftgen.Weaver) {
-	m := weftgen.NewSite(w, "Rename", weftgen.Wrap[ordersRenameArgs, int64], func(ctx context.Context, a ordersRenameArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Rename changed", weftgen.Wrap[ordersRenameArgs, int64], func(ctx context.Context, a ordersRenameArgs) (int64, error) {
 		return o.doRename(ctx, a.ID)
 	})
 	if w.Begin("auth", auth.Stage, "perm=order:edit") {
@@ -320,7 +320,7 @@ type ordersRenameGormArgs struct {
 }
 
 func (o *Orders) weaveRenameGorm(w *weftgen.Weaver) {
-	m := weftgen.NewSite(w, "RenameGorm", weftgen.Wrap[ordersRenameGormArgs, int64], func(ctx context.Context, a ordersRenameGormArgs) (int64, error) {
+	m := weftgen.NewSite(w, "RenameGorm changed", weftgen.Wrap[ordersRenameGormArgs, int64], func(ctx context.Context, a ordersRenameGormArgs) (int64, error) {
 		return o.doRenameGorm(ctx, a.ID)
 	})
 	if w.Begin("scope", scope.Stage, "dept=dept_id user=user_id perm=order:edit") {

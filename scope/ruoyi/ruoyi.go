@@ -1,8 +1,8 @@
 // Package ruoyi is a [scope.Directory] over RuoYi's tables: sys_user, sys_dept,
 // sys_role, sys_menu, sys_user_role, sys_role_menu and sys_role_dept.
 //
-// A user, department, role or menu that is disabled or deleted is left out. As
-// in RuoYi, user 1 is the administrator, who has every permission and all rows.
+// A user, role or menu that is disabled or deleted is left out. As in RuoYi, a department
+// counts whatever its state, and user 1 is the administrator, who has every permission and all rows.
 package ruoyi
 
 import (
@@ -109,6 +109,9 @@ func (d *Directory) Member(ctx context.Context, c weft.Caller) (scope.Member, er
 	m := scope.Member{Dept: u.dept, Roles: make([]scope.Role, len(u.roles))}
 	for i, r := range u.roles {
 		m.Roles[i] = scope.Role{Kind: r.kind, Perms: r.perms}
+		if id != administrator && slices.Contains(r.perms, auth.AllPerms) { // which in RuoYi passes a check, and grants no rows
+			m.Roles[i].Perms = slices.DeleteFunc(slices.Clone(r.perms), func(perm string) bool { return perm == auth.AllPerms })
+		}
 		if r.kind == scope.ChosenDepts {
 			if m.Roles[i].Depts, err = d.chosen.get(ctx, r.id); err != nil {
 				return scope.Member{}, err

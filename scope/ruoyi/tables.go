@@ -16,20 +16,17 @@ import (
 const administrator = 1
 
 const (
-	userQuery = `SELECT u.user_name, COALESCE(d.dept_id, 0), COALESCE(d.dept_name, '') FROM sys_user u
-		LEFT JOIN sys_dept d ON d.dept_id = u.dept_id AND d.status = '0' AND d.del_flag = '0'
+	userQuery = `SELECT u.user_name, COALESCE(u.dept_id, 0), COALESCE(d.dept_name, '') FROM sys_user u
+		LEFT JOIN sys_dept d ON d.dept_id = u.dept_id
 		WHERE u.user_id = ? AND u.status = '0' AND u.del_flag = '0'`
 	rolesQuery = `SELECT r.role_id, r.role_key, COALESCE(r.data_scope, ''), COALESCE(m.perms, '') FROM sys_user_role ur
 		JOIN sys_role r ON r.role_id = ur.role_id AND r.status = '0' AND r.del_flag = '0'
 		LEFT JOIN sys_role_menu rm ON rm.role_id = r.role_id
 		LEFT JOIN sys_menu m ON m.menu_id = rm.menu_id AND m.status = '0'
 		WHERE ur.user_id = ? ORDER BY r.role_id`
-	chosenQuery = `SELECT d.dept_id FROM sys_role_dept rd
-		JOIN sys_dept d ON d.dept_id = rd.dept_id AND d.status = '0' AND d.del_flag = '0'
-		WHERE rd.role_id = ?`
+	chosenQuery = `SELECT dept_id FROM sys_role_dept WHERE role_id = ?`
 	// %s is ancestors with a comma at each end, so that only whole ids match.
-	subtreeQuery = `SELECT dept_id FROM sys_dept
-		WHERE status = '0' AND del_flag = '0' AND (dept_id = ? OR REPLACE(%s, ' ', '') LIKE ?)`
+	subtreeQuery = `SELECT dept_id FROM sys_dept WHERE dept_id = ? OR REPLACE(%s, ' ', '') LIKE ?`
 )
 
 type user struct {
