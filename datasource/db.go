@@ -107,6 +107,11 @@ func (db *DB) ExecContext(ctx context.Context, query string, args ...any) (sql.R
 
 // QueryContext is [sql.DB.QueryContext] on the context's route.
 func (db *DB) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if hasPgxOption(args) {
+		if to, err := db.destination(ctx); err == nil {
+			args = to.source.primaryPool().forDriver(args)
+		}
+	}
 	return statement(ctx, db, query, func(on executor) (*sql.Rows, error) { return on.QueryContext(ctx, query, args...) })
 }
 

@@ -55,6 +55,7 @@ func (l *libraryTx) ExecContext(ctx context.Context, query string, args ...any) 
 }
 
 func (l *libraryTx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	args = l.tx.pool.forDriver(args)
 	return statementIn(ctx, l.tx, l.enter(ctx), query, func(on executor) (*sql.Rows, error) { return on.QueryContext(ctx, query, args...) })
 }
 

@@ -98,6 +98,9 @@ func (s *session) own(ctx context.Context, run func() error) error {
 	if err := s.usable(); err != nil {
 		return err
 	}
+	if err := s.endCopy(); err != nil {
+		s.observe(ctx, err)
+	}
 	err := run()
 	if !errors.Is(err, sql.ErrNoRows) {
 		s.observe(ctx, err)

@@ -37,6 +37,7 @@ type session struct {
 	// turn is held until a statement's error has been observed, or else one that waited
 	// for the connection would run after the rollback.
 	turn    sync.Mutex
+	copy    *copyIn
 	broken  atomic.Pointer[error] // why it must not go on
 	aborted atomic.Pointer[error] // why PostgreSQL refuses all but a rollback
 	demoted atomic.Bool           // its server, a primary, has refused to write

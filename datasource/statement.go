@@ -179,7 +179,7 @@ func send[T any](ctx context.Context, t *transaction, run func(executor) (T, err
 	for in := t; in.parent != nil; in = in.parent {
 		in.own.Add(1)
 	}
-	result, err := run(t.tx)
+	result, err := run(t.executor())
 	t.observe(ctx, err)
 	if rows, ok := any(result).(*sql.Rows); ok && err == nil {
 		t.watch(rows)

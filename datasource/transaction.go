@@ -1,6 +1,7 @@
 package datasource
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -116,6 +117,9 @@ func (t *transaction) finish(ctx context.Context, cause error) error {
 		cause = fmt.Errorf("%w: %w", ErrRolledBack, errLeftOpen)
 	}
 	if t.parent == nil {
+		t.turn.Lock()
+		cause = cmp.Or(cause, t.endCopy())
+		t.turn.Unlock()
 		if cause == nil && ctx.Err() == nil {
 			cause = t.writeReceipt(ctx)
 		}

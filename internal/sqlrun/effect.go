@@ -100,3 +100,15 @@ func Savepoint(statement string) (name string, rollback bool) {
 	}
 	return name, rollback
 }
+
+// IsCopyIn reports whether a statement is PostgreSQL's COPY FROM STDIN.
+func IsCopyIn(statement string) bool {
+	first := true
+	for word := range words(statement) {
+		if first && !isAny(word, "COPY") || isAny(word, "STDIN") {
+			return !first
+		}
+		first = false
+	}
+	return false
+}
