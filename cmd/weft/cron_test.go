@@ -34,7 +34,7 @@ func TestCronSaysWhatIsWrong(t *testing.T) {
 		"Unix":                {"0 0 13 * FRI"},
 		"one expression":      {},
 		"put it in quotes":    {"0", "9", "*", "*", "*"},
-		`time zone "UTC+8"`:   {"-zone", "UTC+8", "@daily"},
+		`time zone "CST"`:     {"-zone", "CST", "@daily"},
 		"not an RFC 3339":     {"-from", "2027-01-01", "@daily"},
 		"-n is 0":             {"-n", "0", "@daily"},
 		"before the year 100": {"-zone", "UTC", "-from", "9999-06-01T00:00:00Z", "@yearly"},
@@ -62,7 +62,7 @@ func TestGenRefusesABadScheduleAtItsDirective(t *testing.T) {
 		{"10 LW", "24 LW", "jobs.go:7:", `hour field "24"`},
 		{"LW *", "30 FEB", "jobs.go:7:", "never fires"},
 		{"(context.Context)", "(_ context.Context, days int)", "jobs.go:7:", "schedule is for methods that take only a context, but doPurge also takes days; move"},
-		{"Asia/Shanghai", "UTC+8", "jobs.go:9:", `time zone "UTC+8" is unknown; write`},
+		{"Asia/Shanghai", "CST", "jobs.go:9:", `time zone "CST" is unknown; write`},
 	} {
 		m.write("jobs.go", strings.Replace(jobsSource, c.from, c.to, 1))
 		m.untouched(func() { m.contains(m.weft(exitFailed, "gen"), c.line, c.want) })

@@ -46,6 +46,21 @@ func TestPasswordAndDatabaseNumber(t *testing.T) {
 	w.must(redis.Await("db3:", "INFO", "keyspace"))
 }
 
+func TestAPasswordNeedsEscapesOnlyWhereItWouldBeAmbiguous(t *testing.T) {
+	const password = `a@b ^{密}|"<[\`
+	newWorld(t).works(use("redis://:" + password + "@" + servertest.Redis(t, "--requirepass", password).Addr()))
+}
+
+func TestAProxyThatLacksACommandIsNamed(t *testing.T) {
+	w := newWorld(t)
+	for command, want := range map[string]string{"hello": "HELLO", "replication": "hung up at INFO"} {
+		proxy := servertest.Proxy(t, shared.Redis(t).Addr())
+		proxy.SetTrap(servers.Trap{Text: command, Anywhere: true, Drop: true, Refuse: true})
+		_, err := w.unownedApp(use(shared.Redis(t).URLVia(proxy.Addr())))
+		wantError(t, err, want)
+	}
+}
+
 // leastRights returns the keys of locks and the commands from the manual's ACL rule.
 func leastRights() string {
 	_, rule, _ := strings.Cut(string(must(os.ReadFile("../../docs/redis.md"))), "ACL SETUSER shop on >PASSWORD resetchannels ~shop:* ")

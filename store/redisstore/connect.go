@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -13,10 +15,10 @@ import (
 
 // errURL quotes nothing, as any part of a malformed URL may be the password.
 var errURL = errors.New("redisstore: the URL is malformed; write it as redis://user:password@host:6379/0, " +
-	"with any of / ? # % @ in a password percent-encoded")
+	"with / ? # and % in a password as %2F %3F %23 and %25")
 
 func connect(rawURL string, c config) (rueidis.Client, error) {
-	rawURL = strings.TrimSpace(rawURL)
+	rawURL = escapeLogin(strings.TrimSpace(rawURL))
 	options, err := rueidis.ParseURL(rawURL)
 	if err != nil {
 		return nil, errURL
@@ -43,9 +45,36 @@ func connect(rawURL string, c config) (rueidis.Client, error) {
 				text = strings.ReplaceAll(text, password, "***")
 			}
 		}
-		return nil, fmt.Errorf("redisstore: cannot connect to %s: %s; check the address, the login and the database's number", strings.Join(options.InitAddress, ", "), text)
+		fix := "check the address, the login and the database's number"
+		if hungUp(err) {
+			fix = "the server has hung up; use rediss:// if it needs TLS, and connect past a proxy that lacks HELLO, CLIENT or CLUSTER"
+		}
+		return nil, fmt.Errorf("redisstore: cannot connect to %s: %s; %s", strings.Join(options.InitAddress, ", "), text, fix)
 	}
 	return ownClient{client, sockets}, nil
+}
+
+// escapeLogin percent-encodes the characters of a login that a URL may not hold there, and
+// that cannot mean anything else.
+func escapeLogin(rawURL string) string {
+	start, end := strings.Index(rawURL, "://"), strings.LastIndexByte(rawURL, '@')
+	if start < 0 || end < start || strings.ContainsAny(rawURL[start+len("://"):end], "/?#") {
+		return rawURL
+	}
+	escaped := []byte(rawURL[:start])
+	for _, c := range []byte(rawURL[start:end]) {
+		if c <= ' ' || c > '~' || strings.IndexByte("\"<>[\\]^`{|}", c) >= 0 {
+			escaped = fmt.Appendf(escaped, "%%%02X", c)
+		} else {
+			escaped = append(escaped, c)
+		}
+	}
+	return string(escaped) + rawURL[end:]
+}
+
+// hungUp reports whether the server has closed the connection, as some proxies do at a command that they lack.
+func hungUp(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
 }
 
 // tune changes the client's defaults where they would hold calls up or miss a failover.

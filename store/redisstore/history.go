@@ -17,7 +17,13 @@ func (t *tier) Histories(ctx context.Context) ([]string, error) {
 		t.leaveReplica()
 		return nil, fmt.Errorf("redisstore: %w", err)
 	}
-	if len(masters) == 0 {
+	switch {
+	case len(masters) > 0:
+	case errors.Is(err, errNoReplicationID):
+		return nil, fmt.Errorf("redisstore: %w", err)
+	case hungUp(err):
+		return nil, fmt.Errorf("redisstore: the server has hung up at INFO: %w; connect past a proxy that lacks this command", err)
+	default:
 		return nil, errors.Join(errors.New("redisstore: no master answers INFO replication, by which a failover is noticed; "+
 			"connect to a master, and allow the INFO command"), err)
 	}
@@ -29,7 +35,7 @@ func (t *tier) Histories(ctx context.Context) ([]string, error) {
 	slices.Sort(ids)
 	name, nameErr := t.streamName(ctx)
 	if nameErr != nil && t.recorded == "" {
-		return nil, fmt.Errorf("redisstore: cannot run a script: %w; allow the commands that the manual lists", nameErr)
+		return nil, fmt.Errorf("redisstore: cannot run a script with EVALSHA, EVAL and XINFO: %w; allow the commands that the manual lists, also in any proxy", nameErr)
 	}
 	if err := t.remember(ctx, strings.Join(ids, " ")); err != nil {
 		return nil, fmt.Errorf("redisstore: checking for a restart: %w", err)

@@ -18,6 +18,9 @@ type master struct {
 	replicationID string // which a promotion or a restart changes
 }
 
+var errNoReplicationID = errors.New("its INFO replication has no master_replid, by which a failover is noticed; " +
+	"use Redis 6.2 or later or Valkey, and connect past any proxy")
+
 // answeringMasters returns the masters that answer, and the errors of the nodes
 // that do not. Outside a Cluster it is an error that the one node is a replica.
 func (s *server) answeringMasters(ctx context.Context) (masters []master, errs error) {
@@ -35,6 +38,8 @@ func (s *server) answeringMasters(ctx context.Context) (masters []master, errs e
 				masters = append(masters, master{node, id})
 			case strings.Contains(info, "role:slave") && !s.isCluster():
 				err = errReplica
+			case err == nil && id == "":
+				err = errNoReplicationID
 			}
 			errs = errors.Join(errs, err)
 		})
