@@ -11,6 +11,8 @@ type Info struct {
 	Package string // import path
 	Type    string // with its type arguments, if it is generic
 	Name    string // the generated method's, as "Get"
+	// Result is the name of its result, if it has one besides the error and that has a name.
+	Result string
 	// Directives are those that apply to the method. While it is being woven,
 	// they are those up to the one whose aspect is running.
 	Directives []Directive

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
+	"strings"
 
 	"github.com/weft/weft/internal/wiring"
 )
@@ -46,7 +47,7 @@ func importPath(typ reflect.Type) string {
 
 func (w *weaver) Method(name string, wrap wiring.Wrap, body any) *Site {
 	w.draft = &draft{weaver: w, info: w.info, wrap: wrap, chain: reflect.ValueOf(body), state: map[reflect.Type]any{}}
-	w.draft.info.Name = name
+	w.draft.info.Name, w.draft.info.Result, _ = strings.Cut(name, " ")
 	return &Site{w.draft}
 }
 

@@ -30,7 +30,7 @@ type Options struct {
 func Aspect(site *weft.Site, o Options) error {
 	r, err := o.recorder(site)
 	if err == nil {
-		r.method = weft.SiteState[txn.Method](site)
+		r.method, r.resultName = weft.SiteState[txn.Method](site), resultName(site)
 	}
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
@@ -42,6 +42,16 @@ func Aspect(site *weft.Site, o Options) error {
 		}
 	})
 	return err
+}
+
+// resultName is what tells whether the result is a secret. Plain text also goes by the
+// method's name, as that of IssueToken does.
+func resultName(site *weft.Site) string {
+	info := site.Info()
+	if _, result := site.Types(); result.Kind() == reflect.String && info.Result == "" {
+		return info.Name
+	}
+	return info.Result
 }
 
 // resultOf returns what a method's result points to, or nil if the method has none.
@@ -59,7 +69,7 @@ func (o *Options) recorder(site *weft.Site) (*Recorder, error) {
 		// A directive on a type need not suit each of its methods, so one is enough.
 		key := fmt.Sprint("audit ", info.Package, ".", info.Type, " ", name)
 		omission := weft.Ensure(app, key, &omission{})
-		if redact.MayHold(args, name) || redact.MayHold(result, name) {
+		if redact.MayHold(args, name) || redact.MayHold(result, name) || redact.NewNames(name).Has(info.Result) {
 			omission.applies.Store(true)
 		}
 		check := func() error {

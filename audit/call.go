@@ -101,6 +101,9 @@ func (c *Call) complete(ctx context.Context, result any, err error) {
 
 func (c *Call) setResult(result any) {
 	if c.record.Result = ""; result != nil && !c.recorder.op.NoResult {
+		if name := c.recorder.resultName; name != "" {
+			result = redact.Named{Name: name, Value: result}
+		}
 		c.record.Result = c.redactor.JSON(result, MaxDataBytes)
 	}
 }

@@ -28,12 +28,13 @@ type Operation struct {
 
 // A Recorder records the calls of one [Operation]. It is safe for concurrent use.
 type Recorder struct {
-	trail    *Trail
-	kind     Kind
-	op       Operation
-	operator Operator
-	omit     redact.Names
-	method   *txn.Method // nil unless it is a directive's
+	trail      *Trail
+	kind       Kind
+	op         Operation
+	operator   Operator
+	omit       redact.Names
+	resultName string
+	method     *txn.Method // nil unless it is a directive's
 }
 
 // New returns a Recorder that writes to the App's trail.

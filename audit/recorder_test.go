@@ -270,3 +270,16 @@ func TestAPeriodHoldsTheRecordsOfItsLastMicrosecond(t *testing.T) {
 		}
 	}
 }
+
+func TestAResultIsKnownAsASecretByItsName(t *testing.T) {
+	r := newRig(t, audit.Config{})
+	_, inviteErr := r.Invite(t.Context())
+	_, tokenErr := r.IssueToken(t.Context())
+	_, enrolErr := r.Enrol(t.Context())
+	noError(t, errors.Join(inviteErr, tokenErr, enrolErr))
+	for _, record := range r.landed(t, 3) {
+		if record.Result != `"***"` {
+			t.Errorf("%s has the result %s", record.Title, record.Result)
+		}
+	}
+}

@@ -361,7 +361,7 @@ type accountsBalanceArgs struct {
 }
 
 func (a *accounts) weaveBalance(w *weftgen.Weaver) {
-	m := weftgen.NewSite(w, "Balance", weftgen.Wrap[accountsBalanceArgs, int64], func(ctx context.Context, args accountsBalanceArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Balance cents", weftgen.Wrap[accountsBalanceArgs, int64], func(ctx context.Context, args accountsBalanceArgs) (int64, error) {
 		return a.doBalance(ctx, args.ID)
 	})
 	if w.Begin("datasource", datasource.Stage, "name=replica") {
@@ -377,7 +377,7 @@ type accountsTransferArgs struct {
 }
 
 func (a *accounts) weaveTransfer(w *weftgen.Weaver) {
-	m := weftgen.NewSite(w, "Transfer", weftgen.Wrap[accountsTransferArgs, int64], func(ctx context.Context, args accountsTransferArgs) (int64, error) {
+	m := weftgen.NewSite(w, "Transfer cents", weftgen.Wrap[accountsTransferArgs, int64], func(ctx context.Context, args accountsTransferArgs) (int64, error) {
 		return a.doTransfer(ctx, args.ID)
 	})
 	if w.Begin("tx", tx.Stage, "") {
@@ -569,7 +569,7 @@ type tellerDepositArgs struct {
 }
 
 func (t *teller) weaveDeposit(w *weftgen.Weaver) {
-	m := weftgen.NewSite(w, "Deposit", weftgen.Wrap[tellerDepositArgs, deposit], func(ctx context.Context, a tellerDepositArgs) (deposit, error) {
+	m := weftgen.NewSite(w, "Deposit d", weftgen.Wrap[tellerDepositArgs, deposit], func(ctx context.Context, a tellerDepositArgs) (deposit, error) {
 		return t.doDeposit(ctx, a.Ref, a.Account, a.Cents)
 	})
 	if w.Begin("audit", audit.Stage, `title="Deposit" action=update`) {

@@ -11,6 +11,7 @@ package limit
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -81,6 +82,7 @@ type Decision struct {
 
 // An ExceededError is that of a refused call. Its code is [weft.RateLimited].
 type ExceededError struct {
+	Rule       string // its name
 	Count      int
 	Per        time.Duration
 	RetryAfter time.Duration
@@ -155,7 +157,7 @@ func (l *Limiter) allow(ctx context.Context, subject []byte, keyed bool) (_ Deci
 		l.admitted.Add(1)
 	} else if err == nil {
 		l.refused.Add(1)
-		err = &ExceededError{Count: l.rule.Count, Per: l.rule.Per, RetryAfter: d.Reset}
+		err = &ExceededError{Rule: l.rule.Name, Count: l.rule.Count, Per: l.rule.Per, RetryAfter: d.Reset}
 	}
 	return d, err
 }
@@ -188,10 +190,20 @@ func appendLength(buf []byte, n int) []byte {
 	return strconv.AppendInt(buf, int64(n), 10)
 }
 
-// network returns the /64 of an IPv6 address, since one subscriber has all of it.
+// network returns what one subscriber has: the /64 of an IPv6 address, unless many share that.
 func network(addr netip.Addr) netip.Addr {
 	if addr = addr.Unmap(); addr.Is4() {
 		return addr
+	}
+	switch b := addr.As16(); {
+	case binary.BigEndian.Uint64(b[:]) == 0x0064_ff9b_0000_0000: // NAT64
+		return netip.AddrFrom4([4]byte(b[12:]))
+	case binary.BigEndian.Uint32(b[:]) == 0x2001_0000: // Teredo
+		return netip.AddrFrom4([4]byte{^b[12], ^b[13], ^b[14], ^b[15]})
+	case binary.BigEndian.Uint16(b[:]) == 0x2002: // 6to4
+		return netip.AddrFrom4([4]byte(b[2:6]))
+	case b[0] == 0 || addr.IsPrivate() || addr.IsLinkLocalUnicast(): // other translators, and a site's own hosts
+		return addr.WithZone("")
 	}
 	return netip.PrefixFrom(addr, 64).Masked().Addr()
 }

@@ -26,7 +26,7 @@ func TestRefusalSaysExactlyWhenToRetry(t *testing.T) {
 		}
 		time.Sleep(20 * time.Second)
 		got := admits(ctx, t, 1, d.Export)
-		if want := (limit.ExceededError{Count: 2, Per: time.Minute, RetryAfter: 40 * time.Second}); got != want {
+		if want := (limit.ExceededError{Rule: got.Rule, Count: 2, Per: time.Minute, RetryAfter: 40 * time.Second}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 		if err := d.Export(ctx); !errors.Is(err, limit.ErrExceeded) || weft.CodeOf(err) != weft.RateLimited {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -30,7 +29,7 @@ func Audit(app *weft.App, op audit.Operation) (Middleware, error) {
 	if err != nil {
 		return nil, fmt.Errorf("web: Audit: %w", err)
 	}
-	return func(next http.Handler) http.Handler {
+	return httpx.Bounded(func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			outer := r
 			r = reach(r)
@@ -44,10 +43,10 @@ func Audit(app *weft.App, op audit.Operation) (Middleware, error) {
 			a := &audited{call: call, request: withPathValues(r.WithContext(ctx)), keep: !op.NoResult}
 			a.ResponseWriter = w
 			call.BeforeCommit(a.describe)
-			defer removeUploads(a.request, outer.MultipartForm)
+			defer httpx.HandBack(a.request, outer, outer.MultipartForm)
 			a.serve(next)
 		})
-	}, nil
+	}), nil
 }
 
 // audited is a request that is being served, and its writer. Unlike a Tap, it lets
@@ -114,7 +113,7 @@ func (a *audited) end(err error) {
 	}
 	var result any
 	if head := bytes.TrimSpace(a.body); len(head) > 0 && bytes.IndexByte([]byte(`{["-0123456789tfn`), head[0]) >= 0 { // not compressed
-		result = json.RawMessage(a.body)
+		result = jsonUpTo(a.body, maxAudited)
 	}
 	a.call.End(a.describe(), result, err)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/internal/httpx"
+	"github.com/weft/weft/internal/redact"
 )
 
 // These stand for what is not recorded.
@@ -47,7 +48,7 @@ func auditedBody(r *http.Request, whole bool) (args any, release func()) {
 	case len(head) == 0 && len(r.PostForm) > 0: // used up, likewise
 		return r.PostForm, release
 	default:
-		return jsonOrForm(head, kind), release
+		return jsonOrForm(head, kind, httpx.Fits(r)), release
 	}
 }
 
@@ -68,12 +69,24 @@ func peek(r *http.Request, kind httpx.Kind) ([]byte, error) {
 // mayBeWide reports whether text may be UTF-16, in which no secret can be told.
 func mayBeWide(text []byte) bool { return bytes.IndexByte(text, 0) >= 0 }
 
-func jsonOrForm(head []byte, kind httpx.Kind) any {
+// jsonUpTo takes JSON that was cut if it has reached the limit.
+func jsonUpTo(text []byte, limit int) any {
+	if len(text) >= limit {
+		return redact.Head(httpx.TrimBOM(text))
+	}
+	return json.RawMessage(httpx.TrimBOM(text))
+}
+
+func jsonOrForm(head []byte, kind httpx.Kind, whole bool) any {
 	if mayBeWide(head) {
 		return unreadable
 	}
-	if text := httpx.TrimBOM(head); kind == httpx.JSON || json.Valid(text) { // curl calls any body a form
-		return json.RawMessage(text)
+	// curl calls any body a form.
+	if text := bytes.TrimSpace(httpx.TrimBOM(head)); kind == httpx.JSON || json.Valid(text) || bytes.ContainsAny(text[:min(len(text), 1)], `{["'`) {
+		if whole {
+			return json.RawMessage(text)
+		}
+		return jsonUpTo(head, maxAudited)
 	}
 	form, err := url.ParseQuery(string(head))
 	if err != nil && len(form) == 0 {
@@ -114,7 +127,7 @@ func fieldValue(field httpx.Field, content io.Reader) (value any, size int) {
 	case err != nil, mayBeWide(text):
 		return unreadable, 0
 	case field.IsJSON:
-		return json.RawMessage(httpx.TrimBOM(text)), len(text)
+		return jsonUpTo(text, limit), len(text)
 	default:
 		return string(text), len(text)
 	}

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +113,7 @@ func TestAuditOmitsFieldsOfJSONThatIsMalformedOrLarge(t *testing.T) {
 	} {
 		app := newApp(t, io.Discard)
 		send(must(web.Audit(app, audit.Operation{Omit: []string{"phone"}}))(fine), "POST /", body)
-		if args := wefttest.Audited(t, app)[0].Args; strings.Contains(args, "0100") || !strings.Contains(args, "Bo") {
+		if args := wefttest.Audited(t, app)[0].Args; strings.Contains(args, "0100") || !strings.Contains(args, "Bo") && !strings.Contains(args, "invalid JSON") {
 			t.Errorf("%.50q is recorded as %.100s", body, args)
 		}
 	}
@@ -187,4 +188,23 @@ func TestAuditMasksJSONThatItHasCutAsItDoesTheWhole(t *testing.T) {
 	got := wefttest.Audited(t, app)[0]
 	equal(t, "args", got.Args[:len(masked)], masked)
 	equal(t, "result", got.Result[:len(masked)], masked)
+}
+
+func TestABodyThatDoesNotParseLeaksNothing(t *testing.T) {
+	const valid = `{"user":"ann","password":"hunter22","items":[{"value":"hunter22","name":"apiKey"}]}`
+	app := newApp(t, io.Discard)
+	h := must(web.Audit(app, audit.Operation{}))(fine)
+	for i := 1; i < len(valid); i++ {
+		for _, body := range []string{valid[:i], valid[:i] + valid[i+1:]} {
+			if !json.Valid([]byte(body)) {
+				send(h, "POST /", body)
+				send(h, "POST /", body, "Content-Type", "application/x-www-form-urlencoded")
+			}
+		}
+	}
+	for _, r := range wefttest.Audited(t, app) {
+		if !strings.Contains(r.Args, "bytes of invalid JSON") {
+			t.Fatal(r.Args)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -52,12 +53,14 @@ func Dedupe(app *weft.App, c DedupeConfig) (Middleware, error) {
 	if err := errors.Join(pathsErr, cmp.Or(plainErr, keyedErr)); err != nil {
 		return nil, fmt.Errorf("web: Dedupe: %w", err)
 	}
-	return selected.Middleware(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	return httpx.Bounded(selected.Middleware(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
 		if httpx.IsSafe(r.Method) {
 			next.ServeHTTP(w, r)
 			return
 		}
+		outer := r
 		r = reach(r)
+		defer func() { httpx.HandBack(r, outer, r.MultipartForm) }()
 		switch key, err := idempotencyKey(r); {
 		case err != nil:
 			Fail(w, r, err)
@@ -66,8 +69,11 @@ func Dedupe(app *weft.App, c DedupeConfig) (Middleware, error) {
 		default:
 			keyed.serve(next, w, r, key)
 		}
-	}), nil
+	})), nil
 }
+
+// quotedKey matches a string of RFC 9651, whose parameters are no part of it.
+var quotedKey = regexp.MustCompile(`^"((?:[^"\\]|\\.)*)"(?:;.*)?$`)
 
 // idempotencyKey takes the draft's quoted string, or the bare one that most clients send.
 func idempotencyKey(r *http.Request) (string, error) {
@@ -76,8 +82,8 @@ func idempotencyKey(r *http.Request) (string, error) {
 		return "", nil
 	}
 	key := values[0]
-	if len(key) >= 2 && key[0] == '"' && key[len(key)-1] == '"' {
-		key = key[1 : len(key)-1]
+	if quoted := quotedKey.FindStringSubmatch(key); quoted != nil {
+		key = quoted[1]
 	}
 	if len(values) > 1 || key == "" || len(key) > maxIdempotencyKey || strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return "", &httpx.Refusal{Code: weft.Invalid, Message: httpx.MsgBadKey, Field: "Idempotency-Key"}

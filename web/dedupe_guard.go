@@ -75,7 +75,7 @@ func (g guard) serve(next http.Handler, w http.ResponseWriter, r *http.Request, 
 	}()
 	ctx, err = attempt.Watch(ctx)
 	inner := r.WithContext(context.WithValue(ctx, g.name, true))
-	defer removeUploads(inner, r.MultipartForm)
+	defer httpx.HandBack(inner, r, r.MultipartForm)
 	if err != nil {
 		Fail(writer, r, err)
 	} else {
@@ -94,7 +94,7 @@ func (g guard) serve(next http.Handler, w http.ResponseWriter, r *http.Request, 
 
 func answerDuplicate(w http.ResponseWriter, r *http.Request, stored []byte, err error) {
 	if err == nil {
-		err = replay(w, stored)
+		err = replay(w, r, stored)
 	}
 	if err != nil {
 		Fail(w, r, err)

@@ -139,7 +139,7 @@ func TestRetryAfterAHangUpGetsTheStoredResponse(t *testing.T) {
 		equal(t, "replay", fmt.Sprint(got.status, got.body), `201{"code":201,"msg":"ok","data":1}`)
 		for name, want := range map[string]string{
 			"Location": "[/orders/1]", "Set-Cookie": "[a=1 b=2]", "X-Request-Id": "[new]", "Idempotent-Replayed": "[true]",
-			"Content-Type": "[application/json; charset=utf-8]", "Ratelimit-Policy": `["100-per-3600s";q=100;w=3600]`,
+			"Content-Type": "[application/json; charset=utf-8]", "Ratelimit-Policy": `["100-per-3600s-3b1871dd";q=100;w=3600]`,
 		} {
 			equal(t, name, fmt.Sprint(got.header[name]), want)
 		}

@@ -74,13 +74,13 @@ func TestLimitByAddress(t *testing.T) {
 		from := func(peer, claimed string) reply {
 			return send(h, "GET /", "", "Peer", peer, "X-Forwarded-For", claimed)
 		}
-		equal(t, "first", strings.HasPrefix(from("[2001:db8::1]:1", "192.0.2.1").header.Get("RateLimit"), `"2-per-60s";r=1;t=6`), true)
+		equal(t, "first", strings.HasPrefix(from("[2001:db8::1]:1", "192.0.2.1").header.Get("RateLimit"), `"2-per-60s-3b1871dd";r=1;t=6`), true)
 		equal(t, "second", from("[2001:db8::2]:1", "192.0.2.2").status, 200)
 		refused := from("[2001:db8::3]:1", "192.0.2.3")
 		equal(t, "third", refused.status, 429)
 		wait := refused.header.Get("Retry-After")
-		equal(t, "RateLimit", refused.header.Get("RateLimit"), `"2-per-60s";r=0;t=`+wait)
-		equal(t, "RateLimit-Policy", refused.header.Get("RateLimit-Policy"), `"2-per-60s";q=2;w=60`)
+		equal(t, "RateLimit", refused.header.Get("RateLimit"), `"2-per-60s-3b1871dd";r=0;t=`+wait)
+		equal(t, "RateLimit-Policy", refused.header.Get("RateLimit-Policy"), `"2-per-60s-3b1871dd";q=2;w=60`)
 		equal(t, "another /64", from("[2001:db8:0:1::1]:1", "").status, 200)
 		time.Sleep(must(time.ParseDuration(wait + "s")))
 		equal(t, "after Retry-After", from("[2001:db8::1]:1", "").status, 200)

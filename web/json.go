@@ -19,7 +19,7 @@ import (
 // 415, since any site can make a browser send one.
 func JSON[T any](r *http.Request) (none T, _ error) {
 	if httpx.KindOf(r) != httpx.JSON && httpx.HasBody(r) {
-		return none, &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: httpx.MsgNotJSON}
+		return none, &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: httpx.MsgNotJSON, Field: "Content-Type"}
 	}
 	body, err := httpx.Body(r)
 	if err != nil {

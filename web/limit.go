@@ -32,14 +32,27 @@ func Limit(app *weft.App, c LimitConfig) (Middleware, error) {
 		c.Key = func(*http.Request) string { return "" }
 	}
 	return selected.Middleware(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		r = reach(r)
-		defer removeUploads(r, r.MultipartForm)
-		decision, err := limiter.Allow(r.Context(), c.Key(r))
+		inner := reach(r)
+		defer httpx.HandBack(inner, r, r.MultipartForm)
+		key := c.Key(inner)
+		// A browser's preflights have a count of their own. Past it they are ordinary requests,
+		// since a handler may take any method.
+		if isPreflight(r) {
+			if _, err := limiter.Allow(inner.Context(), "\x00preflight"+key); err == nil {
+				next.ServeHTTP(w, inner)
+				return
+			}
+		}
+		decision, err := limiter.Allow(inner.Context(), key)
 		if err != nil {
-			Fail(w, r, err)
+			Fail(w, inner, err)
 			return
 		}
-		httpx.AddRateLimit(w.Header(), c.Rule.Count, c.Rule.Per, decision)
-		next.ServeHTTP(w, r)
+		httpx.AddRateLimit(w.Header(), c.Rule.Name, c.Rule.Count, c.Rule.Per, decision)
+		next.ServeHTTP(w, inner)
 	}), nil
+}
+
+func isPreflight(r *http.Request) bool {
+	return r.Method == http.MethodOptions && r.ContentLength == 0 && r.Header.Get("Origin") != "" && r.Header.Get("Access-Control-Request-Method") != ""
 }

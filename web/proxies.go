@@ -56,13 +56,14 @@ func (p *proxies) client(r *http.Request) netip.Addr {
 			if !p.trusts(addr) {
 				return addr
 			}
-			comma := strings.LastIndexByte(line, ',')
-			hop := line[comma+1:]
-			line = line[:max(comma, 0)]
+			var hop string
+			if line, hop = cutLast(line, ','); hop == "" {
+				continue
+			}
 			if p.header == "Forwarded" {
 				hop = forwardedFor(hop)
 			}
-			next := httpx.ParseAddr(strings.TrimSpace(hop))
+			next := httpx.ParseAddr(hop)
 			if !next.IsValid() {
 				return addr
 			}
@@ -72,15 +73,30 @@ func (p *proxies) client(r *http.Request) netip.Addr {
 	return addr
 }
 
-// forwardedFor returns the "for" of an element of RFC 7239's header, but not
-// one that lies within another parameter's quotes.
-func forwardedFor(element string) (addr string) {
+// cutLast cuts at the last separator that is outside quotes. It reads from the right, so
+// that a quote which the client has left open hides nothing that a proxy has added.
+func cutLast(list string, separator byte) (before, last string) {
 	quoted := false
-	for pair := range strings.SplitSeq(element, ";") {
-		if name, value, _ := strings.Cut(strings.TrimSpace(pair), "="); !quoted && strings.EqualFold(name, "for") {
-			addr = strings.Trim(value, `"`)
+	for i := len(list) - 1; i >= 0; i-- {
+		switch {
+		case list[i] == '"' && (!quoted || i == 0 || list[i-1] != '\\'):
+			quoted = !quoted
+		case list[i] == separator && !quoted:
+			return list[:i], strings.TrimSpace(list[i+1:])
 		}
-		quoted = quoted != (strings.Count(pair, `"`)%2 == 1)
 	}
-	return addr
+	return "", strings.TrimSpace(list)
+}
+
+// forwardedFor returns the "for" of an element of RFC 7239's header, without a port that is hidden.
+func forwardedFor(element string) string {
+	for element != "" {
+		var pair string
+		element, pair = cutLast(element, ';')
+		if name, value, _ := strings.Cut(pair, "="); strings.EqualFold(name, "for") {
+			addr, _, _ := strings.Cut(strings.Trim(value, `"`), ":_")
+			return addr
+		}
+	}
+	return ""
 }

@@ -3,12 +3,16 @@ package web
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
+	"compress/zlib"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/textproto"
 	"slices"
+	"strings"
 
 	"github.com/weft/weft/dedupe"
 )
@@ -67,13 +71,17 @@ func (c *recording) result(status int) []byte {
 }
 
 // replay has written nothing if it fails.
-func replay(w http.ResponseWriter, stored []byte) error {
+func replay(w http.ResponseWriter, r *http.Request, stored []byte) error {
 	in := bufio.NewReader(bytes.NewReader(stored))
 	var status int
 	if _, err := fmt.Fscanf(in, recordingLine, &status); err != nil || status < http.StatusOK || status >= http.StatusBadRequest {
 		return dedupe.ErrDuplicate
 	}
 	header, err := textproto.NewReader(in).ReadMIMEHeader()
+	if err != nil {
+		return dedupe.ErrDuplicate
+	}
+	body, err := decodeFor(r, http.Header(header), in)
 	if err != nil {
 		return dedupe.ErrDuplicate
 	}
@@ -86,6 +94,33 @@ func replay(w http.ResponseWriter, stored []byte) error {
 	maps.Copy(h, http.Header(header))
 	h.Set("Idempotent-Replayed", "true")
 	w.WriteHeader(status)
-	_, _ = io.Copy(struct{ io.Writer }{w}, in) // the client has gone again
+	_, _ = io.Copy(struct{ io.Writer }{w}, body) // the client has gone again
 	return nil
+}
+
+// decodeFor undoes a compression that the first request has accepted, and r does not.
+func decodeFor(r *http.Request, h http.Header, body io.Reader) (io.Reader, error) {
+	coding := strings.ToLower(h.Get("Content-Encoding"))
+	if coding == "" || accepts(r, coding) {
+		return body, nil
+	}
+	for _, name := range [...]string{"Content-Encoding", "Content-Length", "Etag"} {
+		delete(h, name)
+	}
+	switch coding {
+	case "gzip":
+		return gzip.NewReader(body)
+	case "deflate":
+		return zlib.NewReader(body)
+	}
+	return nil, errors.ErrUnsupported
+}
+
+func accepts(r *http.Request, coding string) bool {
+	for offer := range strings.SplitSeq(strings.ToLower(strings.Join(r.Header["Accept-Encoding"], ",")), ",") {
+		if name, weight, weighed := strings.Cut(offer, ";"); strings.TrimSpace(name) == coding {
+			return !weighed || strings.Trim(weight, " q=0.") != ""
+		}
+	}
+	return false
 }

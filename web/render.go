@@ -13,6 +13,7 @@ type Problem struct {
 	Code      weft.Code
 	Message   string
 	Generic   bool   // the message says no more than the code does
+	Login     bool   // it is a 401 that refuses an attempt to log in
 	Field     string // the input at fault, if that is known
 	RequestID string
 }
@@ -31,11 +32,13 @@ type Envelope struct{}
 
 // Success implements [Renderer].
 func (Envelope) Success(w http.ResponseWriter, status int, message string, data any) error {
-	return httpx.WriteJSON(w, status, httpx.TypeJSON, struct {
-		Code int    `json:"code"`
-		Msg  string `json:"msg"`
-		Data any    `json:"data,omitempty"`
-	}{status, message, data})
+	return httpx.WriteJSON(w, status, httpx.TypeJSON, envelope{status, message, data})
+}
+
+type envelope struct {
+	Code int    `json:"code"`
+	Msg  string `json:"msg"`
+	Data any    `json:"data,omitempty"`
 }
 
 // Failure implements [Renderer].
@@ -69,41 +72,4 @@ func (ProblemJSON) Failure(w http.ResponseWriter, p Problem) {
 		Field     string    `json:"field,omitempty"`
 		RequestID string    `json:"requestId,omitempty"`
 	}{"about:blank", http.StatusText(p.Status), p.Status, p.Message, p.Code, p.Field, p.RequestID})
-}
-
-// RuoYi renders for RuoYi's Vue client, which reads a body only if the HTTP
-// status is 200. The code is 200 for a result, 401 for a missing login, 500 for
-// a fault, and 601, which the client shows as a warning, for a refusal. A generic
-// 403 or 404 keeps its number, for which the client has words of its own. A
-// [Page] is {total,rows,code,msg}.
-type RuoYi struct{}
-
-const ruoyiWarning = 601
-
-// Success implements [Renderer].
-func (RuoYi) Success(w http.ResponseWriter, _ int, message string, data any) error {
-	p, ok := data.(AnyPage)
-	if !ok {
-		return Envelope{}.Success(w, http.StatusOK, message, data)
-	}
-	return httpx.WriteJSON(w, http.StatusOK, httpx.TypeJSON, struct {
-		AnyPage
-		Code int    `json:"code"`
-		Msg  string `json:"msg"`
-	}{p, http.StatusOK, message})
-}
-
-// Failure implements [Renderer].
-func (RuoYi) Failure(w http.ResponseWriter, p Problem) {
-	code := ruoyiWarning
-	switch {
-	case p.Status == http.StatusUnauthorized:
-		code = p.Status
-	case (p.Status == http.StatusForbidden || p.Status == http.StatusNotFound) && p.Generic:
-		code = p.Status
-	case p.Status >= http.StatusInternalServerError:
-		code = http.StatusInternalServerError
-	}
-	body := httpx.ProblemEnvelope{Code: code, Msg: p.Message, Field: p.Field, RequestID: p.RequestID}
-	_ = httpx.WriteJSON(w, http.StatusOK, httpx.TypeJSON, body) // always encodes
 }

@@ -11,9 +11,9 @@ import (
 // Handle makes a handler of a function that returns a result or an error. One
 // with nothing to return can return struct{}.
 func Handle[T any](fn func(*http.Request) (T, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		r = withPathValues(reach(r))
-		defer removeUploads(r, r.MultipartForm)
+	return func(w http.ResponseWriter, outer *http.Request) {
+		r := withPathValues(reach(outer))
+		defer httpx.HandBack(r, outer, r.MultipartForm)
 		if result, err := fn(r); err != nil {
 			Fail(w, r, err)
 		} else {

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"mime/multipart"
 	"net/http"
 	"runtime/debug"
 
@@ -19,6 +18,8 @@ var (
 func (e *Edge) serve(next http.Handler, w http.ResponseWriter, outer *http.Request) {
 	x := &httpx.Exchange{Context: outer.Context(), Policy: &e.policy}
 	x.Writer.ResponseWriter, x.Writer.Intercept = w, true
+	e.budget.Open(&x.Account, w)
+	defer x.Account.Close()
 	caller := e.callerOf(outer)
 	r := outer.WithContext(weft.WithCaller(x, caller))
 	h := w.Header()
@@ -35,7 +36,10 @@ func (e *Edge) serve(next http.Handler, w http.ResponseWriter, outer *http.Reque
 		}
 		abort := conclude(x, r, recovered)
 		x.End()
-		removeUploads(r, outer.MultipartForm)
+		if inner := x.Innermost(); inner != nil && inner.Pattern != "" { // login middleware has a copy of its own
+			r.Pattern = inner.Pattern
+		}
+		httpx.HandBack(r, outer, outer.MultipartForm)
 		if e.observe != nil {
 			e.observe(r, OutcomeOf(r))
 		}
@@ -65,12 +69,4 @@ func conclude(x *httpx.Exchange, r *http.Request, recovered any) (abort bool) {
 	}
 	f := x.Failure()
 	return f != nil && f.Late
-}
-
-// removeUploads deletes the temporary files of a form that was parsed on a copy
-// of the request. The server only does so for the original.
-func removeUploads(copied *http.Request, inherited *multipart.Form) {
-	if form := copied.MultipartForm; form != nil && form != inherited {
-		_ = form.RemoveAll()
-	}
 }

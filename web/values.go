@@ -33,10 +33,9 @@ func Path[T Scalar](r *http.Request, name string) (none T, _ error) {
 // Query returns a value of the query, the fallback if it is absent or empty, or
 // an error that names it.
 func Query[T Scalar](r *http.Request, name string, fallback T) (none T, _ error) {
-	query, err := url.ParseQuery(r.URL.RawQuery)
-	switch values := query[name]; {
-	case err != nil: // the pair that was dropped may be this one
-		return none, weft.Wrap(weft.Invalid, httpx.MsgBadQuery, err)
+	switch values, err := queryValues(r, name); {
+	case err != nil:
+		return none, err
 	case len(values) > 1:
 		return none, httpx.BadField(httpx.MsgRepeated, name)
 	case len(values) == 0 || values[0] == "":
@@ -44,6 +43,22 @@ func Query[T Scalar](r *http.Request, name string, fallback T) (none T, _ error)
 	default:
 		return parseScalar[T](name, values[0])
 	}
+}
+
+// queryValues fails for any malformed pair, since the one that is dropped may be this one.
+func queryValues(r *http.Request, name string) ([]string, error) {
+	query, err := url.ParseQuery(r.URL.RawQuery)
+	if err == nil {
+		return query[name], nil
+	}
+	refusal := &httpx.Refusal{Code: weft.Invalid, Message: httpx.MsgBadQuery, Cause: err}
+	for pair := range strings.SplitSeq(r.URL.RawQuery, "&") {
+		if _, err := url.ParseQuery(pair); err != nil {
+			refusal.Field, _, _ = strings.Cut(pair, "=")
+			break
+		}
+	}
+	return nil, refusal
 }
 
 func parseScalar[T Scalar](name, text string) (value T, _ error) {

@@ -43,6 +43,9 @@ type Config struct {
 	// MaxBodyBytes bounds, in bytes, a body that is held in memory, as JSON and forms
 	// are. Default: 4 MiB.
 	MaxBodyBytes int64
+	// MaxBufferedBytes bounds the bodies that all requests hold in memory at once. Past it
+	// a request waits for up to 2s, and then gets 503. Default: 32 MiB.
+	MaxBufferedBytes int64
 	// MaxUploadBytes bounds any other body that a filter must read, which it does
 	// through a temporary file. Default: 256 MiB.
 	MaxUploadBytes int64
@@ -75,6 +78,7 @@ type Config struct {
 // An Edge is the usual stack of middleware.
 type Edge struct {
 	policy  httpx.Policy
+	budget  httpx.Budget
 	proxies proxies
 	observe func(*http.Request, Outcome)
 	filters []Middleware // outermost first
@@ -84,7 +88,7 @@ var challenge = regexp.MustCompile(`^[\w.+-]+(?:[ ,]\PC*)?$`)
 
 // New checks c, and reports all that is wrong with it.
 func New(app *weft.App, c Config) (*Edge, error) {
-	e := &Edge{observe: c.Observe, policy: httpx.Policy{
+	e := &Edge{observe: c.Observe, budget: httpx.Budget{Limit: c.MaxBufferedBytes}, policy: httpx.Policy{
 		MaxBodyBytes: c.MaxBodyBytes, MaxUploadBytes: c.MaxUploadBytes, Challenge: c.Challenge,
 		Logger: app.Logger(), Translator: httpx.NewTranslator(c.Messages), MapError: c.MapError,
 	}}
@@ -94,8 +98,8 @@ func New(app *weft.App, c Config) (*Edge, error) {
 	}
 	var errs error
 	e.proxies, errs = parseProxies(c.TrustedProxies, c.ProxyHeader)
-	if c.MaxBodyBytes < 0 || c.MaxUploadBytes < 0 || max(c.MaxBodyBytes, c.MaxUploadBytes) > 1<<50 {
-		errs = errors.Join(errs, errors.New("web: MaxBodyBytes or MaxUploadBytes is out of range; give a number of bytes up to 1<<50, or 0 for the default"))
+	if min(c.MaxBodyBytes, c.MaxBufferedBytes, c.MaxUploadBytes) < 0 || max(c.MaxBodyBytes, c.MaxBufferedBytes, c.MaxUploadBytes) > 1<<50 {
+		errs = errors.Join(errs, errors.New("web: MaxBodyBytes, MaxBufferedBytes or MaxUploadBytes is out of range; give a number of bytes up to 1<<50, or 0 for the default"))
 	}
 	if c.Challenge != "" && !challenge.MatchString(c.Challenge) {
 		errs = errors.Join(errs, fmt.Errorf(`web: Challenge %q is not a challenge; give a scheme and its parameters, such as Basic realm="shop"`, c.Challenge))

@@ -38,7 +38,8 @@ func NewWeaver(pointer any, app *weft.App, options ...weft.WeaveOption) *Weaver 
 	return w
 }
 
-// NewSite begins to weave the method of the given name. wrap is [Wrap].
+// NewSite begins to weave the method of the given name, which a space and the name of its one
+// result may follow. wrap is [Wrap].
 func NewSite[A, R any](w *Weaver, name string, wrap wiring.Wrap, body weft.Func[A, R]) *weft.Site {
 	return w.method(name, wrap, body)
 }

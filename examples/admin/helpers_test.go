@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func command(t *testing.T, args ...string) *exec.Cmd {
+func command(t testing.TB, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, os.Args[0], args...)
@@ -43,21 +43,22 @@ func command(t *testing.T, args ...string) *exec.Cmd {
 
 // A node is a running service, as its start-up message describes it.
 type node struct {
-	t         *testing.T
+	t         testing.TB
 	url       string
 	passwords map[string]string
 	tokens    map[string]string // of the users who have logged in
 	// stop sends SIGTERM and expects a clean exit. The test's end does it too.
 	stop func()
+	pid  int
 }
 
-func start(t *testing.T, data string, flags ...string) *node {
+func start(t testing.TB, data string, flags ...string) *node {
 	t.Helper()
 	return launch(t, nil, append([]string{"-data", data}, flags...)...)()
 }
 
 // launch starts a node, and returns a function that waits until it serves.
-func launch(t *testing.T, env []string, flags ...string) func() *node {
+func launch(t testing.TB, env []string, flags ...string) func() *node {
 	t.Helper()
 	cmd := command(t, append([]string{"-addr", "127.0.0.1:0"}, flags...)...)
 	cmd.Env = append(cmd.Env, env...)
@@ -65,7 +66,7 @@ func launch(t *testing.T, env []string, flags ...string) func() *node {
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())
-	n := &node{t: t, passwords: map[string]string{}, tokens: map[string]string{}, stop: sync.OnceFunc(func() {
+	n := &node{t: t, pid: cmd.Process.Pid, passwords: map[string]string{}, tokens: map[string]string{}, stop: sync.OnceFunc(func() {
 		if err := errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()); err != nil {
 			t.Error(err)
 		}
@@ -159,7 +160,7 @@ func send[T any](c client, method, path, body string, wantCode int) T {
 	return reply.Data
 }
 
-func execSQL(t *testing.T, data, statement string) {
+func execSQL(t testing.TB, data, statement string) {
 	t.Helper()
 	db, err := database.SQLite(t.Context(), data)
 	must(t, err)
@@ -168,7 +169,7 @@ func execSQL(t *testing.T, data, statement string) {
 	must(t, err)
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(15 * time.Second); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -177,7 +178,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

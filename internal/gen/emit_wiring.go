@@ -98,7 +98,11 @@ func (m *method) emitWiring(w *writer) {
 	if len(m.chain) > 0 {
 		w.printf("%s := ", p.method)
 	}
-	w.linef("%s.NewSite(%s, %q, %[1]s.Wrap[%[4]s, %s], %s)", weftgen, p.weaver, m.body.Name, m.a, m.r, m.bodyAdapter())
+	name := m.body.Name
+	if len(m.results) == 1 && isNamed(m.results[0].obj.Name()) {
+		name += " " + m.results[0].obj.Name()
+	}
+	w.linef("%s.NewSite(%s, %q, %[1]s.Wrap[%[4]s, %s], %s)", weftgen, p.weaver, name, m.a, m.r, m.bodyAdapter())
 	advice := m.chain
 	if m.launched != "" { // it is woven last, when all the directives are known
 		advice = append(slices.Clone(advice[1:]), advice[0])

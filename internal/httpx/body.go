@@ -62,9 +62,12 @@ func Body(r *http.Request) ([]byte, error) {
 	if r.ContentLength > limit {
 		return nil, TooLarge(limit)
 	}
-	data, err := readUpTo(source, r.ContentLength, limit+1)
+	data, err := ReadUpTo(r, source, r.ContentLength, limit+1)
 	if err == nil && int64(len(data)) > limit {
 		err = TooLarge(limit)
+	}
+	if errors.Is(err, ErrBusy) { // a client that is still sending would see a broken connection, and not the answer
+		_, _ = io.CopyN(io.Discard, source, limit)
 	}
 	if err != nil {
 		if !isStored {
@@ -88,14 +91,44 @@ func SetLength(r *http.Request, length int64) {
 	r.Header.Set("Content-Length", strconv.FormatInt(length, 10))
 }
 
-// readUpTo takes little memory on the strength of a declared length alone.
-func readUpTo(body io.Reader, declared, limit int64) ([]byte, error) {
-	const trusted = 128 << 10
-	buf := bytes.NewBuffer(make([]byte, 0, min(max(declared, 0), trusted)+bytes.MinRead))
-	if _, err := buf.ReadFrom(io.LimitReader(body, limit)); err != nil {
-		return nil, ReadError(err)
+// ReadUpTo reads a part of r's body into memory that counts for r. It takes little on the
+// strength of a declared length alone.
+func ReadUpTo(r *http.Request, source io.Reader, declared, limit int64) (data []byte, err error) {
+	for int64(len(data)) < limit && err == nil {
+		if len(data) == cap(data) {
+			size := int64(max(4*len(data), bytes.MinRead))
+			if declared >= int64(len(data)) && declared > 0 {
+				size = min(max(size, freeBytes), declared+1) // one more, to meet the end
+			}
+			if size = min(size, limit); size > freeBytes {
+				if err = Take(r, size-counted(data)); err != nil {
+					break
+				}
+			}
+			data = append(make([]byte, 0, size), data...)
+		}
+		var n int
+		n, err = source.Read(data[len(data):cap(data)])
+		if data = data[:len(data)+n]; err != nil && err != io.EOF { //nolint:errorlint // a body that is cut short gives a wrapped one
+			err = ReadError(err)
+		}
 	}
-	return buf.Bytes(), nil
+	if err != nil && err != io.EOF { //nolint:errorlint // as above
+		Arrived(r, counted(data))
+		return nil, err
+	}
+	if counted(data) > 0 {
+		Arrived(r, 0)
+	}
+	return data, nil
+}
+
+// counted spares a small body the Budget's lock.
+func counted(buffer []byte) int64 {
+	if cap(buffer) <= freeBytes {
+		return 0
+	}
+	return int64(cap(buffer))
 }
 
 // TooLarge refuses a body of more than limit bytes.
@@ -105,7 +138,7 @@ func TooLarge(limit int64) error {
 
 // ReadError blames the client for a body that could not be read or parsed.
 func ReadError(err error) error {
-	if _, ok := errors.AsType[*Refusal](err); ok {
+	if _, ok := errors.AsType[*Refusal](err); ok || errors.Is(err, ErrBusy) {
 		return err
 	}
 	if e, ok := errors.AsType[*http.MaxBytesError](err); ok {

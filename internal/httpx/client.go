@@ -2,6 +2,7 @@ package httpx
 
 import (
 	"context"
+	"mime/multipart"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -46,4 +47,15 @@ func ParseAddr(text string) netip.Addr {
 		addr, _ = netip.ParseAddr(strings.Trim(text, "[]"))
 	}
 	return addr.Unmap().WithZone("")
+}
+
+// HandBack ends the use of a request's copy. Outer middleware names its spans by the pattern that
+// a router has set there. The server deletes the temporary files only of the original's form.
+func HandBack(copied, original *http.Request, inherited *multipart.Form) {
+	if copied.Pattern != original.Pattern {
+		original.Pattern = copied.Pattern
+	}
+	if form := copied.MultipartForm; form != nil && form != inherited {
+		_ = form.RemoveAll()
+	}
 }

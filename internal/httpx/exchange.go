@@ -15,8 +15,9 @@ import (
 // holds its writer, so that the three cost one allocation.
 type Exchange struct {
 	context.Context
-	Policy *Policy
-	Writer Writer
+	Policy  *Policy
+	Writer  Writer
+	Account Account
 
 	// These are atomic because a timeout handler leaves the inner layers running.
 	failure  atomic.Pointer[Failure]
@@ -45,8 +46,11 @@ func From(ctx context.Context) *Exchange {
 
 // Value implements [context.Context].
 func (x *Exchange) Value(key any) any {
-	if key == (exchangeKey{}) {
+	switch key.(type) {
+	case exchangeKey:
 		return x
+	case accountKey:
+		return &x.Account
 	}
 	return x.Context.Value(key)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/limit"
@@ -44,16 +45,25 @@ func Fail(w http.ResponseWriter, r *http.Request, err error) {
 	h.Set("Cache-Control", "no-store")
 	if problem.Status == http.StatusUnauthorized {
 		Challenge(h, r)
+		problem.Login = !problem.Generic && isLogin(r)
 	}
 	if e, ok := errors.AsType[*limit.ExceededError](err); ok && problem.Code == weft.RateLimited {
 		h.Set("Retry-After", strconv.FormatInt(seconds(e.RetryAfter), 10))
-		AddRateLimit(h, e.Count, e.Per, limit.Decision{Reset: e.RetryAfter})
+		AddRateLimit(h, e.Rule, e.Count, e.Per, limit.Decision{Reset: e.RetryAfter})
+	}
+	if errors.Is(err, ErrBusy) {
+		h.Set("Retry-After", "1")
 	}
 	if policy.Failure != nil {
 		policy.Failure(w, problem)
 	} else {
 		WriteProblem(w, problem)
 	}
+}
+
+// isLogin reports whether r looks like an attempt to log in, and not like the use of a session.
+func isLogin(r *http.Request) bool {
+	return strings.HasSuffix(strings.ToLower(r.URL.Path), "login") || r.Method == http.MethodPost && r.Header.Get("Authorization") == ""
 }
 
 // A ProblemEnvelope is a Problem as {code,msg}.

@@ -11,11 +11,15 @@ const TypeJSON = "application/json; charset=utf-8"
 // WriteJSON fails only if v cannot be encoded, and has then written nothing.
 func WriteJSON(w http.ResponseWriter, status int, contentType string, v any) error {
 	body, err := json.Marshal(v)
-	if err != nil {
-		return err
+	if err == nil {
+		WriteEncoded(w, status, contentType, body)
 	}
+	return err
+}
+
+// WriteEncoded is [WriteJSON] for a body that is encoded already.
+func WriteEncoded(w http.ResponseWriter, status int, contentType string, body []byte) {
 	w.Header().Set("Content-Type", contentType)
 	w.WriteHeader(status)
 	_, _ = w.Write(append(body, '\n')) // the client has gone, which is no failure of the work
-	return nil
 }

@@ -15,6 +15,7 @@ const (
 	MsgTooLarge        = "the request is too large"
 	MsgRateLimited     = "too many requests"
 	MsgUnavailable     = "the service is unavailable"
+	MsgBusy            = "the service is busy"
 	MsgTimeout         = "the request took too long"
 	MsgCanceled        = "the request was canceled"
 
@@ -64,6 +65,7 @@ func Chinese() map[string]string {
 		MsgTooLarge:        "请求过大",
 		MsgRateLimited:     "请求过于频繁，请稍后再试",
 		MsgUnavailable:     "服务暂不可用，请稍后再试",
+		MsgBusy:            "服务繁忙，请稍后再试",
 		MsgTimeout:         "请求超时",
 		MsgCanceled:        "请求已取消",
 
@@ -98,7 +100,6 @@ func Chinese() map[string]string {
 		MsgActiveContent: "{field} 含有可能作为脚本执行的内容，请删除后重试",
 
 		// Other packages' messages. A test reads their source, so that none is missed.
-		"the service is busy":         "服务繁忙，请稍后再试",
 		"the service is stopping":     "服务正在停止，请稍后再试",
 		"the service has not started": "服务尚未启动",
 		"the database is busy":        "数据库繁忙，请稍后再试",

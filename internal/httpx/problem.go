@@ -17,6 +17,7 @@ type Problem struct {
 	Code      weft.Code
 	Message   string
 	Generic   bool
+	Login     bool
 	Field     string
 	RequestID string
 }

@@ -1,7 +1,6 @@
 package httpx
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -38,8 +37,11 @@ func spool(r *http.Request) (_ *stored, release func(), _ error) {
 	if r.ContentLength > limit {
 		return nil, nil, TooLarge(limit)
 	}
-	head, err := readUpTo(r.Body, r.ContentLength, spoolMemory)
+	head, err := ReadUpTo(r, r.Body, r.ContentLength, spoolMemory)
 	switch {
+	case errors.Is(err, ErrBusy):
+		_, _ = io.CopyN(io.Discard, r.Body, MaxBodyBytes(r)) // see Body
+		return nil, nil, err
 	case err != nil:
 		return nil, nil, err
 	case int64(len(head)) > limit:
@@ -55,7 +57,13 @@ func spool(r *http.Request) (_ *stored, release func(), _ error) {
 		_ = file.Close()
 		_ = os.Remove(file.Name())
 	}
-	size, err := io.Copy(file, io.LimitReader(io.MultiReader(bytes.NewReader(head), r.Body), limit+1))
+	_, err = file.Write(head)
+	Arrived(r, counted(head))
+	var size int64
+	if err == nil {
+		size, err = io.Copy(file, io.LimitReader(r.Body, limit+1-spoolMemory))
+		size += spoolMemory
+	}
 	if _, ours := errors.AsType[*fs.PathError](err); ours {
 		err = fmt.Errorf("spooling an upload: %w", err)
 	} else if err != nil {

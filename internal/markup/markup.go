@@ -5,8 +5,8 @@ package markup
 
 import (
 	"bytes"
-	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -19,7 +19,7 @@ func Active(text []byte) bool {
 		return true
 	}
 	first := firstTag(text)
-	return first >= 0 && (leavesRawText(text[first:]) || hasActiveTag(text[first:]))
+	return first >= 0 && (leavesRawText(text[first:]) || hasActiveTag(text[max(first-1, 0):]))
 }
 
 // firstTag returns the index of the first < that does not stay text, or -1.
@@ -39,12 +39,17 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // rawText lists the elements whose content is not read as tags. With these, svg
 // and math refused, a tokenizer alone sees the tags that a browser would.
-const rawText = "script|style|iframe|noscript|noembed|noframes|textarea|title|xmp|plaintext"
+const rawText = "script|style|" + inertText
+
+// inertText lists those of them whose content does not run.
+const inertText = "iframe|noscript|noembed|noframes|textarea|title|xmp|plaintext"
 
 var (
 	alwaysActive = setOf(rawText + "|svg|math")
-	// Without attributes these do nothing, so that List<Object> is only text.
-	activeWithAttributes = setOf("object|embed|applet|param|frame|frameset|fencedframe|portal|link|meta|base|form")
+	inert        = setOf(inertText)
+	// Without one of loaderAttributes these do nothing, so that "if i<base then" is only text.
+	loaders          = setOf("object|embed|applet|param|frame|frameset|fencedframe|portal|link|meta|base|form")
+	loaderAttributes = setOf("src|data|href|code|codebase|classid|archive|action|target|http-equiv|content|value|imagesrcset|id|name")
 
 	activeAttributes = setOf("srcdoc|formaction")
 	linkAttributes   = setOf("href|xlink:href|src|action|data|poster|background|cite|ping|lowsrc|dynsrc")
@@ -52,9 +57,6 @@ var (
 	notHandlers = setOf("on|one|ones|once|only|online|onto")
 
 	rawTextEnd = regexp.MustCompile(`(?i)</(?:` + rawText + `)(?:[\t\n\f\r />]|$)`)
-	// An inline style may colour its own element, but not load, run or cover the
-	// page. A backslash could spell any of those.
-	activeStyle = regexp.MustCompile(`(?i)\\|url\(|image-set\(|expression|@import|-moz-binding|(?:^|[^-\w])(?:behavior|position)\b`)
 )
 
 func setOf(names string) map[string]bool {
@@ -69,43 +71,54 @@ func setOf(names string) map[string]bool {
 // that it was written into, where quotes and comments hide nothing.
 func leavesRawText(text []byte) bool { return rawTextEnd.Match(text) }
 
-// restOfPage closes a tag that the text leaves open, in whatever state, as the
-// page around it would.
-const restOfPage = ` x"'>`
-
 func hasActiveTag(text []byte) bool {
-	tokens := html.NewTokenizer(io.MultiReader(bytes.NewReader(text), strings.NewReader(restOfPage)))
-	for {
-		switch tokens.Next() {
-		case html.ErrorToken:
-			return false
-		case html.StartTagToken, html.SelfClosingTagToken:
-			name, more := tokens.TagName()
-			if alwaysActive[string(name)] || more && activeWithAttributes[string(name)] {
-				return true
-			}
-			for more {
-				var value []byte
-				if name, value, more = tokens.TagAttr(); isActiveAttribute(name, value) {
-					return true
-				}
-			}
+	for t := range tokens(text) {
+		if t.isActiveElement() || slices.ContainsFunc(t.Attr, t.isActiveAttribute) {
+			return true
 		}
 	}
+	return false
 }
 
-func isActiveAttribute(name, value []byte) bool {
+// isActiveElement reports whether the tag is active whatever else it has.
+func (t *token) isActiveElement() bool {
+	switch {
+	case t.Type == html.ErrorToken: // too large to judge
+		return true
+	case !t.opens():
+		return false
+	case loaders[t.Data]:
+		return slices.ContainsFunc(t.Attr, func(a html.Attribute) bool { return loaderAttributes[a.Key] && a.Val != "" })
+	}
+	return alwaysActive[t.Data] && (!inert[t.Data] || !t.isTypeArgument)
+}
+
+func (t *token) isActiveAttribute(a html.Attribute) bool {
+	value := []byte(a.Val)
 	switch {
 	case len(value) == 0:
 		return false
-	case bytes.HasPrefix(name, []byte("on")):
-		return !notHandlers[string(name)]
-	case string(name) == "style":
-		return activeStyle.Match(value)
-	case linkAttributes[string(name)]:
+	case strings.HasPrefix(a.Key, "on"):
+		return !notHandlers[a.Key]
+	case a.Key == "style":
+		return isActiveStyle(a.Val)
+	case linkAttributes[a.Key]: // no script runs in a picture
 		scheme, rest := splitURL(value)
-		return scriptSchemes[scheme] || scheme == "data" && isDocument(rest)
+		return scriptSchemes[scheme] || scheme == "data" && t.Data != "img" && isDocument(rest)
 	default:
-		return activeAttributes[string(name)] || RunsAsLink(value)
+		return activeAttributes[a.Key] || RunsAsLink(value)
 	}
+}
+
+var (
+	// An inline style may colour its own element, but not load, run or cover the
+	// page. A backslash could spell any of those.
+	activeStyle = regexp.MustCompile(`(?i)\\|url\(|image-set\(|expression|@import|-moz-binding|(?:^|[^-\w])(?:behavior|position)\b`)
+	// plainStyle matches what that would take for active: a position in the flow, and the
+	// escape of a character past ASCII, as in a Chinese font's name.
+	plainStyle = regexp.MustCompile(`(?i)(?:^|;)\s*position\s*:\s*(?:relative|static)\s*(?:;|$)|\\[1-9a-f][0-9a-f]{3}`)
+)
+
+func isActiveStyle(style string) bool {
+	return activeStyle.MatchString(style) && activeStyle.MatchString(plainStyle.ReplaceAllString(style, ";"))
 }

@@ -20,6 +20,8 @@ var harmless = []string{
 	`<p style="color: rgb(230, 0, 0); background-position: top">红</p>`,
 	"javascript: the good parts", "JavaScript: The Good Parts (2nd edition)", "JavaScript:高级程序设计（第4版）",
 	"JavaScript: basics", "javascript:", "I like javascript:alert(1)", "java script:x()",
+	"if i<base then stop", "if n<form or m<link then x=1", "List<Title>", "JavaScript:高级程序设计(第4版)", `<meta charset="utf-8">`,
+	`<p style="position: relative;font-family: \5b8b\4f53">`, `<img src="data:image/svg+xml;base64,AAAA">`,
 	"data: 1, 2, 3", "data: html, css", "data:application/pdf;base64,AAAA",
 	"data:application/vnd.openxmlformats-officedocument.spreadsheetml.sheet;base64,AAAA",
 }
@@ -40,6 +42,8 @@ var active = []string{
 	"javascript:alert%281%29", "javascript:void alert(1)", "javascript:vo\tid alert(1)", "javascript:1 in alert(1)",
 	"javascript:1, alert(1)", "javascript://%0aalert(1)", "javascript:name", "javascript:location=name", "javascript:变=alert(1)",
 	"javascript:1 i%6e alert(1)", "javascript:1&aacute; x;alert(1);var aacute,x",
+	"List<Title><img src=x onerror=x>", "List<Script>", "<title>", "if i<base href=", "javascript:变(alert(1))", "javascript:变=eval,变(1)",
+	`<p style="position:relative;position:fixed">`, `<p style="background:\0075rl(x)">`, "<a " + strings.Repeat("b ", 300_000),
 	"data:text/html;base64,AAAA", "DATA: image/svg+xml,x", "data:text/javascript,x",
 }
 
@@ -55,12 +59,44 @@ func TestActiveContentIsFound(t *testing.T) {
 	for _, text := range active {
 		given := []byte(text)
 		if !markup.Active(given) {
-			t.Errorf("%q is judged harmless", text)
+			t.Errorf("%q is judged harmless", text[:min(len(text), 100)])
 		}
 		if string(given) != text {
 			t.Errorf("%q was changed to %q", text, given)
 		}
 	}
+}
+
+func TestRemoveTakesOnlyWhatIsActive(t *testing.T) {
+	const rest = `<p class=a style='color: red'>it's "1<2" & <img src="data:image/png;base64,AAAA">`
+	for text, want := range map[string]string{
+		"a<script>if(a<b){x('<p>')}</script>b<STYLE>*{}</Style >":    "ab",
+		"put a <script> tag before </title>, as in List<Style>":      "put a &lt;script> tag before &lt;/title>, as in List&lt;Style>",
+		"<textarea>note</textarea><svg><g></g></svg><iframe src=x/>": "note<g></g>&lt;iframe src=x/>",
+		`<img src=/a.png onerror=x><a href="javascript:x()">a</a>`:   `<img src="/a.png"><a>a</a>`,
+		`<b style="color:red;position:fixed;top:0">`:                 `<b style="color:red;top:0">`,
+		`<meta name=generator content=Word><link href=x>a`:           "a",
+		"if i<base then stop <img src=/a.png>":                       "if i&lt;base then stop <img src=/a.png>",
+		"<!--[if mso]><style>a{}</style><![endif]-->a":               "a",
+	} {
+		if got := markup.Remove(text + rest); got != want+rest {
+			t.Errorf("%s\ngives %s\nwant  %s", text, got, want+rest)
+		}
+	}
+	if got := markup.Remove("if a<b once=1 onward=2"); got != "if a&lt;b once=1 onward=2" {
+		t.Error(got)
+	}
+}
+
+func FuzzRemoveLeavesHarmlessTextAlone(f *testing.F) {
+	for _, text := range append(harmless, active...) {
+		f.Add(text[:min(len(text), 100)])
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if got := markup.Remove(text); got != text && !markup.Active([]byte(text)) {
+			t.Fatalf("%q became %q", text, got)
+		}
+	})
 }
 
 func TestPlainTextCostsNoAllocation(t *testing.T) {
@@ -76,7 +112,7 @@ func TestPlainTextCostsNoAllocation(t *testing.T) {
 // nothing that runs from text that was let through.
 func FuzzHarmlessTextBuildsNoScript(f *testing.F) {
 	for _, text := range append(harmless, active...) {
-		f.Add(text)
+		f.Add(text[:min(len(text), 100)])
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if markup.Active([]byte(text)) {

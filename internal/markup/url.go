@@ -63,7 +63,9 @@ func isDocument(rest string) bool { return documentType.MatchString(rest) }
 var (
 	// A percent escape could make a keyword of the second word.
 	twoWords  = regexp.MustCompile(`^ *([\pL\d]+) +([\pL\d]+)(?:[^%\pL\d]|$)`)
-	onlyWords = regexp.MustCompile(`^[\pL\d ，。、：；！？（）《》“”]*[.!?]?$`)
+	onlyWords = regexp.MustCompile(`^[\pL\d )，。、：；！？（）《》“”]*[.!?]?$`)
+	// No function that a page has is called by a name with a Chinese character.
+	afterChinese = regexp.MustCompile(`(\p{Han}\w*) ?\(`)
 	// These may stand next to another word in a script.
 	keywords = setOf("async|await|break|case|class|const|continue|delete|do|else|export|for|function|import|" +
 		"in|instanceof|let|new|return|throw|typeof|using|var|void|yield")
@@ -76,5 +78,5 @@ func isProse(rest string) bool {
 		return true
 	}
 	// Words alone call nothing, but the value of window.name would become the page.
-	return onlyWords.MatchString(rest) && !strings.Contains(rest, "name")
+	return onlyWords.MatchString(afterChinese.ReplaceAllString(rest, "$1 ")) && !strings.Contains(rest, "name")
 }

@@ -8,21 +8,17 @@ import (
 	"slices"
 )
 
-// checkJSON reports whether data is valid, and makes it so if it is only cut short.
-// As mere text it would keep the secrets that are known by a label or a repeat.
-func checkJSON(data []byte) (_ []byte, valid bool) {
-	switch {
-	case json.Valid(data):
-		return data, true
-	case !errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF):
-		return data, false
+// closeJSON makes JSON valid if it is only cut short.
+func closeJSON(data []byte) []byte {
+	if !errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(new(json.RawMessage)), io.ErrUnexpectedEOF) {
+		return data
 	}
 	whole, closers := lastBreak(data)
 	if closed := slices.Concat(data, []byte(ellipsis+`"`), closers); json.Valid(closed) { // it ends within a text
-		return closed, true
+		return closed
 	}
 	if len(closers) == 0 {
-		return data, false
+		return data
 	}
 	marker := cutElement
 	if closers[0] == '}' {
@@ -31,7 +27,7 @@ func checkJSON(data []byte) (_ []byte, valid bool) {
 	if last := whole[len(whole)-1]; last == '}' || last == ']' {
 		marker = "," + marker
 	}
-	return slices.Concat(whole, []byte(marker), closers), true
+	return slices.Concat(whole, []byte(marker), closers)
 }
 
 // lastBreak takes the start of valid JSON. It returns that up to its last bracket or

@@ -145,7 +145,7 @@ func (e *encoder) item(write func() bool) bool {
 
 // member writes a member whose name is users' text.
 func (e *encoder) member(name string, secret bool, value func() bool) bool {
-	if e.Omit.has(name) {
+	if e.Omit.Has(name) {
 		e.learnFrom(value)
 		return true
 	}
@@ -154,14 +154,14 @@ func (e *encoder) member(name string, secret bool, value func() bool) bool {
 		e.secret = false // a name is no part of a secret
 		fitted := e.text(name) && e.literal(":")
 		e.secret = within
-		return fitted && e.memberValue(secret || isSecret(prefix(name, lookahead)), isConfirmation(name), value)
+		return fitted && e.memberValue(name, secret || isSecret(prefix(name, lookahead)), isConfirmation(name), value)
 	})
 }
 
 // memberValue writes what follows a name. A confirmation is masked if it repeats a secret.
-func (e *encoder) memberValue(secret, confirms bool, value func() bool) bool {
+func (e *encoder) memberValue(name string, secret, confirms bool, value func() bool) bool {
 	switch {
-	case secret:
+	case secret && (e.secret || !isHarmless(prefix(name, maxName), e.peek(value))):
 		return e.mask(value)
 	case confirms:
 		before := e.showRepeats
@@ -169,6 +169,16 @@ func (e *encoder) memberValue(secret, confirms bool, value func() bool) bool {
 		e.showRepeats, e.confirms = false, true
 	}
 	return value()
+}
+
+// peek returns what value would write, if that is short.
+func (e *encoder) peek(value func() bool) string {
+	const longest = 48
+	short := encoder{Redactor: &Redactor{}, end: longest, depth: max(e.depth, maxDepth-1)}
+	short, *e = *e, short
+	defer func() { *e = short }()
+	value()
+	return string(e.buf)
 }
 
 // mask writes Mask in place of what value would write.

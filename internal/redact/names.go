@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -17,7 +18,8 @@ func NewNames(names ...string) (set Names) {
 	return set
 }
 
-func (n Names) has(name string) bool {
+// Has reports whether the name is in the set.
+func (n Names) Has(name string) bool {
 	return len(n.folded) > 0 && slices.Contains(n.folded, fold(name))
 }
 
@@ -46,16 +48,40 @@ func isSecret(name string) bool {
 	if folded == "auth" || slices.ContainsFunc(secretParts, func(part string) bool { return strings.Contains(folded, part) }) {
 		return true
 	}
+	return hasWord(name, secretWords)
+}
+
+func hasWord(name string, words []string) bool {
 	for start, i := 0, 1; i <= len(name); i++ {
 		if i < len(name) && !startsWord(name, i) {
 			continue
 		}
-		if isOneOf(secretWords, name[start:i]) {
+		if isOneOf(words, name[start:i]) {
 			return true
 		}
 		start = i
 	}
 	return false
+}
+
+// measures are the words by which a name says that it is about secrets, and holds none.
+var measures = strings.Fields(`max min count total num length len size limit rate score tokens used usage remaining
+	attempts retries errors ttl timeout expires expiry expire age at time date days hours minutes seconds version`)
+
+// quantity matches a number, a time or a duration, as JSON or as text.
+var quantity = regexp.MustCompile(`^"?-?\d[-+.:\d TZhmsµne]*"?$`)
+
+// isHarmless reports whether a value cannot be the secret that its name suggests. It is a
+// switch, or a quantity whose name says what it measures.
+func isHarmless(name, value string) bool {
+	if inList := strings.Trim(value, "[]"); !hasSuffixFold(name, "tokens") { // as a form has each value
+		value = inList
+	}
+	switch strings.Trim(value, `"`) {
+	case "true", "false":
+		return true
+	}
+	return quantity.MatchString(value) && hasWord(name, measures)
 }
 
 // confirmations name the field in which a form has its password typed again.

@@ -74,7 +74,7 @@ func formOf(t reflect.Type) form {
 	switch t {
 	case reflect.TypeFor[time.Time]():
 		return asTime
-	case reflect.TypeFor[json.RawMessage](), reflect.TypeFor[json.Number]():
+	case reflect.TypeFor[json.RawMessage](), reflect.TypeFor[json.Number](), reflect.TypeFor[Head]():
 		return asRawJSON
 	case reflect.TypeFor[url.URL](), reflect.TypeFor[time.Duration]():
 		return byString
@@ -90,6 +90,8 @@ func formOf(t reflect.Type) form {
 		return byMarshalText
 	case implements[error](receiver):
 		return byError
+	case t.Kind() == reflect.Struct && t.ConvertibleTo(reflect.TypeFor[time.Time]()):
+		return asTime
 	case isLocked(t):
 		return asTypeName
 	}
@@ -226,7 +228,7 @@ func MayHold(t reflect.Type, name string) bool {
 			return holds(t.Elem())
 		default:
 			return slices.ContainsFunc(p.fields, func(f field) bool {
-				return wanted.has(f.name) || wanted.has(f.goName) || holds(t.Field(f.index).Type)
+				return wanted.Has(f.name) || wanted.Has(f.goName) || holds(t.Field(f.index).Type)
 			})
 		}
 	}

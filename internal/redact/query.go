@@ -18,7 +18,7 @@ func (r *Redactor) Query(raw string, maxBytes int) string {
 	for i, pair := range pairs {
 		rawName, rawValue, hasValue := strings.Cut(pair, "=")
 		name, value := unescape(rawName), unescape(rawValue)
-		if hasValue && (isSecret(name) || r.Omit.has(name) || labelled && isLabelled(name)) {
+		if hasValue && (isSecret(name) && !isHarmless(name, value) || r.Omit.Has(name) || labelled && isLabelled(name)) {
 			r.remember(value)
 			pairs[i] = r.maskEscaped(rawName) + "=" + Mask
 		} else if pairs[i] = r.maskEscaped(rawName); hasValue {

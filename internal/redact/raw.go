@@ -3,18 +3,19 @@ package redact
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"iter"
 )
 
-// rawJSON writes users' JSON. Anything else becomes a string.
-func (e *encoder) rawJSON(data []byte) bool { return e.checkedJSON(checkJSON(data)) }
+// rawJSON writes users' JSON. Anything else is only described, as no secret in it can be told.
+func (e *encoder) rawJSON(data []byte) bool { return e.checkedJSON(data, json.Valid(data)) }
 
 func (e *encoder) checkedJSON(data []byte, valid bool) bool {
 	switch {
 	case len(data) == 0:
 		return e.literal("null")
 	case !valid:
-		return e.text(string(data[:min(len(data), max(e.room(), 0)+2*lookahead)]))
+		return e.quote(fmt.Sprintf("[%d bytes of invalid JSON]", len(data)))
 	default:
 		return e.validJSON(bytes.TrimSpace(data))
 	}

@@ -21,6 +21,7 @@ import (
 type (
 	object   = map[string]any
 	Password string
+	date     time.Time
 	base     struct{ ID int }
 	node     struct{ Next *node }
 	panicky  struct{}
@@ -78,7 +79,18 @@ func TestValuesAreDescribed(t *testing.T) {
 		{envelope{tagged{"Ann", "4111"}}, `{"Body":{"Name":"Ann"}}`},
 		{panicky{}, `"[redact_test.panicky]"`},
 		{custom{` { "a" : [1, "]", {}], "Pass\u0077ord": {"b": 2} } `}, `{"a":[1,"]",{}],"Password":"***"}`},
-		{custom{`{broken`}, `"{broken"`},
+		{custom{`{broken`}, `"[7 bytes of invalid JSON]"`},
+		{date(time.Unix(0, 0).UTC()), `"1970-01-01T00:00:00Z"`},
+		{struct {
+			MaxTokens, PasswordMinLength, Pin int
+			MustChangePassword                *bool
+			PassRate                          float64
+			TokenExpiresAt                    time.Time
+			TokenTTL                          time.Duration
+		}{4096, 12, 1234, new(true), 0.9, time.Unix(0, 0).UTC(), time.Hour},
+			`{"MaxTokens":4096,"PasswordMinLength":12,"Pin":"***","MustChangePassword":true,"PassRate":0.9,"TokenExpiresAt":"1970-01-01T00:00:00Z","TokenTTL":"1h0m0s"}`},
+		{json.RawMessage(`{"prompt_tokens":7,"pwdConfirm":123456,"tokens":["123456"],"maxToken":"abcd"}`), `{"prompt_tokens":7,"pwdConfirm":"***","tokens":"***","maxToken":"***"}`},
+		{url.Values{"tokenCount": {"3"}, "resetPassword": {"true"}}, `{"resetPassword":["true"],"tokenCount":["3"]}`},
 		{discreet("x"), `"hidden"`},
 		{tagged{"Ann", "4111"}, `{"Name":"Ann"}`},
 		{object{"secretary": "Bo", "shipping": 1, "compass": 2, "author": 3}, `{"author":3,"compass":2,"secretary":"Bo","shipping":1}`},
@@ -93,6 +105,9 @@ func TestSecretsAreAbsent(t *testing.T) {
 	const s = "hunter22"
 	values := []any{
 		Password(s),
+		redact.Named{Name: "password", Value: s},
+		json.RawMessage(`{"password" "` + s + `"}`),
+		json.RawMessage(`{"value":"` + s + `","name":"tok`),
 		struct{ Confirm, Password string }{s, s},
 		struct{ ConfigKey, ConfigValue string }{"sys.user.initPassword", s},
 		struct {
@@ -133,13 +148,13 @@ func TestSecretsAreAbsent(t *testing.T) {
 func TestJSONKeepsItsShapeWhereverItIsCut(t *testing.T) {
 	const whole = ` {"rows": [{"key": "token", "value": "hunter22"}, [], {}, -1.5e3, true, "a\"]\u6c49字"], "pwd": "hunter33", "confirm": "hunter33" }`
 	for n := len(" {"); n < len(whole); n++ {
-		got := redact.JSON(json.RawMessage(whole[:n]), 1000)
+		got := redact.JSON(redact.Head(whole[:n]), 1000)
 		if got[0] != '{' || !json.Valid([]byte(got)) || strings.Contains(got, "hunter22") || strings.Contains(got, "hunter33") {
 			t.Errorf("%s gives %s", whole[:n], got)
 		}
 	}
-	for cut, want := range map[string]string{`{"a":[1,"bc`: `{"a":[1,"bc…"]}`, `{"a":[1],"b`: `{"a":[1],"…":"…"}`, `[{}`: `[{},"…"]`, `tru`: `"tru"`} {
-		if got := redact.JSON(json.RawMessage(cut), 1000); got != want {
+	for cut, want := range map[string]string{`{"a":[1,"bc`: `{"a":[1,"bc…"]}`, `{"a":[1],"b`: `{"a":[1],"…":"…"}`, `[{}`: `[{},"…"]`, `tru`: `"[3 bytes of invalid JSON]"`} {
+		if got := redact.JSON(redact.Head(cut), 1000); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -161,6 +176,7 @@ func TestTextKeepsWhatIsNotSecret(t *testing.T) {
 func TestAQueryLosesItsSecretsAndNothingElse(t *testing.T) {
 	for query, want := range map[string]string{
 		"a=%E5%BC%A0&&b&c=%":                   "a=%E5%BC%A0&&b&c=%",
+		"max_tokens=4096":                      "max_tokens=4096",
 		"id=1234&token=1234":                   "id=1234&token=***",
 		`token="&id=1&pwd=[&x=2`:               "token=***&id=1&pwd=***&x=2",
 		`pwd=a"b c&%E5%AF%86%E7%A0%81=1`:       "pwd=***&%E5%AF%86%E7%A0%81=***",
@@ -239,7 +255,7 @@ func FuzzOutputIsValidAndBounded(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, s string, limit uint8) {
-		for _, v := range []any{s, json.RawMessage(s), object{s: []string{s, s}}} {
+		for _, v := range []any{s, json.RawMessage(s), redact.Head(s), object{s: []string{s, s}}} {
 			if got := redact.JSON(v, int(limit)); len(got) > int(limit) || limit > 0 && !json.Valid([]byte(got)) || !utf8.ValidString(got) {
 				t.Fatalf("JSON: %q", got)
 			}

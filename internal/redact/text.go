@@ -146,13 +146,15 @@ func (r *Redactor) namedValue(s string, i int, separator string) (from, to int) 
 	if decoded, err := url.QueryUnescape(name); err == nil {
 		name = decoded
 	}
-	if !isSecret(name) && !r.Omit.has(name) {
+	if !isSecret(name) && !r.Omit.Has(name) {
 		return 0, 0
 	}
 	from = i + len(separator)
 	from += span(s[from:], func(c byte) bool { return c == ' ' || c == '\t' || c == '>' })
 	skip, n := valueExtent(s[from:], separator)
-	from += skip
+	if from += skip; !r.Omit.Has(name) && n < maxName && isHarmless(name, s[from:from+n]) {
+		return 0, 0
+	}
 	if value := s[from : from+n]; separator == "=" && value != Mask {
 		if decoded, err := url.QueryUnescape(value); err == nil {
 			r.remember(decoded)

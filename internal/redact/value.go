@@ -16,11 +16,28 @@ import (
 // A root writes a whole value, and may be called several times.
 type root func(*encoder) bool
 
+// A Head is the start of JSON that was too long to keep whole.
+type Head []byte
+
+// Named is a value that has a name only outside itself, as a function's result does.
+type Named struct {
+	Name  string
+	Value any
+}
+
 // rootOf checks raw JSON only once, since it may be a request's whole body.
 func rootOf(v any) root {
-	if raw, ok := v.(json.RawMessage); ok {
-		data, valid := checkJSON(raw)
-		return func(e *encoder) bool { return e.checkedJSON(data, valid) }
+	switch v := v.(type) {
+	case Named:
+		write := rootOf(v.Value)
+		return func(e *encoder) bool {
+			return e.memberValue(v.Name, isSecret(v.Name) || e.Omit.Has(v.Name), false, func() bool { return write(e) })
+		}
+	case Head:
+		return rootOf(json.RawMessage(closeJSON(v)))
+	case json.RawMessage:
+		valid := json.Valid(v)
+		return func(e *encoder) bool { return e.checkedJSON(v, valid) }
 	}
 	return func(e *encoder) bool { return e.value(reflect.ValueOf(v)) }
 }
@@ -51,10 +68,12 @@ func (e *encoder) value(v reflect.Value) bool {
 	case p.form == asTypeName:
 		return e.quote(placeholder(v.Type()))
 	case p.form == asTime:
-		t, _ := reflect.TypeAssert[time.Time](v)
+		t, _ := reflect.TypeAssert[time.Time](v.Convert(reflect.TypeFor[time.Time]()))
 		return e.put(append(t.AppendFormat(append(e.buf, '"'), time.RFC3339Nano), '"'))
 	case p.form == asRawJSON && v.Kind() == reflect.String:
 		return e.rawJSON([]byte(v.String()))
+	case v.Type() == reflect.TypeFor[Head]():
+		return e.rawJSON(closeJSON(v.Bytes()))
 	case p.form == asRawJSON:
 		return e.rawJSON(v.Bytes())
 	case (p.form == byMarshalJSON || p.form == byMarshalText) && !mayMarshalValue(v, 0):
@@ -137,7 +156,7 @@ func (e *encoder) fields(v reflect.Value, p *plan) (whole bool) {
 		value := v.Field(f.index)
 		write := func() bool { return e.value(value) }
 		switch {
-		case f.omitted || e.Omit.has(f.name) || e.Omit.has(f.goName):
+		case f.omitted || e.Omit.Has(f.name) || e.Omit.Has(f.goName):
 			e.learnFrom(write)
 		case f.inline:
 			if !e.inline(value) {
@@ -146,7 +165,7 @@ func (e *encoder) fields(v reflect.Value, p *plan) (whole bool) {
 		case f.omitEmpty && value.IsZero():
 		default:
 			secret := f.secret || f.labelled && slices.ContainsFunc(p.fields, isSecretLabel)
-			if !e.item(func() bool { return e.literal(f.key) && e.memberValue(secret, f.confirms, write) }) {
+			if !e.item(func() bool { return e.literal(f.key) && e.memberValue(f.name, secret, f.confirms, write) }) {
 				return false
 			}
 		}

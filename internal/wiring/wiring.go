@@ -17,7 +17,8 @@ type Start[Site any] func(reflect.Type, Options) Weaver[Site]
 
 // A Weaver weaves one value, one method after another.
 type Weaver[Site any] interface {
-	// Method begins the next method, whose body is a weft.Func.
+	// Method begins the next method, whose body is a weft.Func. A space and the name of
+	// its one result may follow its own.
 	Method(name string, wrap Wrap, body any) Site
 	// Begin reports whether a directive's aspect is to run. If so, End takes its
 	// results: the launcher, if it is one, and the error.

@@ -8,10 +8,7 @@ import (
 	"github.com/weft/weft/internal/httpx"
 )
 
-var (
-	errCharset = &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: httpx.MsgNotUTF8}
-	errEncoded = &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: httpx.MsgEncoded}
-)
+var errCharset = &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: httpx.MsgNotUTF8, Field: "Content-Type"}
 
 // checkEncoding refuses a body, or a part of one, that its handler might decode
 // into something that the filter has not seen.
@@ -21,7 +18,7 @@ func checkEncoding(h http.Header, kind httpx.Kind) error {
 			switch strings.ToLower(strings.TrimSpace(coding)) {
 			case "", "identity", "7bit", "8bit", "binary":
 			default:
-				return errEncoded
+				return &httpx.Refusal{Code: weft.Invalid, Status: http.StatusUnsupportedMediaType, Message: httpx.MsgEncoded, Field: name}
 			}
 		}
 	}

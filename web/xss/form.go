@@ -16,12 +16,12 @@ func (j judge) form(data []byte) ([]byte, error) {
 		end += 1 + len(pair)
 		rawName, rawValue, _ := bytes.Cut(pair, []byte{'='})
 		name, value = appendPercentDecoded(name[:0], rawName), appendPercentDecoded(value[:0], rawValue)
-		dirty, err := j.field(name, value)
+		cleaned, dirty, err := j.field(name, value)
 		if err != nil {
 			return nil, err
 		}
 		if dirty {
-			edits = append(edits, edit{end - len(rawValue), end, []byte(url.QueryEscape(j.clean(value)))})
+			edits = append(edits, edit{end - len(rawValue), end, []byte(url.QueryEscape(cleaned))})
 		}
 	}
 	return applyEdits(data, edits), nil

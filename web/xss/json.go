@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -133,8 +134,12 @@ func (s *jsonScan) punctuate(c byte) {
 func (s *jsonScan) judgeString(data []byte, start, end int, escaped bool) error {
 	text := data[start:end]
 	if escaped {
-		s.text = appendUnescaped(s.text[:0], text)
+		s.text = appendUnescaped(slices.Grow(s.text[:0], len(text)), text)
 		text = s.text
+	}
+	if len(text) >= largeValue {
+		defer s.takeTurn(text)()
+		s.text = nil
 	}
 	if n := len(s.open); n > 0 && s.open[n-1].wantsKey {
 		top := &s.open[n-1]
@@ -148,14 +153,18 @@ func (s *jsonScan) judgeString(data []byte, start, end int, escaped bool) error 
 	if !markup.Active(text) || s.inExemptField() {
 		return nil
 	}
-	if s.policy == nil {
+	cleaned, ok := s.clean(text)
+	if !ok {
 		return refusal(s.path())
 	}
-	quoted, err := json.Marshal(s.clean(text))
-	if err == nil {
-		s.edits = append(s.edits, edit{start, end, quoted[1 : len(quoted)-1]})
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false) // which would take six bytes for each bracket
+	if err := encoder.Encode(cleaned); err != nil {
+		return err
 	}
-	return err
+	s.edits = append(s.edits, edit{start, end, buffer.Bytes()[1 : buffer.Len()-len("\"\n")]})
+	return nil
 }
 
 func (s *jsonScan) inExemptField() bool {

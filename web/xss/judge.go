@@ -11,14 +11,31 @@ import (
 	"github.com/weft/weft/internal/markup"
 )
 
-// maxName is the length at which a field's name is cut, and cannot be exempt.
-const maxName = 160
+const (
+	// maxName is the length at which a field's name is cut, and cannot be exempt.
+	maxName = 160
+	// maxCleaned bounds the values that are cleaned in one request.
+	maxCleaned = 10_000
+	largeValue = 64 << 10
+)
 
 // A judge decides what becomes of each value in a request.
 type judge struct {
 	exempt         [][]byte
 	checkPasswords bool
-	policy         Policy // nil to refuse
+	policy         Policy        // nil to refuse
+	cleaned        *int          // how many of the request's values
+	turns          chan struct{} // see takeTurn
+}
+
+// takeTurn lets few large values be parsed at once, as that takes many times their size. The
+// wait is short, since only so many bodies are in memory.
+func (j judge) takeTurn(value []byte) (done func()) {
+	if len(value) < largeValue || bytes.IndexByte(value, '<') < 0 {
+		return func() {}
+	}
+	j.turns <- struct{}{}
+	return func() { <-j.turns }
 }
 
 func (j judge) refusing() judge {
@@ -26,27 +43,48 @@ func (j judge) refusing() judge {
 	return j
 }
 
-// field judges a named value, and reports whether it is to be cleaned. A name is
+// field judges a named value, and returns it cleaned if it is dirty. A name is
 // never cleaned, since that could make it another field's.
-func (j judge) field(name, value []byte) (dirty bool, err error) {
-	switch {
-	case markup.Active(name):
-		return false, refusal(string(name))
-	case !markup.Active(value) || j.exempts(name):
-		return false, nil
-	case j.policy == nil:
-		return false, refusal(string(name))
+func (j judge) field(name, value []byte) (cleaned string, dirty bool, err error) {
+	done := j.takeTurn(name)
+	active := markup.Active(name)
+	if done(); active {
+		return "", false, refusal(string(name))
 	}
-	return true, nil
+	defer j.takeTurn(value)()
+	if !markup.Active(value) || j.exempts(name) {
+		return "", false, nil
+	}
+	if cleaned, dirty = j.clean(value); !dirty {
+		err = refusal(string(name))
+	}
+	return cleaned, dirty, err
 }
 
-func (j judge) clean(value []byte) string {
-	cleaned := j.policy.Sanitize(string(value))
-	if markup.RunsAsLink([]byte(cleaned)) { // to a policy, a bare URL is only text
-		return ""
+// clean reports false for a value that is to be refused. Its bounds keep the memory for a
+// request near the size of its body.
+func (j judge) clean(value []byte) (_ string, ok bool) {
+	if j.policy == nil {
+		return "", false
 	}
-	return cleaned
+	if *j.cleaned++; *j.cleaned > maxCleaned {
+		return "", false
+	}
+	cleaned := j.policy.Sanitize(string(value))
+	_, own := j.policy.(remover)
+	if markup.RunsAsLink([]byte(cleaned)) { // to a policy, a bare URL is only text
+		cleaned = strings.Replace(cleaned, ":", "：", 1)
+		if markup.RunsAsLink([]byte(cleaned)) {
+			return "", false
+		}
+	}
+	return cleaned, !own || len(cleaned) <= len(value)+len(value)/4+1024 && !markup.Active([]byte(cleaned))
 }
+
+// A remover is the default Policy.
+type remover struct{}
+
+func (remover) Sanitize(html string) string { return markup.Remove(html) }
 
 // exempts looks at each step of a name such as user[password] or user.password.
 func (j judge) exempts(name []byte) bool {

@@ -19,10 +19,10 @@ func (j judge) multipartBody(r *http.Request) (release func(), err error) {
 	}
 	limit := httpx.MaxBodyBytes(r)
 	// A multipart reader skips the preamble, and a JSON decoder reads nothing else.
-	if err := j.refuseJSON(io.NewSectionReader(content, 0, content.Size()), limit); err != nil {
+	if err := j.refuseJSON(r, io.NewSectionReader(content, 0, content.Size())); err != nil {
 		return release, err
 	}
-	scan := multipartScan{judge: j, boundary: httpx.Boundary(r), limit: limit}
+	scan := multipartScan{judge: j, request: r, boundary: httpx.Boundary(r), limit: limit}
 	if err := scan.parts(content); err != nil {
 		return release, httpx.ReadError(err)
 	}
@@ -36,6 +36,7 @@ func (j judge) multipartBody(r *http.Request) (release func(), err error) {
 
 type multipartScan struct {
 	judge
+	request     *http.Request
 	boundary    string
 	limit, read int64 // of all text fields together
 	edits       []edit
@@ -63,7 +64,7 @@ func (s *multipartScan) part(part *multipart.Part, start int) error {
 	field := httpx.FieldOf(part)
 	name := []byte(field.Name)
 	for _, spelling := range [...]string{field.FileName, part.FileName()} { // with its directory and without
-		if _, err := s.refusing().field(name, []byte(spelling)); err != nil {
+		if _, _, err := s.refusing().field(name, []byte(spelling)); err != nil {
 			return err
 		}
 	}
@@ -73,7 +74,7 @@ func (s *multipartScan) part(part *multipart.Part, start int) error {
 	if err := checkEncoding(http.Header(part.Header), httpx.Multipart); err != nil {
 		return err
 	}
-	sent, err := io.ReadAll(io.LimitReader(part, s.limit-s.read+1))
+	sent, err := httpx.ReadUpTo(s.request, part, -1, s.limit-s.read+1)
 	if err != nil {
 		return err
 	}
@@ -84,7 +85,7 @@ func (s *multipartScan) part(part *multipart.Part, start int) error {
 	switch {
 	case err != nil || bytes.Equal(value, sent):
 		return err
-	case bytes.Contains(value, []byte("--"+s.boundary)): // cleaning decodes character references
+	case bytes.Contains(value, []byte("--"+s.boundary)): // a Policy may decode character references
 		return refusal(string(name))
 	}
 	s.edits = append(s.edits, edit{start, start + len(sent), value})
@@ -102,9 +103,9 @@ func (s *multipartScan) value(name, value []byte, isJSON bool) ([]byte, error) {
 		}
 		value, j = cleaned, j.refusing() // it can still be read as text
 	}
-	dirty, err := j.field(name, value)
+	cleaned, dirty, err := j.field(name, value)
 	if dirty {
-		value = []byte(j.clean(value))
+		value = []byte(cleaned)
 	}
 	return value, err
 }

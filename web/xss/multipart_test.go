@@ -47,5 +47,5 @@ func TestCleaningKeepsTheOtherPartsAndAddsNone(t *testing.T) {
 	send(t, cleanAll, post(typeMultipart, form("x"+script))).wantBody(t, form("x"))
 	unix := strings.NewReplacer("\r\n", "\n").Replace
 	send(t, cleanAll, post(typeMultipart, unix(form("x"+script)))).wantBody(t, unix(form("x")))
-	send(t, cleanAll, post(typeMultipart, form(script+"&#10;-&#45;XX"))).wantRefused(t, 400, "a")
+	send(t, cleanAll, post(typeMultipart, form("\n-"+script+"-XX"))).wantRefused(t, 400, "a")
 }

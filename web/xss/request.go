@@ -49,7 +49,7 @@ func (j judge) parsedForms(r *http.Request) error {
 	if form := r.MultipartForm; form != nil {
 		for name, files := range form.File {
 			for _, file := range files {
-				if _, err := j.refusing().field([]byte(name), []byte(file.Filename)); err != nil {
+				if _, _, err := j.refusing().field([]byte(name), []byte(file.Filename)); err != nil {
 					return err
 				}
 			}
@@ -64,12 +64,12 @@ func (j judge) parsedForms(r *http.Request) error {
 func (j judge) values(form url.Values) error {
 	for name, values := range form {
 		for i, value := range values {
-			dirty, err := j.field([]byte(name), []byte(value))
+			cleaned, dirty, err := j.field([]byte(name), []byte(value))
 			if err != nil {
 				return err
 			}
 			if dirty {
-				values[i] = j.clean([]byte(value))
+				values[i] = cleaned
 			}
 		}
 	}

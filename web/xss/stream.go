@@ -1,9 +1,9 @@
 package xss
 
 import (
+	"errors"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/httpx"
@@ -18,7 +18,7 @@ func (j judge) otherBody(r *http.Request) error {
 	if r.ContentLength > limit {
 		j = j.refusing() // the length could not be corrected in time
 	}
-	g := newGuard(j, r.Body, limit)
+	g := newGuard(j, r, r.Body)
 	r.Body = g
 	bounded := 0 < r.ContentLength && r.ContentLength <= limit
 	contentType := strings.ToLower(r.Header.Get("Content-Type"))
@@ -28,7 +28,11 @@ func (j judge) otherBody(r *http.Request) error {
 	for g.scanning() && (bounded || !g.scan.sawValue && int64(len(g.buffer)) < limit) {
 		g.fill()
 	}
-	if g.refused {
+	if httpx.Arrived(r, 0); g.refused {
+		if errors.Is(g.err, httpx.ErrBusy) {
+			g.drop()
+			_, _ = io.CopyN(io.Discard, g.ReadCloser, limit) // so that the client gets the answer
+		}
 		return g.err
 	}
 	if bounded && g.growth != 0 {
@@ -41,8 +45,10 @@ func (j judge) otherBody(r *http.Request) error {
 // and steps aside once the body proves not to be JSON.
 type guard struct {
 	io.ReadCloser
-	scan  jsonScan
-	limit int64 // of one string
+	scan    jsonScan
+	limit   int64 // of one string
+	request *http.Request
+	held    int64 // of the request's memory, for buffer
 
 	buffer  []byte
 	judged  int   // how much of buffer may be handed on
@@ -51,8 +57,14 @@ type guard struct {
 	refused bool  // err is the guard's own
 }
 
-func newGuard(j judge, body io.ReadCloser, limit int64) *guard {
-	return &guard{ReadCloser: body, scan: jsonScan{judge: j, guessing: true}, limit: limit}
+func newGuard(j judge, r *http.Request, body io.ReadCloser) *guard {
+	return &guard{ReadCloser: body, scan: jsonScan{judge: j, guessing: true}, limit: httpx.MaxBodyBytes(r), request: r}
+}
+
+// drop lets the buffer go.
+func (g *guard) drop() {
+	httpx.Arrived(g.request, g.held)
+	g.buffer, g.judged, g.held, g.scan.text = nil, 0, 0, nil
 }
 
 func (g *guard) scanning() bool { return g.err == nil && !g.scan.notJSON }
@@ -64,7 +76,9 @@ func (g *guard) Read(p []byte) (int, error) {
 	switch {
 	case g.judged > 0:
 		n := copy(p, g.buffer[:g.judged])
-		g.buffer, g.judged = g.buffer[n:], g.judged-n
+		if g.buffer, g.judged = g.buffer[n:], g.judged-n; len(g.buffer) == 0 && g.held > 2*leastRead {
+			g.drop()
+		}
 		return n, nil
 	case g.err != nil:
 		return 0, g.err
@@ -73,10 +87,21 @@ func (g *guard) Read(p []byte) (int, error) {
 	}
 }
 
+const leastRead = 2 << 10
+
 // fill reads once, and judges what it can.
 func (g *guard) fill() {
-	const leastRead = 2 << 10
-	g.buffer = slices.Grow(g.buffer, leastRead)
+	if cap(g.buffer)-len(g.buffer) < leastRead {
+		size := int64(len(g.buffer)+leastRead) + min(int64(len(g.buffer)+leastRead), max(g.limit-int64(len(g.buffer)-g.judged), 0))
+		if size > g.held {
+			if err := httpx.Take(g.request, size-g.held); err != nil {
+				g.err, g.refused = err, true
+				return
+			}
+			g.held = size
+		}
+		g.buffer = append(make([]byte, 0, size), g.buffer...)
+	}
 	n, err := g.ReadCloser.Read(g.buffer[len(g.buffer):cap(g.buffer)])
 	g.buffer, g.err = g.buffer[:len(g.buffer)+n], err
 
@@ -99,8 +124,9 @@ func (g *guard) fill() {
 }
 
 // refuseJSON judges as much of content as is JSON, and keeps none of it.
-func (j judge) refuseJSON(content io.Reader, limit int64) error {
-	g := newGuard(j.refusing(), io.NopCloser(content), limit)
+func (j judge) refuseJSON(r *http.Request, content io.Reader) error {
+	g := newGuard(j.refusing(), r, io.NopCloser(content))
+	defer g.drop()
 	for g.scanning() {
 		g.fill()
 		g.buffer, g.judged = g.buffer[g.judged:], 0

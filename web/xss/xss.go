@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/microcosm-cc/bluemonday"
-
 	"github.com/weft/weft/internal/httpx"
 )
 
@@ -29,7 +27,7 @@ type Config struct {
 	// Clean lists paths for rich text, where an offending value is cleaned instead
 	// of refused. The rest of the request stays as it was.
 	Clean []string
-	// Policy cleans the values. The default is bluemonday's UGCPolicy.
+	// Policy cleans the values. The default removes only what is active.
 	Policy Policy
 	// ExemptFields names fields that are not judged, nor is anything within them.
 	// A name matches at any depth and in any letter case.
@@ -38,7 +36,7 @@ type Config struct {
 	CheckPasswords bool
 }
 
-// A Policy makes HTML safe, as a [*bluemonday.Policy] does. It is called concurrently.
+// A Policy makes HTML safe, as one of bluemonday's does. It is called concurrently.
 type Policy interface {
 	Sanitize(html string) string
 }
@@ -54,10 +52,10 @@ func New(c Config) (func(http.Handler) http.Handler, error) {
 	if err := cmp.Or(cleanErr, pathsErr, judgeErr); err != nil {
 		return nil, fmt.Errorf("xss: %w", err)
 	}
-	return selected.Middleware(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		j := cleaning
-		if !clean.Exempts(r) {
-			j = j.refusing()
+	return httpx.Bounded(selected.Middleware(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		j := cleaning.refusing()
+		if clean.Exempts(r) {
+			j.policy, j.cleaned = cleaning.policy, new(int)
 		}
 		release, err := j.request(r)
 		if release != nil {
@@ -68,17 +66,17 @@ func New(c Config) (func(http.Handler) http.Handler, error) {
 			return
 		}
 		next.ServeHTTP(w, r)
-	}), nil
+	})), nil
 }
 
 // newJudge returns the judge for the paths of c.Clean.
 func newJudge(c Config) (judge, error) {
-	j := judge{policy: c.Policy, checkPasswords: c.CheckPasswords}
+	j := judge{policy: c.Policy, checkPasswords: c.CheckPasswords, turns: make(chan struct{}, 2)}
 	switch {
 	case c.Policy != nil && len(c.Clean) == 0:
 		return j, errors.New("the Policy would never be used; list the paths to clean in Clean")
 	case c.Policy == nil && len(c.Clean) > 0:
-		j.policy = bluemonday.UGCPolicy()
+		j.policy = remover{}
 	}
 	for _, name := range c.ExemptFields {
 		if name = strings.TrimSpace(name); name == "" || strings.ContainsAny(name, ".[]*,") {

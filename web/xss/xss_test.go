@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/microcosm-cc/bluemonday"
-
 	"github.com/weft/weft/web/xss"
 )
 
@@ -116,16 +114,18 @@ func TestNoSpellingOfABodySlipsPast(t *testing.T) {
 func TestUnreadableBodiesAreRefused(t *testing.T) {
 	zipped := post(typeJSON, "\x1f\x8b")
 	zipped.Header.Set("Content-Encoding", "GZIP")
-	for _, r := range []*http.Request{
-		zipped,
-		post("application/json; x; charset=utf-16", "{}"),
-		post(typeForm+"; charset=GBK", "a=1"),
-		post("text/plain; charset=utf-7", "{}"),
-		post(typeJSON, "\xff\xfe{\x00}\x00"),
-		post(typeJSON, "{\x00}\x00"),
-		post(typeMultipart, part("name=a\r\nContent-Transfer-Encoding: quoted-printable", "=3Cscript>")+lastPart),
+	for r, header := range map[*http.Request]string{
+		zipped: "Content-Encoding",
+		post("application/json; x; charset=utf-16", "{}"): "Content-Type",
+		post(typeForm+"; charset=GBK", "a=1"):             "Content-Type",
+		post("text/plain; charset=utf-7", "{}"):           "Content-Type",
+		post(typeJSON, "\xff\xfe{\x00}\x00"):              "Content-Type",
+		post(typeJSON, "{\x00}\x00"):                      "Content-Type",
+		post(typeMultipart, part("name=a\r\nContent-Transfer-Encoding: quoted-printable", "=3Cscript>")+lastPart): "Content-Transfer-Encoding",
 	} {
-		send(t, xss.Config{}, r).wantRefused(t, 415, "")
+		if o := send(t, xss.Config{}, r); o.status != 415 || o.Field != header {
+			t.Errorf("got %+v, want 415 for %s", o, header)
+		}
 	}
 }
 
@@ -145,7 +145,7 @@ func TestPathsChooseTheTreatment(t *testing.T) {
 	const query = "a=x%3Cscript%3E"
 	for path, want := range map[string]string{
 		"/system/user": "", "/SYSTEM//user": "", "/system/raw/../user": "",
-		"/system/raw/1": query, "/other": query, "/notice": "a=x",
+		"/system/raw/1": query, "/other": query, "/notice": "a=x%26lt%3Bscript%3E",
 		"/NOTICE": "", "//notice": "", "/n%6ftice": "",
 	} {
 		if o := send(t, c, get(path+"?"+query)); o.query != want {
@@ -157,7 +157,7 @@ func TestPathsChooseTheTreatment(t *testing.T) {
 func TestMistakenConfigIsAnError(t *testing.T) {
 	for _, c := range []xss.Config{
 		{Paths: []string{"system"}}, {Except: []string{""}}, {Clean: []string{"/a,/b"}},
-		{ExemptFields: []string{"items[0].title"}}, {Policy: bluemonday.StrictPolicy()},
+		{ExemptFields: []string{"items[0].title"}}, {Policy: marker{}},
 	} {
 		if _, err := xss.New(c); err == nil {
 			t.Errorf("%+v is accepted", c)
@@ -168,9 +168,9 @@ func TestMistakenConfigIsAnError(t *testing.T) {
 func TestCleaningTouchesOnlyOffendingValues(t *testing.T) {
 	for _, c := range [][3]string{
 		{typeJSON, `{ "z":"1<2", "a":["x<script>y</script>", "javascript:x()"],"id":9007199254740993,"pwd":"<script>"}`,
-			`{ "z":"1<2", "a":["x", ""],"id":9007199254740993,"pwd":"<script>"}`},
-		{"", `{"a":"<b onclick=x>\"好\"</b>"} end`, `{"a":"\u003cb\u003e\u0026#34;好\u0026#34;\u003c/b\u003e"} end`},
-		{typeForm, `{"a":"x<script>"}`, `{"a":"x"}`},
+			`{ "z":"1<2", "a":["x", "javascript：x()"],"id":9007199254740993,"pwd":"<script>"}`},
+		{"", `{"a":"<b onclick=x>\"好\"</b>"} end`, `{"a":"<b>\"好\"</b>"} end`},
+		{typeForm, `{"a":"x<script></script>"}`, `{"a":"x"}`},
 		{typeForm, "z=1%3c2&&a=%3Cb+onclick=x%3Ey&c", "z=1%3c2&&a=%3Cb%3Ey&c"},
 	} {
 		send(t, cleanAll, post(c[0], c[1])).wantBody(t, c[2])
@@ -180,9 +180,15 @@ func TestCleaningTouchesOnlyOffendingValues(t *testing.T) {
 }
 
 func TestThePolicyIsReplaceable(t *testing.T) {
-	c := xss.Config{Clean: []string{"/"}, Policy: bluemonday.NewPolicy().AllowAttrs("src").OnElements("iframe")}
-	got := send(t, c, post(typeMultipart, part("name=a", `<iframe src="/v" onload=x></iframe><b>b</b>`)+lastPart))
-	got.wantBody(t, part("name=a", `<iframe src="/v"></iframe>b`)+lastPart)
+	got := send(t, markAll, post(typeMultipart, part("name=a", "<svg>")+lastPart))
+	got.wantBody(t, part("name=a", "cleaned %3Csvg%3E")+lastPart)
+}
+
+func TestWhatCannotBeCleanedIsRefused(t *testing.T) {
+	for _, value := range []string{"<" + script + "script>", "&#106;avascript&colon;x()", strings.Repeat("<svg>", 1000)} {
+		wantRefused(t, cleanAll, "a", value)
+	}
+	send(t, cleanAll, post(typeJSON, "["+strings.Repeat(`"<svg>",`, 10_001)+"0]")).wantRefused(t, 400, "[10000]")
 }
 
 func TestAFormThatWasParsedEarlierIsStillJudged(t *testing.T) {
