@@ -6,6 +6,7 @@
 package weftgen
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -20,8 +21,9 @@ const SupportsVersion2 = true
 // A Weaver weaves one value: all its methods, or none. For each method the generated
 // code calls [NewSite], then Begin and End for each directive, and last [Chain.Bind].
 type Weaver struct {
-	weaver wiring.Weaver[*weft.Site] // nil if there is no App
+	weaver wiring.Weaver[*weft.Site] // nil if there is an err
 	typ    reflect.Type
+	err    error // why it weaves nothing
 }
 
 // NewWeaver begins to weave the value that the pointer refers to.
@@ -34,6 +36,26 @@ func NewWeaver(pointer any, app *weft.App, options ...weft.WeaveOption) *Weaver 
 	if app != nil {
 		start, _ := weft.Lookup[wiring.Start[*weft.Site]](app, "")
 		w.weaver = start(w.typ, o)
+	} else {
+		w.err = errors.New("is woven into a nil app; pass the result of weft.New")
+	}
+	return w
+}
+
+// NewDecorator is [NewWeaver] for an interface, whose value inner points to. Unless it is zero,
+// methods is how many the interface had when the code was generated.
+func NewDecorator(decorator, inner any, methods int, app *weft.App, options ...weft.WeaveOption) *Weaver {
+	value := reflect.ValueOf(inner).Elem()
+	w := &Weaver{typ: value.Type()}
+	switch {
+	case value.IsNil(), value.Elem().Kind() == reflect.Pointer && value.Elem().IsNil():
+		w.err = errors.New("is woven around nil; pass its implementation")
+	case value.Elem().Type() == reflect.TypeOf(decorator):
+		w.err = errors.New("is woven already, and its advice would run twice; pass the implementation itself")
+	case methods != 0 && methods != w.typ.NumMethod():
+		w.err = errors.New("has other methods than when its code was generated, and a new one would run without advice; run go generate")
+	default:
+		return NewWeaver(inner, app, options...)
 	}
 	return w
 }
@@ -89,7 +111,7 @@ func (w *Weaver) bind(seal *wiring.Seal, fn any) {
 // value unwoven.
 func (w *Weaver) Finish() error {
 	if w.weaver == nil {
-		return fmt.Errorf("weft: %s is woven into a nil app; pass the result of weft.New", w.typ.Name())
+		return fmt.Errorf("weft: %s %w", w.typ.Name(), w.err)
 	}
 	return w.weaver.Finish()
 }

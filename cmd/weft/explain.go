@@ -51,7 +51,7 @@ func runExplain(ctx context.Context, env *env, args []string) error {
 		for i, a := range m.Chain {
 			fmt.Fprintf(&table, "  %d.\t%s\t%s (%s)\t%s\n", i+1, a.Stage, line(a.Pos), a.Origin, strings.TrimSpace(a.Name+" "+a.Args))
 		}
-		fmt.Fprintf(&table, "  %d.\tbody\t%s\t%s\n\n", len(m.Chain)+1, line(m.Pos), directive.BodyPrefix+m.Name)
+		fmt.Fprintf(&table, "  %d.\tbody\t%s\t%s\n\n", len(m.Chain)+1, line(m.Pos), m.Body)
 	}
 	table.WriteString("Advisors that are registered on the App join these chains at run time.\n")
 	w := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', 0)

@@ -154,3 +154,54 @@ func (p *Pages) doGet(ctx context.Context) (bool, error) {
 	// Naming the packages loads their source, in which they do read the context.
 	m.weft(exitOK, "vet", ".", weftPath+"/txn", weftPath+"/vary", weftPath+"/weftgen")
 }
+
+func TestVetFollowsAnInterfaceToItsImplementations(t *testing.T) {
+	m := newModule(t, map[string]string{"users.go": `package shop
+
+import "context"
+
+type Users interface {
+	//weft:cache ttl=1m
+	Get(ctx context.Context, id int) (any, error)
+	//weft:tx
+	Save(ctx context.Context) error
+	Both(ctx context.Context) error
+}
+
+//weft:auth
+type unused interface{ Drop(ctx context.Context) error }
+`, "impl/impl.go": `package impl
+
+import (
+	"context"
+	"database/sql"
+
+	"shop"
+)
+
+type users struct {
+	pool  *sql.DB
+	woven shop.Users
+}
+
+func (u users) Get(ctx context.Context, id int) (any, error) { return ctx.Value(id), nil }
+
+func (u *users) Save(ctx context.Context) error {
+	_, err := u.pool.ExecContext(ctx, "DELETE FROM users")
+	return err
+}
+
+func (u *users) Both(ctx context.Context) error {
+	_, _ = u.Get(ctx, 1)
+	_, _ = u.woven.Get(ctx, 1)
+	return u.Both(ctx)
+}
+`})
+	m.contains(m.weft(exitFailed, "gen", "./..."), "impl.go:18:12: u.pool.ExecContext runs on a pool of its own")
+	out := m.weft(exitFailed, "vet", "./...")
+	m.contains(out, "impl.go:15:", "impl.go:18:", "impl.go:23:9: u.Get is called from inside the implementation", "users.go:14:6: weaveUnused is never called")
+	if n := strings.Count(out, "\n"); n != 4 {
+		t.Errorf("got %d findings:\n%s", n, out)
+	}
+	m.contains(m.weft(exitOK, "explain", "Users.Get"), "cache ttl=1m", "inner.Get")
+}

@@ -82,6 +82,8 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 			body := BodyPrefix + name
 			if _, ok := MethodName(body); !ok {
 				s.report(pos, subject+" but is neither exported nor a body", `rename it to "do" and a capitalised name, as in doGet, and call the generated Get`)
+			} else if ast.IsGenerated(m.file.AST) {
+				s.report(pos, subject+" but is in a generated file, where it cannot be renamed", UseAnInterface)
 			} else if at, ok := taken(m, body); ok {
 				s.report(pos, fmt.Sprintf("%s but cannot become a body, as %s exists at %s", subject, body, at), "rename "+body+" and "+runWeftFix+orSkip)
 			} else {
@@ -121,6 +123,10 @@ func (m method) flaw(typeName string) (flaw, fix string) {
 	if _, ok := ast.Unparen(m.decl.Recv.List[0].Type).(*ast.StarExpr); !ok {
 		return "has a value receiver", "give it a pointer receiver"
 	}
+	return m.signatureFlaw()
+}
+
+func (m method) signatureFlaw() (flaw, fix string) {
 	if params := m.decl.Type.Params; params.NumFields() == 0 || !isContext(m.file.AST, params.List[0].Type) {
 		if params.NumFields() > 0 && types.ExprString(params.List[0].Type) == "*gin.Context" {
 			return "takes a *gin.Context, not a context.Context first",

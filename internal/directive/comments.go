@@ -26,8 +26,11 @@ func (s *scanner) readComments(f *File) {
 			origins[fn.Doc] = FromMethod
 		}
 	}
-	for _, comment := range typeSpecs(f.AST) {
+	for spec, comment := range typeSpecs(f.AST) {
 		origins[comment] = FromType
+		for _, m := range interfaceMethods(spec) {
+			origins[m.Doc] = FromMethod
+		}
 	}
 	for _, group := range f.AST.Comments {
 		origin, attached := origins[group]
@@ -127,7 +130,7 @@ func (s *scanner) misplaced(f *File, group *ast.CommentGroup, c *ast.Comment) (w
 		return "follows code on its line", moveUp
 	}
 	if group == f.AST.Doc {
-		return "is on the package clause", "put it on a struct type or on one of its methods"
+		return "is on the package clause", "put it on a struct or an interface, or on one of their methods"
 	}
 
 	what, fix = "is attached to no method or type", "remove the blank line below it, so that it stands right above the declaration"
@@ -148,7 +151,7 @@ func (s *scanner) misplaced(f *File, group *ast.CommentGroup, c *ast.Comment) (w
 			break
 		}
 		if decl.Tok != token.TYPE {
-			return "is on a declaration of kind " + decl.Tok.String(), "put it on a struct type or on one of its methods"
+			return "is on a declaration of kind " + decl.Tok.String(), "put it on a struct or an interface, or on one of their methods"
 		}
 		if group == decl.Doc {
 			return "is on a group of types", "put it inside the parentheses, right above one type"
@@ -156,7 +159,7 @@ func (s *scanner) misplaced(f *File, group *ast.CommentGroup, c *ast.Comment) (w
 		for _, spec := range decl.Specs {
 			if t := spec.(*ast.TypeSpec).Type; t.Pos() < c.Pos() && c.Pos() < t.End() {
 				if _, ok := t.(*ast.InterfaceType); ok {
-					return "is on an interface method, which has no body to advise", "put it on the method of the struct that implements the interface"
+					return "is on no method that the interface itself declares", "declare the method in the interface too, or put the directive above the interface, with on="
 				}
 				return "is on a field", "put it above the type, or on one of its methods"
 			}

@@ -42,13 +42,13 @@ type File struct {
 }
 
 // A Type is one declaration of a woven type: a struct with a field
-// "weft someName" or "weft someName[T]". A type that is declared once per build
+// "weft someName" or "weft someName[T]", or an interface that has directives. A type that is declared once per build
 // constraint has one Type for each declaration.
 type Type struct {
 	Name       string
 	File       *File
 	Spec       *ast.TypeSpec
-	Field      *ast.Field   // the weft field
+	Field      *ast.Field   // the weft field; nil for an interface
 	FieldType  string       // the name of the field's type, without type arguments
 	Directives []*Directive // written on the type
 	// Bodies holds the bodies that can be built together with this declaration,
@@ -57,12 +57,15 @@ type Type struct {
 	Bodies []*Body
 }
 
-// A Body is a doX method of a woven type. It has a pointer receiver, a leading
-// context.Context and a trailing error.
+// IsInterface reports whether the type gets a decorator, and not methods of its own.
+func (t *Type) IsInterface() bool { return t.Field == nil }
+
+// A Body is a doX method of a woven struct, with a pointer receiver, or a method that an
+// interface declares itself. It has a leading context.Context and a trailing error.
 type Body struct {
 	Name string // of the method to generate: "Get" for doGet
 	File *File
-	Decl *ast.FuncDecl
+	Decl *ast.FuncDecl // for an interface it is made up, without a receiver and a body
 	// Directives holds the type's that match this method, then the method's own,
 	// each in source order. Which replace which depends on what their names mean.
 	Directives []*Directive

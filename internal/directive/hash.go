@@ -35,6 +35,10 @@ func hashPackage(pkg *Package) string {
 		if t.Spec.TypeParams != nil {
 			h.tree(t.Spec.TypeParams)
 		}
+		if t.IsInterface() {
+			h.decorated(t)
+			continue
+		}
 		h.tree(t.Field.Type)
 		h.directives(t.Directives, FromType)
 		for _, field := range t.Spec.Type.(*ast.StructType).Fields.List {
@@ -57,6 +61,22 @@ func hashPackage(pkg *Package) string {
 		}
 	}
 	return hashVersion + "-" + hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+// decorated leaves out the methods that only pass through.
+func (h *hasher) decorated(t *Type) {
+	h.directives(t.Directives, FromType)
+	for _, field := range t.Spec.Type.(*ast.InterfaceType).Methods.List {
+		if len(t.Directives) > 0 { // which makes the decorator count the methods
+			h.write(fmt.Sprint(field.Names))
+			h.tree(field.Type)
+		}
+	}
+	for _, b := range t.Bodies {
+		h.write("method", b.Name)
+		h.tree(b.Decl.Type)
+		h.directives(b.Directives, FromMethod)
+	}
 }
 
 type hasher struct {

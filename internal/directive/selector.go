@@ -17,6 +17,9 @@ func (s selector) matches(method string) bool {
 	return s == "" || weft.OnMethod(string(s))(weft.Info{Name: method})
 }
 
+// names reports whether the selector has the method's very name.
+func (s selector) names(method string) bool { return slices.Contains(s.patterns(), method) }
+
 // patterns returns the selector's patterns, without any "!".
 func (s selector) patterns() (patterns []string) {
 	for pattern := range strings.SplitSeq(string(s), "|") {

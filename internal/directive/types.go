@@ -10,6 +10,9 @@ import (
 
 const runWeftFix = "run `go tool weft fix`"
 
+// UseAnInterface is the fix for code that must not be edited.
+const UseAnInterface = "declare an interface with these methods, put the directives there, and call the generated Weave function"
+
 // A typeDecl is one declaration of any type, woven or not.
 type typeDecl struct {
 	file    *File
@@ -62,6 +65,9 @@ func (s *scanner) collectTypes() {
 
 	owners := make(map[string]*Type) // by the name of the weft field's type
 	for _, d := range decls {
+		if t := s.wovenInterface(d); t != nil {
+			s.pkg.Types = append(s.pkg.Types, t)
+		}
 		t := s.wovenType(d, byName)
 		if t == nil {
 			continue
@@ -121,9 +127,13 @@ func (s *scanner) wovenType(d *typeDecl, declared map[string][]*typeDecl) *Type 
 		}
 	}
 
+	if _, ok := d.spec.Type.(*ast.InterfaceType); ok && !d.spec.Assign.IsValid() {
+		return nil
+	}
 	if _, ok := d.spec.Type.(*ast.StructType); !ok || d.spec.Assign.IsValid() {
 		for _, pos := range directives {
-			s.report(pos, t.Name+" is not declared as a struct, so it cannot be advised", "put the directive on a struct type or on one of its methods")
+			s.report(pos, t.Name+" is not declared as a struct or an interface, so it cannot be advised",
+				"put the directive on one; for another package's interface, embed it in one of your own")
 		}
 		return nil
 	}
@@ -139,6 +149,8 @@ func (s *scanner) wovenType(d *typeDecl, declared map[string][]*typeDecl) *Type 
 	case len(directives) == 0:
 	case t.Field != nil:
 		s.report(t.Field.Pos(), "the weft field of "+t.Name+" must have a type that weft can generate: not a pointer, and declared nowhere else", "write `"+field+"`, and give any field of your own another name")
+	case ast.IsGenerated(d.file.AST):
+		s.report(directives[0], t.Name+" is declared in a generated file, so it cannot get the weft field", UseAnInterface)
 	default:
 		s.reportKind(NeedsField, d.spec.Name.Pos(), t.Name+" has directives but no weft field", runWeftFix+", or add the field `"+field+"`")
 		s.collectBodies(t, d) // for its errors

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/weft/weft/internal/directive"
+	"github.com/weft/weft/internal/load"
 )
 
 const generateLine = "//go:generate go tool weft gen"
@@ -105,6 +108,10 @@ func (a *adoption) addField(pkg *directive.Package, f *directive.File, spec *ast
 		field += "[" + strings.Join(names, ", ") + "]"
 	}
 
+	if usesWire(pkg.Dir) { // or else wire.Struct(new(T), "*") would look for its provider
+		field += " `wire:\"-\"`"
+	}
+
 	fields := spec.Type.(*ast.StructType).Fields
 	at, text := a.offset(fields.Opening)+1, "\n\t"+field
 	if fields.NumFields() > 0 {
@@ -120,6 +127,13 @@ func (a *adoption) addField(pkg *directive.Package, f *directive.File, spec *ast
 	}
 	a.editor.insert(f.Path, at, text)
 	a.editor.note(f.Path, fmt.Sprintf("added the field `%s` to %s", field, id.name))
+}
+
+// usesWire reports whether the directory's module requires google/wire, or a fork of it.
+func usesWire(dir string) bool {
+	root, _, _ := load.Locate(dir) // gen reports its error
+	text, _ := os.ReadFile(filepath.Join(root, "go.mod"))
+	return bytes.Contains(text, []byte("/wire v"))
 }
 
 // fieldType returns the name that another declaration of the type uses already,

@@ -3,12 +3,16 @@ package fix
 import (
 	"bytes"
 	"fmt"
+	"go/ast"
 	"go/format"
+	"go/parser"
 	"go/token"
 	"os"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/weft/weft/internal/directive"
 )
 
 // An editor collects insertions into files, and a description of them.
@@ -36,6 +40,9 @@ func (e *editor) result() (map[string][]byte, error) {
 		src, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
+		}
+		if f, _ := parser.ParseFile(token.NewFileSet(), path, src, parser.PackageClauseOnly|parser.ParseComments); ast.IsGenerated(f) {
+			return nil, directive.Errors{{Pos: token.Position{Filename: path, Line: 1}, Msg: "this file is generated, and fix would have to edit it", Fix: directive.UseAnInterface}}
 		}
 		for i := range edits {
 			edits[i].New = strings.ReplaceAll(edits[i].New, "\n", lineEnd(src))

@@ -58,6 +58,11 @@ func (a *advice) resolve() bool {
 		g.report(d.Pos, a.needsNoParameters())
 		return false
 	}
+	if a.aspect.launched != nil && a.method.part.decorator != nil {
+		g.report(d.Pos, faultf("%s would change the results of %s, which the interface fixes", a.aspect.name, a.method.fullName()).
+			fixf("put it on a struct's method that calls this one"))
+		return false
+	}
 	var err error
 	if a.options, err = a.spell(a.aspect.options); err == nil && a.aspect.launched != nil {
 		a.method.launched, err = a.spell(a.aspect.launched)

@@ -39,7 +39,7 @@ func TestARuntimeOfAnotherVersionIsNamed(t *testing.T) {
 	m.write("later/weft.go", "package weft\n")
 	m.write("p/p.go", "package p\n\ntype T struct{ weft tWeft }\n")
 	_, err := gen.Run(t.Context(), m.config("./p"))
-	const want = "p.go:3:16: the module's version of weft cannot run what this version of the command writes; run the module's own, with `go tool weft`"
+	const want = "p.go:3:6: the module's version of weft cannot run what this version of the command writes; run the module's own, with `go tool weft`"
 	if err == nil || !strings.HasSuffix(err.Error(), want) {
 		t.Errorf("got %v, want %s", err, want)
 	}

@@ -3,6 +3,7 @@ package gen
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,6 +15,13 @@ func (m *method) emitExported(w *writer) {
 	p, sig := m.part, m.fn.Signature()
 	names := newScope(nil)
 	maps.Copy(names.declared, variableNames(m.body.Decl))
+	own := sig.Recv().Name()
+	if p.decorator != nil {
+		for _, v := range slices.Concat(slices.Collect(sig.Params().Variables()), slices.Collect(sig.Results().Variables())) {
+			names.declared[v.Name()] = true
+		}
+		own = ""
+	}
 	for _, name := range append([]string{m.argsName}, p.typeParams...) {
 		names.declared[name] = true
 	}
@@ -24,7 +32,7 @@ func (m *method) emitExported(w *writer) {
 		return names.pick(fallback)
 	}
 
-	recv, ctx := name(sig.Recv().Name(), p.recv), name(m.ctxParam().Name(), ctxName)
+	recv, ctx := name(own, p.recv), name(m.ctxParam().Name(), ctxName)
 	params, args := []string{ctx + " " + p.file.pkg("context") + ".Context"}, []string{}
 	for i, param := range m.params {
 		arg, typ := name(param.obj.Name(), param.tag), param.typ
@@ -37,7 +45,7 @@ func (m *method) emitExported(w *writer) {
 
 	w.from(m.body.Decl.Name.Pos(), nil)
 	m.emitDoc(w)
-	w.linef("func (%s *%s) %s(%s) (%s) {", recv, p.instance(p.decl.Name), m.body.Name, commas(params), m.exportedResults())
+	w.linef("func (%s *%s) %s(%s) (%s) {", recv, p.instance(p.owner()), m.body.Name, commas(params), m.exportedResults())
 	switch {
 	case m.launched != "" || len(m.results) == 1:
 		w.linef("return %s", invoke)
@@ -90,7 +98,9 @@ func (m *method) emitDoc(w *writer) {
 	for _, a := range m.chain {
 		w.linef("//\t%s %s", a.aspect.name, a.args())
 	}
-	w.linef("//\n// The body is [%s.%s].", m.part.decl.Name, m.bodyName())
+	if m.part.decorator == nil {
+		w.linef("//\n// The body is [%s.%s].", m.part.decl.Name, m.bodyName())
+	}
 }
 
 // chainField returns the field that holds the method's chain.

@@ -11,7 +11,9 @@ import (
 // emitWiring writes the part's state and all that weaves it.
 func (p *part) emitWiring(w *writer) {
 	weftgen := p.file.pkg(weftgenPath)
-	w.from(p.decl.Field.Pos(), nil)
+	if w.from(p.decl.Spec.Pos(), nil); p.decorator == nil {
+		w.from(p.decl.Field.Pos(), nil)
+	}
 	w.linef("\n// %s holds the advice chains of [%s]%s.", p.state, p.decl.Name, p.scopeNote())
 	var fields []string
 	for _, m := range p.methods {
@@ -26,7 +28,18 @@ func (p *part) emitWiring(w *writer) {
 	}
 	p.emitStruct(w, p.state, fields)
 
-	w.from(p.decl.Spec.Pos(), nil)
+	if w.from(p.decl.Spec.Pos(), nil); p.decorator != nil {
+		p.emitConstructor(w)
+	} else {
+		p.emitWeave(w)
+	}
+	for _, m := range p.methods {
+		m.emitWiring(w)
+	}
+}
+
+func (p *part) emitWeave(w *writer) {
+	weftgen := p.file.pkg(weftgenPath)
 	if p.field == "" {
 		app, options := p.names.pick("app", "weftApp"), p.names.pick("options", "weaveOptions")
 		w.linef("\n// weave builds the advice chains. Call it once, before any advised method.")
@@ -45,9 +58,6 @@ func (p *part) emitWiring(w *writer) {
 		w.linef("return %s.Finish()", p.weaver)
 	}
 	w.linef("}")
-	for _, m := range p.methods {
-		m.emitWiring(w)
-	}
 }
 
 func (p *part) scopeNote() string {
@@ -66,18 +76,23 @@ func (p *part) emitStub(w *writer, f *file) {
 	w.linef("\nfunc (*%s%s) %s(*%s.Weaver) {}", p.decl.Name, bracketed(blanks), p.weave, f.pkg(weftgenPath))
 }
 
-func (p *part) receiver() string { return "(" + p.recv + " *" + p.instance(p.decl.Name) + ")" }
+func (p *part) receiver() string { return "(" + p.recv + " *" + p.instance(p.owner()) + ")" }
 func (p *part) ctxParam() string { return p.ctx + " " + p.file.pkg("context") + ".Context" }
 
-// emitStruct declares a struct with the type parameters of the woven type.
-func (p *part) emitStruct(w *writer, name string, fields []string) {
-	if len(p.typeParams) > 0 {
-		name += "["
-		for i, param := range p.typeParams {
-			name += param + " " + p.constraints[i] + "," // the comma keeps [P *C] from being an array
-		}
-		name += "]"
+// declared returns a name as it is declared, with the type parameters of the woven type.
+func (p *part) declared(name string) string {
+	if len(p.typeParams) == 0 {
+		return name
 	}
+	name += "["
+	for i, param := range p.typeParams {
+		name += param + " " + p.constraints[i] + "," // the comma keeps [P *C] from being an array
+	}
+	return name + "]"
+}
+
+func (p *part) emitStruct(w *writer, name string, fields []string) {
+	name = p.declared(name)
 	if len(fields) == 0 {
 		w.linef("type %s struct{}", name)
 		return
@@ -130,7 +145,7 @@ func (m *method) bodyAdapter() string {
 		args += "..."
 	}
 	head := fmt.Sprintf("func(%s, %s %s)", p.ctxParam(), p.args, m.a)
-	invoke := fmt.Sprintf("%s.%s(%s)", p.recv, m.bodyName(), args)
+	invoke := fmt.Sprintf("%s.%s(%s)", p.target(), m.bodyName(), args)
 	switch len(m.results) {
 	case 0:
 		return fmt.Sprintf("%s (struct{}, error) {\nreturn struct{}{}, %s\n}", head, invoke)

@@ -62,8 +62,8 @@ func (m *method) exprFault(e *expr, err types.Error) error {
 		f.msg = m.bodyName() + " returns only an error, so it has no result"
 	default:
 		f.msg = m.bodyName() + " has no " + name
-		f.fix = suggest(name, slices.DeleteFunc(m.fn.Scope().Names(), func(name string) bool {
-			obj, isVar := m.fn.Scope().Lookup(name).(*types.Var)
+		f.fix = suggest(name, slices.DeleteFunc(m.scope.Names(), func(name string) bool {
+			obj, isVar := m.scope.Lookup(name).(*types.Var)
 			return !isVar || obj == m.errResult()
 		}))
 		if strings.Contains(e.Text, name+".") && !strings.HasSuffix(f.fix, "?") {
@@ -85,11 +85,14 @@ func (e *expr) sourcePos(pos token.Pos) token.Pos {
 // the body's variables, ctx and result, and for a directive on the type, the
 // imports of the type's file.
 func (m *method) exprPos(origin directive.Origin) token.Pos {
-	scope, v := m.fn.Scope(), m.part.file.view
+	scope, v := m.scope, m.part.file.view
 	// Insert leaves alone a name that the method has declared.
 	scope.Insert(types.NewVar(token.NoPos, v.pkg, ctxName, m.ctxParam().Type()))
 	if len(m.results) > 0 {
 		scope.Insert(types.NewVar(token.NoPos, v.pkg, resultName, m.results[0].obj.Type()))
+	}
+	if m.part.decorator != nil {
+		return scope.Pos() + 1
 	}
 	end := m.body.Decl.End()
 	if origin == directive.FromMethod || m.body.File == m.part.decl.File {
@@ -150,10 +153,10 @@ func (v *value) ident(e *expr, id *ast.Ident, in env) (string, *fault) {
 		return id.Name, nil
 	case obj == nil || contains(e.node, obj.Pos()): // declared by a function literal
 		return m.part.names.pickFor(id.Name, id.Name), nil
-	case obj.Parent() != m.fn.Scope():
+	case obj.Parent() != m.scope:
 		return m.part.file.qualified(obj), nil
 	case obj == m.fn.Signature().Recv():
-		return m.part.recv, nil
+		return m.part.target(), nil
 	}
 	if _, ok := obj.(*types.TypeName); ok {
 		return m.part.speller().spell(obj.Type()), nil

@@ -55,7 +55,8 @@ type Package struct {
 type Method struct {
 	Type string         // "Users"
 	Name string         // "Get"
-	Pos  token.Position // of the body, doGet
+	Body string         // "doGet", or for an interface "inner.Get"
+	Pos  token.Position // of the body, or of the interface's method
 	// Chain is the advice in run order, outermost first.
 	Chain []Advice
 }

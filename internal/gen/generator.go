@@ -32,7 +32,7 @@ func (g *generator) generate(importers map[build]load.Importer) Package {
 	for _, v := range g.views {
 		v.load(importers[build{g.module, v.target}])
 		if err := v.checkRuntime(); err != nil {
-			g.report(g.src.Types[0].Field.Pos(), err)
+			g.report(g.src.Types[0].Spec.Pos(), err)
 			return Package{}
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/weft/weft/internal/directive"
 )
@@ -25,9 +27,10 @@ type locals struct {
 
 // A method is a body with its signature spelled and its directives resolved.
 type method struct {
-	part *part
-	body *directive.Body
-	fn   *types.Func
+	part  *part
+	body  *directive.Body
+	fn    *types.Func
+	scope *types.Scope // of its variables
 
 	params  []variable // without the context
 	results []variable // without the error
@@ -62,11 +65,16 @@ func (p *part) resolve() {
 		typeParams = obj.Type().(*types.Named).TypeParams()
 		p.checkPromoted(obj.Type())
 	}
-	p.nameLocals(typeParams)
+	if p.nameLocals(typeParams); p.decorator != nil {
+		if obj != nil {
+			p.resolveInterface(obj.Type().(*types.Named))
+		}
+		return
+	}
 	for _, b := range p.bodies {
 		// A method that is declared twice has no types; the compiler reports it.
 		if fn, ok := v.info.Defs[b.Decl.Name].(*types.Func); ok && obj != nil && fn.Signature() != nil {
-			p.addMethod(b, fn)
+			p.addMethod(b, fn, fn.Scope())
 		}
 	}
 }
@@ -77,6 +85,9 @@ func (p *part) nameLocals(typeParams *types.TypeParamList) {
 	recv := ""
 	for _, b := range p.bodies {
 		maps.Copy(p.names.avoided, variableNames(b.Decl))
+		if b.Decl.Recv == nil {
+			continue
+		}
 		if names := b.Decl.Recv.List[0].Names; recv == "" && len(names) > 0 && isNamed(names[0].Name) {
 			recv = names[0].Name
 		}
@@ -123,24 +134,28 @@ func (p *part) speller() *speller {
 // parameters as its arguments.
 func (p *part) instance(name string) string { return name + bracketed(p.typeParams) }
 
-func (p *part) addMethod(b *directive.Body, fn *types.Func) {
+func (p *part) addMethod(b *directive.Body, fn *types.Func, scope *types.Scope) {
 	g, sig := p.file.g, fn.Signature()
-	if b.Decl.Body == nil {
+	if b.Decl.Body == nil && p.decorator == nil {
 		g.report(b.Decl.Name.Pos(), faultf("%s has no body", fn.Name()).fixf("write one"))
 		return
 	}
 	params, results := slices.Collect(sig.Params().Variables()), slices.Collect(sig.Results().Variables())
 	s := p.speller()
 	m := &method{
-		part: p, body: b, fn: fn,
+		part: p, body: b, fn: fn, scope: scope,
 		params:  variables(s, params[1:], "p"),
 		results: variables(s, results[:len(results)-1], "r"),
+	}
+	if s.unspellable != nil && b.Decl.Type.Params.List == nil { // it is embedded
+		g.report(b.Decl.Name.Pos(), faultf("%s.%s has a type that this package cannot name", p.decl.Name, b.Name).fixf("leave it out with on=!%s", b.Name))
+		return
 	}
 	if s.unspellable != nil {
 		g.report(token.NoPos, p.file.view.whyInvalid(b.File, b.Decl.Type))
 		return
 	}
-	role, stem := p.decl.Name+"."+b.Name, directive.Unexported(p.decl.Name)+b.Name
+	role, stem := p.decl.Name+"."+b.Name, directive.Unexported(p.decl.Name)+capitalised(b.Name)
 	m.argsName = g.names.pickFor(role+" args", stem+"Args")
 	m.a = p.instance(m.argsName)
 	switch len(m.results) {
@@ -153,9 +168,14 @@ func (p *part) addMethod(b *directive.Body, fn *types.Func) {
 		m.r = p.instance(m.resultsName)
 	}
 	m.field = p.fields.pick(directive.Unexported(b.Name), directive.Unexported(b.Name)+"Chain")
-	m.weave = g.members.pickFor(b.Name, "weave"+b.Name)
+	m.weave = g.members.pickFor(b.Name, "weave"+capitalised(b.Name))
 	m.resolveChain()
 	p.methods = append(p.methods, m)
+}
+
+func capitalised(name string) string {
+	first, size := utf8.DecodeRuneInString(name)
+	return string(unicode.ToUpper(first)) + name[size:]
 }
 
 func variables(s *speller, objs []*types.Var, prefix string) []variable {
@@ -180,9 +200,17 @@ func (m *method) fullName() string { return m.part.decl.Name + "." + m.body.Name
 // bodyName returns "doGet".
 func (m *method) bodyName() string { return m.body.Decl.Name.Name }
 
+// callee returns what the chain ends in, for people.
+func (m *method) callee() string {
+	if m.part.decorator != nil {
+		return innerName + "." + m.body.Name
+	}
+	return m.bodyName()
+}
+
 func (m *method) describe() Method {
 	g := m.part.file.g
-	out := Method{Type: m.part.decl.Name, Name: m.body.Name, Pos: g.position(m.body.Decl.Name.Pos())}
+	out := Method{Type: m.part.decl.Name, Name: m.body.Name, Body: m.callee(), Pos: g.position(m.body.Decl.Name.Pos())}
 	for _, a := range m.chain {
 		out.Chain = append(out.Chain, Advice{
 			Name:   a.aspect.name,

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/weft/weft/internal/directive"
 )
 
 // A scope hands out names that neither hide those of the scopes around it nor
@@ -74,7 +76,9 @@ func (g *generator) reserveNames() {
 		}
 	}
 	for _, t := range g.src.Types {
-		g.names.declared[t.FieldType] = true
+		if g.names.declared[t.FieldType] = true; t.IsInterface() {
+			g.names.declared[directive.DecoratorFor(t.Name)] = true
+		}
 		for _, b := range t.Bodies {
 			maps.Copy(g.names.avoided, variableNames(b.Decl))
 		}
@@ -109,6 +113,8 @@ func declaredNames(f *ast.File, top, members map[string]bool) {
 			top[n.Name.Name] = true
 			if s, ok := n.Type.(*ast.StructType); ok {
 				fieldNames(s.Fields, members)
+			} else if i, ok := n.Type.(*ast.InterfaceType); ok {
+				fieldNames(i.Methods, members)
 			}
 		default:
 			return true

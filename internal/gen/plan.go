@@ -29,14 +29,15 @@ type file struct {
 // A part is the methods of a woven type that share a build constraint. The main
 // part has those that are built whenever the type is, and holds the others.
 type part struct {
-	file     *file
-	decl     *directive.Type
-	bodies   []*directive.Body
-	state    string  // the struct that holds the chains: "usersWeft"
-	field    string  // the state's field in the main part's state; "" for the main part
-	weave    string  // the method that weaves the part
-	fields   *scope  // of the state
-	subparts []*part // of a main part
+	file      *file
+	decl      *directive.Type
+	bodies    []*directive.Body
+	state     string     // the struct that holds the chains: "usersWeft"
+	field     string     // the state's field in the main part's state; "" for the main part
+	weave     string     // the method that weaves the part
+	fields    *scope     // of the state
+	subparts  []*part    // of a main part
+	decorator *decorator // nil for a struct
 
 	locals
 	methods []*method
@@ -50,6 +51,9 @@ func (g *generator) plan() {
 			continue
 		}
 		main.state, main.weave = t.FieldType, directive.WeaveMethod
+		if t.IsInterface() {
+			main.state, main.decorator = g.names.pickFor(t.Name+" state", directive.FieldTypeFor(t.Name)), g.newDecorator(t)
+		}
 		parts := map[string]*part{"": main, constraintText(t.File.Constraint): main}
 		for _, b := range t.Bodies {
 			text := constraintText(b.File.Constraint)

@@ -45,9 +45,13 @@ func (p *part) checkPatterns(methods *types.MethodSet) {
 		}
 	}
 	for _, d := range p.decl.Directives {
-		for _, pattern := range d.IdlePatterns(names) {
-			p.file.g.report(d.Pos, faultf("the pattern %s in on= matches no method of %s", pattern, p.decl.Name).fixf("correct it, or remove it"))
-		}
+		p.reportIdle(d, names)
+	}
+}
+
+func (p *part) reportIdle(d *directive.Directive, methods []string) {
+	for _, pattern := range d.IdlePatterns(methods) {
+		p.file.g.report(d.Pos, faultf("the pattern %s in on= matches no method of %s", pattern, p.decl.Name).fixf("correct it, or remove it"))
 	}
 }
 

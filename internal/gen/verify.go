@@ -67,7 +67,7 @@ func (v *view) verify() {
 // verifyField reports an error in the user's files if it is in a weft field.
 func (v *view) verifyField(e types.Error, incomplete bool) {
 	for _, t := range v.g.src.Types {
-		if !incomplete && contains(t.Field, e.Pos) {
+		if !incomplete && !t.IsInterface() && contains(t.Field, e.Pos) {
 			v.g.report(e.Pos, faultf("%s", oneLine(e.Msg)).fixf("give %s the type parameters of %s, in order", t.FieldType, t.Name))
 		}
 	}

@@ -44,6 +44,9 @@ func (v *view) imports() []string {
 		}
 	}
 	for _, t := range v.g.src.Types {
+		for _, d := range t.Directives { // which may match only embedded methods
+			paths = append(paths, v.g.builtins(d.Pkg)...)
+		}
 		for _, b := range t.Bodies {
 			for _, d := range b.Directives {
 				paths = append(paths, v.g.builtins(d.Pkg)...)

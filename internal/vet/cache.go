@@ -1,6 +1,7 @@
 package vet
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -36,11 +37,8 @@ type function struct {
 // cachedReads finds the context values that cached code reads.
 type cachedReads struct {
 	functions map[string]function // by full name, as they come from more than one load
+	advised   advisedMethods
 	ignored   ignored
-}
-
-func newCachedReads(pkgs []*packages.Package, ignored ignored) cachedReads {
-	return cachedReads{declaredFunctions(pkgs), ignored}
 }
 
 // declaredFunctions returns those of pkgs by their full names, apart from weft's own: what
@@ -63,11 +61,10 @@ func isWeft(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module
 
 // report reports each cached body or load function that reads a context value.
 func (c cachedReads) report(pass *analysis.Pass) {
-	keys := cacheKeys(pass)
 	for n := range userNodes[ast.Node](pass) {
 		switch n := n.(type) {
 		case *ast.FuncDecl:
-			if key, ok := keys[pass.Fset.Position(n.Pos()).String()]; ok {
+			if key, ok := cacheKey(c.advised[pass.TypesInfo.Defs[n.Name].(*types.Func).FullName()]); ok {
 				c.check(pass, n.Body, key...)
 			}
 		case *ast.CallExpr:
@@ -96,29 +93,19 @@ func reportOuterContext(pass *analysis.Pass, load *ast.FuncLit) {
 	}
 }
 
-// cacheKeys returns the expressions in the key of each cached body, by the body's position.
-func cacheKeys(pass *analysis.Pass) map[string][]ast.Expr {
-	if !slices.ContainsFunc(pass.Pkg.Imports(), func(p *types.Package) bool { return p.Path() == cachePackage }) {
-		return nil
+// cacheKey returns the expressions in a method's key, and whether it is cached.
+func cacheKey(m advisedMethod) (exprs []ast.Expr, cached bool) {
+	d := cmp.Or(m.directives["cache"], m.directives["cache.batch"])
+	if d == nil {
+		return nil, false
 	}
-	bodies, keys := map[string]map[string]*directive.Directive{}, make(map[string][]ast.Expr)
-	collectDirectives(pass.Fset.Position(pass.Files[0].Package).Filename, bodies)
-	for at, own := range bodies {
-		for _, name := range [...]string{"cache", "cache.batch"} {
-			d, has := own[name]
-			if !has {
-				continue
-			}
-			keys[at] = nil
-			key, _ := d.Arg("key")
-			for _, part := range key.Parts {
-				if expr, err := parser.ParseExpr(part.Text); part.Expr && err == nil {
-					keys[at] = append(keys[at], expr)
-				}
-			}
+	key, _ := d.Arg("key")
+	for _, part := range key.Parts {
+		if expr, err := parser.ParseExpr(part.Text); part.Expr && err == nil {
+			exprs = append(exprs, expr)
 		}
 	}
-	return keys
+	return exprs, true
 }
 
 // check reports each call in code that leads to a read, unless the key makes that call too.

@@ -5,13 +5,11 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/weft/weft/internal/directive"
@@ -37,20 +35,14 @@ type transactional struct {
 
 // findTransactional follows the calls of each body that has //weft:tx. A call through an
 // interface counts for each method of that name.
-func findTransactional(pkgs []*packages.Package, functions map[string]function) *transactional {
+func findTransactional(functions map[string]function, advised advisedMethods) *transactional {
 	t := &transactional{functions: functions, methods: map[string][]string{}, detached: map[string]bool{}, reached: map[*ast.FuncDecl]bool{}}
-	directives := map[string]map[string]*directive.Directive{} // by the body's position
-	for _, pkg := range pkgs {
-		if pkg.Imports[weftModule+"/weftgen"] != nil {
-			collectDirectives(pkg.Fset.Position(pkg.Syntax[0].Package).Filename, directives)
-		}
-	}
 	var roots []string
 	for name, f := range functions {
 		if f.Recv != nil {
 			t.methods[f.Name.Name] = append(t.methods[f.Name.Name], name)
 		}
-		own := directives[pkgs[0].Fset.Position(f.Pos()).String()]
+		own := advised[name].directives
 		if t.detached[name] = own["async"] != nil; own["tx"] == nil {
 			continue
 		}
@@ -64,24 +56,6 @@ func findTransactional(pkgs []*packages.Package, functions map[string]function) 
 		t.reach(name)
 	}
 	return t
-}
-
-// collectDirectives adds those of each body in the file's package, by its position and their names.
-func collectDirectives(file string, into map[string]map[string]*directive.Directive) {
-	fset := token.NewFileSet()
-	scanned, _ := directive.Scan(fset, filepath.Dir(file), nil) // gen reports its errors
-	if scanned == nil {
-		return
-	}
-	for _, typ := range scanned.Types {
-		for _, body := range typ.Bodies {
-			own := map[string]*directive.Directive{}
-			for _, d := range body.Directives { // the method's own come last, and replace its type's
-				own[strings.ToLower(d.Name())] = d
-			}
-			into[fset.Position(body.Decl.Pos()).String()] = own
-		}
-	}
 }
 
 func (t *transactional) reach(name string) {

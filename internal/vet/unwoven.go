@@ -3,9 +3,11 @@ package vet
 import (
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/packages"
 
 	"github.com/weft/weft/internal/directive"
 )
@@ -28,6 +30,23 @@ func Unwoven(pass *analysis.Pass) {
 	for _, t := range wovenTypes(pass, pass.Pkg) {
 		if !woven[t] {
 			pass.Reportf(t.Obj().Pos(), "%s is never woven, so its advised methods only fail; call its weave method with the App where the value is constructed", t.Obj().Name())
+		}
+	}
+}
+
+// unusedDecorators reports a woven interface whose function no package calls. It can tell only
+// for one that is unexported, or if a program is among the packages.
+func unusedDecorators(pass *analysis.Pass, pkgs []*packages.Package) {
+	program := slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return p.Name == "main" })
+	for _, name := range pass.Pkg.Scope().Names() {
+		t, fn := pass.Pkg.Scope().Lookup(name), pass.Pkg.Scope().Lookup(directive.DecoratorFor(name))
+		if _, isType := t.(*types.TypeName); !isType || fn == nil || !isGenerated(pass, fn.Pos()) || fn.Exported() && !program {
+			continue
+		}
+		if !slices.ContainsFunc(pkgs, func(p *packages.Package) bool {
+			return slices.Contains(slices.Collect(maps.Values(p.TypesInfo.Uses)), fn)
+		}) {
+			pass.Reportf(t.Pos(), "%s is never called, so no value has the advice of %s; wrap the implementation where it is constructed", fn.Name(), name)
 		}
 	}
 }

@@ -35,7 +35,7 @@ func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) 
 func Escapes(ctx context.Context, dir string, patterns []string) ([]Finding, error) {
 	return run(ctx, dir, patterns, func(pkgs, sources []*packages.Package) []Finding {
 		ignored := findIgnored(sources)
-		findings := escapes(sources, ignored, poolWrites, GORMContext)
+		findings := escapes(sources, findAdvised(sources), ignored, poolWrites, GORMContext)
 		for _, pkg := range pkgs {
 			DroppedDB(newPass(pkg, ignored.has, &findings))
 		}
@@ -44,8 +44,8 @@ func Escapes(ctx context.Context, dir string, patterns []string) ([]Finding, err
 }
 
 // escapes applies checks to the code that can run under //weft:tx.
-func escapes(sources []*packages.Package, ignored ignored, checks ...func(*analysis.Pass)) (findings []Finding) {
-	code := findTransactional(sources, declaredFunctions(sources))
+func escapes(sources []*packages.Package, advised advisedMethods, ignored ignored, checks ...func(*analysis.Pass)) (findings []Finding) {
+	code := findTransactional(declaredFunctions(sources), advised)
 	for _, pkg := range sources {
 		for _, check := range checks {
 			check(newPass(pkg, func(pos token.Pos) bool { return ignored.has(pos) || !code.has(pos) }, &findings))
@@ -93,12 +93,14 @@ func check(pkgs, sources []*packages.Package) (findings []Finding) {
 		peers = append(peers, pkg.Types)
 		routed = routed || pkg.Imports[datasourcePackage] != nil || pkg.Imports[txPackage] != nil
 	}
-	ignored := findIgnored(sources)
-	reads := newCachedReads(sources, ignored)
+	ignored, advised := findIgnored(sources), findAdvised(sources)
+	reads := cachedReads{declaredFunctions(sources), advised, ignored}
 	for _, pkg := range pkgs {
 		pass := newPass(pkg, ignored.has, &findings)
 		DirectBody(pass)
+		advised.reportSelfCalls(pass)
 		Unwoven(pass)
+		unusedDecorators(pass, pkgs)
 		GinContext(pass, peers)
 		DroppedDB(pass)
 		if routed { // otherwise no advice depends on a query's context
@@ -106,19 +108,23 @@ func check(pkgs, sources []*packages.Package) (findings []Finding) {
 		}
 		reads.report(pass)
 	}
-	return append(findings, escapes(sources, ignored, poolWrites)...)
+	return append(findings, escapes(sources, advised, ignored, poolWrites)...)
 }
 
-// withOwnImports adds the source of the user's packages that pkgs import, if any of pkgs caches
-// or has transactions.
+// withOwnImports adds the source of the user's packages that pkgs import, if any of those
+// has advice or a cache.
 func withOwnImports(config *packages.Config, pkgs []*packages.Package) ([]*packages.Package, error) {
 	var paths []string
+	advised := false
 	for pkg := range packages.Postorder(pkgs) {
-		if pkg.Module != nil && pkg.Module.Main && !slices.Contains(pkgs, pkg) {
+		if pkg.Module == nil || !pkg.Module.Main {
+			continue
+		}
+		if advised = advised || pkg.Imports[cachePackage] != nil || pkg.Imports[weftModule+"/weftgen"] != nil; !slices.Contains(pkgs, pkg) {
 			paths = append(paths, pkg.PkgPath)
 		}
 	}
-	if len(paths) == 0 || !slices.ContainsFunc(pkgs, func(p *packages.Package) bool { return p.Imports[cachePackage] != nil || p.Imports[txPackage] != nil }) {
+	if len(paths) == 0 || !advised {
 		return pkgs, nil
 	}
 	imported, err := packages.Load(config, paths...)
