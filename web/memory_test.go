@@ -60,7 +60,6 @@ func TestBodiesInMemoryAreBoundedInTotal(t *testing.T) {
 	text := strings.Repeat("a", mib)
 	for contentType, body := range map[string]string{
 		"application/json": `"` + text + `"`, "text/plain": `"` + text + `"`, "application/x-www-form-urlencoded": "a=" + text,
-		"multipart/form-data; boundary=X": "--X\r\nContent-Disposition: form-data; name=a\r\n\r\n" + text + "\r\n--X--",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			edge := must(web.New(newApp(t, io.Discard), web.Config{MaxBufferedBytes: 8 * mib}))
@@ -115,5 +114,15 @@ func TestClientsThatStallHoldOnlyWhatTheyHaveSentAndNotForLong(t *testing.T) {
 		time.Sleep(5 * time.Second)
 		equal(t, "a large body, later", status(mib), 200)
 		equal(t, "clients left", stalled.Load(), 1000)
+	})
+}
+
+// The forms are 10 MiB together, and lie in temporary files while their handlers run.
+func TestFieldsThatHaveBeenJudgedAreGivenBack(t *testing.T) {
+	body := "--X\r\nContent-Disposition: form-data; name=a\r\n\r\n" + strings.Repeat("a", 520<<10) + "\r\n--X--"
+	synctest.Test(t, func(t *testing.T) {
+		edge := must(web.New(newApp(t, io.Discard), web.Config{}))
+		served, _ := crowd(t, edge.Wrap, 20, "multipart/form-data; boundary=X", body, 3*time.Second)
+		equal(t, "served", served, 20)
 	})
 }

@@ -101,7 +101,7 @@ func replay(w http.ResponseWriter, r *http.Request, stored []byte) error {
 // decodeFor undoes a compression that the first request has accepted, and r does not.
 func decodeFor(r *http.Request, h http.Header, body io.Reader) (io.Reader, error) {
 	coding := strings.ToLower(h.Get("Content-Encoding"))
-	if coding == "" || accepts(r, coding) {
+	if coding == "" || coding == "identity" || accepts(r, coding) {
 		return body, nil
 	}
 	for _, name := range [...]string{"Content-Encoding", "Content-Length", "Etag"} {
@@ -116,11 +116,15 @@ func decodeFor(r *http.Request, h http.Header, body io.Reader) (io.Reader, error
 	return nil, errors.ErrUnsupported
 }
 
-func accepts(r *http.Request, coding string) bool {
+func accepts(r *http.Request, coding string) (anyOther bool) {
 	for offer := range strings.SplitSeq(strings.ToLower(strings.Join(r.Header["Accept-Encoding"], ",")), ",") {
-		if name, weight, weighed := strings.Cut(offer, ";"); strings.TrimSpace(name) == coding {
-			return !weighed || strings.Trim(weight, " q=0.") != ""
+		name, weight, weighed := strings.Cut(offer, ";")
+		switch wanted := !weighed || strings.Trim(weight, " q=0.") != ""; strings.TrimSpace(name) {
+		case coding:
+			return wanted
+		case "*":
+			anyOther = wanted
 		}
 	}
-	return false
+	return anyOther
 }

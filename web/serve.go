@@ -36,9 +36,7 @@ func (e *Edge) serve(next http.Handler, w http.ResponseWriter, outer *http.Reque
 		}
 		abort := conclude(x, r, recovered)
 		x.End()
-		if inner := x.Innermost(); inner != nil && inner.Pattern != "" { // login middleware has a copy of its own
-			r.Pattern = inner.Pattern
-		}
+		r.Pattern = cmp.Or(x.Pattern(), r.Pattern) // login middleware has a copy of its own
 		httpx.HandBack(r, outer, outer.MultipartForm)
 		if e.observe != nil {
 			e.observe(r, OutcomeOf(r))

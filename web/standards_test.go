@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/weft/weft"
@@ -121,4 +122,26 @@ func TestRuoYisClientCanReadTimes(t *testing.T) {
 	got := send(stack(t, web.Config{Renderer: web.RuoYi{}}, returning(web.Page[any]{Rows: rows}, nil)), "GET /", "").body
 	equal(t, "body", got, `{"total":0,"rows":["2027-01-02T10:00:00.123+08:00",{"Time":"2027-01-02T02:00:00.000Z","Valid":false},`+
 		`{"text":"2027-01-02T10:00:00.654321Z"}],"code":200,"msg":"listed"}`)
+}
+
+func TestAReplayThatTheRetryAcceptsIsGiven(t *testing.T) {
+	for coding, accept := range map[string]string{"identity": "gzip", "br": "*"} {
+		h := guarded(t, web.Config{}, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Encoding", coding)
+			_, _ = io.WriteString(w, "placed")
+		}))
+		send(h, "POST /", "", key, "abc", "Accept-Encoding", accept)
+		equal(t, "an equal retry for "+coding, send(h, "POST /", "", key, "abc", "Accept-Encoding", accept).status, 200)
+	}
+}
+
+func TestATimeoutHandlerDoesNotRaceForThePattern(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		app, mux := newApp(t, io.Discard), http.NewServeMux()
+		mux.HandleFunc("GET /a", func(http.ResponseWriter, *http.Request) { time.Sleep(time.Minute) })
+		limited := must(web.Limit(app, web.LimitConfig{Rule: limit.Rule{Name: "a", Count: 9, Per: time.Hour}}))
+		h := must(web.New(app, web.Config{})).Wrap(http.TimeoutHandler(limited(mux), time.Second, ""))
+		equal(t, "status", send(h, "GET /a", "").status, http.StatusServiceUnavailable)
+		time.Sleep(time.Minute)
+	})
 }

@@ -52,3 +52,28 @@ func FuzzAMistypedDirectiveIsNoComment(f *testing.F) {
 		wantNoComment(t, mistype(directive, remark, lead, slip, at))
 	})
 }
+
+func TestADirectiveBesideOtherWordsIsNoComment(t *testing.T) {
+	for _, comment := range []string{
+		"// weft:auth 用户必须登录",
+		"// weft:auth 会员专用",
+		"// weft:tx 写操作",
+		"// Get 查询用户，供后台调用\n// weft:auth 需要登录",
+		"// Get signs the user in\n// weft:auth staff only",
+		"// weft:auth roles admin",
+		"// weft: auth 需要登录",
+		"// weft: auth (staff only)",
+		"// Get gets a user //weft:auth",
+		"// Get gets a user //weft:auth perm=a:b",
+		"// Get gets a user. //weft:auth // staff only",
+		"// Get 仅供管理员使用 //weft:auth perm=a:b",
+		"// Get 查询用户（管理员） //weft:auth",
+		"// 查询用户 weft:auth perm=a",
+		"// Get 查询用户。weft:auth role=admin",
+		"//nolint:all // legacy //weft:auth",
+	} {
+		if _, _, faults := scan(t, files{"a.go": head + woven + comment + "\n" + doGet}); faults == nil {
+			t.Errorf("%q passes silently", comment)
+		}
+	}
+}

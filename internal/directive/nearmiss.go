@@ -7,8 +7,9 @@ import (
 	"strings"
 )
 
-// appended matches a directive that follows a sentence, or another tool's directive, on one line.
-var appended = regexp.MustCompile(`(?:[.!?。！？\p{Han}]|^\w+:\S+)\s*//weft:([a-z][\w.]*\w)(?:\s+\w+=.*)?$`)
+// appended matches the text before a directive that ends its line, and its name. Without
+// the slashes it must have an argument.
+var appended = regexp.MustCompile("^([^`]*[^`/\\s])\\s*(?://weft:([a-z][\\w.]*\\w)(?:\\s+(?:\\w+=|//).*)?|\\bweft:([a-z][\\w.]*\\w)\\s+\\w+=.*)$")
 
 // reportNearMisses reports the comments that were meant as directives and that
 // would otherwise do nothing. It is stricter with a group that is attached to a
@@ -35,8 +36,10 @@ func (s *scanner) reportNearMisses(group *ast.CommentGroup, attached bool) {
 			s.report(pos, "this comment is almost a directive, and has no effect", "start it with exactly "+prefix+name+", or reword it if it is prose")
 		case !inBlock && strings.HasPrefix(line, "weft:") && !strings.HasPrefix(line, "weft: "):
 			s.report(pos, "no directive's name follows "+prefix, "write the name in lower-case ASCII, as in //weft:cache")
-		case attached && strings.Contains(text, prefix) && appended.MatchString(text) && !introducesExample(text):
-			s.report(pos, prefix+appended.FindStringSubmatch(text)[1]+" follows other text on its line, and has no effect", "give it a line of its own, or put it in `backquotes` if it is prose")
+		case attached && strings.Contains(text, "weft:"):
+			if m := appended.FindStringSubmatch(text); m != nil && !endsOpen(m[1]) { // as "e.g." and "参见" do
+				s.report(pos, prefix+m[2]+m[3]+" follows other text on its line, and has no effect", "give it a line of its own, or put it in `backquotes` if it is prose")
+			}
 		}
 	}
 	for _, c := range group.List {
@@ -58,10 +61,4 @@ func (s *scanner) reportNearMisses(group *ast.CommentGroup, attached bool) {
 			check(pos, line, true)
 		}
 	}
-}
-
-// introducesExample reports whether the text before a directive leads up to it, as "e.g." and "参见" do.
-func introducesExample(text string) bool {
-	before, _, _ := strings.Cut(text, prefix)
-	return endsOpen(strings.TrimSpace(before))
 }

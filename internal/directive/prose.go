@@ -31,14 +31,17 @@ var (
 	mark         = regexp.MustCompile(`^(?:go:|[/@+#!:\\]\s?)+`)
 	hasArguments = regexp.MustCompile(`^[\s(:,;]*\w+\s*=`)
 	isRemark     = regexp.MustCompile(`^\s*(?:$|//|/\*|#|--)`)
+	isLabel      = regexp.MustCompile(`^\s*[(\p{Han}]`) // a remark without a sign
 
 	// ownWords follow "weft" in prose: its commands, and the ends of its packages' names.
-	ownWords  = strings.Fields("gen check explain fix vet cron version test s")
+	ownWords  = strings.Fields("gen check explain fix vet cron version test s generated")
 	realWords = strings.Fields("left west wet heft deft wept welt")
 	// joiners go on with a sentence. Chinese has no spaces, so its joiners count as prefixes and suffixes.
 	joiners = strings.Fields(`a an the and or but so as of on in at to by with without from into than that which who whose when if unless because like
-		is are was were has have had does do did can cannot may must should will would see use uses package e.g. i.e.`)
-	chineseJoiners = strings.Fields("是 会 的 和 与 及 或 用 由 将 把 可以 表示 指令 负责 见 如 通过 加上 添加 写")
+		is are was were has have had does do did can cannot may must should will would no around see use uses package e.g. i.e.`)
+	adverbs = strings.Fields("only already also never always just still")
+	// One character is too little where it also begins or ends ordinary words, as in 用户, 会员 and 调用.
+	chineseJoiners = strings.Fields("是 的 和 与 及 或 由 将 把 会将 会把 会在 用于 用来 可以 表示 指令 负责 保证 参见 详见 例如 比如 通过 加上 添加 不需要")
 )
 
 // meantDirective returns the name of the directive that a line was meant as. It gives the
@@ -77,10 +80,16 @@ func (m mention) isMeant(previous string, attached bool) bool {
 		return colon || !endsOpen(previous)
 	case alone && colon:
 		return attached || m.word == "weft" && tight
-	case !attached || endsOpen(previous):
+	case !attached:
 		return false
 	case tight:
-		return !goesOn(m.rest) && (previous == "" || strings.TrimRight(m.rest, ".。") != "")
+		stops := strings.TrimRight(m.rest, ".。") != m.rest
+		endsSentence := stops && (endsOpen(previous) || previous != "" && strings.TrimRight(m.rest, ".。") == "")
+		return !goesOn(m.rest) && !endsSentence
+	case endsOpen(previous):
+		return false
+	case colon && isLabel.MatchString(m.rest):
+		alone = true
 	}
 	// Not a sentence's last line, such as "weft.App" or "weft gen".
 	return alone && m.word == "weft" && (m.marked || unicode.IsLower(rune(m.name[0]))) && !slices.Contains(ownWords, m.name)
@@ -104,6 +113,9 @@ func goesOn(rest string) bool {
 	case len(words) == 1:
 		return false
 	}
-	verb := strings.HasSuffix(words[0], "s") && !slices.Contains([]string{"and", "or", "only"}, strings.TrimRight(words[1], "."))
-	return verb || slices.Contains(joiners, words[0])
+	if slices.Contains(adverbs, words[0]) {
+		words = words[1:]
+	}
+	verb := len(words) > 2 && strings.HasSuffix(words[0], "s") && !slices.Contains([]string{"and", "or", "only", "can", "may"}, words[1])
+	return verb || strings.HasSuffix(words[0], "n't") || slices.Contains(joiners, words[0])
 }

@@ -31,7 +31,7 @@ func (p *lineParser) parseValue() ([]Part, *fault) {
 	case r != '"' && r != '`':
 		parts, f := p.parseParts(bare)
 		if last, size := utf8.DecodeLastRuneInString(p.text[:p.i]); f == nil && strings.ContainsRune(",;，；", last) {
-			f = &fault{p.pos() - token.Pos(size), fmt.Sprintf("the value ends in %c", last), "separate arguments with spaces alone, or quote the value"}
+			f = &fault{p.pos() - token.Pos(size), fmt.Sprintf("the value ends in %c", last), "separate arguments with spaces alone and a list's items with commas alone, or quote the value"}
 		}
 		return parts, f
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -71,9 +72,9 @@ func (v *value) list(t, elem types.Type, text string) (string, error) {
 				return "", faultf("%s has an empty item", v.label()).fixf("remove the extra comma, and quote a list that has spaces")
 			}
 			// "a;b" would be one permission that nobody has, or one name that omits nothing.
-			if i := strings.IndexAny(item, ";；、|｜： \t\u3000"); i >= 0 && slices.Contains(v.file().g.cfg.Builtins, v.advice.aspect.fn.Pkg().Path()) {
+			if i := indexOfStray(item); i >= 0 && slices.Contains(v.file().g.cfg.Builtins, v.advice.aspect.fn.Pkg().Path()) {
 				r, _ := utf8.DecodeRuneInString(item[i:])
-				return "", faultf("%s has %q in the item %q", v.label(), r, item).fixf("separate items with commas, and use ASCII punctuation; if it is meant, write {[]string{%q}}", item)
+				return "", faultf("%s has %q in the item %q", v.label(), r, item).fixf("separate items with commas, use ASCII punctuation, and put a space before a // remark; if it is meant, write {[]string{%q}}", item)
 			}
 			code, err := v.literal(elem, item)
 			if err != nil {
@@ -84,6 +85,13 @@ func (v *value) list(t, elem types.Type, text string) (string, error) {
 	}
 	typ, err := v.advice.spell(t)
 	return typ + "{" + commas(items) + "}", err
+}
+
+// indexOfStray finds what was not meant as a part of a list's item, or returns -1.
+func indexOfStray(item string) int {
+	return max(strings.Index(item, "//"), strings.IndexFunc(item, func(r rune) bool {
+		return r == ';' || r == '|' || r == '｜' || unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.IsPunct(r)
+	}))
 }
 
 func basicCode(t *types.Basic, text string) (string, error) {

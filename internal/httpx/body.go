@@ -123,6 +123,13 @@ func ReadUpTo(r *http.Request, source io.Reader, declared, limit int64) (data []
 	return data, nil
 }
 
+// GiveBack ends the count of what [ReadUpTo] has returned, before the request ends.
+func GiveBack(r *http.Request, data []byte) {
+	if n := counted(data); n > 0 {
+		Arrived(r, n)
+	}
+}
+
 // counted spares a small body the Budget's lock.
 func counted(buffer []byte) int64 {
 	if cap(buffer) <= freeBytes {

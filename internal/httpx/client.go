@@ -52,6 +52,7 @@ func ParseAddr(text string) netip.Addr {
 // HandBack ends the use of a request's copy. Outer middleware names its spans by the pattern that
 // a router has set there. The server deletes the temporary files only of the original's form.
 func HandBack(copied, original *http.Request, inherited *multipart.Form) {
+	From(copied.Context()).notePattern(copied)
 	if copied.Pattern != original.Pattern {
 		original.Pattern = copied.Pattern
 	}

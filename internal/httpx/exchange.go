@@ -24,9 +24,10 @@ type Exchange struct {
 	inner    atomic.Pointer[http.Request]
 	answered atomic.Bool // see [Exchange.Answer]
 
-	mu    sync.Mutex
-	atEnd []func()
-	ended bool
+	mu      sync.Mutex
+	atEnd   []func()
+	ended   bool
+	pattern string
 }
 
 // A Failure is the error that a request was failed with.
@@ -81,7 +82,26 @@ func (x *Exchange) Answer(respond func()) {
 
 // Reach records r as the innermost form of the request, whose context has the
 // user, so that outer layers can learn who that was.
-func (x *Exchange) Reach(r *http.Request) { x.inner.Store(r) }
+func (x *Exchange) Reach(r *http.Request) {
+	x.inner.Store(r)
+	x.notePattern(r)
+}
+
+// notePattern copies the pattern, as a router may still be writing to a request that has timed out. x may be nil.
+func (x *Exchange) notePattern(r *http.Request) {
+	if x != nil && r.Pattern != "" {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		x.pattern = r.Pattern
+	}
+}
+
+// Pattern returns the last that inner layers have seen, or "".
+func (x *Exchange) Pattern() string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.pattern
+}
 
 // Innermost returns the request that Reach was last given, or nil.
 func (x *Exchange) Innermost() *http.Request { return x.inner.Load() }

@@ -22,7 +22,7 @@ func ParsePaths(patterns []string) (Paths, error) {
 	for _, pattern := range patterns {
 		pattern = strings.TrimSpace(pattern)
 		if !strings.HasPrefix(pattern, "/") || strings.ContainsAny(pattern, `,\`) {
-			return Paths{}, fmt.Errorf("%q is not a path pattern; give one that starts with a slash, such as /system/**", pattern)
+			return Paths{}, fmt.Errorf("%q is not a path pattern; give one that starts with a slash, such as /system/**, and each in a string of its own", pattern)
 		}
 		exact := compile(pattern)
 		wide := compile(strings.ToLower(pattern))

@@ -39,14 +39,10 @@ func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // rawText lists the elements whose content is not read as tags. With these, svg
 // and math refused, a tokenizer alone sees the tags that a browser would.
-const rawText = "script|style|" + inertText
-
-// inertText lists those of them whose content does not run.
-const inertText = "iframe|noscript|noembed|noframes|textarea|title|xmp|plaintext"
+const rawText = "script|style|iframe|noscript|noembed|noframes|textarea|title|xmp|plaintext"
 
 var (
 	alwaysActive = setOf(rawText + "|svg|math")
-	inert        = setOf(inertText)
 	// Without one of loaderAttributes these do nothing, so that "if i<base then" is only text.
 	loaders          = setOf("object|embed|applet|param|frame|frameset|fencedframe|portal|link|meta|base|form")
 	loaderAttributes = setOf("src|data|href|code|codebase|classid|archive|action|target|http-equiv|content|value|imagesrcset|id|name")
@@ -90,7 +86,7 @@ func (t *token) isActiveElement() bool {
 	case loaders[t.Data]:
 		return slices.ContainsFunc(t.Attr, func(a html.Attribute) bool { return loaderAttributes[a.Key] && a.Val != "" })
 	}
-	return alwaysActive[t.Data] && (!inert[t.Data] || !t.isTypeArgument)
+	return alwaysActive[t.Data] && (t.Data != "title" || !t.isTypeArgument)
 }
 
 func (t *token) isActiveAttribute(a html.Attribute) bool {

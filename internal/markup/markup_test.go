@@ -22,6 +22,8 @@ var harmless = []string{
 	"JavaScript: basics", "javascript:", "I like javascript:alert(1)", "java script:x()",
 	"if i<base then stop", "if n<form or m<link then x=1", "List<Title>", "JavaScript:高级程序设计(第4版)", `<meta charset="utf-8">`,
 	`<p style="position: relative;font-family: \5b8b\4f53">`, `<img src="data:image/svg+xml;base64,AAAA">`,
+	"JavaScript:高级程序设计(第4版).pdf", "JavaScript:从入门到精通-【第2版】", "JavaScript: Promises, async and await",
+	`<img alt="a white scan" src="data:image/bmp;base64,` + strings.Repeat("/", 300_000) + `">`,
 	"data: 1, 2, 3", "data: html, css", "data:application/pdf;base64,AAAA",
 	"data:application/vnd.openxmlformats-officedocument.spreadsheetml.sheet;base64,AAAA",
 }
@@ -44,13 +46,14 @@ var active = []string{
 	"javascript:1 i%6e alert(1)", "javascript:1&aacute; x;alert(1);var aacute,x",
 	"List<Title><img src=x onerror=x>", "List<Script>", "<title>", "if i<base href=", "javascript:变(alert(1))", "javascript:变=eval,变(1)",
 	`<p style="position:relative;position:fixed">`, `<p style="background:\0075rl(x)">`, "<a " + strings.Repeat("b ", 300_000),
+	"hi<Plaintext>", "hi<TEXTAREA>", "hi<Iframe>", `<a b="c"` + strings.Repeat("/d", 300_000),
 	"data:text/html;base64,AAAA", "DATA: image/svg+xml,x", "data:text/javascript,x",
 }
 
 func TestHarmlessTextIsNotActive(t *testing.T) {
 	for _, text := range harmless {
 		if markup.Active([]byte(text)) {
-			t.Errorf("%q is judged active", text)
+			t.Errorf("%q is judged active", text[:min(len(text), 100)])
 		}
 	}
 }
@@ -70,14 +73,16 @@ func TestActiveContentIsFound(t *testing.T) {
 func TestRemoveTakesOnlyWhatIsActive(t *testing.T) {
 	const rest = `<p class=a style='color: red'>it's "1<2" & <img src="data:image/png;base64,AAAA">`
 	for text, want := range map[string]string{
-		"a<script>if(a<b){x('<p>')}</script>b<STYLE>*{}</Style >":    "ab",
-		"put a <script> tag before </title>, as in List<Style>":      "put a &lt;script> tag before &lt;/title>, as in List&lt;Style>",
-		"<textarea>note</textarea><svg><g></g></svg><iframe src=x/>": "note<g></g>&lt;iframe src=x/>",
-		`<img src=/a.png onerror=x><a href="javascript:x()">a</a>`:   `<img src="/a.png"><a>a</a>`,
-		`<b style="color:red;position:fixed;top:0">`:                 `<b style="color:red;top:0">`,
-		`<meta name=generator content=Word><link href=x>a`:           "a",
-		"if i<base then stop <img src=/a.png>":                       "if i&lt;base then stop <img src=/a.png>",
-		"<!--[if mso]><style>a{}</style><![endif]-->a":               "a",
+		"a<script>if(a<b){x('<p>')}</script>b<STYLE>*{}</Style >":      "ab",
+		"put a <script> tag before </title>, as in List<Style>":        "put a &lt;script> tag before &lt;/title>, as in List&lt;Style>",
+		"<textarea>note</textarea><svg><g></g></svg><iframe src=x/>":   "note<g></g>&lt;iframe src=x/>",
+		`<img src=/a.png onerror=x><a href="javascript:x()">a</a>`:     `<img src="/a.png"><a>a</a>`,
+		`<b style="color:red;position:fixed;top:0">`:                   `<b style="color:red;top:0">`,
+		`<meta name=generator content=Word><link href=x>a`:             "a",
+		"if i<base then stop <img src=/a.png>":                         "if i&lt;base then stop <img src=/a.png>",
+		"if a<b then onCount=1; if c>d":                                "if a&lt;b then onCount=1; if c>d",
+		`<b style="background:url(data:image/png;base64,AAAA);top:0">`: `<b style="top:0">`,
+		"<!--[if mso]><style>a{}</style><![endif]-->a":                 "a",
 	} {
 		if got := markup.Remove(text + rest); got != want+rest {
 			t.Errorf("%s\ngives %s\nwant  %s", text, got, want+rest)

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,7 +31,8 @@ func Remove(text string) string {
 		case t.unclosed, t.Type == html.ErrorToken, ends && !opened[t.Data],
 			active && alwaysActive[t.Data] && !hasEnd && t.Type != html.SelfClosingTagToken:
 			with = strings.ReplaceAll(text[t.start:t.end], "<", "&lt;")
-		case active && loaders[t.Data] && t.Attr[0].Val == "": // text such as "i<base then", which has run into a real tag
+		case active && loaders[t.Data] && t.Attr[0].Val == "", // text such as "i<base then", which has run into a real tag
+			!active && t.opens() && t.start > 0 && isLetter(text[t.start-1]) && len(t.Attr) > 0 && t.Attr[0].Val == "":
 			with = "&lt;" + text[t.start+1:t.end]
 		case active:
 			t.holdsCode = hasEnd && (t.Data == "script" || t.Data == "style")
@@ -59,10 +61,13 @@ func lastEnds(text string) map[string]int {
 	return found
 }
 
+// cssURL may hold a semicolon.
+var cssURL = regexp.MustCompile(`(?i)url\([^)]*\)`)
+
 func (t *token) withoutActiveAttributes() string {
 	for i, a := range t.Attr {
 		if a.Key == "style" && isActiveStyle(a.Val) && len(a.Val) < 64<<10 {
-			t.Attr[i].Val = strings.Join(slices.DeleteFunc(strings.Split(a.Val, ";"), isActiveStyle), ";")
+			t.Attr[i].Val = strings.Join(slices.DeleteFunc(strings.Split(cssURL.ReplaceAllString(a.Val, "url()"), ";"), isActiveStyle), ";")
 		}
 	}
 	t.Attr = slices.DeleteFunc(t.Attr, t.isActiveAttribute)

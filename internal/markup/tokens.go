@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"regexp"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -15,7 +16,7 @@ import (
 const restOfPage = ` x"'>`
 
 // maxAttributes bounds one tag, as the tokenizer takes 32 bytes for each. It is counted by
-// the bytes that can end one, of which a picture of 8 MB has fewer.
+// the bytes that can end one.
 const maxAttributes = 200_000
 
 // A token is a tag or a comment, and its place in the text. Its Type is
@@ -72,27 +73,37 @@ var errTooLarge = errors.New("the tag has too many attributes")
 type page struct {
 	text  []byte
 	read  int
-	inTag bool
-	ends  int // bytes that can end an attribute, since the token began
+	start int // of the token
+	plain int // where the attributes end that are surely few, or 0 if that is not known
+	ends  int // bytes past those that can end an attribute
 }
 
-func (p *page) beginToken(at int) {
-	p.inTag, p.ends = p.text[at] == '<', 0
-}
+// fewAttributes matches the start of a tag whose values may be long, as a picture's are.
+var fewAttributes = regexp.MustCompile(`^<\w+(?:[ \n]+[\w-]+="[^"]*"){0,20}`)
+
+func (p *page) beginToken(at int) { p.start, p.plain, p.ends = at, 0, 0 }
 
 func (p *page) Read(buffer []byte) (int, error) {
 	switch {
 	case p.read == len(p.text):
 		return 0, io.EOF
-	case p.inTag && p.ends > maxAttributes:
+	case p.text[p.start] != '<' || p.ends <= maxAttributes:
+	case p.plain > 0:
 		return 0, errTooLarge
+	default:
+		p.plain, p.ends = p.start+max(len(fewAttributes.Find(p.text[p.start:])), 1), 0
+		p.count(p.start, p.read)
 	}
 	n := copy(buffer[:min(len(buffer), 16<<10)], p.text[p.read:])
-	for _, c := range buffer[:n] {
+	p.count(p.read, p.read+n)
+	p.read += n
+	return n, nil
+}
+
+func (p *page) count(from, to int) {
+	for _, c := range p.text[min(max(from, p.plain), to):to] {
 		if c <= ' ' || c == '/' || c == '"' || c == '\'' {
 			p.ends++
 		}
 	}
-	p.read += n
-	return n, nil
 }

@@ -63,7 +63,9 @@ func isDocument(rest string) bool { return documentType.MatchString(rest) }
 var (
 	// A percent escape could make a keyword of the second word.
 	twoWords  = regexp.MustCompile(`^ *([\pL\d]+) +([\pL\d]+)(?:[^%\pL\d]|$)`)
-	onlyWords = regexp.MustCompile(`^[\pL\d )，。、：；！？（）《》“”]*[.!?]?$`)
+	onlyWords = regexp.MustCompile(`^[\pL\d ,)，。、：；！？（）《》【】“”]*[.!?]?$`)
+	// A script stops at its first word if that is Chinese and not assigned to, so more may follow that.
+	chineseTitle = regexp.MustCompile(`^ *\p{Han}[-.\pL\d ,)，。、：；！？（）《》【】“”]*$`)
 	// No function that a page has is called by a name with a Chinese character.
 	afterChinese = regexp.MustCompile(`(\p{Han}\w*) ?\(`)
 	// These may stand next to another word in a script.
@@ -78,5 +80,6 @@ func isProse(rest string) bool {
 		return true
 	}
 	// Words alone call nothing, but the value of window.name would become the page.
-	return onlyWords.MatchString(afterChinese.ReplaceAllString(rest, "$1 ")) && !strings.Contains(rest, "name")
+	words := afterChinese.ReplaceAllString(rest, "$1 ")
+	return (onlyWords.MatchString(words) || chineseTitle.MatchString(words)) && !strings.Contains(rest, "name")
 }

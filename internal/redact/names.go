@@ -37,11 +37,12 @@ func fold(name string) string {
 var secretParts = strings.Fields(`
 	passw passphrase passcode pwd secret token credential authorization cookie mnemonic
 	apikey appkey accesskey privatekey privkey signingkey encryptionkey masterkey sessionkey sessionid
+	aeskey signkey encryptkey mchkey apiv2key apiv3key
 	newpass oldpass userpass cardnumber creditcard smscode authcode verifycode verificationcode recoverycode securitycode
 	密码 密碼 口令 密钥 秘钥 私钥 令牌 验证码`)
 
 // secretWords are too short for that: they must be a word of the name.
-var secretWords = strings.Fields("pass pw pin otp totp cvv cvc ssn jwt salt sig signature bearer")
+var secretWords = strings.Fields("pass pw psw pswd pin otp totp cvv cvc ssn jwt salt sig signature bearer")
 
 func isSecret(name string) bool {
 	folded := strings.Replace(fold(name), "secretar", "-ecretar", 1) // so that "secretary" does not match
@@ -64,9 +65,20 @@ func hasWord(name string, words []string) bool {
 	return false
 }
 
-// measures are the words by which a name says that it is about secrets, and holds none.
-var measures = strings.Fields(`max min count total num length len size limit rate score tokens used usage remaining
-	attempts retries errors ttl timeout expires expiry expire age at time date days hours minutes seconds version`)
+// measure matches the words by which a name says that it is about secrets, and holds none.
+// They are at an end, unlike the "time" of oneTimePassword.
+var measure = regexp.MustCompile(`^(?:max|min|num|total)(?:[^a-z]|$)|^(?:Max|Min|Num|Total)[^a-z]|^(?:MAX|MIN|NUM|TOTAL)_|(?:次数|数量|长度|时间|天数|有效期)$`)
+
+var lastMeasures = strings.Fields(`max min count total length len size limit rate score tokens used usage remaining
+	attempts retries errors ttl timeout expires expiry expire age at in time date days hours minutes seconds version`)
+
+func measures(name string) bool {
+	last := len(name) - 1
+	for last > 0 && !startsWord(name, last) {
+		last--
+	}
+	return isOneOf(lastMeasures, name[max(last, 0):]) || measure.MatchString(name)
+}
 
 // quantity matches a number, a time or a duration, as JSON or as text.
 var quantity = regexp.MustCompile(`^"?-?\d[-+.:\d TZhmsµne]*"?$`)
@@ -81,7 +93,7 @@ func isHarmless(name, value string) bool {
 	case "true", "false":
 		return true
 	}
-	return quantity.MatchString(value) && hasWord(name, measures)
+	return quantity.MatchString(value) && measures(name)
 }
 
 // confirmations name the field in which a form has its password typed again.

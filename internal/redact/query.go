@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"encoding/json"
 	"net/url"
 	"strings"
 )
@@ -36,7 +37,13 @@ func (r *Redactor) Query(raw string, maxBytes int) string {
 // maskEscaped masks the secrets in a part of a query that holds JSON or a URL.
 func (r *Redactor) maskEscaped(raw string) string {
 	text := unescape(raw)
-	if masked := r.maskShapes(text); masked != text {
+	masked := r.maskShapes(text)
+	if strings.Contains(text, `":`) && json.Valid([]byte(text)) { // which may label a secret with a field of its own
+		if whole := r.Args(json.RawMessage(text), 2*len(text)); strings.Count(whole, Mask) > strings.Count(masked, Mask) {
+			masked = whole
+		}
+	}
+	if masked != text {
 		return strings.ReplaceAll(url.QueryEscape(masked), url.QueryEscape(Mask), Mask)
 	}
 	return raw

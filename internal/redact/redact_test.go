@@ -126,7 +126,7 @@ func TestSecretsAreAbsent(t *testing.T) {
 		&url.URL{Scheme: "https", User: url.UserPassword("ann", s), Host: "example.com"},
 		url.Values{"access_token": {s}},
 	}
-	for name := range strings.FieldsSeq("password newPassword NEW_PASSWORD passWord pwd access_token X-Api-Key clientSecret Authorization userPIN otp2 新密码") {
+	for name := range strings.FieldsSeq("password newPassword NEW_PASSWORD passWord pwd access_token X-Api-Key clientSecret Authorization userPIN otp2 新密码 encodingAESKey apiV3Key signKey pswd") {
 		values = append(values, []any{object{"deep": &[]object{{name: s}}}}, "/login?a=1&"+url.QueryEscape(name)+"="+s+"&b=2")
 	}
 	for _, text := range []string{
@@ -162,10 +162,13 @@ func TestJSONKeepsItsShapeWhereverItIsCut(t *testing.T) {
 
 func TestTextKeepsWhatIsNotSecret(t *testing.T) {
 	for text, want := range map[string]string{
-		"/a?x=1&token=abc&y=2":                    "/a?x=1&token=***&y=2",
-		"dial https://example.com:443/a: refused": "dial https://example.com:443/a: refused",
-		"postgres://ann:pw@db:5432/shop":          "postgres://ann:***@db:5432/shop",
-		"mail to ann@example.com failed at 12:30": "mail to ann@example.com failed at 12:30",
+		"/a?x=1&token=abc&y=2":                      "/a?x=1&token=***&y=2",
+		"dial https://example.com:443/a: refused":   "dial https://example.com:443/a: refused",
+		"修改密码失败：旧密码错误":                              "修改密码失败：旧密码错误",
+		"初始密码：abc 123，请尽快修改":                        "初始密码：***，请尽快修改",
+		"密码错误次数=3&MAX_TOKENS=9&token_expires_in=60": "密码错误次数=3&MAX_TOKENS=9&token_expires_in=60",
+		"postgres://ann:pw@db:5432/shop":            "postgres://ann:***@db:5432/shop",
+		"mail to ann@example.com failed at 12:30":   "mail to ann@example.com failed at 12:30",
 	} {
 		if got := redact.Text(text, 100); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -273,5 +276,32 @@ func BenchmarkSmallArguments(b *testing.B) {
 	}{7, "Ann Example"}
 	for b.Loop() {
 		redact.JSON(args, 8192)
+	}
+}
+
+func TestNumericSecretsAreMasked(t *testing.T) {
+	for name, secret := range map[string]string{
+		"oneTimePassword": "493817", "one_time_pin": "493817", "oneTimeToken": "493817", "firstTimePassword": "19880214",
+		"creditCardNum": "4111111111111111", "ssnNum": "078-05-1120", "pinNum": "4938",
+	} {
+		for _, got := range []string{
+			redact.JSON(json.RawMessage(`{"`+name+`":"`+secret+`"}`), 1000),
+			new(redact.Redactor).Query(name+"="+secret, 1000),
+			redact.Text("failed: "+name+"="+secret, 1000),
+		} {
+			if strings.Contains(got, secret) {
+				t.Errorf("the record has %s", got)
+			}
+		}
+	}
+	if got := redact.JSON(redact.Named{Name: "IssueOneTimePassword", Value: "493817"}, 1000); strings.Contains(got, "493817") {
+		t.Errorf("the result of IssueOneTimePassword is recorded as %s", got)
+	}
+}
+
+func TestJSONInAQueryLosesALabelledSecret(t *testing.T) {
+	query := "data=" + url.QueryEscape(`{"user":"ann","items":[{"name":"password","value":"hunter22"}]}`)
+	if got := new(redact.Redactor).Query(query, 1000); strings.Contains(got, "hunter22") || !strings.Contains(got, "ann") {
+		t.Error(got)
 	}
 }

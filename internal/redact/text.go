@@ -152,6 +152,9 @@ func (r *Redactor) namedValue(s string, i int, separator string) (from, to int) 
 	from = i + len(separator)
 	from += span(s[from:], func(c byte) bool { return c == ' ' || c == '\t' || c == '>' })
 	skip, n := valueExtent(s[from:], separator)
+	if name[len(name)-1] >= utf8.RuneSelf && skip == 0 && separator != ">" && !r.Omit.Has(name) {
+		n = span(s[from:from+n], func(c byte) bool { return c < utf8.RuneSelf }) // the sentence goes on in Chinese, and a secret does not
+	}
 	if from += skip; !r.Omit.Has(name) && n < maxName && isHarmless(name, s[from:from+n]) {
 		return 0, 0
 	}

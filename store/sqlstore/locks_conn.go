@@ -36,7 +36,9 @@ func (l *locks) connected(ctx context.Context, work func(lockConn) error) error 
 				sqlrun.Discard(conn)
 			}
 		}()
-		if _, err := l.db.Exec(ctx, conn, set); err != nil {
+		if _, err := l.db.Exec(ctx, conn, set); err != nil && l.sessionZone != "" {
+			return fmt.Errorf(`%w; if the server does not know LockSessionZone, give an offset such as "+08:00"`, err)
+		} else if err != nil {
 			return err
 		}
 	}

@@ -128,7 +128,7 @@ func (r lockRow) keep(ctx context.Context, owner string, ttl time.Duration) (boo
 		case err != nil:
 			return false, err
 		case row.holder != owner:
-			if err := r.checkPeers(ctx, row.peerAt); err != nil {
+			if err := r.checkPeers(ctx, row.peerAt); err != nil && !row.peerAt.IsZero() {
 				r.log().ErrorContext(ctx, "weft: a Java peer has taken a lock that this node holds", "lock", r.name, "error", err)
 			}
 			return false, nil

@@ -84,6 +84,7 @@ func (s *multipartScan) part(part *multipart.Part, start int) error {
 	value, err := s.value(name, sent, field.IsJSON)
 	switch {
 	case err != nil || bytes.Equal(value, sent):
+		httpx.GiveBack(s.request, sent)
 		return err
 	case bytes.Contains(value, []byte("--"+s.boundary)): // a Policy may decode character references
 		return refusal(string(name))
