@@ -12,7 +12,7 @@ import (
 
 const module = "github.com/weft/weft"
 
-var concerns = []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "schedule", "scope", "tx"}
+var concerns = []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "schedule", "scope", "tx", "validate"}
 
 // list returns the fields of each line that go list prints, less the module's path.
 func list(t *testing.T, format string) (lines [][]string) {
@@ -82,7 +82,8 @@ func TestConcernsUseOnlyWhatAnyAspectCan(t *testing.T) {
 				t.Errorf("%s shares state through a private package: %s", file, found)
 			}
 			for _, m := range regexp.MustCompile(`"`+module+`/(weftgen|internal/(\w+))"`).FindAllSubmatch(source, -1) {
-				if !slices.Contains(libraries, string(m[2])) && !strings.HasSuffix(file, "_test.go") {
+				toDrivers := paths[0] == "./datasource" && string(m[2]) == "native" // which is no concern, and not the core
+				if !slices.Contains(libraries, string(m[2])) && !toDrivers && !strings.HasSuffix(file, "_test.go") {
 					t.Errorf("%s imports %s, which a user's aspect cannot", file, m[1])
 				}
 			}

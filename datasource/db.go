@@ -18,6 +18,7 @@ import (
 	"sync"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/native"
 	"github.com/weft/weft/internal/sqlfacade"
 	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/receipt"
@@ -35,6 +36,7 @@ type DB struct {
 	monitors tasks.Group
 	ends     ends
 	facade   *sql.DB
+	public   *sql.DB // which a library may close
 }
 
 var errTwice = errors.New("datasource: the app has a DB already; give all sources to one New, or use Add")
@@ -52,7 +54,8 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 		return nil, errTwice
 	}
 	db := &DB{logger: app.Logger(), outbox: receipt.Of(app)}
-	db.facade = sqlfacade.Open(routed{db})
+	db.facade = sqlfacade.Open(routed{db}, nil)
+	db.public = sqlfacade.Open(routed{db}, func() sqlfacade.Session { return &pin{conns: map[*pool]*sql.Conn{}} })
 	var errs []error
 	for _, replicas := range []bool{false, true} { // a replica may be listed before its primary
 		for _, s := range sources {
@@ -63,7 +66,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 	}
 	db.fallback = db.lookup(sources[0].Name)
 	err := errors.Join(errs...)
-	if err == nil && weft.Provide(app, "", db) != nil {
+	if err == nil && errors.Join(weft.Provide(app, "", db), weft.Provide[native.Engine](app, "", engine{db})) != nil {
 		err = errTwice
 	}
 	if err == nil && weft.Provide[txn.Manager](app, "", db) != nil {
@@ -76,7 +79,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 		for _, s := range db.all() {
 			err = errors.Join(err, s.closeTable(context.Background()))
 		}
-		return nil, errors.Join(err, db.monitors.Stop(context.Background()), db.facade.Close())
+		return nil, errors.Join(err, db.monitors.Stop(context.Background()), db.facade.Close(), db.public.Close())
 	}
 	db.meter(app, sources)
 	db.outbox.SetRoute(db.tableFor)
@@ -88,7 +91,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 func Of(app *weft.App) (*DB, error) {
 	db, ok := weft.Lookup[*DB](app, "")
 	if !ok {
-		return nil, errors.New("the app has no datasource; call datasource.New before weave, and run your SQL on the DB that it returns (in GORM, as the dialector's Conn)")
+		return nil, errors.New("the app has no datasource; call datasource.New or pgxsource.New before weave, and run your SQL on the DB that it returns (in GORM, as the dialector's Conn)")
 	}
 	return db, nil
 }
@@ -96,13 +99,18 @@ func Of(app *weft.App) (*DB, error) {
 // stop leaves the facade open for the components that stop later, whose last work
 // may need it. Their time ends with ctx, which always has a deadline.
 func (db *DB) stop(ctx context.Context) error {
-	context.AfterFunc(ctx, func() { _ = db.facade.Close() }) // its connections cannot fail to close
+	context.AfterFunc(ctx, func() { _, _ = db.facade.Close(), db.public.Close() }) // their connections cannot fail to close
 	return db.monitors.Stop(ctx)
 }
 
+// SQL returns a sql.DB that follows the context as the DB does, for sqlx, bun, ent, GORM and
+// other libraries that want one. Its transactions are those of [DB.BeginTx]. It has no
+// connections of its own, so set limits on the sources' pools. It is the same each time.
+func (db *DB) SQL() *sql.DB { return db.public }
+
 // ExecContext is [sql.DB.ExecContext] on the context's route.
 func (db *DB) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	return statement(ctx, db, query, func(on executor) (sql.Result, error) { return on.ExecContext(ctx, query, args...) })
+	return statement(ctx, db, execWork(ctx, query, args))
 }
 
 // QueryContext is [sql.DB.QueryContext] on the context's route.
@@ -112,7 +120,7 @@ func (db *DB) QueryContext(ctx context.Context, query string, args ...any) (*sql
 			args = to.source.primaryPool().forDriver(args)
 		}
 	}
-	return statement(ctx, db, query, func(on executor) (*sql.Rows, error) { return on.QueryContext(ctx, query, args...) })
+	return statement(ctx, db, queryWork(ctx, query, args))
 }
 
 // QueryRowContext is [sql.DB.QueryRowContext] on the context's route.
@@ -121,10 +129,10 @@ func (db *DB) QueryRowContext(ctx context.Context, query string, args ...any) *s
 		// A Row hides its Rows, whose error may end the transaction. The facade asks QueryContext.
 		return db.facade.QueryRowContext(ctx, query, args...)
 	}
-	row, err := statement(ctx, db, query, func(on executor) (*sql.Row, error) {
+	row, err := statement(ctx, db, work[*sql.Row]{query: query, onSQL: func(on executor) (*sql.Row, error) {
 		row := on.QueryRowContext(ctx, query, args...)
 		return row, row.Err()
-	})
+	}})
 	if row == nil || err != row.Err() { //nolint:errorlint // asks whether it has been wrapped
 		return sqlfacade.FailedRow(err)
 	}

@@ -21,7 +21,7 @@ var (
 	ErrPoolExhausted error = &weft.Error{
 		Code: weft.Unavailable, Message: "the database is busy",
 		Cause: errors.New("datasource: a call in a transaction needs a second connection, and the pool is exhausted; " +
-			"raise SetMaxOpenConns, or run it after the commit"),
+			"raise SetMaxOpenConns or MaxConns, or run it after the commit"),
 	}
 
 	// ErrRolledBack is returned, with the cause, when a transaction cannot commit

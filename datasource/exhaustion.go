@@ -2,7 +2,6 @@ package datasource
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 	"time"
 
@@ -35,9 +34,9 @@ func keepHolders(ctx context.Context) context.Context {
 	return ctx
 }
 
-// second returns a connection if the call holds one of the pool's already and
-// might wait for ever. Otherwise it returns nil.
-func (p *pool) second(ctx context.Context) (*sql.Conn, error) {
+// withinLimit takes a connection if the call holds one of the pool's already and
+// might wait for ever. Otherwise limited is false.
+func withinLimit[C any](ctx context.Context, p *pool, take func(context.Context) (C, error)) (conn C, limited bool, _ error) {
 	held := 0
 	for _, s := range holders(ctx) {
 		if s.pool.db == p.db && !s.closed.Load() {
@@ -45,33 +44,19 @@ func (p *pool) second(ctx context.Context) (*sql.Conn, error) {
 		}
 	}
 	if held == 0 {
-		return nil, nil
+		return conn, false, nil
 	}
-	switch limit := p.db.Stats().MaxOpenConnections; {
+	switch limit := p.stats().MaxOpenConnections; {
 	case limit == 0:
-		return nil, nil
+		return conn, false, nil
 	case held >= limit:
-		return nil, ErrPoolExhausted
+		return conn, true, ErrPoolExhausted
 	}
-	limited, cancel := context.WithTimeout(ctx, secondConnectionWait)
+	brief, cancel := context.WithTimeout(ctx, secondConnectionWait)
 	defer cancel()
-	conn, err := p.db.Conn(limited)
-	if err != nil && limited.Err() != nil && ctx.Err() == nil {
-		return nil, ErrPoolExhausted
+	conn, err := take(brief)
+	if err != nil && brief.Err() != nil && ctx.Err() == nil {
+		err = ErrPoolExhausted
 	}
-	return conn, err
-}
-
-// statementOn runs a statement that belongs to no transaction.
-func statementOn[T any](ctx context.Context, p *pool, run func(executor) (T, error)) (none T, _ error) {
-	conn, err := p.second(ctx)
-	switch {
-	case err != nil:
-		return none, err
-	case conn == nil:
-		return run(p.db)
-	}
-	// Close waits for the statement's rows, which are the caller's to close.
-	defer func() { go conn.Close() }()
-	return run(conn)
+	return conn, true, err
 }

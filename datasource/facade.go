@@ -15,17 +15,37 @@ import (
 type routed struct{ *DB }
 
 func (r routed) Begin(ctx context.Context, options sql.TxOptions) (sqlfacade.Tx, error) {
-	tx, err := r.current(ctx, options)
-	switch {
-	case err != nil:
-	case tx == nil:
-		ctx, tx, err = r.begin(ctx, options)
-	default:
-		ctx, tx, err = tx.nest(ctx, options)
+	outer, err := r.current(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	l, err := r.beginForLibrary(ctx, outer, options)
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
+}
+
+func (r routed) Ping(ctx context.Context) error {
+	to, err := r.destination(ctx)
+	if err != nil {
+		return err
+	}
+	return markDown(ctx, to.source.primaryPool().ping(ctx))
+}
+
+// beginForLibrary begins a transaction or, unless outer is nil, a savepoint in that.
+func (db *DB) beginForLibrary(ctx context.Context, outer *transaction, options sql.TxOptions) (_ *libraryTx, err error) {
+	var tx *transaction
+	if outer == nil {
+		ctx, tx, err = db.begin(ctx, options)
+	} else {
+		ctx, tx, err = outer.nest(ctx, options)
 	}
 	if err != nil {
 		return nil, err
 	}
+	ctx = (*pin)(nil).Enter(ctx) // its hooks get a connection of their own
 	if err := txn.Enter(ctx, tx.outcome); err != nil {
 		return nil, tx.finish(ctx, err)
 	}
@@ -47,16 +67,19 @@ type librarySavepoint struct {
 }
 
 func (l *libraryTx) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	result, err := statementIn(ctx, l.tx, l.enter(ctx), query, func(on executor) (sql.Result, error) { return on.ExecContext(ctx, query, args...) })
-	if name, rollback := sqlrun.Savepoint(query); name != "" && err == nil {
-		l.follow(name, rollback)
-	}
-	return result, err
+	return statementOfLibrary(ctx, l, execWork(ctx, query, args))
 }
 
 func (l *libraryTx) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	args = l.tx.pool.forDriver(args)
-	return statementIn(ctx, l.tx, l.enter(ctx), query, func(on executor) (*sql.Rows, error) { return on.QueryContext(ctx, query, args...) })
+	return statementOfLibrary(ctx, l, queryWork(ctx, query, l.tx.pool.forDriver(args)))
+}
+
+func statementOfLibrary[T any](ctx context.Context, l *libraryTx, w work[T]) (T, error) {
+	result, err := statementIn(ctx, l.tx, l.enter(ctx), w)
+	if name, rollback := sqlrun.Savepoint(w.query); name != "" && err == nil {
+		l.follow(name, rollback)
+	}
+	return result, err
 }
 
 // enter returns the Outcome of a statement. What that reads may never be committed, so a

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/native"
 	"github.com/weft/weft/internal/sqlerr"
 )
 
@@ -73,6 +74,9 @@ func (s *session) watch(rows *sql.Rows) {
 func (s *session) closeRows() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.native != nil {
+		s.native.CloseRows()
+	}
 	for _, rows := range s.watched {
 		_ = rows.Close() // lateErrors has their errors
 	}
@@ -97,6 +101,9 @@ func (s *session) lateErrors() (errs []error) {
 func (s *session) refusal(err error) error {
 	if cause := s.aborted.Load(); cause != nil {
 		return fmt.Errorf("%w: %w", ErrRolledBack, *cause)
+	}
+	if errors.Is(err, native.ErrAborted) {
+		return fmt.Errorf("%w: %w", ErrRolledBack, err)
 	}
 	if reply := sqlerr.Of(err); reply.Refused() || reply.Clashed() || reply.ReadOnly() {
 		return err

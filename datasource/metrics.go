@@ -32,7 +32,7 @@ func (db *DB) meter(app *weft.App, named []Source) {
 		}
 	}
 	for _, s := range append(slices.Clone(named), Source{Name: others}) {
-		app.Gauge(weft.Series{Metric: "datasource.connections", Of: s.Name, Case: "in_use"}, sum(s.Name, func(p *pool) int { return p.db.Stats().InUse }))
-		app.Gauge(weft.Series{Metric: "datasource.connections", Of: s.Name, Case: "idle"}, sum(s.Name, func(p *pool) int { return p.db.Stats().Idle }))
+		app.Gauge(weft.Series{Metric: "datasource.connections", Of: s.Name, Case: "in_use"}, sum(s.Name, func(p *pool) int { return p.stats().InUse }))
+		app.Gauge(weft.Series{Metric: "datasource.connections", Of: s.Name, Case: "idle"}, sum(s.Name, func(p *pool) int { return p.stats().Idle }))
 	}
 }

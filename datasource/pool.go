@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/native"
+	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/vary"
@@ -25,6 +27,7 @@ const (
 // probed, since nothing can stand in for a primary.
 type pool struct {
 	db     *sql.DB
+	native native.Pool // or nil
 	logger *slog.Logger
 	ends   *ends
 	down   atomic.Bool
@@ -50,11 +53,29 @@ func (db *DB) newPool(s Source, table *receipt.Table) *pool {
 			p.driver = dialect.SQLite
 		}
 	}
+	p.native, _ = s.DB.Driver().(native.Pool)
+	p.pgx = p.pgx || p.native != nil
 	p.notSQLite.Store(p.pgx)
 	if s.ReplicaOf != "" {
 		db.monitors.Go(ctx, p.monitor)
 	}
 	return p
+}
+
+func (p *pool) stats() sql.DBStats {
+	if p.native != nil {
+		return p.native.Stats()
+	}
+	return p.db.Stats()
+}
+
+// shed follows a primary's refusal to write. See [sqlrun.Shed].
+func (p *pool) shed(ctx context.Context) {
+	if p.native != nil {
+		p.native.Reset()
+	} else {
+		sqlrun.Shed(ctx, p.db)
+	}
 }
 
 // dialect returns zero if it is unknown.

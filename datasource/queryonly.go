@@ -12,17 +12,12 @@ import (
 // accept that option and write all the same. The database itself is asked, since
 // another driver, such as a tracing one, may wrap its own.
 func (s *session) beginQueryOnly(ctx, own context.Context) (err error) {
-	if s.conn == nil {
-		if s.conn, err = s.pool.db.Conn(ctx); err != nil {
-			return err
-		}
-	}
 	var already bool
-	askErr := s.conn.QueryRowContext(ctx, "PRAGMA query_only").Scan(&already)
+	askErr := s.lease.conn.QueryRowContext(ctx, "PRAGMA query_only").Scan(&already)
 	if askErr != nil && (ctx.Err() != nil || sqlerr.Of(askErr).From == dialect.SQLite) {
 		return askErr
 	}
-	switch s.tx, err = s.conn.BeginTx(own, &s.options); {
+	switch s.tx, err = s.lease.conn.BeginTx(own, &s.options); {
 	case err != nil || already:
 	case askErr != nil: // on a connection that works
 		s.pool.notSQLite.Store(true)
@@ -34,7 +29,7 @@ func (s *session) beginQueryOnly(ctx, own context.Context) (err error) {
 }
 
 func (s *session) undoQueryOnly() {
-	if _, err := s.conn.ExecContext(context.Background(), "PRAGMA query_only = OFF"); err != nil {
-		sqlrun.Discard(s.conn)
+	if _, err := s.lease.conn.ExecContext(context.Background(), "PRAGMA query_only = OFF"); err != nil {
+		sqlrun.Discard(s.lease.conn)
 	}
 }

@@ -77,10 +77,14 @@ func (t *transaction) settle(ctx context.Context, fate txn.Fate) txn.Fate {
 type receiptConn struct{ *session }
 
 func (c receiptConn) Exec(ctx context.Context, statement string, args ...any) (n int64, _ error) {
-	err := c.own(ctx, func() error {
+	err := c.own(ctx, func() (err error) {
+		if c.native != nil {
+			n, err = c.native.Exec(ctx, statement, args...)
+			return err
+		}
 		result, err := c.tx.ExecContext(ctx, statement, args...)
 		if err == nil {
-			n, err = result.RowsAffected()
+			n, _ = result.RowsAffected() // some drivers have none for a savepoint
 		}
 		return err
 	})
@@ -88,7 +92,12 @@ func (c receiptConn) Exec(ctx context.Context, statement string, args ...any) (n
 }
 
 func (c receiptConn) Scan(ctx context.Context, query string, args []any, into ...any) error {
-	return c.own(ctx, func() error { return c.tx.QueryRowContext(ctx, query, args...).Scan(into...) })
+	return c.own(ctx, func() error {
+		if c.native != nil {
+			return c.native.Scan(ctx, query, args, into...)
+		}
+		return c.tx.QueryRowContext(ctx, query, args...).Scan(into...)
+	})
 }
 
 // own runs one of weft's statements.

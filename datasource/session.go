@@ -3,13 +3,14 @@ package datasource
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/weft/weft/internal/sqlrun"
+	"github.com/weft/weft/internal/native"
 	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/txn"
 )
@@ -21,13 +22,14 @@ var errNoAnswer = fmt.Errorf("the database has not answered in %v", endTimeout)
 
 // A session is a transaction on the database, which its savepoints share.
 type session struct {
-	tx      *sql.Tx
+	tx      *sql.Tx // or else
+	native  native.Conn
 	source  *source // a replica only if the transaction is read-only
 	pool    *pool
 	options sql.TxOptions
 
-	conn      *sql.Conn // if it had to be taken beforehand
-	queryOnly bool      // conn has been made so
+	lease     lease // if the connection had to be taken beforehand
+	queryOnly bool  // that has been made so
 
 	cancel context.CancelFunc // of the context that tx was begun with
 	unlink func() bool        // that context from the caller's
@@ -77,23 +79,37 @@ func (s *session) begin(ctx, own context.Context) (err error) {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if s.conn, err = s.pool.second(ctx); err != nil {
-		return err
+	if s.pool.native != nil {
+		return s.beginNative(ctx)
 	}
-	switch {
-	case s.options.ReadOnly && !s.pool.notSQLite.Load():
-		return s.beginQueryOnly(ctx, own)
-	case s.conn != nil:
-		s.tx, err = s.conn.BeginTx(own, &s.options)
-	default:
-		s.tx, err = s.pool.db.BeginTx(own, &s.options)
+	mayBeSQLite := s.options.ReadOnly && !s.pool.notSQLite.Load()
+	for range maxStale {
+		switch s.lease, err = s.pool.lease(ctx, mayBeSQLite); {
+		case err != nil:
+			return err
+		case mayBeSQLite:
+			err = s.beginQueryOnly(ctx, own)
+		case s.lease.conn != nil:
+			s.tx, err = s.lease.conn.BeginTx(own, &s.options)
+		default:
+			s.tx, err = s.pool.db.BeginTx(own, &s.options)
+		}
+		if !errors.Is(err, driver.ErrBadConn) {
+			break
+		}
+		stale := s.lease.end(err, false)
+		if s.lease = (lease{}); !stale {
+			break
+		}
 	}
 	return err
 }
 
 // end commits or rolls back, and frees the connection.
 func (s *session) end(commit bool) error {
-	s.unlink()
+	if s.unlink(); s.native != nil {
+		return s.endNative(commit)
+	}
 	if s.pool.pgx { // which gives up when the transaction's context ends
 		timer := time.AfterFunc(endTimeout, s.cancel)
 		err := s.conclude(commit)
@@ -128,11 +144,11 @@ func (s *session) close() {
 	if s.queryOnly {
 		s.undoQueryOnly()
 	}
-	if s.conn != nil {
-		_ = s.conn.Close() // fails only if it is closed already
+	if s.lease.end(nil, false); s.native != nil {
+		s.native.Release()
 	}
 	if s.demoted.Load() {
-		sqlrun.Shed(context.Background(), s.pool.db)
+		s.pool.shed(context.Background())
 	}
 	s.closed.Store(true)
 	s.idle()
@@ -143,8 +159,6 @@ func (s *session) close() {
 func (s *session) control(ctx context.Context, statement string) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), endTimeout)
 	defer cancel()
-	return s.own(ctx, func() error {
-		_, err := s.tx.ExecContext(ctx, statement)
-		return err
-	})
+	_, err := receiptConn{s}.Exec(ctx, statement)
+	return err
 }

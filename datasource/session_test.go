@@ -21,13 +21,14 @@ type silent struct {
 }
 
 func (s silent) Begin(context.Context, sql.TxOptions) (sqlfacade.Tx, error) { return s, nil }
+func (s silent) Ping(context.Context) error                                 { return nil }
 func (s silent) Commit() error                                              { <-s.closed; return nil }
 func (s silent) Rollback() error                                            { <-s.closed; return nil }
 
 func TestEndOfATransactionIsNotAwaitedForEver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := silent{closed: make(chan struct{})}
-		pool := sqlfacade.Open(server)
+		pool := sqlfacade.Open(server, nil)
 		defer pool.Close()
 		defer close(server.closed)
 		db, err := datasource.New(wefttest.New(t), datasource.Source{Name: "main", DB: pool, NoReceipts: true})

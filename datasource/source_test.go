@@ -16,7 +16,7 @@ import (
 
 // These tests run no SQL. Those that do are in the integration module, which has drivers.
 func unused(t *testing.T) *sql.DB {
-	db := sqlfacade.Open(nil)
+	db := sqlfacade.Open(nil, nil)
 	t.Cleanup(func() { db.Close() })
 	return db
 }

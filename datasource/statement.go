@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/internal/native"
 	"github.com/weft/weft/internal/sqlerr"
 	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/txn"
@@ -24,79 +25,109 @@ type executor interface {
 	QueryRowContext(context.Context, string, ...any) *sql.Row
 }
 
-func statement[T any](ctx context.Context, db *DB, query string, run func(executor) (T, error)) (result T, _ error) {
+// A work is a statement, and how to run it on one kind of connection.
+type work[T any] struct {
+	query    string
+	known    sqlrun.Effect // if there is no query
+	onSQL    func(executor) (T, error)
+	onNative func(native.Conn) (T, error)
+}
+
+func (w *work[T]) effect() sqlrun.Effect {
+	if w.query == "" {
+		return w.known
+	}
+	return sqlrun.EffectOf(w.query)
+}
+
+func execWork(ctx context.Context, query string, args []any) work[sql.Result] {
+	return work[sql.Result]{query: query, onSQL: func(on executor) (sql.Result, error) { return on.ExecContext(ctx, query, args...) }}
+}
+
+func queryWork(ctx context.Context, query string, args []any) work[*sql.Rows] {
+	return work[*sql.Rows]{query: query, onSQL: func(on executor) (*sql.Rows, error) { return on.QueryContext(ctx, query, args...) }}
+}
+
+func statement[T any](ctx context.Context, db *DB, w work[T]) (result T, _ error) {
 	to, err := db.destination(ctx)
 	if err != nil {
 		return result, err
 	}
 	if tx := to.transaction(ctx, false); tx != nil {
-		return statementIn(ctx, tx, tx.outcome, query, run)
+		return statementIn(ctx, tx, tx.outcome, w)
 	}
 	primary, effect := to.source.primaryPool(), sqlrun.Reads
 	defer primary.table.Busy(false)()
 	if !to.source.isReplica() && (txn.Watched(ctx) || !primary.resendsSafely()) {
-		effect = sqlrun.EffectOf(query)
+		effect = w.effect()
 	}
 	if effect == sqlrun.Reads {
-		result, err = onPool(ctx, to, func(p *pool) (T, error) { return statementOn(ctx, p, run) })
+		result, err = onPool(ctx, to, func(p *pool) (T, error) { return statementOn(ctx, p, w) })
 	} else {
-		result, err = write(ctx, primary, effect, run)
+		result, err = write(ctx, primary, effect, w)
 	}
 	if !to.source.isReplica() && sqlerr.Of(err).ReadOnly() {
-		sqlrun.Shed(ctx, primary.db)
+		primary.shed(ctx)
 	}
 	return result, markDown(ctx, err)
 }
 
 // write runs a statement that may write and belongs to no transaction, and reports what
 // came of it.
-func write[T any](ctx context.Context, p *pool, effect sqlrun.Effect, run func(executor) (T, error)) (result T, err error) {
+func write[T any](ctx context.Context, p *pool, effect sqlrun.Effect, w work[T]) (result T, err error) {
 	if err := ctx.Err(); err != nil {
 		return result, err
 	}
 	reached := true
-	if p.dialect() == dialect.SQLite {
-		result, err = statementOn(ctx, p, run)
-	} else {
-		for range maxStale {
-			if result, reached, err = sendOnce(ctx, p, effect, run); !errors.Is(err, driver.ErrBadConn) || reached {
-				break
-			}
-		}
-	}
 	switch {
-	case !reached:
+	case w.onNative != nil:
+		result, reached, err = onNative(ctx, p, w)
+	case p.dialect() == dialect.SQLite:
+		result, err = statementOn(ctx, p, w)
+	default:
+		result, reached, err = sendOnce(ctx, p, effect, w.onSQL)
+	}
+	if reached {
+		err = noteOutcome(ctx, effect, result, err)
+	}
+	return result, err
+}
+
+// noteOutcome returns the error for the caller.
+func noteOutcome(ctx context.Context, effect sqlrun.Effect, result any, err error) error {
+	switch {
 	case unanswered(ctx, err):
 		if txn.NoteWriteInDoubt(ctx); sqlerr.Down(err) {
-			err = fmt.Errorf("%w: %w", err, ErrInDoubt)
+			return fmt.Errorf("%w: %w", err, ErrInDoubt)
 		}
 	case wrote(effect, result, err):
 		txn.NoteWrite(ctx, nil)
 	}
-	return result, err
+	return err
 }
 
 // sendOnce takes a connection itself. The pool would send the statement again if its driver
 // called the connection bad, which lib/pq does even after sending. reached is false if the
 // statement has surely had no effect.
-func sendOnce[T any](ctx context.Context, p *pool, effect sqlrun.Effect, run func(executor) (T, error)) (result T, reached bool, _ error) {
-	conn, err := p.second(ctx)
-	if conn == nil && err == nil {
-		conn, err = p.db.Conn(ctx)
-	}
-	if err != nil {
-		return result, false, err
-	}
-	if _, isExec := any(&result).(*sql.Result); isExec {
-		defer conn.Close()
-		if p.dialect() == dialect.MySQL && effect == sqlrun.ChangesRows && ctx.Done() != nil {
-			return sendRevocably(ctx, conn, run)
+func sendOnce[T any](ctx context.Context, p *pool, effect sqlrun.Effect, run func(executor) (T, error)) (result T, reached bool, err error) {
+	_, isExec := any(&result).(*sql.Result)
+	for range maxStale {
+		var l lease
+		if l, err = p.lease(ctx, true); err != nil {
+			return result, false, err
 		}
-	} else {
-		defer func() { go conn.Close() }() // which waits for the rows
+		// A pinned session that has been used may be in a transaction of its own.
+		if isExec && p.dialect() == dialect.MySQL && effect == sqlrun.ChangesRows && ctx.Done() != nil && (l.pin == nil || !l.pin.used) {
+			result, reached, err = sendRevocably(ctx, l.conn, run)
+		} else {
+			result, err = run(l.conn)
+			reached = !p.resendsSafely() || !errors.Is(err, driver.ErrBadConn)
+		}
+		if !l.end(err, !isExec) || reached {
+			break
+		}
 	}
-	result, err = run(conn)
-	return result, !p.resendsSafely() || !errors.Is(err, driver.ErrBadConn), err
+	return result, reached, err
 }
 
 // sendRevocably wraps a statement in a transaction. MySQL goes on with one that its client
@@ -148,38 +179,47 @@ func wrote(effect sqlrun.Effect, result any, err error) bool {
 
 // statementIn runs a statement of the transaction. in is its Outcome, or that of a
 // savepoint which a library has set by itself.
-func statementIn[T any](ctx context.Context, t *transaction, in *txn.Outcome, query string, run func(executor) (T, error)) (none T, _ error) {
+func statementIn[T any](ctx context.Context, t *transaction, in *txn.Outcome, w work[T]) (none T, _ error) {
 	if err := ctx.Err(); err != nil { // first, as usable would wait for rows that it is closing
 		return none, err
 	}
 	if err := txn.Enter(ctx, in); err != nil {
 		return none, err
 	}
-	result, err := send(ctx, t, run)
+	result, err := send(ctx, t, w)
 	if t.options.ReadOnly {
 		return result, err
 	}
 	if t.pool.dialect() != dialect.SQLite { // a server's functions and triggers can write, whatever the statement says
 		in.NoteChange()
 	}
-	if (txn.Watched(ctx) || !in.Changed()) && wrote(sqlrun.EffectOf(query), result, err) {
+	if (txn.Watched(ctx) || !in.Changed()) && wrote(w.effect(), result, err) {
 		txn.NoteWrite(ctx, in)
 	}
 	return result, err
 }
 
-func send[T any](ctx context.Context, t *transaction, run func(executor) (T, error)) (none T, _ error) {
+func send[T any](ctx context.Context, t *transaction, w work[T]) (result T, err error) {
 	t.turn.Lock()
 	defer t.turn.Unlock()
-	if err := t.usable(); err != nil {
-		return none, err
+	switch err := t.usable(); {
+	case err != nil:
+		return result, err
+	case t.native == nil && w.onSQL == nil:
+		return result, errNotNative
+	case t.native != nil && w.onNative == nil:
+		return result, errNotSQL
 	}
 	t.begun.Add(1)
 	defer t.ended.Add(1)
 	for in := t; in.parent != nil; in = in.parent {
 		in.own.Add(1)
 	}
-	result, err := run(t.executor())
+	if t.native != nil {
+		result, err = w.onNative(t.native)
+	} else {
+		result, err = w.onSQL(t.executor())
+	}
 	t.observe(ctx, err)
 	if rows, ok := any(result).(*sql.Rows); ok && err == nil {
 		t.watch(rows)

@@ -48,3 +48,35 @@ func (s *Shop) save(ctx context.Context) error {
 		}
 	}
 }
+
+func TestAWriteOnTheHandleOfSQLNeedsOnlyItsContext(t *testing.T) {
+	w := newWorkspace(t)
+	w.write("shop.go", `package shop
+
+import (
+	"context"
+	"database/sql"
+
+	"`+weftModule+`"
+	"`+weftModule+`/datasource"
+)
+
+type Shop struct {
+	weft shopWeft
+	db   *sql.DB
+}
+
+func (s *Shop) Init(app *weft.App, db *datasource.DB) error { s.db = db.SQL(); return s.weave(app) }
+
+//weft:tx
+func (s *Shop) doOrder(ctx context.Context) error {
+	s.db.ExecContext(ctx, "DELETE FROM carts")
+	s.db.Exec("DELETE FROM carts")
+	return nil
+}
+`)
+	w.useCheckout()
+	if out, err := w.try("go", "tool", "weft", "gen"); err == nil || !strings.Contains(out, "shop.go:21") || strings.Contains(out, "shop.go:20") {
+		t.Errorf("gen ended with %v, and said:\n%s", err, out)
+	}
+}

@@ -77,7 +77,7 @@ func (w *world) deadlock(second way) error {
 }
 
 func TestDeadlockVictimCommitsNothingEvenIfItGoesOn(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		for _, run := range w.ways() {
 			err := w.deadlock(func(statement string) work { return heedless(run(statement)) })
 			w.is(err, datasource.ErrRolledBack)
@@ -87,7 +87,7 @@ func TestDeadlockVictimCommitsNothingEvenIfItGoesOn(t *testing.T) {
 }
 
 func TestNothingCommitsAfterSQLiteHasRolledBack(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		for _, name := range []string{"sqlite", "sqlite3"} {
 			for _, run := range w.ways() {
 				clash := func(how string) work {
@@ -129,7 +129,7 @@ func TestNothingCommitsAfterMySQLHasRolledBack(t *testing.T) {
 }
 
 func TestPostgresCommitAfterAnIgnoredErrorIsARollback(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		for _, name := range []string{"pgx", "postgres"} {
 			err := w.through(name, "")(w.ctx, call(w.Required, w.add(1), heedless(w.add(1))))
 			w.is(err, datasource.ErrRolledBack)
@@ -141,7 +141,7 @@ func TestPostgresCommitAfterAnIgnoredErrorIsARollback(t *testing.T) {
 }
 
 func TestUpdateOfAnOldSnapshotIsAConflict(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		err := w.RepeatableRead(w.ctx, steps(w.at("primary"), do(func() { w.run(w.set("theirs")) }), w.set("mine")))
 		w.is(err, datasource.ErrConflict)
 		equal(w, []weft.Code{weft.CodeOf(err)}, []weft.Code{weft.Conflict})
@@ -149,7 +149,7 @@ func TestUpdateOfAnOldSnapshotIsAConflict(t *testing.T) {
 }
 
 func TestSerializationFailureAtTheCommitIsAConflict(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		count := w.exec("SELECT count(*) FROM notes")
 		err := w.Serializable(w.ctx, steps(count, w.add(1), do(func() { w.run(call(w.Serializable, count, w.add(2))) })))
 		if w.is(err, datasource.ErrConflict); errors.Is(err, datasource.ErrInDoubt) {
@@ -160,7 +160,7 @@ func TestSerializationFailureAtTheCommitIsAConflict(t *testing.T) {
 }
 
 func TestReadOnlyWorksWhereSQLiteBeginsImmediately(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		for _, name := range []string{"sqlite", "sqlite3"} {
 			w.run(call(w.through(name, "&_txlock=immediate"), call(w.ReadOnly, w.at("primary")), ignoring(nil, call(w.ReadOnly, w.add(1)))))
 		}
@@ -179,7 +179,7 @@ func (w wrapper) Open(dsn string) (driver.Conn, error)         { return w.inner.
 func (w wrapper) Driver() driver.Driver                        { return w }
 
 func TestReadOnlyIsEnforcedThroughAWrappedDriver(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		db := servertest.Keep(sql.OpenDB(wrapper{w.primary.Driver(), w.primary.DSN}), nil)(w)
 		w.must(w.db.Add(datasource.Source{Name: "traced", DB: db}))
 		refused := ignoring(nil, call(w.ReadOnly, w.add(1)))
@@ -196,7 +196,7 @@ func TestSerializableReadIsServedThoughAStandbyRefusesIt(t *testing.T) {
 }
 
 func TestConnectionToADemotedPrimaryIsReplaced(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		w.primary.SetMaxOpenConns(1)
 		for id, inside := range []method{w.Never, w.Required} {
 			w.must(w.primary.Demote())
@@ -209,7 +209,7 @@ func TestConnectionToADemotedPrimaryIsReplaced(t *testing.T) {
 
 // A statement may wait for the connection while the one before it ends the transaction.
 func TestNothingCommitsBesideAStatementThatRollsBack(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		for range 20 {
 			w.is(w.Required(w.ctx, func(ctx context.Context) error {
 				var adding sync.WaitGroup
@@ -229,7 +229,7 @@ func TestNothingCommitsBesideAStatementThatRollsBack(t *testing.T) {
 
 // Rows that have lent their bytes cannot be closed, or asked anything while that is tried.
 func TestCancellationAmidRawBytesIsNoHang(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		ctx, cancel := context.WithCancel(w.ctx)
 		defer cancel()
 		w.is(w.Required(ctx, func(ctx context.Context) error {

@@ -34,7 +34,7 @@ func eachGORM(t *testing.T, test func(gormWorld)) {
 	t.Parallel()
 	for name, prepare := range map[string]bool{"plain": false, "PrepareStmt": true} {
 		t.Run(name, func(t *testing.T) {
-			each(t, func(w *world) {
+			eachSQL(t, func(w *world) {
 				g, err := gorm.Open(map[servers.Kind]gorm.Dialector{
 					servers.Postgres: postgres.New(postgres.Config{Conn: w.db}),
 					servers.MySQL:    mysql.New(mysql.Config{Conn: w.db}),

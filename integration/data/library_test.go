@@ -52,7 +52,7 @@ func sqlcLibrary[Params ~struct {
 }
 
 func TestSqlcFollowsRouteAndTransaction(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		if w.server.Kind() == servers.MySQL {
 			w.followsRouteAndTransaction(sqlcLibrary(question.New(w.db)))
 		} else {
@@ -62,7 +62,7 @@ func TestSqlcFollowsRouteAndTransaction(t *testing.T) {
 }
 
 func TestSqlcsPreparedQueriesFollowRouteAndTransaction(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		if w.server.Kind() == servers.MySQL {
 			w.followsRouteAndTransaction(sqlcLibrary(servertest.Keep(question.Prepare(w.ctx, w.db))(w)))
 		} else {
@@ -72,7 +72,7 @@ func TestSqlcsPreparedQueriesFollowRouteAndTransaction(t *testing.T) {
 }
 
 func TestSqlcsWithTxTakesATransactionBegunByHand(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		q := servertest.Keep(question.Prepare(w.ctx, w.db))(w)
 		byHand := func(id int64, end func(*sql.Tx) error) work {
 			return func(ctx context.Context) error {
@@ -91,7 +91,7 @@ func TestSqlcsWithTxTakesATransactionBegunByHand(t *testing.T) {
 }
 
 func TestPreparedStatementGivesWhatAPlainQueryDoes(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		const query = "SELECT id, body, NULL AS absent, 1.5 AS part, 9007199254740993 AS big FROM notes"
 		describe := func(rows *sql.Rows, err error) (all []string) {
 			w.must(err)

@@ -7,18 +7,25 @@ import (
 	"sync/atomic"
 
 	"github.com/weft/weft/datasource"
+	"github.com/weft/weft/pgxsource"
 )
 
 // notes caches rows that are read over each kind of route.
 type notes struct {
 	weft  notesWeft
 	db    *datasource.DB
+	pgx   *pgxsource.DB // is used if it is set
 	loads atomic.Int64
 }
 
 func (n *notes) read(ctx context.Context, id int) (body string, err error) {
 	n.loads.Add(1)
-	err = n.db.QueryRowContext(ctx, fmt.Sprint("SELECT body FROM notes WHERE id = ", id)).Scan(&body)
+	query := fmt.Sprint("SELECT body FROM notes WHERE id = ", id)
+	if n.pgx != nil {
+		err = n.pgx.QueryRow(ctx, query).Scan(&body)
+	} else {
+		err = n.db.QueryRowContext(ctx, query).Scan(&body)
+	}
 	return body, err
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/integration/servers/servertest"
+	"github.com/weft/weft/pgxsource"
 )
 
 // spread counts where six calls on a route go. Each stays where it began.
@@ -34,6 +35,10 @@ func (w *world) spreads(route string, want map[string]int) {
 }
 
 func (w *world) addReplica(name string, db *servers.Database) {
+	if w.pgx != nil {
+		w.must(w.pgx.Add(pgxsource.Source{Name: name, Pool: w.pgxPool(db), ReplicaOf: "primary"}))
+		return
+	}
 	w.must(w.db.Add(datasource.Source{Name: name, DB: db.DB, ReplicaOf: "primary"}))
 }
 
@@ -45,7 +50,7 @@ func (w *world) proxied(name string) *servers.Proxy {
 }
 
 func TestReplicasAreBalancedAsTheyComeAndGo(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		second := w.database("second")
 		w.addReplica("replica", second)
 		w.spreads("replica", map[string]int{"replica": 3, "second": 3})

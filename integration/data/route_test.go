@@ -89,7 +89,7 @@ func TestDetachedWorkKeepsTheRouteButNotTheTransaction(t *testing.T) {
 }
 
 func TestAnEnvelopeKeepsTheRouteButNotTheTransaction(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		var inside context.Context
 		w.is(w.OnOther(w.ctx, call(w.Required, capture(&inside), fail)), errBody)
 		envelope := w.app.Capture(inside)
@@ -107,7 +107,7 @@ func TestAnEnvelopeKeepsTheRouteButNotTheTransaction(t *testing.T) {
 }
 
 func TestRemovedSourceFinishesItsWorkAndRefusesMore(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		added := w.database("added")
 		w.must(w.db.Add(datasource.Source{Name: "added", DB: added.DB}))
 		removed := make(chan error, 1)

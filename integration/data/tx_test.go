@@ -164,7 +164,7 @@ func TestCommitThatTheDatabaseRefusesReachesTheCaller(t *testing.T) {
 }
 
 func TestCommitOnALostConnectionIsInDoubt(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		var log []string
 		proxy := servertest.Proxy(w, w.server.Addr())
 		w.must(w.db.Add(datasource.Source{Name: "far", DB: servertest.Keep(w.other.Via(proxy.Addr()))(w).DB}))
@@ -175,7 +175,7 @@ func TestCommitOnALostConnectionIsInDoubt(t *testing.T) {
 }
 
 func TestSecondConnectionOfAnExhaustedPoolIsAnError(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		w.primary.SetMaxOpenConns(1)
 		w.is(w.Required(w.ctx, call(w.New)), datasource.ErrPoolExhausted)
 
@@ -199,7 +199,7 @@ func TestSecondConnectionOfAnExhaustedPoolIsAnError(t *testing.T) {
 }
 
 func TestHoldersOfEveryConnectionDoNotWaitForEachOther(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		w.primary.SetMaxOpenConns(2)
 		var holding sync.WaitGroup
 		holding.Add(2)

@@ -8,10 +8,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/weft/weft"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/integration/servers/servertest"
+	"github.com/weft/weft/pgxsource"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -35,13 +37,48 @@ type world struct {
 	server servers.Server
 	app    *weft.App
 	db     *datasource.DB
+	pgx    *pgxsource.DB // or nil
 	notes  *notes
 
 	primary, replica, other *servers.Database
 }
 
-// each runs a test on each of the given kinds of database, or on all.
+// each is eachSQL, and on PostgreSQL also runs the test through pgxsource.
 func each(t *testing.T, test func(*world), kinds ...servers.Kind) {
+	eachSQL(t, test, kinds...)
+	if kinds == nil || slices.Contains(kinds, servers.Postgres) {
+		t.Run("pgxsource", func(t *testing.T) { test(onPgx(t)) })
+	}
+}
+
+func onPgx(t *testing.T) *world {
+	w := newWorld(t, shared.Server(t, servers.Postgres))
+	w.replica = w.database("replica")
+	primary, replica, other := w.pgxPool(w.primary), w.pgxPool(w.replica), w.pgxPool(w.other)
+	w.app = wefttest.New(w)
+	var err error
+	w.pgx, err = pgxsource.New(w.app,
+		pgxsource.Source{Name: "primary", Pool: primary},
+		pgxsource.Source{Name: "replica", Pool: replica, ReplicaOf: "primary"},
+		pgxsource.Source{Name: "other", Pool: other})
+	w.must(err)
+	w.db, err = datasource.Of(w.app)
+	w.must(err)
+	w.notes = &notes{db: w.db, pgx: w.pgx}
+	w.must(errors.Join(w.weave(w.app), w.notes.weave(w.app)))
+	return w
+}
+
+func (w *world) pgxPool(db *servers.Database) *pgxpool.Pool {
+	pool := servertest.PgxPool(w, db)
+	w.Cleanup(func() {
+		w.eventually("every pgx connection is given back", func() bool { return pool.Stat().AcquiredConns() == 0 })
+	})
+	return pool
+}
+
+// eachSQL runs a test on each of the given kinds of database, or on all.
+func eachSQL(t *testing.T, test func(*world), kinds ...servers.Kind) {
 	t.Parallel()
 	if kinds == nil {
 		kinds = servers.Kinds()
@@ -207,6 +244,10 @@ func capture(into *context.Context) work {
 
 func (w *world) exec(statement string) work {
 	return func(ctx context.Context) error {
+		if w.pgx != nil {
+			_, err := w.pgx.Exec(ctx, statement)
+			return err
+		}
 		_, err := w.db.ExecContext(ctx, statement)
 		return err
 	}

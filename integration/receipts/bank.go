@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/weft/weft/datasource"
+	"github.com/weft/weft/pgxsource"
 )
 
 // work is what a test has a method do after its own statements.
@@ -18,6 +19,7 @@ type work = func(context.Context) error
 type bank struct {
 	weft bankWeft
 	db   *datasource.DB
+	pgx  *pgxsource.DB // is used if it is set
 }
 
 // A payment is a result. Its balance tells which run made it.
@@ -27,12 +29,26 @@ type payment struct {
 }
 
 func (b *bank) sum(ctx context.Context) (cents int, err error) {
-	err = b.db.QueryRowContext(ctx, "SELECT COALESCE(sum(cents), 0) FROM payments").Scan(&cents)
+	const query = "SELECT COALESCE(sum(cents), 0) FROM payments"
+	if b.pgx != nil {
+		err = b.pgx.QueryRow(ctx, query).Scan(&cents)
+	} else {
+		err = b.db.QueryRowContext(ctx, query).Scan(&cents)
+	}
 	return cents, err
 }
 
+func (b *bank) exec(ctx context.Context, statement string) (err error) {
+	if b.pgx != nil {
+		_, err = b.pgx.Exec(ctx, statement)
+	} else {
+		_, err = b.db.ExecContext(ctx, statement)
+	}
+	return err
+}
+
 func (b *bank) insert(ctx context.Context, ref string, cents int, then work) (payment, error) {
-	if _, err := b.db.ExecContext(ctx, fmt.Sprintf("INSERT INTO payments VALUES ('%s', %d)", ref, cents)); err != nil {
+	if err := b.exec(ctx, fmt.Sprintf("INSERT INTO payments VALUES ('%s', %d)", ref, cents)); err != nil {
 		return payment{}, err
 	}
 	balance, err := b.sum(ctx)

@@ -107,7 +107,7 @@ func TestAFailureBlocksTheRetryOnlyIfItHasWritten(t *testing.T) {
 		n := w.node()
 		guard := must(dedupe.New(n.app, dedupe.Config{Name: "work", Within: time.Hour}))
 		exec := func(statement string) work {
-			return func(ctx context.Context) error { _, _ = n.db.ExecContext(ctx, statement); return nil }
+			return func(ctx context.Context) error { _ = n.exec(ctx, statement); return nil }
 		}
 		inTx := func(body work) work {
 			return func(ctx context.Context) error { _ = tx.Do(ctx, n.db, tx.Options{}, body); return nil }
@@ -204,8 +204,7 @@ func TestSerializableTransactionsWithOtherKeysDoNotConflict(t *testing.T) {
 					return guard.Do(ctx, dedupe.Submission{Key: fmt.Sprint(i)}, func(ctx context.Context) error {
 						claimed.Done()
 						claimed.Wait()
-						_, err := n.db.ExecContext(ctx, "INSERT INTO payments VALUES ('x', 1)")
-						return err
+						return n.exec(ctx, "INSERT INTO payments VALUES ('x', 1)")
 					})
 				})
 				if err != nil {

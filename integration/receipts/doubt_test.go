@@ -78,12 +78,12 @@ func TestADoubtIsSettledWhenTheDatabaseIsBack(t *testing.T) {
 func TestAWriteOutsideATransactionThatGetsNoReplyCountsAsDone(t *testing.T) {
 	each(t, func(w *world) {
 		drivers := []string{w.db.Kind.Driver()}
-		if w.db.Kind == servers.Postgres {
+		if w.db.Kind == servers.Postgres && !w.onPgx {
 			drivers = append(drivers, "postgres") // lib/pq, which has database/sql send it again
 		}
 		for i, driver := range drivers {
-			proxy := servertest.Proxy(w, w.db.Addr)
-			n := w.node(func(s *settings) {
+			proxy, via := w.viaProxy()
+			n := w.node(via, func(s *settings) {
 				s.source.DB = servertest.Keep(sql.Open(driver, strings.Replace(w.db.DSN, w.db.Addr, proxy.Addr(), 1)))(w)
 			})
 			w.seesBalance(n, 250*i)

@@ -99,7 +99,7 @@ func TestAKillAtAnyStepLeavesOnePaymentOneRecordAndNoOldValue(t *testing.T) {
 	t.Parallel()
 	for _, at := range []step{beforeCommit, afterCommit, beforeDelivery, beforeMark} {
 		t.Run(string(at), func(t *testing.T) {
-			each(t, func(w *world) {
+			eachSQL(t, func(w *world) {
 				other := w.node(w.redis())
 				w.seesBalance(other, 0)
 				w.kill(at)
@@ -121,7 +121,7 @@ func TestAKillAtAnyStepLeavesOnePaymentOneRecordAndNoOldValue(t *testing.T) {
 }
 
 func TestARetryRightAfterAKillGetsTheResult(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		other := w.node(w.redis())
 		w.kill(afterCommit) // which leaves the store a running record
 		w.gives(250)(other.Pay(ann, "t1", 250, nil))
@@ -134,7 +134,7 @@ func TestAKillAfterAnInnerCommitBlocksTheRetry(t *testing.T) {
 	t.Parallel()
 	for at, kinds := range map[step][]servers.Kind{afterInner: nil, besideOpen: networked} {
 		t.Run(string(at), func(t *testing.T) {
-			each(t, func(w *world) {
+			eachSQL(t, func(w *world) {
 				other := w.node(w.redis())
 				w.seesBalance(other, 0)
 				w.kill(at)

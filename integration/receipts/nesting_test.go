@@ -42,7 +42,7 @@ func TestATransactionInARollbackHookDoesNotCommitTheResult(t *testing.T) {
 }
 
 func TestAKeyIsClaimedInEachDatabase(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		other := servertest.Database(w, shared.Server(w, w.db.Kind))
 		must(other.Exec("CREATE TABLE payments (token varchar(64), cents int)"))
 		both := func(s *settings) { s.others = []datasource.Source{{Name: "other", DB: other.DB}} }
@@ -107,7 +107,7 @@ func TestAFailureSaysThatItsCallerHasCommittedItsWrite(t *testing.T) {
 }
 
 func TestAFailureIsRecordedAfterAnotherNodeHasDeliveredTheSuccess(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		a, b := w.node(func(s *settings) { s.source.DB.SetMaxOpenConns(1) }), w.node()
 		w.fails(errBody)(a.PayInside(ann, "t1", 250, func(ctx context.Context) error {
 			// With its one connection in use, a cannot renew its receipt.
@@ -129,8 +129,7 @@ func TestAWriteThatLooksLikeAReadHasItsReceipt(t *testing.T) {
 		w.beforeWrite.Store(new(func([]audit.Record) error { return errBody }))
 		n := w.node()
 		w.gives(0)(n.Run(ann, "t1", func(ctx context.Context) error {
-			_, err := n.db.ExecContext(ctx, "SELECT pay(cents) FROM prices")
-			return err
+			return n.exec(ctx, "SELECT pay(cents) FROM prices")
 		}))
 		equal(w, w.count("weft_receipt WHERE owed IS NOT NULL"), 1)
 	}, servers.Postgres)

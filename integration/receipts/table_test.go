@@ -230,7 +230,7 @@ func TestANewerTableFailsStart(t *testing.T) {
 }
 
 func TestStartGivesTheStatementsToAnAccountThatMayNotCreateTheTable(t *testing.T) {
-	each(t, func(w *world) {
+	eachSQL(t, func(w *world) {
 		user, dsn := "u"+w.db.Name, ""
 		w.exec("CREATE USER " + user + " PASSWORD 'p'")
 		w.exec("GRANT SELECT, INSERT ON payments, weft_schema TO " + user)

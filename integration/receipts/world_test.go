@@ -8,16 +8,19 @@ import (
 	"flag"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/integration/servers/servertest"
+	"github.com/weft/weft/pgxsource"
 	"github.com/weft/weft/store/memstore"
 	"github.com/weft/weft/store/redisstore"
 	"github.com/weft/weft/store/sqlstore"
@@ -42,27 +45,42 @@ func TestMain(m *testing.M) {
 // A world is one service's database, which its nodes share.
 type world struct {
 	*testing.T
-	name string
-	db   *servers.Database
+	name  string
+	db    *servers.Database
+	onPgx bool // its nodes use pgxsource
 	// beforeWrite, if set, can fail a batch on its way to the audit table.
 	beforeWrite atomic.Pointer[func([]audit.Record) error]
 }
 
-// each runs a test on each of the given kinds of database, or on all.
+// each is eachSQL, and on PostgreSQL also runs the test through pgxsource.
 func each(t *testing.T, test func(*world), kinds ...servers.Kind) {
+	eachSQL(t, test, kinds...)
+	if kinds == nil || slices.Contains(kinds, servers.Postgres) {
+		t.Run("pgxsource", func(t *testing.T) {
+			w := newWorld(t, servers.Postgres)
+			w.onPgx = true
+			test(w)
+		})
+	}
+}
+
+// eachSQL runs a test on each of the given kinds of database, or on all.
+func eachSQL(t *testing.T, test func(*world), kinds ...servers.Kind) {
 	t.Parallel()
 	if kinds == nil {
 		kinds = servers.Kinds()
 	}
 	for _, kind := range kinds {
-		t.Run(string(kind), func(t *testing.T) {
-			t.Parallel()
-			w := &world{T: t, name: "bank-" + rand.Text(), db: servertest.Database(t, shared.Server(t, kind))}
-			w.exec("CREATE TABLE payments (token varchar(64) NOT NULL, cents int NOT NULL)")
-			w.must(must(sqlstore.NewAudit(sqlstore.Config{DB: w.db.DB, Dialect: kind.Dialect()}, w.name)).SetUp(t.Context()))
-			test(w)
-		})
+		t.Run(string(kind), func(t *testing.T) { test(newWorld(t, kind)) })
 	}
+}
+
+func newWorld(t *testing.T, kind servers.Kind) *world {
+	t.Parallel()
+	w := &world{T: t, name: "bank-" + rand.Text(), db: servertest.Database(t, shared.Server(t, kind))}
+	w.exec("CREATE TABLE payments (token varchar(64) NOT NULL, cents int NOT NULL)")
+	w.must(must(sqlstore.NewAudit(sqlstore.Config{DB: w.db.DB, Dialect: kind.Dialect()}, w.name)).SetUp(t.Context()))
+	return w
 }
 
 // A node is one App.
@@ -76,6 +94,7 @@ type settings struct {
 	name, dir   string
 	store       weft.Option
 	source      datasource.Source
+	pgxPool     *pgxpool.Pool // replaces the source's DB
 	others      []datasource.Source
 	auditPool   *sql.DB
 	dialect     dialect.Dialect
@@ -97,7 +116,12 @@ func newNode(s settings) (n node, err error) {
 	if n.app, err = weft.New(s.name, s.store, weft.WithLogger(s.logger), weft.WithMetrics(), audit.Use(audit.Config{Dir: s.dir, Sink: sink})); err != nil {
 		return n, err
 	}
-	n.db, n.trail = must(datasource.New(n.app, append([]datasource.Source{s.source}, s.others...)...)), must(audit.Of(n.app))
+	if s.pgxPool != nil {
+		n.pgx = must(pgxsource.New(n.app, pgxsource.Source{Name: s.source.Name, Pool: s.pgxPool, NoReceipts: s.source.NoReceipts}))
+	} else {
+		must(datasource.New(n.app, append([]datasource.Source{s.source}, s.others...)...))
+	}
+	n.db, n.trail = must(datasource.Of(n.app)), must(audit.Of(n.app))
 	return n, errors.Join(n.weave(n.app), n.app.Start(context.Background()))
 }
 
@@ -113,6 +137,9 @@ func (w *world) settings(changes ...func(*settings)) settings {
 			}
 			return nil
 		},
+	}
+	if w.onPgx {
+		s.pgxPool = servertest.PgxPool(w, w.db)
 	}
 	for _, change := range changes {
 		change(&s)
@@ -139,7 +166,12 @@ func (w *world) redis() func(*settings) { return onRedis(shared.Redis(w).URL()) 
 // viaProxy returns a proxy for the database, and the change that makes a node's datasource use it.
 func (w *world) viaProxy() (*servers.Proxy, func(*settings)) {
 	proxy := servertest.Proxy(w, w.db.Addr)
-	return proxy, func(s *settings) { s.source.DB = servertest.Keep(w.db.Via(proxy.Addr()))(w).DB }
+	return proxy, func(s *settings) {
+		db := servertest.Keep(w.db.Via(proxy.Addr()))(w)
+		if s.source.DB = db.DB; w.onPgx {
+			s.pgxPool = servertest.PgxPool(w, db)
+		}
+	}
 }
 
 func (w *world) exec(statement string) {

@@ -12,8 +12,29 @@ var errNoContext = errors.New("sqlfacade: called without a context")
 
 type conn struct {
 	backend Backend
+	session Session // or nil
 	tx      Tx
 }
+
+func (c *conn) enter(ctx context.Context) context.Context {
+	if c.session == nil || c.tx != nil {
+		return ctx
+	}
+	return c.session.Enter(ctx)
+}
+
+// IsValid is how database/sql says that it has the connection back.
+func (c *conn) IsValid() bool {
+	if c.session != nil {
+		c.session.Release()
+	}
+	return true
+}
+
+func (c *conn) Ping(ctx context.Context) error { return final(c.backend.Ping(ctx)) }
+
+// ResetSession lets database/sql keep the connection after it has rolled back for a context.
+func (*conn) ResetSession(context.Context) error { return nil }
 
 func (c *conn) runner() Runner {
 	if c.tx != nil {
@@ -23,12 +44,12 @@ func (c *conn) runner() Runner {
 }
 
 func (c *conn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	result, err := c.runner().ExecContext(ctx, query, unwrap(args)...)
+	result, err := c.runner().ExecContext(c.enter(ctx), query, unwrap(args)...)
 	return result, final(err)
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	inner, err := c.runner().QueryContext(ctx, query, unwrap(args)...) //nolint:rowserrcheck,sqlclosecheck // rows does both
+	inner, err := c.runner().QueryContext(c.enter(ctx), query, unwrap(args)...) //nolint:rowserrcheck,sqlclosecheck // rows does both
 	if err != nil {
 		return nil, final(err)
 	}
@@ -53,7 +74,7 @@ func unwrap(named []driver.NamedValue) []any {
 }
 
 func (c *conn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	tx, err := c.backend.Begin(ctx, sql.TxOptions{Isolation: sql.IsolationLevel(options.Isolation), ReadOnly: options.ReadOnly})
+	tx, err := c.backend.Begin(c.enter(ctx), sql.TxOptions{Isolation: sql.IsolationLevel(options.Isolation), ReadOnly: options.ReadOnly})
 	if err != nil {
 		return nil, final(err)
 	}
@@ -73,7 +94,7 @@ func (c *conn) takeTx() Tx {
 
 func (c *conn) Prepare(query string) (driver.Stmt, error) { return stmt{c, query}, nil }
 func (*conn) Begin() (driver.Tx, error)                   { return nil, errNoContext }
-func (*conn) Close() error                                { return nil }
+func (c *conn) Close() error                              { c.IsValid(); return nil }
 
 type stmt struct {
 	conn  *conn

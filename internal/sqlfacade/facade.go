@@ -22,6 +22,15 @@ type Runner interface {
 type Backend interface {
 	Runner
 	Begin(context.Context, sql.TxOptions) (Tx, error)
+	Ping(context.Context) error
+}
+
+// A Session is what the statements of one sql.Conn share.
+type Session interface {
+	// Enter returns the context in which the Backend gets a statement.
+	Enter(context.Context) context.Context
+	// Release is called each time that the connection goes back to the facade's pool.
+	Release()
 }
 
 // A Tx is a Backend's transaction.
@@ -30,9 +39,9 @@ type Tx interface {
 	driver.Tx
 }
 
-// Open returns the facade of a Backend.
-func Open(backend Backend) *sql.DB {
-	db := sql.OpenDB(connector{backend: backend})
+// Open returns the facade of a Backend. newSession may be nil.
+func Open(backend Backend, newSession func() Session) *sql.DB {
+	db := sql.OpenDB(connector{backend: backend, newSession: newSession})
 	db.SetMaxIdleConns(64) // they cost next to nothing, and keep their statements
 	return db
 }
@@ -46,15 +55,19 @@ func FailedRow(err error) *sql.Row {
 }
 
 type connector struct {
-	backend Backend
-	err     error
+	backend    Backend
+	newSession func() Session
+	err        error
 }
 
 func (c connector) Connect(context.Context) (driver.Conn, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return &conn{backend: c.backend}, nil
+	if c.newSession == nil {
+		return &conn{backend: c.backend}, nil
+	}
+	return &conn{backend: c.backend, session: c.newSession()}, nil
 }
 
 func (c connector) Driver() driver.Driver { return c }

@@ -1,18 +1,24 @@
 package vet
 
 import (
+	"bytes"
 	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/weft/weft/internal/directive"
+	"github.com/weft/weft/internal/load"
 	"github.com/weft/weft/internal/sqlrun"
 )
 
@@ -104,6 +110,7 @@ func (t *transactional) has(pos token.Pos) bool {
 
 // poolWrites reports each statement that may write, and that runs on a pool itself.
 func poolWrites(pass *analysis.Pass) {
+	followsContext := sync.OnceValue(func() bool { return callsSQL(filepath.Dir(pass.Fset.Position(pass.Files[0].Package).Filename)) })
 	for call := range userNodes[*ast.CallExpr](pass) {
 		fn, _ := typeutil.Callee(pass.TypesInfo, call).(*types.Func)
 		if fn == nil || !poolMethod.MatchString(fn.FullName()) || slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
@@ -112,6 +119,33 @@ func poolWrites(pass *analysis.Pass) {
 		}) {
 			continue
 		}
-		pass.ReportRangef(call, "%s runs on a pool of its own, so //weft:tx would not roll it back; run it on the DB of datasource.New", types.ExprString(call.Fun))
+		if !strings.Contains(fn.FullName(), "pgx") && followsContext() {
+			if len(call.Args) == 0 || !isNamed(pass.TypesInfo.TypeOf(call.Args[0]), "context", "Context") {
+				pass.ReportRangef(call, "%s has no context, so //weft:tx would not roll it back; use the method that takes one", types.ExprString(call.Fun))
+			}
+			continue
+		}
+		pass.ReportRangef(call, "%s runs on a pool of its own, so //weft:tx would not roll it back; run it on the DB of datasource.New or pgxsource.New", types.ExprString(call.Fun))
 	}
 }
+
+// callsSQL reports whether the directory's module seems to call (*datasource.DB).SQL. Its result
+// cannot be told from a pool by its type, and may be passed down from any package.
+func callsSQL(dir string) (found bool) {
+	root, _, _ := load.Locate(dir) // the package has been loaded from there
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, _ error) error {
+		switch name := filepath.Base(path); {
+		case entry != nil && entry.IsDir() && path != root && (name == "vendor" || name == "node_modules" || name[0] == '.'):
+			return fs.SkipDir
+		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
+			src, _ := os.ReadFile(path)
+			if found = bytes.Contains(src, []byte(datasourcePackage)) && sqlMethod.Match(src); found {
+				return fs.SkipAll
+			}
+		}
+		return nil
+	})
+	return found
+}
+
+var sqlMethod = regexp.MustCompile(`\.SQL\(\)|datasource\.DB\)\.SQL\b`)

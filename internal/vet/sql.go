@@ -20,9 +20,9 @@ const (
 func DroppedDB(pass *analysis.Pass) {
 	for call, stack := range userNodes[*ast.CallExpr](pass) {
 		callee := typeutil.StaticCallee(pass.TypesInfo, call)
-		if callee != nil && callee.FullName() == datasourcePackage+".New" && discards(stack[len(stack)-1], call) {
-			pass.ReportRangef(call, "the DB of datasource.New is dropped, and SQL that runs on the pool itself is in no transaction and on no route; "+
-				"run your SQL on that DB (in GORM, as the dialector's Conn)")
+		if callee != nil && (callee.FullName() == datasourcePackage+".New" || callee.FullName() == weftModule+"/pgxsource.New") && discards(stack[len(stack)-1], call) {
+			pass.ReportRangef(call, "the DB of %s.New is dropped, and SQL that runs on the pool itself is in no transaction and on no route; "+
+				"run your SQL on that DB (in GORM, as the dialector's Conn)", callee.Pkg().Name())
 		}
 	}
 }

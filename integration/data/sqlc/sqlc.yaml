@@ -15,3 +15,8 @@ sql:
     queries: dollar.sql
     gen:
       go: { package: plain, out: plain }
+  - engine: postgresql
+    schema: schema.sql
+    queries: [dollar.sql, native.sql]
+    gen:
+      go: { package: native, out: native, sql_package: pgx/v5, emit_interface: true }
