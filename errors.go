@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // A Code classifies an error by what its receiver should do about it. A Code
@@ -42,6 +43,31 @@ type Error struct {
 	Message string
 	// Cause, if any, is for logs and errors.Is only.
 	Cause error
+	// Fields are the inputs at fault, which clients are shown.
+	Fields []FieldError
+	// RetryAfter, if it is positive, is how long a client should wait before it tries again.
+	RetryAfter time.Duration
+}
+
+// A FieldError says what is wrong with one input.
+type FieldError struct {
+	// Field is spelt as the client does, such as items[2].name. It is empty for the input as a whole.
+	Field string `json:"field"`
+	// Message is a whole sentence, such as "name is missing".
+	Message string `json:"message"`
+}
+
+// BadField returns an [Invalid] error about one input. Join several with [errors.Join].
+func BadField(field, message string) error {
+	return &Error{Code: Invalid, Message: message, Fields: []FieldError{{field, message}}}
+}
+
+// RetryAfter returns that of the outermost [*Error] in err's tree, or 0.
+func RetryAfter(err error) time.Duration {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.RetryAfter
+	}
+	return 0
 }
 
 // Errorf returns an [*Error] with the formatted message, which clients may see.

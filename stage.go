@@ -3,7 +3,7 @@ package weft
 import "fmt"
 
 // A Stage places advice in a chain: lower stages run further out. The named
-// stages are 100 apart, so StageTx-10 is just outside the transaction.
+// stages are at least 20 apart, so StageTx-10 is just outside the transaction.
 type Stage int
 
 // The stages, outermost first. So a cache hit has passed its guards, a denial
@@ -21,8 +21,14 @@ const (
 	StageTx
 )
 
-// String names the nearest named stage and the distance from it, as in "tx-10".
+// StageValidate follows auth, and comes before a limit counts the call.
+const StageValidate = StageAuth + 50
+
+// String names the stage, or the nearest multiple of 100 and the distance from it, as in "tx-10".
 func (s Stage) String() string {
+	if s == StageValidate {
+		return "validate"
+	}
 	names := [...]string{"launch", "observe", "auth", "limit", "dedupe", "scope", "cache", "lock", "datasource", "tx"}
 	nearest := min(max((s+50)/100*100, StageLaunch), StageTx)
 	name := names[nearest/100-1]

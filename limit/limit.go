@@ -95,8 +95,12 @@ func (e *ExceededError) Error() string {
 	return fmt.Sprintf("too many requests: the limit is %d per %v; retry in %v", e.Count, e.Per, e.RetryAfter.Round(time.Millisecond))
 }
 
-// Unwrap returns [ErrExceeded].
-func (*ExceededError) Unwrap() error { return ErrExceeded }
+// Unwrap returns an error that is [ErrExceeded], and has the time for [weft.RetryAfter].
+func (e *ExceededError) Unwrap() error {
+	exceeded := *ErrExceeded.(*weft.Error) //nolint:errorlint // it is declared above
+	exceeded.RetryAfter = e.RetryAfter
+	return &exceeded
+}
 
 var errNoAddress = errors.New("limit: by=ip, and the caller has no address; serve the request through package web, or set Caller.Addr")
 

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft/dedupe"
+	"github.com/weft/weft/internal/httpx"
 )
 
 // A stored response, in format 1, is this line with its status, then its headers
@@ -22,7 +23,7 @@ import (
 const recordingLine = "1 %d\n"
 
 // unrecorded are the headers that belong to one exchange.
-var unrecorded = []string{requestIDHeader, "Ratelimit", "Ratelimit-Policy", "Retry-After", "Date", "Connection", "Transfer-Encoding", "Trailer"}
+var unrecorded = []string{httpx.RequestIDHeader, "Ratelimit", "Ratelimit-Policy", "Retry-After", "Date", "Connection", "Transfer-Encoding", "Trailer"}
 
 // A recording keeps a response for replay.
 type recording struct {

@@ -61,7 +61,7 @@ func parseHosts(patterns []string) (h hosts, errs error) {
 	for _, pattern := range patterns {
 		host := canonicalHost(strings.Trim(pattern, " []"))
 		name := strings.TrimPrefix(host, "*.")
-		if _, err := netip.ParseAddr(host); err != nil && (name == "" || name[0] == '.' || strings.ContainsFunc(name, notPlain)) {
+		if _, err := netip.ParseAddr(host); err != nil && (name == "" || name[0] == '.' || strings.ContainsFunc(name, httpx.NotPlain)) {
 			errs = errors.Join(errs, fmt.Errorf("%q is not a host; give one such as example.com or *.example.com, in ASCII and without scheme or port", pattern))
 		}
 		h = append(h, strings.TrimPrefix(host, "*"))

@@ -16,6 +16,8 @@ type Problem struct {
 	Login     bool   // it is a 401 that refuses an attempt to log in
 	Field     string // the input at fault, if that is known
 	RequestID string
+	// Fields are all the inputs at fault. Field is the first, and Message joins their messages.
+	Fields []weft.FieldError
 }
 
 // A Renderer gives responses their shape.
@@ -64,12 +66,13 @@ func (ProblemJSON) Success(w http.ResponseWriter, status int, _ string, data any
 // Failure implements [Renderer].
 func (ProblemJSON) Failure(w http.ResponseWriter, p Problem) {
 	_ = httpx.WriteJSON(w, p.Status, "application/problem+json", struct { // always encodes
-		Type      string    `json:"type"`
-		Title     string    `json:"title,omitempty"`
-		Status    int       `json:"status"`
-		Detail    string    `json:"detail"`
-		Code      weft.Code `json:"code"`
-		Field     string    `json:"field,omitempty"`
-		RequestID string    `json:"requestId,omitempty"`
-	}{"about:blank", http.StatusText(p.Status), p.Status, p.Message, p.Code, p.Field, p.RequestID})
+		Type      string            `json:"type"`
+		Title     string            `json:"title,omitempty"`
+		Status    int               `json:"status"`
+		Detail    string            `json:"detail"`
+		Code      weft.Code         `json:"code"`
+		Field     string            `json:"field,omitempty"`
+		Fields    []weft.FieldError `json:"fields,omitempty"`
+		RequestID string            `json:"requestId,omitempty"`
+	}{"about:blank", http.StatusText(p.Status), p.Status, p.Message, p.Code, p.Field, p.Fields, p.RequestID})
 }

@@ -35,7 +35,7 @@ func Respond[T any](w http.ResponseWriter, r *http.Request, status int, result T
 	if render == nil {
 		render = Envelope{}.Success
 	}
-	if err := render(w, status, policy.Translate(message), data); err != nil {
+	if err := render(w, status, policy.Languages.Answering(w, r).Translate(message), data); err != nil {
 		Fail(w, r, fmt.Errorf("web: rendering %T: %v", result, err)) //nolint:errorlint // a fault, whatever code err has
 	}
 }

@@ -44,7 +44,7 @@ func (RuoYi) Failure(w http.ResponseWriter, p Problem) {
 	case p.Status == http.StatusUnauthorized, p.Generic && (p.Status == http.StatusForbidden || p.Status == http.StatusNotFound):
 		code = p.Status
 	}
-	body := httpx.ProblemEnvelope{Code: code, Msg: p.Message, Field: p.Field, RequestID: p.RequestID}
+	body := httpx.ProblemEnvelope{Code: code, Msg: p.Message, Field: p.Field, Fields: p.Fields, RequestID: p.RequestID}
 	_ = httpx.WriteJSON(w, http.StatusOK, httpx.TypeJSON, body) // always encodes
 }
 

@@ -23,7 +23,7 @@ func (e *Edge) serve(next http.Handler, w http.ResponseWriter, outer *http.Reque
 	caller := e.callerOf(outer)
 	r := outer.WithContext(weft.WithCaller(x, caller))
 	h := w.Header()
-	h.Set(requestIDHeader, caller.RequestID)
+	h.Set(httpx.RequestIDHeader, caller.RequestID)
 	_, encoded := h["Content-Encoding"]
 
 	defer func() {

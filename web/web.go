@@ -55,6 +55,9 @@ type Config struct {
 	// Messages replaces messages, built in or your own, by their English text. One
 	// that holds values goes by its format, such as "no user %d". See [Chinese].
 	Messages map[string]string
+	// Languages has more sets of messages, by their language's tag, such as "zh". A request
+	// gets the one that its Accept-Language prefers, and else Messages. Nil is English.
+	Languages map[string]map[string]string
 	// MapError gives a code to errors of your own types, as [weft.Wrap] does. It
 	// returns nil for the rest.
 	MapError func(error) error
@@ -79,7 +82,7 @@ type Config struct {
 type Edge struct {
 	policy  httpx.Policy
 	budget  httpx.Budget
-	proxies proxies
+	proxies httpx.Proxies
 	observe func(*http.Request, Outcome)
 	filters []Middleware // outermost first
 }
@@ -90,14 +93,18 @@ var challenge = regexp.MustCompile(`^[\w.+-]+(?:[ ,]\PC*)?$`)
 func New(app *weft.App, c Config) (*Edge, error) {
 	e := &Edge{observe: c.Observe, budget: httpx.Budget{Limit: c.MaxBufferedBytes}, policy: httpx.Policy{
 		MaxBodyBytes: c.MaxBodyBytes, MaxUploadBytes: c.MaxUploadBytes, Challenge: c.Challenge,
-		Logger: app.Logger(), Translator: httpx.NewTranslator(c.Messages), MapError: c.MapError,
+		Logger: app.Logger(), MapError: c.MapError,
 	}}
 	if r := c.Renderer; r != nil {
 		e.policy.Success = r.Success
 		e.policy.Failure = func(w http.ResponseWriter, p *httpx.Problem) { r.Failure(w, Problem(*p)) }
 	}
-	var errs error
-	e.proxies, errs = parseProxies(c.TrustedProxies, c.ProxyHeader)
+	var errs, languageErr error
+	e.proxies, errs = httpx.ParseProxies(c.TrustedProxies, c.ProxyHeader)
+	e.policy.Languages, languageErr = httpx.NewLanguages(c.Messages, c.Languages)
+	if errs = errors.Join(errs, languageErr); errs != nil {
+		errs = fmt.Errorf("web: %w", errs)
+	}
 	if min(c.MaxBodyBytes, c.MaxBufferedBytes, c.MaxUploadBytes) < 0 || max(c.MaxBodyBytes, c.MaxBufferedBytes, c.MaxUploadBytes) > 1<<50 {
 		errs = errors.Join(errs, errors.New("web: MaxBodyBytes, MaxBufferedBytes or MaxUploadBytes is out of range; give a number of bytes up to 1<<50, or 0 for the default"))
 	}

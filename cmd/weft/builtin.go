@@ -21,6 +21,7 @@ import (
 	_ "github.com/weft/weft/scope"
 	_ "github.com/weft/weft/store/memstore"
 	_ "github.com/weft/weft/tx"
+	_ "github.com/weft/weft/validate"
 	_ "github.com/weft/weft/wefttest"
 )
 
@@ -28,7 +29,7 @@ const weftPath = "github.com/weft/weft"
 
 // builtins returns the aspect packages that a directive can name without an import.
 func builtins() (paths []string) {
-	for _, name := range []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "schedule", "scope", "tx"} {
+	for _, name := range []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "schedule", "scope", "tx", "validate"} {
 		paths = append(paths, weftPath+"/"+name)
 	}
 	return paths

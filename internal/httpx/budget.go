@@ -23,7 +23,7 @@ const (
 )
 
 // ErrBusy refuses a request for whose body there is no memory.
-var ErrBusy error = &weft.Error{Code: weft.Unavailable, Message: MsgBusy, Cause: errors.New("request bodies fill web.Config.MaxBufferedBytes")}
+var ErrBusy error = &weft.Error{Code: weft.Unavailable, Message: MsgBusy, RetryAfter: time.Second, Cause: errors.New("request bodies fill web.Config.MaxBufferedBytes")}
 
 // A Budget bounds the bytes of request bodies that are in memory at once. A request takes
 // them as its body arrives, so one that only declares a length takes none. The zero Budget

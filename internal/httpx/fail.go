@@ -14,7 +14,8 @@ import (
 // records it for outer layers. A response that has begun gets nothing more.
 func Fail(w http.ResponseWriter, r *http.Request, err error) {
 	ctx, policy := r.Context(), PolicyOf(r)
-	problem := policy.describe(err)
+	mapped := Map(policy.MapError, err)
+	problem := ProblemOf(mapped, policy.Languages.Answering(w, r))
 	problem.RequestID = weft.RequestID(ctx)
 	late := false
 	if x := From(ctx); x != nil {
@@ -48,11 +49,10 @@ func Fail(w http.ResponseWriter, r *http.Request, err error) {
 		problem.Login = !problem.Generic && isLogin(r)
 	}
 	if e, ok := errors.AsType[*limit.ExceededError](err); ok && problem.Code == weft.RateLimited {
-		h.Set("Retry-After", strconv.FormatInt(seconds(e.RetryAfter), 10))
 		AddRateLimit(h, e.Rule, e.Count, e.Per, limit.Decision{Reset: e.RetryAfter})
 	}
-	if errors.Is(err, ErrBusy) {
-		h.Set("Retry-After", "1")
+	if after := weft.RetryAfter(mapped); after > 0 {
+		h.Set("Retry-After", strconv.FormatInt(seconds(after), 10))
 	}
 	if policy.Failure != nil {
 		policy.Failure(w, problem)
@@ -68,13 +68,14 @@ func isLogin(r *http.Request) bool {
 
 // A ProblemEnvelope is a Problem as {code,msg}.
 type ProblemEnvelope struct {
-	Code      int    `json:"code"`
-	Msg       string `json:"msg"`
-	Field     string `json:"field,omitempty"`
-	RequestID string `json:"requestId,omitempty"`
+	Code      int               `json:"code"`
+	Msg       string            `json:"msg"`
+	Field     string            `json:"field,omitempty"`
+	Fields    []weft.FieldError `json:"fields,omitempty"`
+	RequestID string            `json:"requestId,omitempty"`
 }
 
 // WriteProblem is the default rendering of an error.
 func WriteProblem(w http.ResponseWriter, p *Problem) {
-	_ = WriteJSON(w, p.Status, TypeJSON, ProblemEnvelope{p.Status, p.Message, p.Field, p.RequestID}) // always encodes
+	_ = WriteJSON(w, p.Status, TypeJSON, ProblemEnvelope{p.Status, p.Message, p.Field, p.Fields, p.RequestID}) // always encodes
 }

@@ -104,6 +104,9 @@ func Chinese() map[string]string {
 		"the service has not started": "服务尚未启动",
 		"the database is busy":        "数据库繁忙，请稍后再试",
 
+		"%s is missing":                "缺少 %s",
+		"%s does not meet the rule %s": "%s 不符合规则 %s",
+
 		"others are changing the same data; try again": "数据正被他人修改，请重试",
 
 		"the key of this submission is empty":                   "提交标识不能为空",

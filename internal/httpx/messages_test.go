@@ -20,7 +20,7 @@ func TestEveryPackagesMessagesAreTranslatedWithTheirBlanks(t *testing.T) {
 	blanks := regexp.MustCompile(`\{\w+\}|` + verb.String())
 	for message, where := range messages {
 		if got := chinese[message]; got == "" || !slices.Equal(blanks.FindAllString(got, -1), blanks.FindAllString(message, -1)) {
-			t.Errorf("%s: %q is translated as %q; mend Chinese in internal/httpx/messages.go", where, message, got)
+			t.Errorf("%s: %q is translated as %q; fix Chinese in internal/httpx/messages.go", where, message, got)
 		}
 	}
 	for message := range chinese {
@@ -39,7 +39,7 @@ func builtInMessages(t *testing.T) map[string]string {
 			return err
 		}
 		_, noModule := os.Stat(filepath.Join(dir, "go.mod"))
-		if name := entry.Name(); dir != root && (noModule == nil || name[0] == '.' || name == "testdata" || strings.HasSuffix(name, "test")) {
+		if name := entry.Name(); dir != root && (noModule == nil || name[0] == '.' || name == "testdata" || name == "fixture" || strings.HasSuffix(name, "test")) {
 			return filepath.SkipDir
 		}
 		if dir == filepath.Join(root, "console") { // it answers operators itself, and its pages are in English
@@ -70,7 +70,7 @@ func messagesOf(t *testing.T, dir string) (messages []string) {
 		switch n := node.(type) {
 		case *ast.ValueSpec:
 			for i, value := range n.Values {
-				if constants[n.Names[i].Name] = value; strings.HasPrefix(n.Names[i].Name, "Msg") {
+				if constants[n.Names[i].Name] = value; strings.HasPrefix(n.Names[i].Name, "Msg") || strings.HasPrefix(n.Names[i].Name, "msg") {
 					say(nil, value)
 				}
 			}

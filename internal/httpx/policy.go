@@ -15,7 +15,7 @@ const (
 
 // A Policy is a stack's settings. The zero Policy has the defaults.
 type Policy struct {
-	Translator
+	Languages Languages
 
 	MaxBodyBytes   int64  // of a body that is held in memory
 	MaxUploadBytes int64  // of a body that is spooled

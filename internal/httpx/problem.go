@@ -20,6 +20,7 @@ type Problem struct {
 	Login     bool
 	Field     string
 	RequestID string
+	Fields    []weft.FieldError
 }
 
 // A Refusal is an error that says more than a [weft.Error] can.
@@ -51,64 +52,108 @@ func (e *Refusal) fill(message string) string {
 	return strings.NewReplacer("{field}", e.field(), "{limit}", strconv.FormatInt(e.Limit, 10)).Replace(message)
 }
 
-// field is the client's own text, and RuoYi's client shows messages as HTML.
-func (e *Refusal) field() string {
+func (e *Refusal) field() string { return plainField(e.Field) }
+
+// plainField takes the client's own text, and RuoYi's client shows messages as HTML.
+func plainField(field string) string {
 	const maxField = 200
 	return strings.Map(func(r rune) rune {
 		if r < ' ' || strings.ContainsRune(`<>&"'`, r) {
 			return '?'
 		}
 		return r
-	}, strings.ToValidUTF8(e.Field[:min(len(e.Field), maxField)], ""))
+	}, strings.ToValidUTF8(field[:min(len(field), maxField)], ""))
 }
 
-// describe is the one mapping of errors. The outermost code decides, and only
-// the message that goes with that code is shown.
-func (p *Policy) describe(err error) *Problem {
-	if p.MapError != nil {
-		if mapped := p.MapError(err); mapped != nil {
+// Map applies the setting MapError, which may be nil.
+func Map(mapError func(error) error, err error) error {
+	if mapError != nil {
+		if mapped := mapError(err); mapped != nil {
 			err = mapped
 		}
 	}
 	if tooLong, ok := errors.AsType[*http.MaxBytesError](err); ok && weft.CodeOf(err) == weft.Internal {
-		err = TooLarge(tooLong.Limit)
+		return TooLarge(tooLong.Limit)
 	}
+	return err
+}
+
+// ProblemOf is the one mapping of errors. The outermost code decides, and only
+// the message that goes with that code is shown.
+func ProblemOf(err error, t *Translator) *Problem {
 	code := weft.CodeOf(err)
 	answer, known := answers[code]
 	if !known { // an unknown code, or none, is a fault too
-		return &Problem{Status: http.StatusInternalServerError, Code: weft.Internal, Message: p.Translate(MsgInternal), Generic: true}
+		return &Problem{Status: http.StatusInternalServerError, Code: weft.Internal, Message: t.Translate(MsgInternal), Generic: true}
 	}
 	status, message := answer.status, answer.message
-	problem := &Problem{Status: status, Code: code, Message: p.Translate(message), Generic: true}
-	switch e := outermost(err).(type) { //nolint:errorlint // outermost has unwrapped it
+	problem := &Problem{Status: status, Code: code, Message: t.Translate(message), Generic: true}
+	all := outermost(nil, err)
+	switch e := cmp.Or(all...).(type) { //nolint:errorlint // outermost has unwrapped it
 	case *Refusal:
-		problem.Status, problem.Message, problem.Field = cmp.Or(e.Status, status), e.fill(p.Translate(e.Message)), e.field()
+		problem.Status, problem.Message = cmp.Or(e.Status, status), e.fill(t.Translate(e.Message))
 		problem.Generic = e.Message == message
 	case *weft.Error:
 		text := cmp.Or(e.Message, message)
-		problem.Message, problem.Generic = p.Translate(text), text == message
+		problem.Message, problem.Generic = t.Translate(text), text == message
 		if e.Is(dedupe.ErrKeyReused) {
 			problem.Status = http.StatusUnprocessableEntity
 		}
 	}
+	for _, e := range all {
+		if weft.CodeOf(e) == code {
+			problem.addFields(e, t)
+		}
+	}
+	problem.summarize()
 	return problem
 }
 
-// outermost returns the first error in err's tree that has a code.
-func outermost(err error) error {
-	switch e := err.(type) { //nolint:errorlint // this is the walk
-	case *Refusal, *weft.Error, weft.Code:
-		return err
-	case interface{ Unwrap() error }:
-		return outermost(e.Unwrap())
-	case interface{ Unwrap() []error }:
-		for _, inner := range e.Unwrap() {
-			if found := outermost(inner); found != nil {
-				return found
-			}
+func (p *Problem) addFields(err error, t *Translator) {
+	const maxFields = 100
+	switch e := err.(type) { //nolint:errorlint // outermost has unwrapped it
+	case *Refusal:
+		if e.Field != "" && len(p.Fields) < maxFields {
+			p.Fields = append(p.Fields, weft.FieldError{Field: e.field(), Message: e.fill(t.Translate(e.Message))})
+		}
+	case *weft.Error:
+		for _, f := range e.Fields[:min(len(e.Fields), maxFields-len(p.Fields))] {
+			plain := plainField(f.Field)
+			p.Fields = append(p.Fields, weft.FieldError{Field: plain, Message: t.Translate(strings.ReplaceAll(f.Message, f.Field, plain))})
 		}
 	}
-	return nil
+}
+
+// summarize puts the fields' messages in the one that every client shows.
+func (p *Problem) summarize() {
+	const maxMessages = 10
+	var messages []string
+	for _, f := range p.Fields {
+		if p.Field = cmp.Or(p.Field, f.Field); f.Message != "" {
+			messages = append(messages, f.Message)
+		}
+	}
+	if len(messages) > maxMessages {
+		messages = append(messages[:maxMessages], "…")
+	}
+	if messages != nil {
+		p.Message, p.Generic = strings.Join(messages, "; "), false
+	}
+}
+
+// outermost appends the errors in err's tree that have a code, and lie within no other such.
+func outermost(found []error, err error) []error {
+	switch e := err.(type) { //nolint:errorlint // this is the walk
+	case *Refusal, *weft.Error, weft.Code:
+		return append(found, err)
+	case interface{ Unwrap() error }:
+		return outermost(found, e.Unwrap())
+	case interface{ Unwrap() []error }:
+		for _, inner := range e.Unwrap() {
+			found = outermost(found, inner)
+		}
+	}
+	return found
 }
 
 // statusClientClosed is nginx's status for a client that has gone.

@@ -1,4 +1,4 @@
-package web
+package httpx
 
 import (
 	"cmp"
@@ -8,21 +8,20 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
-
-	"github.com/weft/weft/internal/httpx"
 )
 
-// proxies are the peers that may say who the client is.
-type proxies struct {
+// Proxies are the peers that may say who the client is.
+type Proxies struct {
 	ranges []netip.Prefix
 	unix   bool
 	header string
 }
 
-func parseProxies(trusted []string, header string) (p proxies, errs error) {
+// ParseProxies takes the settings TrustedProxies and ProxyHeader.
+func ParseProxies(trusted []string, header string) (p Proxies, errs error) {
 	p.header = http.CanonicalHeaderKey(cmp.Or(strings.TrimSpace(header), "X-Forwarded-For"))
 	if header != "" && len(trusted) == 0 {
-		errs = errors.New("web: ProxyHeader is set, but no proxy is trusted; list them in TrustedProxies")
+		errs = errors.New("ProxyHeader is set, but no proxy is trusted; list them in TrustedProxies")
 	}
 	for _, text := range trusted {
 		text = strings.TrimSpace(text)
@@ -34,24 +33,27 @@ func parseProxies(trusted []string, header string) (p proxies, errs error) {
 		} else if text == "unix" {
 			p.unix = true
 		} else {
-			errs = errors.Join(errs, fmt.Errorf("web: trusted proxy %q is not an address; give one such as 10.0.0.1 or 10.0.0.0/8", text))
+			errs = errors.Join(errs, fmt.Errorf("trusted proxy %q is not an address; give one such as 10.0.0.1 or 10.0.0.0/8", text))
 		}
 	}
 	return p, errs
 }
 
-func (p *proxies) trusts(addr netip.Addr) bool {
+func (p *Proxies) trusts(addr netip.Addr) bool {
 	if !addr.IsValid() {
 		return p.unix
 	}
 	return slices.ContainsFunc(p.ranges, func(r netip.Prefix) bool { return r.Contains(addr) })
 }
 
-// client goes from the peer leftwards while a trusted proxy vouches for the next
+// Header returns the name of the header in which they say it.
+func (p *Proxies) Header() string { return p.header }
+
+// Client goes from the peer leftwards while a trusted proxy vouches for the next
 // hop. All that lies further left is the client's own text.
-func (p *proxies) client(r *http.Request) netip.Addr {
-	addr := httpx.ParseAddr(r.RemoteAddr)
-	for _, line := range slices.Backward(r.Header[p.header]) {
+func (p *Proxies) Client(peer string, header []string) netip.Addr {
+	addr := ParseAddr(peer)
+	for _, line := range slices.Backward(header) {
 		for line != "" {
 			if !p.trusts(addr) {
 				return addr
@@ -63,7 +65,7 @@ func (p *proxies) client(r *http.Request) netip.Addr {
 			if p.header == "Forwarded" {
 				hop = forwardedFor(hop)
 			}
-			next := httpx.ParseAddr(hop)
+			next := ParseAddr(hop)
 			if !next.IsValid() {
 				return addr
 			}
