@@ -2,7 +2,9 @@ package integration
 
 import (
 	"bytes"
+	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -32,17 +34,24 @@ func TestModuleGetsWeftFromGitAsTheReadmeSays(t *testing.T) {
 	w.run("git", "config", "--global", "test.isolated")
 	w.run("sh", "-ec", script[1])
 	w.followGettingStarted()
+	w.setenv("GOPRIVATE=" + path.Dir(weftModule)) // as the script has exported
+	w.addAdapters()
 }
 
 func TestModuleGetsWeftFromAZip(t *testing.T) {
 	t.Parallel()
 	version := module.Version{Path: weftModule, Version: "v0.0.1"}
-	var archive bytes.Buffer
-	must(t, zip.CreateFromDir(&archive, version, copyCheckout(t).dir))
-	proxy, prefix := newWorkspace(t), weftModule+"/@v/"+version.Version
-	proxy.write(prefix+".zip", archive.String())
-	proxy.write(prefix+".mod", read(t, checkout, "go.mod"))
-	proxy.write(prefix+".info", `{"Version":"`+version.Version+`"}`)
+	repo, proxy := copyCheckout(t), newWorkspace(t)
+	for _, dir := range append(adapterModules(t), ".") {
+		version := module.Version{Path: path.Join(weftModule, dir), Version: version.Version}
+		var archive bytes.Buffer
+		must(t, zip.CreateFromDir(&archive, version, filepath.Join(repo.dir, dir)))
+		prefix := version.Path + "/@v/" + version.Version
+		proxy.write(version.Path+"/@v/list", version.Version)
+		proxy.write(prefix+".zip", archive.String())
+		proxy.write(prefix+".mod", read(t, checkout, dir, "go.mod"))
+		proxy.write(prefix+".info", `{"Version":"`+version.Version+`"}`)
+	}
 
 	w := newConsumer(t)
 	w.setenv("GOPROXY=file://"+proxy.dir+","+w.run("go", "env", "GOPROXY"), "GONOSUMDB="+weftModule, "GONOPROXY=none")
@@ -52,12 +61,33 @@ func TestModuleGetsWeftFromAZip(t *testing.T) {
 		t.Errorf("weft version prints %q, want %s", got, version.Version)
 	}
 	w.followGettingStarted()
+	w.addAdapters()
+}
+
+// addAdapters checks that their libraries come with the adapters, and not before.
+func (w *workspace) addAdapters() {
+	w.run("go", "mod", "tidy")
+	heavy := regexp.MustCompile(`(?m)^.*(jackc/pgx|google.golang.org/grpc|riverqueue|hibiken|gin-gonic|labstack).*$`)
+	if found := heavy.FindAllString(w.run("go", "mod", "graph"), -1); found != nil {
+		w.t.Errorf("a plain user's module graph has %q", found)
+	}
+	imports, get := "package main\n", []string{"get"}
+	for _, dir := range adapterModules(w.t) {
+		imports += fmt.Sprintf("import _ %q\n", weftModule+"/"+dir)
+		get = append(get, weftModule+"/"+dir+"@latest")
+	}
+	w.write("adapters.go", imports)
+	w.run("go", get...)
+	w.run("go", "mod", "tidy")
+	w.run("go", "build", "-o", os.DevNull, ".")
 }
 
 func copyCheckout(t *testing.T) *workspace {
 	w := newWorkspace(t)
-	for _, name := range checkoutFiles(t) {
-		w.write(name, read(t, checkout, name))
+	for _, dir := range append(adapterModules(t), ".") {
+		for _, name := range moduleFiles(t, dir) {
+			w.write(name, read(t, checkout, name))
+		}
 	}
 	return w
 }

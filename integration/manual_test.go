@@ -11,19 +11,21 @@ import (
 )
 
 func pages(t *testing.T) []string {
-	return slices.DeleteFunc(checkoutFiles(t), func(name string) bool {
+	return slices.DeleteFunc(moduleFiles(t, "."), func(name string) bool {
 		return path.Ext(name) != ".md" || strings.Contains(name, "/") && !strings.HasPrefix(name, "docs/")
 	})
 }
 
 func TestManualsCodeCompilesAndPasses(t *testing.T) {
 	t.Parallel()
-	root, err := filepath.Abs(checkout)
-	must(t, err)
+	root := abs(t, checkout)
 	w := newWorkspace(t)
 	w.write("go.mod", read(t, "go.mod"))
 	w.write("go.sum", read(t, "go.sum"))
 	w.run("go", "mod", "edit", "-module", shopModule, "-replace", weftModule+"="+root)
+	for _, name := range adapterModules(t) {
+		w.run("go", "mod", "edit", "-replace", weftModule+"/"+name+"="+filepath.Join(root, name))
+	}
 	w.writePages(pages(t)...)
 
 	w.run("go", "tool", "weft", "gen", "./...")

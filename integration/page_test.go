@@ -79,7 +79,10 @@ func (w *workspace) writePages(pages ...string) {
 func publicPackages(t *testing.T) []string {
 	var packages []string
 	private := regexp.MustCompile(`(^|/)(cmd|internal|testdata)/|_test\.go$`)
-	for _, name := range checkoutFiles(t) {
+	for _, dir := range adapterModules(t) {
+		packages = append(packages, path.Join(weftModule, dir))
+	}
+	for _, name := range moduleFiles(t, ".") {
 		if path.Ext(name) == ".go" && !private.MatchString(name) {
 			packages = append(packages, path.Join(weftModule, path.Dir(name)))
 		}

@@ -4,7 +4,9 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -52,22 +54,37 @@ func (w *workspace) write(name, text string) {
 	must(w.t, os.WriteFile(path, []byte(text), 0o644))
 }
 
-// checkoutFiles returns the published module's files, committed or not.
 // useCheckout makes the workspace a module that has this checkout's weft as its tool.
 func (w *workspace) useCheckout() {
-	root, err := filepath.Abs(checkout)
-	must(w.t, err)
 	w.run("go", "mod", "init", shopModule)
-	w.run("go", "mod", "edit", "-replace", weftModule+"="+root, "-tool", weftModule+"/cmd/weft")
+	w.run("go", "mod", "edit", "-replace", weftModule+"="+abs(w.t, checkout), "-tool", weftModule+"/cmd/weft")
 	w.run("go", "mod", "tidy")
 }
 
-func checkoutFiles(t *testing.T) []string {
+// adapterModules returns the folders of the published modules besides the main one.
+func adapterModules(t *testing.T) (dirs []string) {
+	for line := range strings.Lines(newWorkspace(t).run(abs(t, checkout, "scripts/modules"))) {
+		dir := path.Clean(strings.TrimSpace(line))
+		if top, _, _ := strings.Cut(dir, "/"); !slices.Contains([]string{".", "bench", "examples", "integration"}, top) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+func abs(t *testing.T, path ...string) string {
+	name, err := filepath.Abs(filepath.Join(path...))
+	must(t, err)
+	return name
+}
+
+// moduleFiles returns the files of the module in a folder of the checkout, committed or not.
+func moduleFiles(t *testing.T, dir string) []string {
 	t.Helper()
 	var names []string
 	root := os.DirFS(checkout)
-	must(t, fs.WalkDir(root, ".", func(name string, d fs.DirEntry, err error) error {
-		if err != nil || name == "." {
+	must(t, fs.WalkDir(root, dir, func(name string, d fs.DirEntry, err error) error {
+		if err != nil || name == dir {
 			return err
 		}
 		_, noModule := fs.Stat(root, name+"/go.mod")

@@ -13,6 +13,7 @@ require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/gofrs/flock v0.13.2 // indirect
 	github.com/maypok86/otter/v2 v2.4.0 // indirect
+	github.com/weft/weft/grpcweft v0.0.0-00010101000000-000000000000
 	golang.org/x/mod v0.43.0 // indirect
 	golang.org/x/net v0.65.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
@@ -24,3 +25,5 @@ require (
 replace github.com/weft/weft => ../..
 
 tool github.com/weft/weft/cmd/weft
+
+replace github.com/weft/weft/grpcweft => ../../grpcweft

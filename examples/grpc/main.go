@@ -12,13 +12,17 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
 	"google.golang.org/grpc"
 
+	"google.golang.org/grpc/metadata"
+
 	"github.com/weft/weft"
 	"github.com/weft/weft/examples/grpc/pricepb"
+	"github.com/weft/weft/grpcweft"
 	"github.com/weft/weft/store/memstore"
 )
 
@@ -55,16 +59,17 @@ func serve(ctx context.Context, listener net.Listener, logger *slog.Logger, l lo
 		return err
 	}
 	defer func() { err = errors.Join(err, app.Stop(ctx)) }()
-	service := &prices{catalog: c}
-	if err := service.weave(app); err != nil {
+	service, weaveErr := weavePrices(app, pricesServer{catalog: c})
+	edge, edgeErr := grpcweft.New(app, grpcweft.Config{})
+	if err := errors.Join(weaveErr, edgeErr); err != nil {
 		return err
 	}
 	if err := app.Start(ctx); err != nil {
 		return err
 	}
 
-	server := grpc.NewServer(grpc.ChainUnaryInterceptor(withDeadline, carryRequest, mapErrors(logger), l.carryUser))
-	pricepb.RegisterPricesServer(server, pricesServer{prices: service})
+	server := grpc.NewServer(grpc.ChainUnaryInterceptor(edge.Unary, withDeadline, l.intercept), grpc.ChainStreamInterceptor(edge.Stream))
+	pricepb.RegisterPricesServer(server, service)
 	defer context.AfterFunc(ctx, func() {
 		defer time.AfterFunc(drainTimeout, server.Stop).Stop()
 		server.GracefulStop()
@@ -79,6 +84,22 @@ func serve(ctx context.Context, listener net.Listener, logger *slog.Logger, l lo
 func withDeadline(ctx context.Context, request any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
+	return next(ctx, request)
+}
+
+// A login returns the caller that a bearer token stands for.
+type login func(ctx context.Context, token string) (weft.Caller, error)
+
+// intercept logs the caller in. A call without a token goes on as nobody's, and //weft:auth decides.
+func (l login) intercept(ctx context.Context, request any, _ *grpc.UnaryServerInfo, next grpc.UnaryHandler) (any, error) {
+	header := strings.Join(metadata.ValueFromIncomingContext(ctx, "authorization"), ",")
+	if scheme, token, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
+		caller, err := l(ctx, strings.TrimSpace(token))
+		if err != nil {
+			return nil, err
+		}
+		ctx = weft.WithCaller(ctx, caller) // keeps the address and the request id
+	}
 	return next(ctx, request)
 }
 

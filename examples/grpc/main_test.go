@@ -73,19 +73,19 @@ func TestCallerGoesInAndCodesComeOut(t *testing.T) {
 		{"bearer good", "tea", "not plain", 350, codes.OK, ""},
 		{"Bearer guest", "tea", "r5", 0, codes.PermissionDenied, "you may not do this"},
 		{"Bearer good", "caviar", "r6", 0, codes.NotFound, "there is no such item"},
-		{"Bearer good", "broken", "r7", 0, codes.Internal, "internal error"},
-		{"Bearer good", "panic", "r8", 0, codes.Internal, "internal error"},
-		{"Bearer dropped", "tea", "r10", 0, codes.Canceled, "canceled"},
+		{"Bearer good", "broken", "r7", 0, codes.Internal, "something went wrong on the server"},
+		{"Bearer good", "panic", "r8", 0, codes.Internal, "something went wrong on the server"},
+		{"Bearer dropped", "tea", "r10", 0, codes.Canceled, "the request was canceled"},
 		{"Bearer good", "tea", "r9", 0, codes.ResourceExhausted, "too many requests"},
 	} {
-		ctx, cancel := context.WithTimeout(metadata.AppendToOutgoingContext(t.Context(), "authorization", c.token, requestIDKey, c.id), time.Minute)
+		ctx, cancel := context.WithTimeout(metadata.AppendToOutgoingContext(t.Context(), "authorization", c.token, "x-request-id", c.id), time.Minute)
 		var header metadata.MD
-		price, err := pricepb.NewPricesClient(conn).Get(ctx, &pricepb.GetRequest{Item: c.item}, grpc.Header(&header))
+		price, err := pricepb.NewPricesClient(conn).Get(ctx, &pricepb.GetRequest{Item: c.item}, grpc.Trailer(&header))
 		cancel()
 		if last = status.Convert(err); price.GetCents() != c.cents || last.Code() != c.code || last.Message() != c.message {
 			t.Errorf("%+v: got %v, %v", c, price, err)
 		}
-		if id := header.Get(requestIDKey); len(id) != 1 || id[0] == "" || (id[0] == c.id) == (c.id == "not plain") {
+		if id := header.Get("x-request-id"); len(id) != 1 || id[0] == "" || (id[0] == c.id) == (c.id == "not plain") {
 			t.Errorf("%+v: the request id is %q", c, id)
 		}
 	}
@@ -106,7 +106,7 @@ func TestCallerGoesInAndCodesComeOut(t *testing.T) {
 	if err := <-served; err != nil {
 		t.Error(err)
 	}
-	if text := log.String(); !strings.Contains(text, `request_id=r7 error="password hunter2 refused"`) || strings.Count(text, "a call has failed") != 3 {
+	if text := log.String(); !strings.Contains(text, `request_id=r7 error="password hunter2 refused"`) || strings.Count(text, "a request has failed") != 3 {
 		t.Errorf("the log is %s", text)
 	}
 }

@@ -12,25 +12,23 @@ import (
 // A catalog is where prices are kept.
 type catalog func(ctx context.Context, item string) (cents int64, err error)
 
-// prices is the service. It knows nothing of gRPC, so HTTP handlers may call it too.
-type prices struct {
-	weft    pricesWeft
+// prices advises the interface that protoc has generated.
+type prices interface {
+	pricepb.PricesServer
+
+	//weft:auth perm=price:read
+	//weft:limit count=5 per=1m by=user
+	//weft:cache key="{r.GetItem()}" ttl=1m
+	Get(ctx context.Context, r *pricepb.GetRequest) (*pricepb.Price, error)
+}
+
+type pricesServer struct {
+	pricepb.UnimplementedPricesServer
 	catalog catalog
 }
 
-//weft:auth perm=price:read
-//weft:limit count=5 per=1m by=user
-//weft:cache ttl=1m
-func (p *prices) doGet(ctx context.Context, item string) (int64, error) { return p.catalog(ctx, item) }
-
-// pricesServer turns messages into calls of the service.
-type pricesServer struct {
-	pricepb.UnimplementedPricesServer
-	prices *prices
-}
-
 func (s pricesServer) Get(ctx context.Context, r *pricepb.GetRequest) (*pricepb.Price, error) {
-	cents, err := s.prices.Get(ctx, r.GetItem())
+	cents, err := s.catalog(ctx, r.GetItem())
 	return &pricepb.Price{Cents: cents}, err
 }
 

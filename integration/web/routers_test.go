@@ -17,6 +17,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/echoweft"
+	"github.com/weft/weft/ginweft"
 	"github.com/weft/weft/limit"
 	"github.com/weft/weft/web"
 	"github.com/weft/weft/wefttest"
@@ -47,9 +49,9 @@ var routers = map[string]router{
 		engine.HandleMethodNotAllowed = true
 		group := engine.Group("")
 		for _, m := range middleware {
-			group.Use(ForGin(m))
+			group.Use(ginweft.Middleware(m))
 		}
-		group.POST("/plain/:id", GinHandler(plain))
+		group.POST("/plain/:id", ginweft.Handler(plain))
 		group.POST("/native", func(c *gin.Context) {
 			if status, body := native(c.Request); body == "" {
 				c.Status(status)
@@ -59,7 +61,7 @@ var routers = map[string]router{
 		})
 		return engine
 	},
-	"echo":       echoWith(ForEcho),
+	"echo":       echoWith(echoweft.Middleware),
 	"stock echo": echoWith(echo.WrapMiddleware), // enough inside a stack that wraps the whole app
 }
 
@@ -70,7 +72,7 @@ func echoWith(adapt func(web.Middleware) echo.MiddlewareFunc) router {
 		for _, m := range middleware {
 			adapted = append(adapted, adapt(m))
 		}
-		e.POST("/plain/:id", EchoHandler(plain), adapted...)
+		e.POST("/plain/:id", echoweft.Handler(plain), adapted...)
 		e.POST("/native", func(c echo.Context) error {
 			status, body := native(c.Request())
 			if status >= http.StatusBadRequest {
@@ -246,11 +248,4 @@ func TestAdapterThatDropsTheWriterNeverReplaysAnEmptyResponse(t *testing.T) {
 	url := listen(t, must(web.New(app, web.Config{})).Wrap(engine))
 	send(t, "POST", url, "", "Idempotency-Key", "k").want(t, 201, "made")
 	send(t, "POST", url, "", "Idempotency-Key", "k").want(t, 409, "submitted already")
-}
-
-func TestManualHasTheseAdapters(t *testing.T) {
-	_, adapters, _ := strings.Cut(string(must(os.ReadFile("adapters_test.go"))), "to the letter.\n\n")
-	if adapters == "" || !strings.Contains(string(must(os.ReadFile("../../docs/web.md"))), adapters) {
-		t.Error("docs/web.md and adapters_test.go differ; copy the adapters from one to the other")
-	}
 }
