@@ -18,6 +18,8 @@ const weftModule = "github.com/weft/weft"
 // A specimen is the source of a method, in which # stands for its number.
 type specimen struct{ name, source string }
 
+const onInterface = "cache-interface"
+
 const getBody = "\nfunc (s *S) doGet#(ctx context.Context, a A#) (r R#, _ error) { return }"
 
 var (
@@ -26,10 +28,12 @@ var (
 	specimens = []specimen{
 		{"none", getBody},
 		{"cache", "//weft:cache ttl=1m" + getBody},
+		{onInterface, "//weft:cache ttl=1m\nGet#(ctx context.Context, a A#) (R#, error)"},
 		{"cache.batch", "//weft:cache.batch ttl=1m\nfunc (s *S) doGet#(ctx context.Context, a []A#) (r map[A#]R#, _ error) { return }"},
 		{"cache.put", "//weft:cache.put name=c#" + getBody},
 		{"cache.evict", "//weft:cache.evict name=c#" + getBody},
 		{"auth", "//weft:auth perm=p#" + getBody},
+		{"validate", "//weft:validate" + getBody},
 		{"scope", "//weft:scope dept=dept_id perm=p#" + getBody},
 		{"limit", `//weft:limit count=5 per=1m key="{a}"` + getBody},
 		{"dedupe", "//weft:dedupe" + getBody},
@@ -72,12 +76,17 @@ type R# struct { ID# int64; Name string }
 
 // program returns a main package with n such methods, none of which the linker can drop.
 func (s specimen) program(n int) string {
-	var methods, kept strings.Builder
-	for i := range n {
-		methods.WriteString(strings.ReplaceAll(ownTypes+s.source+"\n", "#", strconv.Itoa(i)))
-		fmt.Fprintf(&kept, "(*S).Get%d, ", i)
+	each := func(text string) string {
+		var all strings.Builder
+		for i := range n {
+			all.WriteString(strings.ReplaceAll(text, "#", strconv.Itoa(i)))
+		}
+		return all.String()
 	}
-	return programHead + methods.String() + "\nvar kept = []any{" + kept.String() + "}\n"
+	if s.name == onInterface {
+		return programHead + each(ownTypes) + "type I interface {\n" + each(s.source+"\n") + "}\nvar kept = []any{WeaveI, " + each("I.Get#, ") + "}\n"
+	}
+	return programHead + each(ownTypes+s.source+"\n") + "\nvar kept = []any{" + each("(*S).Get#, ") + "}\n"
 }
 
 // A workshop is a throw-away module that builds against this checkout.

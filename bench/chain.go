@@ -3,11 +3,16 @@ package main
 import (
 	"context"
 
+	"github.com/weft/weft"
 	_ "github.com/weft/weft/bench/pass"
+	"github.com/weft/weft/store/memstore"
 )
 
 func chainCases() []benchCase {
-	return []benchCase{{name: "chain-5", peer: "hand-written decorators", goal: 0.8, ours: store(inMemory).advices, theirs: decorators}}
+	return []benchCase{
+		{name: "chain-5", peer: "hand-written decorators", goal: 0.8, ours: store(inMemory).advices, theirs: decorators},
+		{name: "chain-5-interface", peer: "directives on a struct", goal: 1, ours: wovenDecorator, theirs: wovenStruct},
+	}
 }
 
 type advised struct{ weft advisedWeft }
@@ -21,6 +26,29 @@ func (*advised) doNext(_ context.Context, id int64) (int64, error) { return id +
 
 type nexter interface {
 	Next(ctx context.Context, id int64) (int64, error)
+}
+
+type advisedNexter interface {
+	//weft:pass n=1
+	//weft:pass n=2
+	//weft:pass n=3
+	//weft:pass n=4
+	//weft:pass n=5
+	Next(ctx context.Context, id int64) (int64, error)
+}
+
+func wovenDecorator(r *rig) (work, error) {
+	var woven advisedNexter
+	err := r.start(memstore.Use(), func(app *weft.App, _ ...weft.WeaveOption) (err error) {
+		woven, err = weaveAdvisedNexter(app, &bare{})
+		return err
+	})
+	return nextWork(woven), err
+}
+
+func wovenStruct(r *rig) (work, error) {
+	woven := &advised{}
+	return nextWork(woven), r.start(memstore.Use(), woven.weave)
 }
 
 type bare struct{}

@@ -22,6 +22,7 @@ const (
 func dataCases() []benchCase {
 	return []benchCase{
 		{name: "query-routed", peer: "*sql.DB", goal: 0.97, stretch: 0.05, ours: onWoven((*accounts).Balance), theirs: onPlain(plainAccounts.balance)},
+		{name: "query-pgx", peer: "*pgxpool.Pool", goal: 0.97, stretch: 0.05, ours: wovenPgxQuery, theirs: plainPgxQuery},
 		{name: "tx-declared", peer: "hand-written transaction", goal: 0.95, stretch: 0.05, ours: onWoven((*accounts).Transfer), theirs: onPlain(plainAccounts.transfer)},
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/weft/weft"
@@ -18,7 +19,7 @@ import (
 type rig struct {
 	closers     []func() error
 	redisServer *servers.Redis
-	db          *sql.DB
+	db          *servers.Database
 }
 
 func (r *rig) onClose(closer func() error) { r.closers = append(r.closers, closer) }
@@ -72,7 +73,7 @@ func (r *rig) goRedis() (*redis.Client, error) {
 // postgres returns the case's database, which setUp fills the first time.
 func (r *rig) postgres(options servers.Options, setUp func(*sql.DB) error) (*sql.DB, error) {
 	if r.db != nil {
-		return r.db, nil
+		return r.db.DB, nil
 	}
 	server, err := servers.Start(servers.Postgres, options)
 	if err != nil {
@@ -84,8 +85,22 @@ func (r *rig) postgres(options servers.Options, setUp func(*sql.DB) error) (*sql
 		return nil, err
 	}
 	r.onClose(db.Close)
-	r.db = db.DB
-	return r.db, setUp(r.db)
+	r.db = db
+	return db.DB, setUp(db.DB)
+}
+
+// pgxPool connects to the database that postgres has made.
+func (r *rig) pgxPool(size int) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(r.db.DSN)
+	if err != nil {
+		return nil, err
+	}
+	config.MaxConns = int32(size)
+	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	if err == nil {
+		r.onClose(func() error { pool.Close(); return nil })
+	}
+	return pool, err
 }
 
 func wrongResult(id int64, err error) error {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -11,14 +10,12 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"strconv"
-	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/audit"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/integration/servers"
@@ -51,7 +48,9 @@ func writeCases() []benchCase {
 			ours: func(r *rig) (work, error) { return wovenWrites(r, redis, keys) }, theirs: func(r *rig) (work, error) { return plainWrites(r, keys) },
 		}
 	}
-	return []benchCase{write("write", false, 0), write("write-redis", true, 0), write("write-million", false, liveKeys)}
+	onPgx := write("write-pgx", false, 0)
+	onPgx.ours, onPgx.theirs = wovenPgxWrites, plainPgxWrites
+	return []benchCase{write("write", false, 0), onPgx, write("write-redis", true, 0), write("write-million", false, liveKeys)}
 }
 
 type deposit struct{ Account, Cents int64 }
@@ -66,7 +65,7 @@ func (confirmation) Kind() string { return "confirm" }
 
 type teller struct {
 	weft   tellerWeft
-	db     *datasource.DB
+	add    func(ctx context.Context, cents, account int64) row
 	outbox *receipt.Outbox
 }
 
@@ -75,7 +74,7 @@ type teller struct {
 //weft:tx
 func (t *teller) doDeposit(ctx context.Context, ref string, account, cents int64) (d deposit, err error) {
 	d.Account = account
-	if err := t.db.QueryRowContext(ctx, addCents, cents, account).Scan(&d.Cents); err != nil {
+	if err := t.add(ctx, cents, account).Scan(&d.Cents); err != nil {
 		return d, err
 	}
 	job, err := json.Marshal(confirmation{ref, account})
@@ -86,7 +85,7 @@ func (t *teller) doDeposit(ctx context.Context, ref string, account, cents int64
 }
 
 // enqueue makes each job unique, since an entry may be delivered twice.
-func enqueue(jobs *river.Client[*sql.Tx]) receipt.Deliverer {
+func enqueue[Tx any](jobs *river.Client[Tx]) receipt.Deliverer {
 	return func(ctx context.Context, entries [][]byte) error {
 		batch, once := make([]river.InsertManyParams, len(entries)), &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true}}
 		for i, entry := range entries {
@@ -99,57 +98,6 @@ func enqueue(jobs *river.Client[*sql.Tx]) receipt.Deliverer {
 		_, err := jobs.InsertManyFast(ctx, batch)
 		return err
 	}
-}
-
-// plainTeller gives the same guarantees with a statement for each.
-type plainTeller struct {
-	db   *sql.DB
-	jobs *river.Client[*sql.Tx]
-}
-
-func (t plainTeller) deposit(ctx context.Context, ref string, account, cents int64) (d deposit, err error) {
-	began, c := time.Now(), weft.CallerFrom(ctx)
-	key := c.User + ":" + ref
-	args, err := json.Marshal(struct {
-		Ref     string `json:"ref"`
-		Account int64  `json:"account"`
-		Cents   int64  `json:"cents"`
-	}{ref, account, cents})
-	if err != nil {
-		return d, err
-	}
-	tx, err := t.db.BeginTx(ctx, nil)
-	if err != nil {
-		return d, err
-	}
-	defer func() { _ = tx.Rollback() }() // does nothing after Commit
-	request := sha256.Sum256(args)
-	claimed, err := tx.ExecContext(ctx, claimKey, key, request[:])
-	if err != nil {
-		return d, err
-	}
-	if n, err := claimed.RowsAffected(); n != 1 {
-		return d, errors.Join(errors.New("no key comes twice here"), err)
-	}
-	d.Account = account
-	if err := tx.QueryRowContext(ctx, addCents, cents, account).Scan(&d.Cents); err != nil {
-		return d, err
-	}
-	result, err := json.Marshal(d)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, insertRecord, [16]byte(audit.NewID(began)), began, int64(time.Since(began)),
-			c.Addr.String(), c.User, c.Name, c.RequestID, string(args), string(result))
-	}
-	if err == nil {
-		_, err = t.jobs.InsertTx(ctx, tx, confirmation{ref, account}, nil)
-	}
-	if err == nil {
-		_, err = tx.ExecContext(ctx, storeKey, key, result)
-	}
-	if err != nil {
-		return d, err
-	}
-	return d, tx.Commit()
 }
 
 type depositor func(ctx context.Context, ref string, account, cents int64) (deposit, error)
@@ -224,7 +172,11 @@ func plainWrites(r *rig, keys int) (work, error) {
 	if err != nil {
 		return nil, err
 	}
-	return depositor(plainTeller{db, jobs}.deposit).writes(db, landedAlready), fill(db, fillKeys, keys)
+	teller := plainTeller(func(ctx context.Context) (plainTx, error) {
+		tx, err := db.BeginTx(ctx, nil)
+		return sqlTx{tx, jobs}, err
+	})
+	return depositor(teller.deposit).writes(db, landedAlready), fill(db, fillKeys, keys)
 }
 
 func wovenWrites(r *rig, onRedis bool, keys int) (work, error) {
@@ -243,7 +195,10 @@ func wovenWrites(r *rig, onRedis bool, keys int) (work, error) {
 	t := &teller{}
 	trail, err := r.startAudited(table, store, func(app *weft.App, _ ...weft.WeaveOption) (err error) {
 		t.outbox = receipt.Of(app)
-		t.db, err = datasource.New(app, datasource.Source{Name: "primary", DB: db})
+		source, err := datasource.New(app, datasource.Source{Name: "primary", DB: db})
+		t.add = func(ctx context.Context, cents, account int64) row {
+			return source.QueryRowContext(ctx, addCents, cents, account)
+		}
 		return errors.Join(err, t.outbox.Handle("confirm1", enqueue(jobs)))
 	}, t.weave)
 	if err != nil {
