@@ -39,16 +39,16 @@ type jsonScan struct {
 // A container is an object or array that is still open.
 type container struct {
 	object, wantsKey bool
-	exempt           bool   // it is, or is within, the value of an exempt field
 	key              []byte // of an object's current member
 	index            int    // of an array's current element
 
-	// Malformed JSON may give one key any number of values, so it is looked up once.
-	keyKnown, keyExempt bool
+	// Whether the current member is, or is within, an exempt field. It is looked up only for
+	// markup, and once, since malformed JSON may give one key any number of values.
+	known, exempt bool
 }
 
 func (c *container) setKey(key []byte) {
-	c.key, c.keyKnown = append(c.key[:0], key[:min(len(key), maxName)]...), false
+	c.key, c.known = append(c.key[:0], key[:min(len(key), maxName)]...), false
 }
 
 // whole judges all of a document, and returns it as the handler is to see it.
@@ -106,7 +106,7 @@ func (s *jsonScan) stringEnd(rest []byte) (end int, escaped bool) {
 }
 
 func (s *jsonScan) push(object bool) {
-	next := container{object: object, wantsKey: object, exempt: s.inExemptField()}
+	next := container{object: object, wantsKey: object}
 	if n := len(s.open); n < cap(s.open) {
 		next.key = s.open[:n+1][n].key[:0] // a former sibling's buffer
 	}
@@ -145,12 +145,12 @@ func (s *jsonScan) judgeString(data []byte, start, end int, escaped bool) error 
 		top := &s.open[n-1]
 		top.wantsKey = false
 		top.setKey(text)
-		if !top.exempt && markup.Active(text) {
+		if markup.Active(text) && !s.inExemptField(s.open[:n-1]) {
 			return refusal(s.path())
 		}
 		return nil
 	}
-	if !markup.Active(text) || s.inExemptField() {
+	if !markup.Active(text) || s.inExemptField(s.open) {
 		return nil
 	}
 	cleaned, ok := s.clean(text)
@@ -167,15 +167,15 @@ func (s *jsonScan) judgeString(data []byte, start, end int, escaped bool) error 
 	return nil
 }
 
-func (s *jsonScan) inExemptField() bool {
-	if len(s.open) == 0 {
+func (s *jsonScan) inExemptField(open []container) bool {
+	if len(open) == 0 {
 		return false
 	}
-	top := &s.open[len(s.open)-1]
-	if !top.exempt && !top.keyKnown {
-		top.keyKnown, top.keyExempt = true, s.exempts(top.key)
+	top := &open[len(open)-1]
+	if !top.known {
+		top.known, top.exempt = true, s.inExemptField(open[:len(open)-1]) || s.exempts(top.key)
 	}
-	return top.exempt || top.keyExempt
+	return top.exempt
 }
 
 // path returns where the scan is, such as items[2].title.
