@@ -12,7 +12,7 @@ import (
 
 const module = "github.com/weft/weft"
 
-var concerns = []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "schedule", "scope", "tx", "validate"}
+var concerns = []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "job", "limit", "lock", "schedule", "scope", "tx", "validate"}
 
 // list returns the fields of each line that go list prints, less the module's path.
 func list(t *testing.T, format string) (lines [][]string) {

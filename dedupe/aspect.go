@@ -79,6 +79,9 @@ func advise(site *weft.Site, given *key.Form, within time.Duration, replay bool,
 	s.oldKey, s.oldFingerprint = s.key.Version1(), s.fingerprint.Version1()
 	g.method = weft.SiteState[txn.Method](site)
 	site.OnDone(func(woven bool) {
+		if g.method.Deferred {
+			g.method = &txn.Method{}
+		}
 		if g.transactional = g.method.Transactional; woven {
 			g.checkStoreAtStart()
 		}

@@ -167,6 +167,26 @@ func (f *Form) Append(buf []byte, items []Item) (_ []byte, err error) {
 	return f.finish(buf, start), nil
 }
 
+// Fill returns the key that has the given values in the places of the form's expressions.
+func (f *Form) Fill(values ...any) (string, error) {
+	form := f.orEmpty()
+	form.slots = slices.Clone(form.slots)
+	items, fits := make([]Item, len(values)), len(values) == len(form.slots)
+	for i := 0; fits && i < len(values); i++ {
+		v := reflect.ValueOf(values[i])
+		if fits = v.IsValid() && shapeOf(v.Type()) == shapeOf(form.slots[i].typ); fits {
+			held := reflect.New(v.Type()).Elem()
+			held.Set(v)
+			form.slots[i], items[i] = newSlot(form.slots[i].Part, v.Type()), itemOf(held)
+		}
+	}
+	if !fits {
+		return "", fmt.Errorf("the key is %q; pass one value of each of those types", f.Shape())
+	}
+	text, err := form.Append(nil, items)
+	return string(text), err
+}
+
 // append writes the slot's text and the item.
 func (s *slot) append(buf []byte, item *Item) ([]byte, error) {
 	if s.text != "" {

@@ -123,6 +123,14 @@ func (t *Table) Close(ctx context.Context) error {
 	return err
 }
 
+// Name returns that of the database, or "" for the nil Table.
+func (t *Table) Name() string {
+	if t == nil {
+		return ""
+	}
+	return t.name
+}
+
 // Dialect returns the database's, or zero while that is unknown.
 func (t *Table) Dialect() dialect.Dialect { return t.setUp.Load().db.Dialect }
 

@@ -11,6 +11,9 @@ type Method struct {
 	// Transactional is true if the method has //weft:tx, and that may write. Read it
 	// after weave.
 	Transactional bool
+	// Deferred is true if the guards act in one call, and the body in a later one, as with //weft:job.
+	// The method's transaction is then not the guards'.
+	Deferred bool
 }
 
 // A Participant takes part in the transactions of a watched call, so that it can write

@@ -15,6 +15,7 @@ import (
 	_ "github.com/weft/weft/cache"
 	_ "github.com/weft/weft/datasource"
 	_ "github.com/weft/weft/dedupe"
+	_ "github.com/weft/weft/job"
 	_ "github.com/weft/weft/limit"
 	_ "github.com/weft/weft/lock"
 	_ "github.com/weft/weft/schedule"
@@ -29,7 +30,7 @@ const weftPath = "github.com/weft/weft"
 
 // builtins returns the aspect packages that a directive can name without an import.
 func builtins() (paths []string) {
-	for _, name := range []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "limit", "lock", "schedule", "scope", "tx", "validate"} {
+	for _, name := range []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "job", "limit", "lock", "schedule", "scope", "tx", "validate"} {
 		paths = append(paths, weftPath+"/"+name)
 	}
 	return paths

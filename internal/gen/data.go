@@ -11,7 +11,7 @@ import (
 )
 
 // dataFlags say what an aspect does with a method's parameters and results.
-var dataFlags = []string{"stores", "nostore", "keys", "nokey"}
+var dataFlags = []string{"stores", "nostore", "keys", "nokey", "json"}
 
 // flagged reports whether a flag is on a blank field, or on an argument that is
 // given and not false.
@@ -34,6 +34,14 @@ func (a *advice) checkData() {
 			if err := a.unfit(param.obj.Type(), rule.InKey); err != nil {
 				g.report(pos, faultf("parameter %s of %s cannot be part of the key of %s: %v", param.tag, a.method.bodyName(), a.aspect.name, err).
 					fixf(`name what identifies the call, as in key="{req.ID}"`))
+			}
+		}
+	}
+	for _, param := range a.method.params {
+		if t := param.obj.Type(); a.flagged("json") && !isGeneric(t) {
+			if err := rule.CheckJSON(shape{t, a.method.part.file.view}); err != nil {
+				g.report(pos, faultf("%s cannot store parameter %s of %s as JSON: %v", a.aspect.name, param.tag, a.method.bodyName(), err).
+					fixf("pass an id, or a type whose fields are all exported data"))
 			}
 		}
 	}
@@ -73,9 +81,12 @@ func (s shape) Traits() rule.Traits {
 	if named, ok := types.Unalias(s.typ).(*types.Named); ok && named.Obj().Pkg() != nil {
 		t.Pkg, t.Name, t.Marshals = named.Obj().Pkg().Path(), named.Obj().Name(), types.Implements(types.NewPointer(named), binaryCodec)
 	}
+	pointer := types.NewPointer(s.typ)
+	t.Encodes = types.Implements(pointer, jsonWriter) || types.Implements(pointer, textWriter)
+	t.Decodes = types.Implements(pointer, jsonReader) || types.Implements(pointer, textReader)
 	switch u := s.typ.Underlying().(type) {
 	case *types.Basic:
-		t.Kind = map[types.BasicKind]reflect.Kind{types.Uintptr: reflect.Uintptr, types.UnsafePointer: reflect.UnsafePointer}[u.Kind()]
+		t.Kind = basicKind(u)
 	case *types.Signature:
 		t.Kind = reflect.Func
 	case *types.Chan:
@@ -97,20 +108,35 @@ func (s shape) Traits() rule.Traits {
 	return t
 }
 
-func (s shape) Parts() (parts []rule.Part) {
-	add := func(field string, t types.Type) {
-		parts = append(parts, rule.Part{Field: field, Shape: shape{t, s.view}})
+func basicKind(t *types.Basic) reflect.Kind {
+	switch info := t.Info(); {
+	case t.Kind() == types.Uintptr:
+		return reflect.Uintptr
+	case t.Kind() == types.UnsafePointer:
+		return reflect.UnsafePointer
+	case info&types.IsInteger != 0:
+		return reflect.Int
+	case info&types.IsString != 0:
+		return reflect.String
+	case info&types.IsComplex != 0:
+		return reflect.Complex128
 	}
+	return reflect.Invalid
+}
+
+func (s shape) Parts() (parts []rule.Part) {
+	add := func(t types.Type) { parts = append(parts, rule.Part{Shape: shape{t, s.view}}) }
 	switch u := s.typ.Underlying().(type) {
 	case *types.Struct:
-		for f := range u.Fields() {
-			add(f.Name(), f.Type())
+		for i := range u.NumFields() {
+			f := u.Field(i)
+			parts = append(parts, rule.Part{Field: f.Name(), Shape: shape{f.Type(), s.view}, Tag: reflect.StructTag(u.Tag(i)), Embedded: f.Embedded()})
 		}
 	case *types.Map:
-		add("", u.Key())
-		add("", u.Elem())
+		add(u.Key())
+		add(u.Elem())
 	case interface{ Elem() types.Type }:
-		add("", u.Elem())
+		add(u.Elem())
 	}
 	return parts
 }
@@ -118,6 +144,10 @@ func (s shape) Parts() (parts []rule.Part) {
 var (
 	contextual  = methodSet("Done() <-chan struct{}; Err() error; Value(any) any")
 	binaryCodec = methodSet("MarshalBinary() ([]byte, error); UnmarshalBinary([]byte) error")
+	jsonWriter  = methodSet("MarshalJSON() ([]byte, error)")
+	jsonReader  = methodSet("UnmarshalJSON([]byte) error")
+	textWriter  = methodSet("MarshalText() ([]byte, error)")
+	textReader  = methodSet("UnmarshalText([]byte) error")
 	ioReader    = methodSet("Read([]byte) (int, error)")
 	ioWriter    = methodSet("Write([]byte) (int, error)")
 )

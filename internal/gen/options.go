@@ -46,7 +46,7 @@ func (a *aspect) readOptions() error {
 				a.flags[flag] = append(a.flags[flag], arg.name)
 			default:
 				return faultf("the options of %s have the flag %q on field %s", a.name, flag, field.Name()).
-					fixf("in its weft tag use required, inherit, stores, nostore, keys, nokey, params (on a key.Template) or repeatable (on a blank field)")
+					fixf("in its weft tag use required, inherit, stores, nostore, keys, nokey, json, params (on a key.Template) or repeatable (on a blank field)")
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package value
 
 import (
 	"encoding"
+	"encoding/json"
 	"io"
 	"iter"
 	"reflect"
@@ -24,10 +25,18 @@ type (
 // A shape is the [Shape] of a reflect.Type.
 type shape struct{ reflect.Type }
 
+// ShapeOf returns the Shape of a type.
+func ShapeOf(typ reflect.Type) Shape { return shape{typ} }
+
 func (s shape) Traits() Traits {
 	t := Traits{Kind: s.Kind(), Pkg: s.PkgPath(), Name: s.Name(), Context: implements[contextual](s.Type)}
 	t.Stream = t.Kind == reflect.Interface && (implements[io.Reader](s.Type) || implements[io.Writer](s.Type))
 	t.Marshals = t.Pkg != "" && implements[binaryCodec](reflect.PointerTo(s.Type))
+	if t.Pkg != "" || t.Kind == reflect.Struct {
+		pointer := reflect.PointerTo(s.Type)
+		t.Encodes = implements[json.Marshaler](pointer) || implements[encoding.TextMarshaler](pointer)
+		t.Decodes = implements[json.Unmarshaler](pointer) || implements[encoding.TextUnmarshaler](pointer)
+	}
 	if t.Kind != reflect.Struct {
 		return t
 	}
@@ -44,12 +53,12 @@ func (s shape) Traits() Traits {
 func (s shape) Parts() (parts []Part) {
 	switch s.Kind() {
 	case reflect.Map:
-		return []Part{{"", shape{s.Key()}}, {"", shape{s.Elem()}}}
+		return []Part{{Shape: shape{s.Key()}}, {Shape: shape{s.Elem()}}}
 	case reflect.Pointer, reflect.Slice, reflect.Array:
-		return []Part{{"", shape{s.Elem()}}}
+		return []Part{{Shape: shape{s.Elem()}}}
 	case reflect.Struct:
 		for f := range s.Fields() {
-			parts = append(parts, Part{f.Name, shape{f.Type}})
+			parts = append(parts, Part{f.Name, shape{f.Type}, f.Tag, f.Anonymous})
 		}
 	}
 	return parts

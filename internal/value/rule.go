@@ -20,13 +20,15 @@ type Shape interface {
 
 // A Part is a type within another.
 type Part struct {
-	Field string // empty if it is not a field
-	Shape Shape
+	Field    string // empty if it is not a field
+	Shape    Shape
+	Tag      reflect.StructTag
+	Embedded bool
 }
 
 // Traits are what [Check] needs to know about one type.
 type Traits struct {
-	Kind      reflect.Kind // may be left out for booleans, numbers, strings, slices and arrays
+	Kind      reflect.Kind // may be left out for slices and arrays, and be Int for any integer
 	Pkg, Name string       // of a named type
 	Time      bool         // it is time.Time, or is defined as it
 	Context   bool         // it has the methods Done, Err and Value
@@ -36,6 +38,8 @@ type Traits struct {
 	// Marshals is set if it has MarshalBinary and UnmarshalBinary, and no embedded
 	// field, since that field's methods would leave out the rest.
 	Marshals bool
+	// Encodes and Decodes are set if it has its own methods for JSON or text.
+	Encodes, Decodes bool
 }
 
 func (t Traits) zone() bool { return t.Pkg == "time" && t.Name == "Location" }

@@ -1,0 +1,87 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/fields"
+	"github.com/weft/weft/internal/token"
+	"github.com/weft/weft/key"
+	"github.com/weft/weft/vary"
+)
+
+// maxDelay keeps a time within what every engine can store.
+const maxDelay = 100 * 365 * 24 * time.Hour
+
+// ErrEmptyKey is the cause of a refusal: all values of a unique key are empty, so it would join jobs that have nothing in common.
+var ErrEmptyKey = errors.New("the values of the unique key are empty")
+
+func (d *definition) enqueue(ctx context.Context, args any, delay time.Duration) error {
+	text, err := keyText(ctx, d.unique, args)
+	if err == nil {
+		err = d.enqueueAs(ctx, args, delay, text)
+	}
+	return err
+}
+
+// keyText returns nil if there is no form.
+func keyText(ctx context.Context, form *key.Form, args any) (*string, error) {
+	if form == nil {
+		return nil, nil
+	}
+	if blank, all := form.Blanks(ctx, args); blank > 0 && blank == all {
+		return nil, weft.Wrap(weft.Invalid, "", ErrEmptyKey)
+	}
+	keys, err := form.Keys(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	return &keys[0], nil
+}
+
+func (d *definition) enqueueAs(ctx context.Context, args any, delay time.Duration, unique *string) error {
+	c, id, now := d.client, token.New(), time.Now()
+	m := Message{ID: hex.EncodeToString(id[:]), Name: d.Name, Queue: d.Queue, Attempts: d.Attempts}
+	p := payload{Version: formatVersion, ID: m.ID, Due: now.UTC(), Call: c.app.Capture(vary.Ignore(ctx))}
+	if delay > 0 {
+		p.Due = p.Due.Add(min(delay, maxDelay))
+		m.Due = p.Due
+	}
+	if unique != nil {
+		m.Key = c.keyOf(ctx, d.Name, *unique)
+	}
+	var err error
+	if p.Args, err = encodeArgs(args); err == nil {
+		m.Payload, err = encode(&p)
+	}
+	if err != nil {
+		return fmt.Errorf("job %s: %w", d.Name, err)
+	}
+	if len(m.Payload) > MaxPayload {
+		return weft.Wrap(weft.TooLarge, "", fmt.Errorf("job %s has %d bytes, and the limit is %d; store the data elsewhere, and pass its id", d.Name, len(m.Payload), MaxPayload))
+	}
+	if err = c.submit(ctx, change{Message: m, at: now}); err == nil {
+		d.enqueued.Add(1)
+	}
+	return err
+}
+
+// keyOf keeps tenants' keys apart. Without a tenant, the database stands for one.
+func (c *Client) keyOf(ctx context.Context, name, text string) string {
+	owner := "tenant:" + weft.Tenant(ctx)
+	if owner == "tenant:" {
+		owner = "database:" + cmp.Or(c.outbox.TableFor(ctx).Name(), c.app.Capture(vary.Ignore(ctx)).Carried["datasource"])
+	}
+	var all []byte
+	for _, part := range [...]string{c.app.Name(), name, owner, text} {
+		all = fields.Append(all, part)
+	}
+	sum := sha256.Sum256(all)
+	return hex.EncodeToString(sum[:16])
+}

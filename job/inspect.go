@@ -1,0 +1,145 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/tasks"
+)
+
+const (
+	maxListed    = 1000
+	measureEvery = 10 * time.Second
+)
+
+// Info describes a job that has not succeeded.
+type Info struct {
+	// Ref is for [Client.Retry] and [Client.Remove].
+	Ref      string
+	ID, Name string
+	Caller   weft.Caller
+	// Args is JSON, without secrets.
+	Args     string
+	Attempts int
+	// Time is when it is due or, if it has failed, when that was.
+	Time time.Time
+	// Error is that of its last attempt, or says why this node cannot run it.
+	Error string
+}
+
+// ask calls the engine for an operator.
+func (c *Client) ask(ctx context.Context, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, engineTimeout)
+	defer cancel()
+	err := c.ready(ctx)
+	if err == nil {
+		err = call(ctx)
+	}
+	if err != nil {
+		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("job: %w", err))
+	}
+	return nil
+}
+
+// Queues describes the queues that have jobs or that this node knows, sorted by name. They hold the jobs of all tenants.
+func (c *Client) Queues(ctx context.Context) (queues []Queue, err error) {
+	err = c.ask(ctx, func(ctx context.Context) error {
+		queues, err = c.engine.Queues(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, d := range c.defined {
+		if d != nil && !slices.ContainsFunc(queues, func(q Queue) bool { return q.Name == d.Queue }) {
+			queues = append(queues, Queue{Name: d.Queue})
+		}
+	}
+	slices.SortFunc(queues, func(a, b Queue) int { return cmp.Compare(a.Name, b.Name) })
+	return queues, nil
+}
+
+// List returns up to limit of a queue's jobs, and at most 1,000: the latest if they have failed, and else the next.
+func (c *Client) List(ctx context.Context, queue string, state State, limit int) (jobs []Info, err error) {
+	if !slices.Contains(States(), state) || limit < 1 {
+		return nil, fmt.Errorf("job: List needs one of the states %v, and a limit of at least 1", States())
+	}
+	if checkQueue(queue) != nil {
+		return nil, nil //nolint:nilerr // it has no jobs
+	}
+	var stored []Stored
+	err = c.ask(ctx, func(ctx context.Context) error {
+		stored, err = c.engine.List(ctx, queue, state, min(limit, maxListed))
+		return err
+	})
+	for _, s := range stored {
+		p, args, misfit := c.open(s.Name, s.Payload)
+		info := Info{Ref: s.Ref, ID: p.ID, Name: s.Name, Caller: p.Call.Caller, Attempts: s.Attempts, Time: cmp.Or(s.Time, p.Due)}
+		if info.Args, info.Error = p.describe(args, misfit); misfit == nil || state == Failed {
+			info.Error = s.Error
+		}
+		jobs = append(jobs, info)
+	}
+	return jobs, err
+}
+
+// Retry makes a failed job ready again, with all its attempts.
+func (c *Client) Retry(ctx context.Context, queue, ref string) error {
+	return c.change(ctx, c.engine.Retry, queue, ref)
+}
+
+// Remove cancels a job, or deletes one that has failed. An attempt that has begun may still finish.
+func (c *Client) Remove(ctx context.Context, queue, ref string) error {
+	return c.change(ctx, c.engine.Remove, queue, ref)
+}
+
+func (c *Client) change(ctx context.Context, do func(context.Context, string, string) (bool, error), queue, ref string) (err error) {
+	found := false
+	if checkQueue(queue) == nil {
+		err = c.ask(ctx, func(ctx context.Context) error {
+			found, err = do(ctx, queue, ref)
+			return err
+		})
+	}
+	if err == nil && !found {
+		return weft.Errorf(weft.NotFound, "there is no such job any more")
+	}
+	return err
+}
+
+// measure keeps the gauges up to date. After an error they keep their values.
+func (c *Client) measure(ctx context.Context) {
+	for more := true; more; more = tasks.Sleep(ctx, measureEvery) {
+		queues, err := c.Queues(ctx)
+		if err != nil {
+			continue
+		}
+		c.mu.Lock()
+		clear(c.queues)
+		for _, q := range queues {
+			c.queues[q.Name] = q
+		}
+		c.mu.Unlock()
+		for _, q := range queues {
+			c.publish(q.Name)
+		}
+	}
+}
+
+func (c *Client) publish(queue string) {
+	read := func() Queue {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return c.queues[queue]
+	}
+	for _, state := range States() {
+		c.app.Gauge(weft.Series{Metric: "job.depth", Of: queue, Case: string(state)}, func() int64 { return read().Jobs[state] })
+	}
+	c.app.Gauge(weft.Series{Metric: "job.age", Of: queue}, func() int64 { return int64(read().Age.Seconds()) })
+}

@@ -1,0 +1,115 @@
+package job
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/internal/redact"
+)
+
+const (
+	formatVersion = 1
+	// MaxPayload bounds a job's arguments and caller together, as JSON.
+	MaxPayload = 1 << 20
+	// maxShown bounds the arguments, and the error, in a [Failure] or a list.
+	maxShown = 2000
+)
+
+// A payload is the stored form of a job.
+type payload struct {
+	Version int                        `json:"version"`
+	ID      string                     `json:"id"`
+	Due     time.Time                  `json:"due"`
+	Args    map[string]json.RawMessage `json:"args"` // by the names of the parameters
+	Call    weft.Envelope              `json:"call"`
+}
+
+func encode(v any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(v)
+	return bytes.TrimSpace(text.Bytes()), err
+}
+
+// encodeArgs takes a pointer to a struct of parameters.
+func encodeArgs(args any) (map[string]json.RawMessage, error) {
+	encoded := map[string]json.RawMessage{}
+	for field, v := range reflect.ValueOf(args).Elem().Fields() {
+		name := field.Tag.Get("weft")
+		text, err := encode(v.Addr().Interface())
+		// The encoder writes this escape only in place of a byte that is not UTF-8.
+		if replaced := []byte(`\ufffd`); err == nil && bytes.Contains(text, replaced) && bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), replaced) {
+			err = errors.New("it has a string that is not UTF-8; pass such data as []byte")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the argument %s cannot be stored: %w", name, err)
+		}
+		encoded[name] = text
+	}
+	return encoded, nil
+}
+
+func decodePayload(data []byte) (p payload, err error) {
+	if err = json.Unmarshal(data, &p); err != nil || p.Version != formatVersion {
+		return p, errors.Join(fmt.Errorf("it is stored in format %d, and this weft reads format %d", p.Version, formatVersion), err)
+	}
+	return p, nil
+}
+
+// decodeArgs returns a pointer to a struct of the parameters. It refuses what would leave one
+// at its zero value, or would lose a part of what was stored.
+func (p *payload) decodeArgs(params reflect.Type) (any, error) {
+	args, left := reflect.New(params), maps.Clone(p.Args)
+	for field, v := range args.Elem().Fields() {
+		name := field.Tag.Get("weft")
+		text, ok := left[name]
+		if !ok {
+			return nil, fmt.Errorf("it has no argument %s, but %v", name, p.names())
+		}
+		delete(left, name)
+		decoder := json.NewDecoder(bytes.NewReader(text))
+		decoder.DisallowUnknownFields()
+		err := decoder.Decode(v.Addr().Interface())
+		if err == nil && string(text) == "null" {
+			if again, _ := encode(v.Addr().Interface()); string(again) != "null" {
+				err = errors.New("it is null")
+			}
+		}
+		if err != nil {
+			var r redact.Redactor
+			r.Learn(p.Args)
+			return nil, fmt.Errorf("its argument %s does not fit %v: %s", name, field.Type, r.Error(err, maxShown))
+		}
+	}
+	if len(left) > 0 {
+		return nil, fmt.Errorf("it has the arguments %v, which are no parameters", slices.Sorted(maps.Keys(left)))
+	}
+	return args.Interface(), nil
+}
+
+func (p *payload) names() []string { return slices.Sorted(maps.Keys(p.Args)) }
+
+// describe returns the arguments and the error without secrets. If args is nil, their types cannot
+// say what is secret, so only their names are shown.
+func (p *payload) describe(args any, err error) (argsText, errText string) {
+	if args == nil {
+		masked := map[string]string{}
+		for name := range p.Args {
+			masked[name] = redact.Mask
+		}
+		args = masked
+	}
+	var r redact.Redactor
+	if argsText = r.JSON(args, maxShown); err != nil {
+		errText = r.Error(err, maxShown)
+	}
+	return argsText, errText
+}

@@ -1,0 +1,171 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/receipt"
+	"github.com/weft/weft/txn"
+)
+
+const (
+	// engineTimeout bounds a call of the engine.
+	engineTimeout = 5 * time.Second
+	// promptTimeout is how long a caller waits for the engine if a receipt has the change anyway.
+	promptTimeout = time.Second
+)
+
+// submit makes a change with the context's transaction, or now if there is none.
+func (c *Client) submit(ctx context.Context, ch change) error {
+	if !txn.Active(ctx) {
+		return c.store(ctx, ch)
+	}
+	o := &owed{outbox: c.outbox, entry: receipt.Entry{Kind: entryKind}, data: ch.encode()}
+	_, writes, _ := txn.Participate(ctx, nil, o) // its Enter does not fail
+	writes.Then(true, func(ctx context.Context, fate txn.Fate, _ bool) {
+		switch {
+		case !o.inReceipt:
+			c.storeAfter(ctx, ch, fate)
+		// The caller may go on to change the same key, from any node, so it must not wait for a batch.
+		case ch.Key != "" && fate == txn.Committed && c.apply(ctx, ch, promptTimeout) == nil:
+			o.entry.Done()
+		default:
+			o.entry.Deliver(nil)
+		}
+	})
+	return nil
+}
+
+// An owed change takes part in a transaction.
+type owed struct {
+	outbox    *receipt.Outbox
+	entry     receipt.Entry
+	data      []byte
+	inReceipt bool
+}
+
+func (o *owed) Enter(ctx context.Context, tx *txn.Outcome) error {
+	o.inReceipt = o.outbox.In(tx) != nil
+	txn.NoteWrite(ctx, tx)
+	return nil
+}
+
+func (*owed) Returned(any) {}
+
+func (o *owed) Prepare(_ context.Context, tx *txn.Outcome, _ txn.Part) {
+	o.entry.Write(o.outbox.In(tx), o.data)
+}
+
+// storeAfter follows a transaction that has no receipt. Its caller can no longer be told.
+func (c *Client) storeAfter(ctx context.Context, ch change, fate txn.Fate) {
+	var err error
+	switch fate {
+	case txn.Committed:
+		err = c.store(ctx, ch)
+	case txn.Unknown:
+		err = errors.New("it is not known whether its transaction has committed")
+	}
+	if err != nil {
+		p, args, _ := c.open(ch.Name, ch.Payload)
+		c.report(ctx, &p, args, Run{ID: ch.ID, Name: ch.Name}, fmt.Errorf("it was not stored: %w", err))
+	}
+}
+
+// store gives a change to the engine or, if that fails, to the database's receipts.
+func (c *Client) store(ctx context.Context, ch change) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx) // or a caller who hangs up would leave it in doubt
+	err := c.apply(ctx, ch, engineTimeout)
+	unsent := isUnsent(err)
+	if table := c.outbox.TableFor(ctx); err != nil && table != nil {
+		if tableErr := table.Add(ctx, entryKind, ch.encode()); tableErr == nil {
+			err = nil
+		} else {
+			err, unsent = errors.Join(err, tableErr), unsent && isUnsent(tableErr)
+		}
+	}
+	switch {
+	case err == nil:
+		txn.NoteWrite(ctx, nil)
+		return nil
+	case unsent:
+		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("job %s was not stored: %w", ch.Name, err))
+	default:
+		txn.NoteWriteInDoubt(ctx)
+		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("job %s may or may not be stored: %w", ch.Name, err))
+	}
+}
+
+// isUnsent reports whether an error proves that no server has got the request.
+func isUnsent(err error) bool {
+	op, ok := errors.AsType[*net.OpError](err)
+	return ok && op.Op == "dial" || errors.Is(err, errNotReady)
+}
+
+// apply gives the engine a change whose caller is waiting, so that no later change of its key can exist.
+func (c *Client) apply(ctx context.Context, ch change, timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	err := c.ready(ctx)
+	if err == nil && ch.Key != "" {
+		_, err = c.engine.Stamp(ctx, ch.Key, ch.stamp())
+	}
+	if err != nil {
+		return err
+	}
+	return c.send(ctx, ch)
+}
+
+func (c *Client) send(ctx context.Context, ch change) error {
+	if ch.cancels() {
+		return c.engine.Cancel(ctx, ch.Key)
+	}
+	return c.engine.Put(ctx, []Message{ch.Message})
+}
+
+// deliver gives the engine the changes of receipts, which may be late, repeated and in any order.
+func (c *Client) deliver(ctx context.Context, entries [][]byte) error {
+	var plain []Message
+	var keyed []change
+	for _, entry := range entries {
+		switch ch, err := decodeChange(entry); {
+		case err != nil:
+			return err
+		case ch.Key == "":
+			plain = append(plain, ch.Message)
+		default:
+			keyed = append(keyed, ch)
+		}
+	}
+	err := c.ready(ctx)
+	if err == nil && plain != nil {
+		err = c.engine.Put(ctx, plain)
+	}
+	slices.SortStableFunc(keyed, func(a, b change) int { return a.at.Compare(b.at) })
+	for i := 0; i < len(keyed) && err == nil; i++ {
+		err = c.applyLate(ctx, keyed[i])
+	}
+	return err
+}
+
+// applyLate skips a change that a later one of its key has overtaken.
+func (c *Client) applyLate(ctx context.Context, ch change) error {
+	latest, err := c.engine.Stamp(ctx, ch.Key, ch.stamp())
+	if overtaken := latest > ch.stamp(); err != nil || overtaken && (ch.cancels() || latest&1 == 1) {
+		return err
+	}
+	if err = c.send(ctx, ch); err != nil || ch.cancels() {
+		return err
+	}
+	if latest, err = c.engine.Stamp(ctx, ch.Key, 0); err == nil && latest&1 == 1 { // it was cancelled meanwhile
+		err = c.engine.Cancel(ctx, ch.Key)
+	}
+	return err
+}
