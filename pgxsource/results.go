@@ -5,7 +5,10 @@ import (
 	"errors"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/weft/weft"
 )
 
 // rows have been read up to the first, and keep their connection until they are closed.
@@ -14,6 +17,15 @@ type rows struct {
 	conn   *conn // nil once they are closed
 	unread bool  // the caller has yet to see the first
 	err    error
+	// columns are a copy, for rows that have no first. pgx's own are overwritten by the connection's next user.
+	columns []pgconn.FieldDescription
+}
+
+func (r *rows) FieldDescriptions() []pgconn.FieldDescription {
+	if r.columns != nil || r.err != nil {
+		return r.columns
+	}
+	return r.Rows.FieldDescriptions()
 }
 
 func (r *rows) Next() bool {
@@ -70,12 +82,15 @@ type batchResults struct {
 	err    error
 }
 
-func (b *batchResults) Close() error {
+func (b *batchResults) Close() (err error) {
 	if c := b.conn; c != nil {
-		b.conn = nil
+		b.conn, b.err = nil, weft.ErrPanicking
+		defer func() { // also if one of the batch's callbacks panics
+			c.setOpen(nil)
+			b.err = b.report(b.err)
+			err = b.err
+		}()
 		b.err = b.BatchResults.Close()
-		c.setOpen(nil)
-		b.err = b.report(b.err)
 	}
 	return b.err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -44,6 +45,9 @@ func (s *statements) Query(ctx context.Context, sql string, args ...any) (pgx.Ro
 	r.err = s.run(ctx, sql, sqlrun.Reads, func(c *conn) (int64, error) {
 		r.Rows, _ = c.pgx.Query(ctx, sql, args...) // its rows have its error
 		if !r.Rows.Next() {
+			if r.Rows.Err() == nil {
+				r.columns = slices.Clone(r.Rows.FieldDescriptions())
+			}
 			return r.CommandTag().RowsAffected(), r.Rows.Err()
 		}
 		r.conn, r.unread = c, true
