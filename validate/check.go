@@ -145,9 +145,13 @@ func ownCheck(t reflect.Type, general Func) (check, error) {
 		if len(found.fields) > before || found.done() {
 			return // the method may rely on those rules, as on a pointer that is required
 		}
+		// Validate runs even so, as ValidateAll may be that of an embedded message.
+		if whole, ok := value.(wholeValidator); ok {
+			if found.read(whole.ValidateAll(), t, at, true); len(found.fields) > before || found.done() {
+				return
+			}
+		}
 		switch value := value.(type) {
-		case wholeValidator:
-			found.read(value.ValidateAll(), t, at, true)
 		case validator:
 			found.read(value.Validate(), t, at, true)
 		case contextValidator:

@@ -98,7 +98,7 @@ func (f *findings) readTree(err error, t reflect.Type, at place, pure bool) {
 		}
 	default:
 		switch inner, code := errors.Unwrap(err), weft.CodeOf(err); {
-		case inner != nil && (code != weft.Internal || !pure):
+		case inner != nil && (code != weft.Internal || !pure || namesFields(inner, t)):
 			f.readTree(inner, t, at, pure)
 		case code == weft.Invalid, pure && code == weft.Internal && !errors.Is(err, weft.Internal):
 			f.add(whole, err.Error())
@@ -106,6 +106,16 @@ func (f *findings) readTree(err error, t reflect.Type, at place, pure bool) {
 			f.failure = err
 		}
 	}
+}
+
+// namesFields reports whether err is a library's, or wraps one.
+func namesFields(err error, t reflect.Type) bool {
+	for ; err != nil; err = errors.Unwrap(err) {
+		if _, isList := err.(interface{ AllErrors() []error }); isList || new(findings).readLibrary(err, t, place{}) { //nolint:errorlint // this is the walk
+			return true
+		}
+	}
+	return false
 }
 
 // A tagError is an element of go-playground/validator's ValidationErrors.
@@ -135,7 +145,7 @@ func (f *findings) readLibrary(err error, t reflect.Type, at place) (known bool)
 	case v.CanConvert(reflect.TypeFor[map[string]error]()): // ozzo-validation
 		byName := v.Convert(reflect.TypeFor[map[string]error]()).Interface().(map[string]error)
 		for _, name := range slices.Sorted(maps.Keys(byName)) {
-			f.add(at.field(name), fmt.Sprint(name, ": ", byName[name]))
+			f.addRuleError(name, byName[name], t, at)
 		}
 	case strings.HasSuffix(v.Type().PkgPath(), "/protovalidate") && v.Type().Name() == "ValidationError":
 		for _, violation := range v.FieldByName("Violations").Seq2() {
@@ -153,6 +163,23 @@ func (f *findings) readLibrary(err error, t reflect.Type, at place) (known bool)
 		return ok
 	}
 	return true
+}
+
+// addRuleError takes one entry of ozzo-validation. A rule may be the user's, whose error has a
+// code, and a cause that is not for clients.
+func (f *findings) addRuleError(name string, err error, t reflect.Type, at place) {
+	if err == nil || f.readLibrary(err, t, place{at.field(name), true}) {
+		return
+	}
+	code, message := weft.CodeOf(err), err.Error()
+	if code != weft.Invalid && (code != weft.Internal || errors.Is(err, weft.Internal)) {
+		f.failure = err
+		return
+	}
+	if e, ok := errors.AsType[*weft.Error](err); ok {
+		message = cmp.Or(e.Message, string(e.Code))
+	}
+	f.add(at.field(name), name+": "+message)
 }
 
 func (f *findings) addTagError(e tagError, t reflect.Type, at place) {
