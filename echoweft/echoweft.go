@@ -5,6 +5,7 @@ package echoweft
 import (
 	"errors"
 	"net/http"
+	"net/url"
 
 	"github.com/labstack/echo/v4"
 
@@ -40,7 +41,12 @@ func Handler(h http.Handler) echo.HandlerFunc {
 
 func setPathValues(c echo.Context) {
 	for _, name := range c.ParamNames() {
-		c.Request().SetPathValue(name, c.Param(name))
+		value := c.Param(name)
+		// Echo routes by RawPath if there is one, and then leaves the values escaped.
+		if plain, err := url.PathUnescape(value); err == nil && c.Request().URL.RawPath != "" {
+			value = plain
+		}
+		c.Request().SetPathValue(name, value)
 	}
 }
 
@@ -53,11 +59,13 @@ func SetCaller(c echo.Context, caller weft.Caller) {
 // [web.Fail] does. It leaves an [echo.HTTPError] to Echo's default handler.
 func ErrorHandler(err error, c echo.Context) {
 	own, isOwn := errors.AsType[*echo.HTTPError](err)
-	switch {
+	switch x := httpx.From(c.Request().Context()); {
 	case isOwn && weft.CodeOf(err) == weft.CodeOf(own):
 		c.Echo().DefaultHTTPErrorHandler(own, c)
-	case c.Response().Committed && httpx.From(c.Request().Context()) == nil: // only an Edge can abort it
+	case c.Response().Committed && x == nil: // only an Edge can abort it
 		c.Logger().Error(err)
+	case c.Response().Committed && x.Failure() != nil && x.Failure().Err.Error() == err.Error():
+		// Middleware such as RequestLogger has answered it, and returned it too. Not all errors can be compared.
 	default:
 		web.Fail(c.Response(), c.Request(), err)
 	}
