@@ -109,12 +109,16 @@ func (p *part) declare(fn *types.Func, named *types.Named) (*types.Func, *types.
 		file.Insert(param.Obj())
 	}
 	scope := types.NewScope(file, pos, pos+2, "method")
+	names := newScope(nil)
+	for _, name := range signatureNames(sig) {
+		names.declared[name] = true
+	}
 	copyOf := func(list *types.Tuple, numbered bool) *types.Tuple {
 		var vars []*types.Var
 		for original := range list.Variables() {
 			name := original.Name()
 			if numbered && !isNamed(name) && len(vars) > 0 {
-				name = "p" + strconv.Itoa(len(vars))
+				name = names.pick("p" + strconv.Itoa(len(vars)))
 			}
 			if vars = append(vars, types.NewParam(pos, v.pkg, name, original.Type())); isNamed(name) {
 				scope.Insert(vars[len(vars)-1])
@@ -126,6 +130,13 @@ func (p *part) declare(fn *types.Func, named *types.Named) (*types.Func, *types.
 	inner := types.NewParam(pos, v.pkg, innerName, named.Underlying())
 	scope.Insert(inner)
 	return types.NewFunc(pos, v.pkg, fn.Name(), types.NewSignatureType(inner, nil, nil, params, results, sig.Variadic())), scope
+}
+
+func signatureNames(sig *types.Signature) (names []string) {
+	for _, v := range slices.Concat(slices.Collect(sig.Params().Variables()), slices.Collect(sig.Results().Variables())) {
+		names = append(names, v.Name())
+	}
+	return names
 }
 
 // emitConstructor writes the function that users call, and the decorator's types.

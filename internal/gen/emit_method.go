@@ -3,7 +3,6 @@ package gen
 import (
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,8 +16,8 @@ func (m *method) emitExported(w *writer) {
 	maps.Copy(names.declared, variableNames(m.body.Decl))
 	own := sig.Recv().Name()
 	if p.decorator != nil {
-		for _, v := range slices.Concat(slices.Collect(sig.Params().Variables()), slices.Collect(sig.Results().Variables())) {
-			names.declared[v.Name()] = true
+		for _, name := range signatureNames(sig) {
+			names.declared[name] = true
 		}
 		own = ""
 	}

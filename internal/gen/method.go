@@ -61,11 +61,17 @@ func (p *part) resolve() {
 		obj = nil
 	}
 	var typeParams *types.TypeParamList
+	var variables []string // of an interface's methods, as syntax does not show the embedded ones
 	if obj != nil {
 		typeParams = obj.Type().(*types.Named).TypeParams()
 		p.checkPromoted(obj.Type())
+		if all, ok := obj.Type().Underlying().(*types.Interface); ok {
+			for fn := range all.Methods() {
+				variables = append(variables, signatureNames(fn.Signature())...)
+			}
+		}
 	}
-	if p.nameLocals(typeParams); p.decorator != nil {
+	if p.nameLocals(typeParams, variables); p.decorator != nil {
 		if obj != nil {
 			p.resolveInterface(obj.Type().(*types.Named))
 		}
@@ -79,9 +85,12 @@ func (p *part) resolve() {
 	}
 }
 
-func (p *part) nameLocals(typeParams *types.TypeParamList) {
+func (p *part) nameLocals(typeParams *types.TypeParamList, variables []string) {
 	p.names = newScope(p.file.names)
 	// Type parameters share the exported methods' scope with the user's variables.
+	for _, name := range variables {
+		p.names.avoided[name] = true
+	}
 	recv := ""
 	for _, b := range p.bodies {
 		maps.Copy(p.names.avoided, variableNames(b.Decl))
