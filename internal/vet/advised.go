@@ -1,9 +1,11 @@
 package vet
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -26,29 +28,37 @@ type advisedMethods map[string]advisedMethod
 
 func findAdvised(pkgs []*packages.Package) advisedMethods {
 	found := advisedMethods{}
-	for _, pkg := range pkgs {
-		if pkg.Imports[weftModule+"/weftgen"] == nil {
+	for obj, t := range scannedTypes(pkgs) {
+		if all, ok := obj.Type().Underlying().(*types.Interface); ok {
+			found.addImplementations(pkgs, t, all)
 			continue
 		}
-		scanned, _ := directive.Scan(token.NewFileSet(), filepath.Dir(pkg.Fset.Position(pkg.Syntax[0].Package).Filename), nil) // gen reports its errors
-		if scanned == nil {
-			continue
-		}
-		for _, t := range scanned.Types {
-			obj := pkg.Types.Scope().Lookup(t.Name)
-			if obj == nil { // in another build
-				continue
-			}
-			if all, ok := obj.Type().Underlying().(*types.Interface); ok {
-				found.addImplementations(pkgs, t, all)
-				continue
-			}
-			for _, b := range t.Bodies {
-				found.add(obj.Type(), pkg.Types, b.Decl.Name.Name, b.Directives, "")
-			}
+		for _, b := range t.Bodies {
+			found.add(obj.Type(), obj.Pkg(), b.Decl.Name.Name, b.Directives, "")
 		}
 	}
 	return found
+}
+
+// scannedTypes returns the types that have directives.
+func scannedTypes(pkgs []*packages.Package) iter.Seq2[types.Object, *directive.Type] {
+	return func(yield func(types.Object, *directive.Type) bool) {
+		for _, pkg := range pkgs {
+			if pkg.Imports[weftModule+"/weftgen"] == nil {
+				continue
+			}
+			scanned, _ := directive.Scan(token.NewFileSet(), filepath.Dir(pkg.Fset.Position(pkg.Syntax[0].Package).Filename), nil) // gen reports its errors
+			if scanned == nil {
+				continue
+			}
+			for _, t := range scanned.Types {
+				// One that is not there is in another build.
+				if obj := pkg.Types.Scope().Lookup(t.Name); obj != nil && !yield(obj, t) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (found advisedMethods) add(t types.Type, pkg *types.Package, method string, directives []*directive.Directive, via string) {
@@ -70,7 +80,8 @@ func lookUp(t types.Type, pkg *types.Package, method string) (*types.Func, bool)
 	return fn, ok
 }
 
-func (found advisedMethods) addImplementations(pkgs []*packages.Package, t *directive.Type, all *types.Interface) {
+// directivesOf returns those of each method of a woven interface.
+func directivesOf(t *directive.Type, all *types.Interface) map[string][]*directive.Directive {
 	directives := map[string][]*directive.Directive{}
 	for fn := range all.Methods() {
 		directives[fn.Name()] = t.Inherited(fn.Name(), fn.Signature().Params().Len() > 0)
@@ -81,6 +92,11 @@ func (found advisedMethods) addImplementations(pkgs []*packages.Package, t *dire
 	for _, b := range t.Bodies {
 		directives[b.Name] = b.Directives
 	}
+	return directives
+}
+
+func (found advisedMethods) addImplementations(pkgs []*packages.Package, t *directive.Type, all *types.Interface) {
+	directives := directivesOf(t, all)
 	for _, pkg := range pkgs {
 		for _, name := range pkg.Types.Scope().Names() {
 			obj, ok := pkg.Types.Scope().Lookup(name).(*types.TypeName)
@@ -100,7 +116,7 @@ func implements(t types.Type, all *types.Interface, generic bool) bool {
 	shape := func(fn *types.Func) (texts []string) {
 		for _, v := range slices.Concat(slices.Collect(fn.Signature().Params().Variables()), slices.Collect(fn.Signature().Results().Variables())) {
 			if texts = append(texts, ""); !generic {
-				texts[len(texts)-1] = types.Unalias(v.Type()).String()
+				texts[len(texts)-1] = typeText(v.Type())
 			}
 		}
 		return texts
@@ -111,6 +127,39 @@ func implements(t types.Type, all *types.Interface, generic bool) bool {
 		}
 	}
 	return true
+}
+
+// typeText is the same for each spelling of a type, whatever its aliases and the names of its parameters.
+func typeText(t types.Type) string {
+	list := func(all iter.Seq[types.Type]) (text string) {
+		for t := range all {
+			text += typeText(t) + ","
+		}
+		return "(" + text + ")"
+	}
+	switch t := types.Unalias(t).(type) {
+	case *types.Basic:
+		return types.Typ[t.Kind()].Name()
+	case *types.Named:
+		return t.Origin().String() + list(t.TypeArgs().Types())
+	case *types.Map:
+		return "map[" + typeText(t.Key()) + "]" + typeText(t.Elem())
+	case interface{ Elem() types.Type }:
+		return fmt.Sprintf("%T %s", t, typeText(t.Elem()))
+	case *types.Signature:
+		return "func" + typeText(t.Params()) + typeText(t.Results())
+	case *types.Tuple:
+		var all []types.Type
+		for v := range t.Variables() {
+			all = append(all, v.Type())
+		}
+		return list(slices.Values(all))
+	case *types.Interface:
+		if t.Empty() {
+			return "any"
+		}
+	}
+	return types.Unalias(t).String()
 }
 
 // reportSelfCalls reports an implementation that uses one of its own advised methods. The
