@@ -70,10 +70,10 @@ func statusOf(err error, t *httpx.Translator) *status.Status {
 // The text of another service's fault is for the log only.
 func ownStatus(err error) *status.Status {
 	own, isStatus := errors.AsType[statusError](err)
-	_, hasCode := errors.AsType[weft.Code](err)
+	code, hasCode := errors.AsType[weft.Code](err)
 	coded, _ := errors.AsType[*weft.Error](err)
 	remote, isRemote := errors.AsType[*remoteError](err)
-	if _, panicked := errors.AsType[*weft.PanicError](err); panicked || !isStatus || hasCode && (!isRemote || remote.coded != coded || coded.Code.IsFault()) {
+	if _, panicked := errors.AsType[*weft.PanicError](err); panicked || !isStatus || hasCode && (!isRemote || remote.coded != coded || code != coded.Code || code.IsFault()) {
 		return nil
 	}
 	if s := own.GRPCStatus(); s.Code() != codes.OK {
