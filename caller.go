@@ -29,7 +29,7 @@ type Caller struct {
 
 	Addr      netip.Addr // the client's address
 	RequestID string
-	Request   *Request // nil unless the call serves an HTTP request
+	Request   *Request // nil unless the call serves an HTTP or gRPC request
 }
 
 // A Request describes the HTTP request that a call serves. It must not be changed.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/txn"
 )
 
@@ -66,6 +67,17 @@ func (t *transaction) undo(ctx context.Context) {
 	t.noteUndone(t.outcome)
 	if t.closed.Load() { // it has outlived the transaction
 		t.settleUndone(ctx)
+	}
+}
+
+// follow keeps up with a statement that sets a savepoint, or rolls back to one.
+func (s *session) follow(in *txn.Outcome, statement string) {
+	if name, rollback := sqlrun.Savepoint(statement); rollback {
+		if undone := in.RollBackTo(name); undone != nil {
+			s.noteUndone(undone)
+		}
+	} else if name != "" {
+		in.NoteSavepoint(name)
 	}
 }
 

@@ -196,6 +196,9 @@ func statementIn[T any](ctx context.Context, t *transaction, in *txn.Outcome, w 
 	if (txn.Watched(ctx) || !in.Changed()) && wrote(w.effect(), result, err) {
 		txn.NoteWrite(ctx, in)
 	}
+	if err == nil {
+		t.follow(in, w.query)
+	}
 	return result, err
 }
 

@@ -24,6 +24,7 @@ type Outcome struct {
 	undone       bool // see [Outcome.Undo]
 	changed      bool
 	participants []*Writes
+	positions    map[string]position // see [Outcome.NoteSavepoint]
 }
 
 // The turns in which work runs at a transaction's end.

@@ -46,15 +46,11 @@ func main() {
 }
 `
 
-func TestDirectivesOfAnEmbeddedInterfaceApplyOrAreReported(t *testing.T) {
+func TestAnEmbeddedMethodIsRepeatedWithItsDirectives(t *testing.T) {
 	m := newModule(t, map[string]string{"main.go": embeddingSource})
-	for _, command := range []string{"gen", "vet"} {
-		var out strings.Builder
-		if run(t.Context(), &env{dir: m.dir, stdout: &out, stderr: &out}, []string{command, "./..."}) != exitOK {
-			m.contains(out.String(), "Admin", "Delete")
-			return
-		}
-	}
+	m.contains(m.weft(exitFailed, "gen"), "WeaveAdmin would run Delete without the //weft:auth that it has in Base")
+	m.write("main.go", strings.Replace(embeddingSource, "\tBase\n", "\tBase\n//weft:auth\nDelete(context.Context) error\n", 1))
+	m.weft(exitOK, "gen")
 	m.contains(m.goCommand(true, "run", "."), "refused: true true true")
 }
 

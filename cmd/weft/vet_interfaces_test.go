@@ -43,7 +43,7 @@ func (u users) Both(ctx context.Context) error {
 	m.contains(m.weft(exitFailed, "vet"), "u.Save is called from inside the implementation")
 }
 
-func TestVetReportsDirectivesThatEmbeddingDrops(t *testing.T) {
+func TestGenRefusesToDropTheDirectivesOfAnEmbeddedInterface(t *testing.T) {
 	m := newModule(t, map[string]string{"reader/reader.go": `package reader
 
 import "context"
@@ -78,10 +78,9 @@ type Cached interface {
 //weft:auth
 type Guarded interface{ reader.Reader[int] }
 `})
-	m.weft(exitOK, "gen", "./...")
-	out := m.weft(exitFailed, "vet", "./...")
-	m.contains(out, "WeaveOpen runs Get without the //weft:auth that it has in Reader", "WeaveCached runs Get without")
-	if n := strings.Count(out, "\n"); n != 2 {
+	out := m.weft(exitFailed, "gen", "./...")
+	m.contains(out, "WeaveOpen would run Get without the //weft:auth that it has in Reader")
+	if n := strings.Count(out, "would run"); n != 1 {
 		t.Errorf("got %d findings:\n%s", n, out)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/weft/weft/internal/directive"
 )
@@ -64,6 +65,9 @@ func (p *part) resolveInterface(named *types.Named) {
 	for fn := range all.ExplicitMethods() {
 		own[fn.Name()] = fn
 	}
+	p.checkEmbedded(all, func(method, name string) bool {
+		return own[method] != nil || slices.ContainsFunc(t.Inherited(method, true), func(d *directive.Directive) bool { return strings.EqualFold(d.Name(), name) })
+	})
 	bodies := slices.Clone(p.bodies)
 	for fn := range all.Methods() {
 		names = append(names, fn.Name())

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/packages"
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/weft/weft/internal/directive"
 )
@@ -27,11 +28,37 @@ func Unwoven(pass *analysis.Pass) {
 			pass.ReportRangef(call, "the error of weave is dropped, so a missing store would show only when a method is called; return or handle it")
 		}
 	}
+	for call, stack := range userNodes[*ast.CallExpr](pass) {
+		fn := typeutil.StaticCallee(pass.TypesInfo, call)
+		if fn != nil && isDecorator(pass, fn) && (discards(stack[len(stack)-1], call) || discardsError(stack[len(stack)-1])) {
+			pass.ReportRangef(call, "a result of %s is dropped; check its error, and use the value that it returns, as only that has the advice", fn.Name())
+		}
+	}
 	for _, t := range wovenTypes(pass, pass.Pkg) {
 		if !woven[t] {
 			pass.Reportf(t.Obj().Pos(), "%s is never woven, so its advised methods only fail; call its weave method with the App where the value is constructed", t.Obj().Name())
 		}
 	}
+}
+
+func isDecorator(pass *analysis.Pass, fn *types.Func) bool {
+	results := fn.Signature().Results()
+	if results.Len() != 2 || !isGenerated(pass, fn.Pos()) {
+		return false
+	}
+	woven, ok := results.At(0).Type().(*types.Named)
+	return ok && fn.Name() == directive.DecoratorFor(woven.Obj().Name())
+}
+
+// discardsError is for the parent of a call that has two results.
+func discardsError(parent ast.Node) bool {
+	switch parent := parent.(type) {
+	case *ast.AssignStmt:
+		return types.ExprString(parent.Lhs[len(parent.Lhs)-1]) == "_"
+	case *ast.ValueSpec:
+		return parent.Names[len(parent.Names)-1].Name == "_"
+	}
+	return false
 }
 
 // unusedDecorators reports a woven interface whose function no package calls. It can tell only

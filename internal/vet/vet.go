@@ -94,13 +94,11 @@ func check(pkgs, sources []*packages.Package) (findings []Finding) {
 		routed = routed || pkg.Imports[datasourcePackage] != nil || pkg.Imports[txPackage] != nil
 	}
 	ignored, advised := findIgnored(sources), findAdvised(sources)
-	interfaces := findInterfaces(sources)
 	reads := cachedReads{declaredFunctions(sources), advised, ignored}
 	for _, pkg := range pkgs {
 		pass := newPass(pkg, ignored.has, &findings)
 		DirectBody(pass)
 		advised.reportSelfCalls(pass)
-		interfaces.reportDropped(pass)
 		Unwoven(pass)
 		unusedDecorators(pass, pkgs)
 		GinContext(pass, peers)
