@@ -34,7 +34,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{""},
 		{"weftgen"},
 		{"receipt"},
-		{"auth", "lock"}, // whose public API other concerns use
+		{"auth", "fleet", "lock"}, // whose public API other concerns use
 		concerns,
 		{"store", "web", "console", "otelweft"},
 		{"wefttest"},

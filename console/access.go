@@ -44,7 +44,7 @@ type Access int
 const (
 	None Access = iota
 	View        // every page, and exports of the audit trail
-	Act         // that, and to evict, clear, run, pause and resume
+	Act         // that, and to evict, clear, run, pause, resume, retry and cancel
 )
 
 // admit answers a stranger, who learns nothing of the App.

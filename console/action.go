@@ -33,6 +33,8 @@ var notices = map[outcome]string{
 	"running":   "The job has begun, and is still running.",
 	"paused":    "The job is paused.",
 	"resumed":   "The job is resumed.",
+	"retried":   "The job is ready to run again.",
+	"cancelled": "The job is cancelled. An attempt that had begun may still finish.",
 	"replayed":  "The records that were set aside have landed.",
 	"nothing":   "No record is set aside on this node.",
 }

@@ -1,5 +1,5 @@
 // Package console shows operators what weft is doing in a running service: its
-// methods, caches, limits, executors, jobs, locks, audit trail and datasources.
+// methods, caches, limits, executors, queues, schedules, locks, audit trail and datasources.
 //
 //	login, err := console.BasicAuth(console.Account{Name: "ops", Password: password})
 //	handler, err := console.New(app, console.Config{Authorize: login})

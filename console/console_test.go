@@ -85,7 +85,7 @@ func TestItWorksUnderAnyPrefix(t *testing.T) {
 		r, base := rigOn(t, app, console.Config{Prefix: prefix}), (&url.URL{Path: prefix}).EscapedPath()
 		for _, r.handler = range []http.Handler{r.handler, http.StripPrefix(prefix, r.handler), http.StripPrefix(prefix+"/", r.handler)} {
 			r.expect(r.get(base+"/"), 200, "<h1>Methods")
-			r.expect(r.get(base+"/jobs?q=a/b"), 200, "<h1>Jobs")
+			r.expect(r.get(base+"/jobs?q=a/b"), 200, "<h1>Schedules")
 			r.expect(r.get(base+"/jobs.json"), 200, `"rows":[]`)
 			for _, mistyped := range []string{"/cachez", "/cachez/", "/jobs/", "/a/jobs", "/a/audit.csv", "/cachez.json"} {
 				r.expect(r.get(base+mistyped), 404, "there is no page")
@@ -110,7 +110,7 @@ func TestJSONSaysWhoseFiguresItHas(t *testing.T) {
 		}
 	}
 	r := newRig(t)
-	for name, fleet := range map[string]string{"methods": "", "jobs": "rows.lock", "locks": "rows.lock asked", "audit": "records next"} {
+	for name, fleet := range map[string]string{"methods": "", "jobs": "rows.lock rows.paused rows.runs rows.pauses", "locks": "rows.lock asked", "audit": "records next"} {
 		if got := read[page](r, "/"+name+".json").Scope; strings.Join(got.Fleet, " ") != fleet || !strings.Contains(got.Node, "process") {
 			t.Errorf("%s: got %+v", name, got)
 		}

@@ -24,6 +24,13 @@ type jobRow struct {
 	Next    time.Time `json:"next,omitzero"`
 	Lock    *holding  `json:"lock,omitempty"`
 	Runs    []run     `json:"runs"` // the latest first
+	Pauses  []pause   `json:"pauses"`
+}
+
+type pause struct {
+	Time   time.Time `json:"time"`
+	Paused bool      `json:"paused"`
+	By     string    `json:"by,omitempty"`
 }
 
 type run struct {
@@ -32,6 +39,9 @@ type run struct {
 	Outcome schedule.Outcome `json:"outcome"`
 	Manual  bool             `json:"manual"`
 	Error   string           `json:"error,omitempty"`
+	Tick    time.Time        `json:"tick,omitzero"`
+	Node    string           `json:"node"`
+	By      string           `json:"by,omitempty"`
 }
 
 func (c *console) jobs(ctx context.Context, query url.Values) (any, error) {
@@ -67,8 +77,8 @@ func (c *console) job(ctx context.Context, query url.Values) (any, error) {
 	return rows[0], nil
 }
 
-// askStore finds who holds the jobs' locks, and which jobs another node has paused or
-// resumed. If that fails, the rest stay as this node last heard.
+// askStore finds who holds the jobs' locks, and what other nodes have done with the
+// jobs. If that fails, the rest stay as this node last heard.
 func (c *console) askStore(ctx context.Context, rows []jobRow) {
 	var locks []*holding
 	for _, row := range rows {
@@ -83,7 +93,17 @@ func (c *console) askStore(ctx context.Context, rows []jobRow) {
 		if err != nil || ctx.Err() != nil {
 			return
 		}
-		rows[i].Paused = status.Paused
+		rows[i].setHistory(status)
+	}
+}
+
+func (row *jobRow) setHistory(s schedule.Status) {
+	row.Paused, row.Runs, row.Pauses = s.Paused, []run{}, []pause{}
+	for _, r := range s.Runs {
+		row.Runs = append(row.Runs, run{r.Began, spanOf(r.Took), r.Outcome, r.Manual, errorText(r.Err), r.Tick, r.Node, r.By})
+	}
+	for _, p := range s.Pauses {
+		row.Pauses = append(row.Pauses, pause(p))
 	}
 }
 
@@ -95,13 +115,11 @@ func (c *console) scheduled() ([]schedule.Status, func(schedule.Status) jobRow) 
 	}
 	locks := c.declaredLocks()
 	return scheduler.Jobs(), func(s schedule.Status) jobRow {
-		row := jobRow{Name: s.Name, Method: s.Method, Fleet: s.Fleet, Paused: s.Paused, Running: s.Running, Next: s.Next, Runs: []run{}}
+		row := jobRow{Name: s.Name, Method: s.Method, Fleet: s.Fleet, Running: s.Running, Next: s.Next}
 		for _, t := range s.Timings {
 			row.Timings = append(row.Timings, t.String())
 		}
-		for _, r := range s.Runs {
-			row.Runs = append(row.Runs, run{r.Began, spanOf(r.Took), r.Outcome, r.Manual, errorText(r.Err)})
-		}
+		row.setHistory(s)
 		for _, d := range locks {
 			if d.Method == s.Method && d.Instance == s.Instance {
 				row.Lock = &holding{Name: d.Name}

@@ -37,12 +37,14 @@ var pages = []page{
 	{Name: "cache", Title: "Cache", Section: "caches", Scope: thisNode, view: (*console).cache, actions: cacheActions},
 	{Name: "guards", Title: "Guards", Scope: thisNode, view: (*console).guards},
 	{Name: "executors", Title: "Executors", Scope: thisNode, view: (*console).executors},
+	{Name: "queues", Title: "Queues", Scope: scopeOf("The fleet", "*"), view: (*console).queues},
+	{Name: "queue", Title: "Queue", Section: "queues", Scope: scopeOf("The fleet", "*"), view: (*console).queue, actions: queueActions},
 	{
-		Name: "jobs", Title: "Jobs", Scope: scopeOf("Runs: this node · Holders: the fleet", "rows.lock"),
+		Name: "jobs", Title: "Schedules", Scope: scopeOf("Next run: this node · The rest: the fleet", "rows.lock", "rows.paused", "rows.runs", "rows.pauses"),
 		view: (*console).jobs, actions: jobActions,
 	},
 	{
-		Name: "job", Title: "Job", Section: "jobs", Scope: scopeOf("Runs: this node · Holder: the fleet", "lock"),
+		Name: "job", Title: "Schedule", Section: "jobs", Scope: scopeOf("Next run: this node · The rest: the fleet", "lock", "paused", "runs", "pauses"),
 		view: (*console).job, actions: jobActions,
 	},
 	{

@@ -21,6 +21,7 @@ type Info struct {
 	// Ref is for [Client.Retry] and [Client.Remove].
 	Ref      string
 	ID, Name string
+	State    State
 	Caller   weft.Caller
 	// Args is JSON, without secrets.
 	Args     string
@@ -79,14 +80,19 @@ func (c *Client) List(ctx context.Context, queue string, state State, limit int)
 		return err
 	})
 	for _, s := range stored {
-		p, args, misfit := c.open(s.Name, s.Payload)
-		info := Info{Ref: s.Ref, ID: p.ID, Name: s.Name, Caller: p.Call.Caller, Attempts: s.Attempts, Time: cmp.Or(s.Time, p.Due)}
-		if info.Args, info.Error = p.describe(args, misfit); misfit == nil || state == Failed {
-			info.Error = s.Error
-		}
-		jobs = append(jobs, info)
+		jobs = append(jobs, c.Describe(s, state))
 	}
 	return jobs, err
+}
+
+// Describe reads a job that an [Engine] has listed.
+func (c *Client) Describe(s Stored, state State) Info {
+	p, args, misfit := c.open(s.Name, s.Payload)
+	info := Info{Ref: s.Ref, ID: p.ID, Name: s.Name, State: state, Caller: p.Call.Caller, Attempts: s.Attempts, Time: cmp.Or(s.Time, p.Due)}
+	if info.Args, info.Error = p.describe(args, misfit); misfit == nil || state == Failed {
+		info.Error = s.Error
+	}
+	return info
 }
 
 // Retry makes a failed job ready again, with all its attempts.

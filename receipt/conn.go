@@ -3,6 +3,8 @@ package receipt
 import (
 	"context"
 	"database/sql"
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/weft/weft/dialect"
@@ -99,6 +101,19 @@ func (t *Table) transactAfter(ctx context.Context, begin string, work func(conte
 		sqlrun.Shed(ctx, t.pool)
 	}
 	return err
+}
+
+// Borrow lends the database to background work that is in no transaction. On SQLite it waits for a
+// pause in the application's. If the database can keep nothing, the error wraps [errors.ErrUnsupported].
+func (t *Table) Borrow(ctx context.Context, work func(*sql.DB, dialect.Dialect) error) error {
+	switch s := t.ready(ctx); {
+	case s.err != nil:
+		return s.err
+	case s.none:
+		return fmt.Errorf("%w: datasource %q is in memory", errors.ErrUnsupported, t.name)
+	}
+	defer t.awaitPause(ctx)()
+	return work(t.pool, t.Dialect())
 }
 
 // Busy is for a data layer, which calls it before each transaction and statement, and

@@ -31,6 +31,7 @@ type Options struct {
 	// System makes the caller [weft.AsSystem]. By default a run has none, and
 	// permission checks and data scopes refuse it.
 	System bool
+	Missed Missed
 }
 
 // Aspect is //weft:schedule. The method takes only a context.
@@ -42,7 +43,7 @@ func Aspect[A ~struct{}, R any](m *weft.Method[A, R], o Options) error {
 				_, err := chain(ctx, A{})
 				return err
 			}
-			return nil
+			return j.checkWoven()
 		})
 	}
 	return err
@@ -64,6 +65,14 @@ func (o Options) trigger() (*trigger, error) {
 	return newTrigger(t)
 }
 
+//go:noinline
+func (j *job) checkWoven() error {
+	if err := j.checkMissed(bool(*j.locked)); err != nil {
+		return fmt.Errorf("weft: %s: schedule: %w", j.method, err)
+	}
+	return nil
+}
+
 // methodJobs are those of the method that is being woven.
 type methodJobs []*job
 
@@ -82,8 +91,8 @@ func addTiming(site *weft.Site, o Options) (*job, error) {
 	}
 	if i := slices.IndexFunc(*jobs, func(j *job) bool { return j.name == name }); i >= 0 {
 		j := (*jobs)[i]
-		if j.system != o.System {
-			return nil, fmt.Errorf("the timings of job %q differ in system; make them agree, or give each a name", name)
+		if j.system != o.System || j.missed != o.Missed {
+			return nil, fmt.Errorf("the timings of job %q differ in system or missed; make them agree, or give each a name", name)
 		}
 		j.triggers = append(j.triggers, t)
 		return nil, nil
@@ -94,7 +103,7 @@ func addTiming(site *weft.Site, o Options) (*job, error) {
 		return nil, err
 	}
 	s.claimed[name] = true
-	j := &job{scheduler: s, name: name, method: info.FullName(), instance: info.InstanceName(), system: o.System, triggers: []*trigger{t}}
+	j := &job{scheduler: s, name: name, method: info.FullName(), instance: info.InstanceName(), system: o.System, missed: o.Missed, locked: locked, triggers: []*trigger{t}}
 	*jobs = append(*jobs, j)
 	site.OnDone(func(woven bool) {
 		if woven {

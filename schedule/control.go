@@ -1,11 +1,14 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/redact"
 )
 
 // ErrRunning is returned by [Scheduler.RunNow] for a job that is running on this node.
@@ -31,21 +34,23 @@ func (s *Scheduler) Jobs() []Status {
 	return all
 }
 
-// Job describes one job. Unlike [Scheduler.Jobs], it asks the store whether
-// another node has paused or resumed it.
+// Job describes one job. Unlike [Scheduler.Jobs], it asks the store what other nodes have done.
 func (s *Scheduler) Job(ctx context.Context, name string) (Status, error) {
 	j, err := s.find(name)
 	if err != nil {
 		return Status{}, err
 	}
-	if j.fleet != nil {
-		_, err = j.fleet.updateClaimed(ctx, func(last int64) int64 { return last })
+	if j.marks != nil {
+		_, err = j.marks.updateClaimed(ctx, func(last int64) int64 { return last })
+	}
+	if err == nil {
+		err = j.record.update(ctx, nil)
 	}
 	return j.status(), err
 }
 
-// Pause lets a job's ticks pass until [Scheduler.Resume]. A job that runs once
-// over all nodes is paused on all of them, and stays so over restarts.
+// Pause lets a job's ticks pass until [Scheduler.Resume]. If the App has a shared store or a
+// datasource, that holds on all nodes and over restarts.
 func (s *Scheduler) Pause(ctx context.Context, name string) error {
 	return s.setPaused(ctx, name, true)
 }
@@ -60,11 +65,29 @@ func (s *Scheduler) setPaused(ctx context.Context, name string, paused bool) err
 	if err != nil {
 		return err
 	}
-	if j.fleet != nil {
-		return j.fleet.setPaused(ctx, paused)
+	kept := paused
+	if j.marks != nil {
+		if err := j.marks.setPaused(ctx, paused); err != nil {
+			return err
+		}
+		_, lasting := s.store()
+		kept = paused && lasting // in memory, it would outlast another node's Resume
 	}
-	j.paused.Store(paused)
-	return nil
+	change := Pause{Time: time.Now().UTC(), Paused: paused, By: nameOf(ctx)}
+	return j.record.update(ctx, func(r *record) {
+		if r.Paused && !paused && !r.Through.IsZero() && change.Time.After(r.Through) {
+			r.Through = change.Time
+		}
+		if was := len(r.Pauses) > 0 && r.Pauses[0].Paused; was != paused {
+			r.Pauses = slices.Insert(r.Pauses[:min(len(r.Pauses), keptRuns-1)], 0, change)
+		}
+		r.Paused = kept
+	})
+}
+
+func nameOf(ctx context.Context) string {
+	caller := weft.CallerFrom(ctx)
+	return redact.Clean(cmp.Or(caller.Name, caller.User), maxError)
 }
 
 // RunNow runs a job on this node, paused or not and under its lock if it has
@@ -85,8 +108,8 @@ func (s *Scheduler) RunNow(ctx context.Context, name string) (Run, error) {
 	case !j.busy.CompareAndSwap(false, true):
 		return Run{}, ErrRunning
 	}
-	done := make(chan Run, 1)
-	if !s.steps.Go(context.Background(), func(ctx context.Context) { done <- <-j.launch(ctx, true) }) {
+	done, run := make(chan Run, 1), Run{Tick: time.Now(), Manual: true, By: nameOf(ctx)}
+	if !s.steps.Go(context.Background(), func(ctx context.Context) { done <- <-j.launch(ctx, run) }) {
 		j.busy.Store(false)
 		return Run{}, weft.ErrStopped
 	}

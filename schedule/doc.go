@@ -7,5 +7,5 @@
 // Without a lock a job runs on each node. With one it runs once for each tick,
 // over all nodes and by the lock store's clock. A job never overlaps itself, and
 // delays no other. Ticks that pass while it runs, or while no node does, are
-// not made up for.
+// skipped unless it says otherwise: see [Missed].
 package schedule

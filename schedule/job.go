@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -13,9 +12,6 @@ import (
 	"github.com/weft/weft/lock"
 )
 
-// keptRuns is how many of a job's runs are remembered.
-const keptRuns = 20
-
 // A job is a function with its timings. Between ticks it is only a timer.
 type job struct {
 	scheduler *Scheduler
@@ -23,23 +19,54 @@ type job struct {
 	method    string // its full name, if it is one
 	instance  string
 	system    bool
+	missed    Missed
+	locked    *lock.Locked // of its method, if it is one
 	call      func(context.Context) error
-	fleet     *fleet // nil if it runs on each node
+	record    recorder
+	marks     *marks // nil if it runs on each node
 
 	// Only one step runs at a time, and these are its own.
 	triggers []*trigger
 	started  time.Time // zero once the first ticks are planned
+	since    time.Time // when it started, by the store's clock, if it makes up for missed ticks
 	cutOff   bool      // the store's failure has been reported
 
-	busy, paused atomic.Bool
+	busy   atomic.Bool
+	paused atomic.Bool // by its mark; see also its record
 
 	mu    sync.Mutex
 	timer *time.Timer
 	next  time.Time
-	runs  []Run
 }
 
-type jobKey struct{}
+type (
+	jobKey  struct{}
+	tickKey struct{}
+)
+
+// TickFrom returns the time for which the run of ctx was planned, or zero outside a run. For a
+// run that was started by hand, it is when that was.
+func TickFrom(ctx context.Context) time.Time {
+	tick, _ := ctx.Value(tickKey{}).(time.Time)
+	return tick
+}
+
+// tickCarrier takes the tick along to a //weft:job that the run enqueues.
+func tickCarrier() weft.Carrier {
+	return weft.Carrier{
+		Name: "tick", Optional: true,
+		Capture: func(ctx context.Context) string {
+			if tick := TickFrom(ctx); !tick.IsZero() {
+				return tick.Format(time.RFC3339Nano)
+			}
+			return ""
+		},
+		Restore: func(ctx context.Context, text string) (context.Context, error) {
+			tick, err := time.Parse(time.RFC3339Nano, text)
+			return context.WithValue(ctx, tickKey{}, tick), err
+		},
+	}
+}
 
 // JobFrom returns the name of the job whose run ctx belongs to, or "".
 func JobFrom(ctx context.Context) string {
@@ -59,21 +86,22 @@ func isSkipped(err error) bool {
 
 // launch calls the job, which the caller has marked busy and must wait for. It
 // has a goroutine of its own, which it may end with [runtime.Goexit].
-func (j *job) launch(ctx context.Context, manual bool) <-chan Run {
-	began, done := time.Now(), make(chan Run, 1)
-	ctx = lock.SkipIfBusy(context.WithValue(ctx, jobKey{}, j.name), j.method)
+func (j *job) launch(ctx context.Context, r Run) <-chan Run {
+	done := make(chan Run, 1)
+	r.Began, r.Node = time.Now(), j.scheduler.node
+	ctx = lock.SkipIfBusy(context.WithValue(context.WithValue(ctx, jobKey{}, j.name), tickKey{}, r.Tick), j.method)
 	if j.system {
 		ctx = weft.AsSystem(ctx)
 	}
 	go weft.Protect(func() error { return j.call(ctx) }, func(err error) {
-		r := Run{Began: began, Took: time.Since(began), Outcome: Succeeded, Err: err, Manual: manual}
+		r.Took, r.Outcome, r.Err = time.Since(r.Began), Succeeded, err
 		switch {
 		case isSkipped(err):
 			r.Outcome, r.Err = Skipped, nil
 		case err != nil:
 			r.Outcome = Failed
 		}
-		j.record(ctx, r)
+		j.note(ctx, r)
 		j.busy.Store(false)
 		done <- r
 	})
@@ -84,7 +112,8 @@ func (j *job) counter(o Outcome) *weft.Counter {
 	return j.scheduler.app.Counter(weft.Series{Metric: "schedule.runs", Of: j.name, Case: string(o)})
 }
 
-func (j *job) record(ctx context.Context, r Run) {
+func (j *job) note(ctx context.Context, r Run) {
+	r.Node = j.scheduler.node
 	j.counter(r.Outcome).Add(1)
 	if r.Outcome == Failed {
 		attrs := []slog.Attr{slog.String("job", j.name), slog.Any("error", r.Err)}
@@ -93,22 +122,21 @@ func (j *job) record(ctx context.Context, r Run) {
 		}
 		j.scheduler.app.Logger().LogAttrs(ctx, slog.LevelError, "weft: a scheduled job failed", attrs...)
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.runs = slices.Insert(j.runs[:min(len(j.runs), keptRuns-1)], 0, r)
+	j.record.note(r)
 }
 
 func (j *job) status() Status {
 	s := Status{
 		Name: j.name, Method: j.method, Instance: j.instance,
-		Fleet: j.fleet != nil, Paused: j.paused.Load(), Running: j.busy.Load(),
+		Fleet: j.marks != nil, Paused: j.paused.Load(), Running: j.busy.Load(),
 	}
 	for _, t := range j.triggers {
 		s.Timings = append(s.Timings, t.Timing)
 	}
+	j.record.describe(&s)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if s.Runs = slices.Clone(j.runs); !j.scheduler.app.Stopping() {
+	if !j.scheduler.app.Stopping() {
 		s.Next = j.next
 	}
 	return s

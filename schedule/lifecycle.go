@@ -18,7 +18,7 @@ const hookName = "schedule"
 // jobs begin when all that they need has. They end before any of it stops.
 func (s *Scheduler) joinApp() error {
 	return s.app.AddHook(context.Background(), weft.Hook{Name: hookName, Start: func(ctx context.Context) error {
-		return s.app.AddHook(ctx, weft.Hook{Name: hookName, Start: s.start, Drain: s.stop})
+		return s.app.AddHook(ctx, weft.Hook{Name: hookName, Start: s.start, Drain: s.stop, Stop: s.sendLast})
 	}})
 }
 
@@ -29,7 +29,21 @@ func (s *Scheduler) start(context.Context) error {
 	for _, j := range s.jobs {
 		j.start()
 	}
+	if _, lasting := s.store(); lasting { // so that a status, and the gauge, are right before the first tick
+		for _, j := range s.jobs {
+			s.sendSoonLocked(&j.record)
+		}
+	}
 	return nil
+}
+
+// sendLast does not sit out an outage for the sake of a history.
+func (s *Scheduler) sendLast(ctx context.Context) error {
+	err := s.sender.Stop(ctx)
+	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
+	defer cancel()
+	s.send(ctx)
+	return err
 }
 
 // stop lets running jobs finish until ctx ends, and then cancels them.

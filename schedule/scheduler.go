@@ -2,12 +2,16 @@ package schedule
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/fleet"
 	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/lock"
 )
@@ -26,19 +30,32 @@ type Scheduler struct {
 	setUpErr error
 	steps    tasks.Group
 	asking   chan struct{}
+	id, node string
+
+	memory      fleet.Store // for records, if the App has no other place
+	unsupported atomic.Bool // the place that it has can keep none
+	sender      tasks.Group
 
 	mu      sync.Mutex
 	jobs    map[string]*job
 	claimed map[string]bool // the names of jobs that are being woven
 	started bool
+	unsent  map[*recorder]bool
+	sending bool
 }
 
 // Of returns the App's Scheduler.
 func Of(app *weft.App) (*Scheduler, error) {
 	s := weft.Ensure(app, "", &Scheduler{
 		app: app, asking: make(chan struct{}, maxAsking), jobs: map[string]*job{}, claimed: map[string]bool{},
+		memory: fleet.Memory(), unsent: map[*recorder]bool{},
 	})
-	s.setUp.Do(func() { s.setUpErr = s.joinApp() })
+	s.setUp.Do(func() {
+		host, _ := os.Hostname() // only a label
+		s.id, s.node = rand.Text()[:12], fmt.Sprintf("%s, process %d", host, os.Getpid())
+		app.AddCarrier(tickCarrier())
+		s.setUpErr = s.joinApp()
+	})
 	return s, s.setUpErr
 }
 
@@ -49,8 +66,9 @@ type Job struct {
 	Timings []Timing
 	// Fleet runs each tick on one node only, and needs a store for locks. To keep
 	// a slow run from overlapping the next tick's on another node, take a lock in Run.
-	Fleet bool
-	Run   func(context.Context) error
+	Fleet  bool
+	Missed Missed
+	Run    func(context.Context) error
 }
 
 // Add adds a job. It is what //weft:schedule does.
@@ -58,11 +76,14 @@ func (s *Scheduler) Add(j Job) error {
 	if j.Name == "" || j.Run == nil || len(j.Timings) == 0 {
 		return fmt.Errorf("schedule: job %q is incomplete; set its Name, Timings and Run", j.Name)
 	}
-	added := &job{scheduler: s, name: j.Name, call: j.Run}
+	added := &job{scheduler: s, name: j.Name, call: j.Run, missed: j.Missed}
 	var err error
 	for _, timing := range j.Timings {
 		t, timingErr := newTrigger(timing)
 		added.triggers, err = append(added.triggers, t), errors.Join(err, timingErr)
+	}
+	if err == nil {
+		err = added.checkMissed(j.Fleet)
 	}
 	if err == nil {
 		err = s.add(added, j.Fleet)
@@ -74,12 +95,13 @@ func (s *Scheduler) Add(j Job) error {
 }
 
 func (s *Scheduler) add(j *job, isFleet bool) error {
+	j.record.scheduler, j.record.name = s, j.name
 	if isFleet {
 		locker, err := lock.Of(s.app)
 		if err != nil {
 			return errors.New("a fleet's job needs a store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
 		}
-		j.fleet = newFleet(locker.Ledger(), j)
+		j.marks = newMarks(locker.Ledger(), j)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -92,6 +114,17 @@ func (s *Scheduler) add(j *job, isFleet bool) error {
 	s.jobs[j.name] = j
 	for _, outcome := range []Outcome{Succeeded, Failed, Skipped} {
 		j.counter(outcome) // so that each series starts at zero
+	}
+	s.app.Gauge(weft.Series{Metric: "schedule.last_success", Of: j.name}, func() int64 {
+		var status Status
+		j.record.describe(&status)
+		return max(status.LastSuccess.Unix(), 0)
+	})
+	if j.missed != Skip {
+		s.app.AddCheck("schedule "+j.name, func() error { return j.checkStore(context.Background()) })
+	}
+	if _, lasting := s.store(); s.started && lasting {
+		s.sendSoonLocked(&j.record)
 	}
 	if s.started {
 		j.start()

@@ -12,14 +12,25 @@ type Status struct {
 	Timings  []Timing
 	// Fleet is true if each tick runs on one node only.
 	Fleet bool
-	// Paused is, for such a job, as of its last tick, unless it is from [Scheduler.Job].
+	// Paused is as of its last tick, unless it is from [Scheduler.Job]. So is all that other nodes have done.
 	Paused bool
 	// Running is true if the job is running on this node.
 	Running bool
 	// Next is zero if no tick is planned. It is set anew when a run ends.
 	Next time.Time
-	// Runs are this node's last 20, the latest first.
-	Runs []Run
+	// Runs and Pauses are the last 20, the latest first. They are those of all nodes if the App
+	// has a shared store or a datasource.
+	Runs   []Run
+	Pauses []Pause
+	// LastSuccess is when a run last ended well, or zero.
+	LastSuccess time.Time
+}
+
+// A Pause is the start or the end of one.
+type Pause struct {
+	Time   time.Time
+	Paused bool
+	By     string // the caller's name
 }
 
 // An Outcome says how a run went.
@@ -32,11 +43,15 @@ const (
 	Skipped   Outcome = "skipped" // its lock was busy, or [Scheduler.RunNow] was running it
 )
 
-// A Run is one attempt to run a job on this node.
+// A Run is one attempt to run a job.
 type Run struct {
 	Began   time.Time
 	Took    time.Duration
 	Outcome Outcome
-	Err     error
-	Manual  bool // by [Scheduler.RunNow]
+	Err     error // only its text, if it is from another process
+	Manual  bool  // by [Scheduler.RunNow]
+	// Tick is as [TickFrom] gives it.
+	Tick time.Time
+	Node string // its host and process
+	By   string // the name of the caller of [Scheduler.RunNow]
 }

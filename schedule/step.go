@@ -20,7 +20,7 @@ func (j *job) start() {
 		return
 	}
 	j.started = time.Now()
-	if j.fleet != nil {
+	if j.marks != nil {
 		j.wake(0) // Start does not wait for the store
 		return
 	}
@@ -73,23 +73,24 @@ func (j *job) wake(after time.Duration) {
 
 // step runs the job once for all the ticks that have come, if they are this node's.
 func (j *job) step(ctx context.Context) {
-	clock, mine, err := j.claim(ctx)
+	clock, tick, err := j.claim(ctx)
 	if err != nil {
-		if !j.cutOff && !j.scheduler.app.Stopping() {
-			j.record(ctx, Run{Began: time.Now(), Outcome: Failed, Err: err})
-		}
-		j.cutOff = true
+		j.reportOutage(ctx, err)
 		j.wake(retryEvery)
 		return
 	}
 	j.cutOff = false
+	mine := !tick.IsZero()
 	if mine {
-		j.publish()
-		j.run(ctx, clock)
+		if j.publish(); j.missed == Skip {
+			j.run(ctx, clock, tick)
+		} else {
+			j.catchUp(ctx, clock)
+		}
 	}
 	for _, t := range j.triggers {
-		if t.delaying && j.fleet != nil {
-			t.due = j.fleet.startDelay(ctx, t, clock)
+		if t.delaying && j.marks != nil {
+			t.due = j.marks.startDelay(ctx, t, clock)
 		} else if t.delaying {
 			t.due = t.after(clock.now())
 		}
@@ -100,27 +101,53 @@ func (j *job) step(ctx context.Context) {
 	j.sleep(clock.now())
 }
 
-// claim fires the triggers that are due, and reports whether the job is to run.
-func (j *job) claim(ctx context.Context) (clock reading, mine bool, err error) {
-	if j.fleet != nil {
+func (j *job) reportOutage(ctx context.Context, err error) {
+	if !j.cutOff && !j.scheduler.app.Stopping() {
+		j.note(ctx, Run{Began: time.Now(), Outcome: Failed, Err: err})
+	}
+	j.cutOff = true
+}
+
+// claim fires the triggers that are due. It returns the tick that the job is to run for, or zero.
+func (j *job) claim(ctx context.Context) (clock reading, tick time.Time, err error) {
+	if _, lasting := j.scheduler.store(); lasting || j.marks != nil {
 		j.scheduler.asking <- struct{}{}
 		defer func() { <-j.scheduler.asking }()
 	}
 	if j.scheduler.app.Stopping() { // leave the tick to a node that is staying
-		return clock, false, context.Canceled
+		return clock, tick, context.Canceled
 	}
-	if j.fleet == nil {
-		now := time.Now()
-		return reading{now, now}, j.fireDue(now) && !j.paused.Load(), nil
+	paused, err := j.record.isPaused(ctx, j.marks != nil)
+	if err != nil {
+		return clock, tick, err
 	}
-	if clock, err = j.fleet.read(ctx); err != nil {
-		return clock, false, err
+	mine, now := false, time.Now()
+	if j.marks == nil {
+		clock, tick = reading{now, now}, j.publish()
+		mine = j.fireDue(now)
+	} else if clock, err = j.marks.read(ctx); err == nil {
+		if err = j.planOnce(ctx, clock); err == nil {
+			tick = j.publish()
+			mine, err = j.marks.claim(ctx, j.triggers, clock.time)
+		}
 	}
-	if !j.started.IsZero() {
-		j.planFirst(clock.time.Add(j.started.Sub(clock.taken)))
+	if !mine || paused {
+		tick = time.Time{}
 	}
-	mine, err = j.fleet.claim(ctx, j.triggers, clock.time)
-	return clock, mine, err
+	return clock, tick, err
+}
+
+// planOnce plans the first ticks of a job that goes by the store's clock.
+func (j *job) planOnce(ctx context.Context, clock reading) error {
+	if j.started.IsZero() {
+		return nil
+	}
+	started := clock.time.Add(j.started.Sub(clock.taken))
+	if j.missed != Skip {
+		return j.planMissed(ctx, started)
+	}
+	j.planFirst(started)
+	return nil
 }
 
 func (j *job) fireDue(now time.Time) (fired bool) {
@@ -133,13 +160,14 @@ func (j *job) fireDue(now time.Time) (fired bool) {
 	return fired
 }
 
-func (j *job) run(ctx context.Context, clock reading) {
+func (j *job) run(ctx context.Context, clock reading, tick time.Time) Outcome {
 	switch {
 	case !j.busy.CompareAndSwap(false, true):
-		j.record(ctx, Run{Began: time.Now(), Outcome: Skipped})
-	case j.fleet != nil:
-		j.fleet.await(ctx, j.triggers, clock, j.launch(ctx, false))
+		j.note(ctx, Run{Began: time.Now(), Tick: tick, Outcome: Skipped})
+		return Skipped
+	case j.marks != nil:
+		return j.marks.await(ctx, j.triggers, clock, j.launch(ctx, Run{Tick: tick})).Outcome
 	default:
-		<-j.launch(ctx, false)
+		return (<-j.launch(ctx, Run{Tick: tick})).Outcome
 	}
 }

@@ -16,6 +16,7 @@ const (
 	limitKind  = "limit1:"
 	dedupeKind = "dedupe1:"
 	markKind   = "mark1:"
+	stateKind  = "state1:"
 )
 
 // The cache's keys, after their kind:

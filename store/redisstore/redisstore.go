@@ -18,6 +18,7 @@ import (
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/cache/driver"
 	"github.com/weft/weft/dedupe"
+	"github.com/weft/weft/fleet"
 	"github.com/weft/weft/limit"
 	"github.com/weft/weft/lock"
 )
@@ -131,6 +132,7 @@ func install(app *weft.App, client rueidis.Client, c config) error {
 			cache.UseStore(&tier{server: s}, c.cache),
 			limit.UseStore(counters{o}, c.limit),
 			dedupe.UseStore(newSubmissions(o)),
+			fleet.UseStore(state{o}),
 			lock.UseStore(locks{o, c.lockPrefix + ":" + c.lockEnvironment + ":"}),
 		)(app)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/fleet"
 	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/lock"
 )
@@ -38,8 +39,8 @@ func LockZone(zone *time.Location) LockOption {
 // usingDbTime, and the default is UTC. All nodes must agree on it.
 func LockSessionZone(zone string) LockOption { return func(l *locks) { l.sessionZone = zone } }
 
-// Locks keeps the App's locks in ShedLock's table, and the scheduler's marks in
-// weft_mark, whatever the App's other store is. Each table is created at its first
+// Locks keeps the App's locks in ShedLock's table, and the scheduler's state in
+// weft_mark and weft_state, whatever the App's other store is. Each table is created at its first
 // use, if it is missing.
 //
 // Give it a small pool of its own, and on SQLite a file of its own. Locks never join
@@ -56,7 +57,7 @@ func Locks(c Config, options ...LockOption) weft.Option {
 			return err
 		}
 		l.app, l.log, l.marks = app.Name(), app.Logger, &schema{component: markTables, database: l.database}
-		return lock.UseStore(l)(app)
+		return weft.Options(lock.UseStore(l), fleet.UseStore(fleet.SQL(app, c.DB, c.Dialect)))(app)
 	}
 }
 
@@ -70,7 +71,8 @@ func LockSchema(d dialect.Dialect, options ...LockOption) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return l.createTable() + ";\n\n" + markTables.Script(d), nil
+	state, err := fleet.Schema(d)
+	return l.createTable() + ";\n\n" + markTables.Script(d) + "\n" + state, err
 }
 
 const identifier = `[\pL_][\pL\pN_]*`

@@ -15,14 +15,14 @@ import (
 // minHold is the least by which a running job keeps its delay's mark ahead.
 const minHold = 3 * time.Second
 
-// A fleet decides which node runs each tick of a job. Times are the
+// marks decide which node runs each tick of a job. Times are the
 // store's, and marks are such times in Unix microseconds.
 //
 // The job's mark is when it was last claimed, which used up every tick until
 // then, and is negative while the job is paused. Whoever moves it runs the job.
 // Nodes agree on cron's ticks without more. Other timings depend on when nodes
 // started, so each has a mark too, and its tick is that of the node that moves it.
-type fleet struct {
+type marks struct {
 	ledger lock.Ledger
 	paused *atomic.Bool // the job's
 
@@ -36,25 +36,25 @@ type mark struct {
 	seen int64
 }
 
-// newFleet names the marks. Nodes of two releases share a job's ticks only while
+// newMarks names the marks. Nodes of two releases share a job's ticks only while
 // those names, which begin with their version, stay as they are.
-func newFleet(ledger lock.Ledger, j *job) *fleet {
+func newMarks(ledger lock.Ledger, j *job) *marks {
 	for _, t := range j.triggers {
 		// A short period is not to wait for the long one that it has replaced.
 		t.mark.name = fmt.Sprintf("timing1:%d,%d,%d:%s", t.Rate, t.Delay, t.Initial, j.name)
 	}
-	return &fleet{ledger: ledger, paused: &j.paused, claimed: mark{name: "job1:" + j.name}}
+	return &marks{ledger: ledger, paused: &j.paused, claimed: mark{name: "job1:" + j.name}}
 }
 
 // update sets m to what change makes of its present value, and reports whether
 // that is another. A mark that the store has lost is 0.
-func (f *fleet) update(ctx context.Context, m *mark, change func(int64) int64) (bool, error) {
+func (ms *marks) update(ctx context.Context, m *mark, change func(int64) int64) (bool, error) {
 	for asked := false; ; asked = true {
 		old, next := m.seen, change(m.seen)
 		if asked && next == old {
 			return false, nil
 		}
-		found, err := f.ledger.SwapMark(ctx, m.name, old, next)
+		found, err := ms.ledger.SwapMark(ctx, m.name, old, next)
 		if err != nil {
 			return false, unavailable(err)
 		}
@@ -65,11 +65,11 @@ func (f *fleet) update(ctx context.Context, m *mark, change func(int64) int64) (
 	}
 }
 
-func (f *fleet) updateClaimed(ctx context.Context, change func(int64) int64) (bool, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	changed, err := f.update(ctx, &f.claimed, change)
-	f.paused.Store(f.claimed.seen < 0)
+func (ms *marks) updateClaimed(ctx context.Context, change func(int64) int64) (bool, error) {
+	ms.mu.Lock()
+	defer ms.mu.Unlock()
+	changed, err := ms.update(ctx, &ms.claimed, change)
+	ms.paused.Store(ms.claimed.seen < 0)
 	return changed, err
 }
 
@@ -77,8 +77,8 @@ func unavailable(err error) error {
 	return weft.Wrap(weft.Unavailable, "", fmt.Errorf("schedule: the store of locks has failed: %w", err))
 }
 
-func (f *fleet) read(ctx context.Context) (reading, error) {
-	now, err := f.ledger.Now(ctx)
+func (ms *marks) read(ctx context.Context) (reading, error) {
+	now, err := ms.ledger.Now(ctx)
 	if err != nil {
 		return reading{}, unavailable(err)
 	}
@@ -87,15 +87,15 @@ func (f *fleet) read(ctx context.Context) (reading, error) {
 
 // claim fires the triggers that are due, and reports whether this node is to run the
 // job. After an error it may be called again.
-func (f *fleet) claim(ctx context.Context, triggers []*trigger, now time.Time) (bool, error) {
+func (ms *marks) claim(ctx context.Context, triggers []*trigger, now time.Time) (bool, error) {
 	for _, t := range triggers {
 		if t.cron == nil && t.isDue(now) {
-			if err := f.contend(ctx, t, now); err != nil {
+			if err := ms.contend(ctx, t, now); err != nil {
 				return false, err
 			}
 		}
 	}
-	mine, err := f.updateClaimed(ctx, func(last int64) int64 {
+	mine, err := ms.updateClaimed(ctx, func(last int64) int64 {
 		if last >= 0 && slices.ContainsFunc(triggers, func(t *trigger) bool { return hasTick(t, time.UnixMicro(last), now) }) {
 			return max(last, now.UnixMicro())
 		}
@@ -121,9 +121,9 @@ func hasTick(t *trigger, last, now time.Time) bool {
 }
 
 // contend tries for the tick of a timing other than cron.
-func (f *fleet) contend(ctx context.Context, t *trigger, now time.Time) error {
+func (ms *marks) contend(ctx context.Context, t *trigger, now time.Time) error {
 	var tick time.Time
-	won, err := f.update(ctx, &t.mark, func(earliest int64) int64 {
+	won, err := ms.update(ctx, &t.mark, func(earliest int64) int64 {
 		if tick = t.due; earliest > tick.UnixMicro() {
 			tick = time.UnixMicro(earliest)
 		}
@@ -159,40 +159,40 @@ func hold(t *trigger) time.Duration { return max(t.Delay, minHold) }
 
 // await keeps the marks of delays ahead while the job runs, as a delay has no
 // tick until then. If this node dies, they run out.
-func (f *fleet) await(ctx context.Context, triggers []*trigger, clock reading, done <-chan Run) {
+func (ms *marks) await(ctx context.Context, triggers []*trigger, clock reading, done <-chan Run) Run {
 	var renew <-chan time.Time
 	if slices.ContainsFunc(triggers, func(t *trigger) bool { return t.delaying }) {
 		renew = time.Tick(minHold / 3)
 	}
 	for {
 		select {
-		case <-done:
-			return
+		case r := <-done:
+			return r
 		case <-renew:
 		}
 		for _, t := range triggers {
 			if now := clock.now(); t.delaying && time.UnixMicro(t.mark.seen).Sub(now) < minHold {
-				f.move(ctx, t, now.Add(hold(t)))
+				ms.move(ctx, t, now.Add(hold(t)))
 			}
 		}
 	}
 }
 
 // startDelay moves a delay's mark to its next tick, which it returns.
-func (f *fleet) startDelay(ctx context.Context, t *trigger, clock reading) time.Time {
-	if fresh, err := f.read(ctx); err == nil { // the old reading lags by the time that its reply took
+func (ms *marks) startDelay(ctx context.Context, t *trigger, clock reading) time.Time {
+	if fresh, err := ms.read(ctx); err == nil { // the old reading lags by the time that its reply took
 		clock = fresh
 	}
 	end := t.after(clock.now())
-	f.move(ctx, t, end)
+	ms.move(ctx, t, end)
 	return end
 }
 
 // move sets a delay's mark, unless another node has taken it over. If that fails
 // the next run is early or late, but still under its lock.
-func (f *fleet) move(ctx context.Context, t *trigger, to time.Time) {
+func (ms *marks) move(ctx context.Context, t *trigger, to time.Time) {
 	own, m := t.mark.seen, t.mark
-	moved, _ := f.update(ctx, &m, func(found int64) int64 {
+	moved, _ := ms.update(ctx, &m, func(found int64) int64 {
 		if found == own || found == 0 {
 			return to.UnixMicro()
 		}
@@ -203,12 +203,12 @@ func (f *fleet) move(ctx context.Context, t *trigger, to time.Time) {
 	}
 }
 
-func (f *fleet) setPaused(ctx context.Context, paused bool) error {
-	clock, err := f.read(ctx)
+func (ms *marks) setPaused(ctx context.Context, paused bool) error {
+	clock, err := ms.read(ctx)
 	if err != nil {
 		return err
 	}
-	_, err = f.updateClaimed(ctx, func(last int64) int64 {
+	_, err = ms.updateClaimed(ctx, func(last int64) int64 {
 		switch now := clock.time.UnixMicro(); {
 		case paused == (last < 0):
 			return last

@@ -1,0 +1,138 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weft/weft/fleet"
+	"github.com/weft/weft/internal/tasks"
+)
+
+// Missed says what becomes of the ticks that pass while no node runs. Except with [Skip], the job
+// needs cron timings, a lock, and a shared store or a datasource. The ticks of a pause never run.
+type Missed int
+
+// The values of missed=.
+const (
+	Skip Missed = iota // none runs
+	Once               // the latest runs
+	All                // each runs, in order, and so do those that pass during a run
+)
+
+// maxMissed is how many ticks [All] makes up for: the latest.
+const maxMissed = 1000
+
+func (j *job) checkMissed(isFleet bool) error {
+	switch {
+	case j.missed < Skip || j.missed > All:
+		return fmt.Errorf("missed is %d; use Skip, Once or All", j.missed)
+	case j.missed == Skip:
+		return nil
+	case slices.ContainsFunc(j.triggers, func(t *trigger) bool { return t.Cron == "" }):
+		return errors.New("missed is for cron, since a rate or a delay runs at each start anyway; leave it out")
+	case !isFleet:
+		return errors.New("missed is for a job that runs on one node; add //weft:lock, or set Fleet")
+	}
+	return nil
+}
+
+// checkStore is for a job that makes up for missed ticks. A store that is down is left for later.
+func (j *job) checkStore(ctx context.Context) error {
+	store, err := fleet.Of(j.scheduler.app), error(errors.ErrUnsupported)
+	if store != nil {
+		_, err = fleet.Load(ctx, store, "schedule:"+j.name)
+	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		return fmt.Errorf("job %q has missed=, and nothing remembers its last tick; give the app a datasource, redisstore.Use or sqlstore.Locks: %w", j.name, err)
+	}
+	return nil
+}
+
+// planMissed makes the first tick that is owed due. A new job owes none.
+func (j *job) planMissed(ctx context.Context, started time.Time) error {
+	err := j.record.update(ctx, func(r *record) {
+		if r.Through.IsZero() {
+			r.Through = started
+		}
+	})
+	if err == nil {
+		j.since = started
+		j.planFirst(j.record.last().Through)
+	}
+	return err
+}
+
+// owed returns the latest n ticks that are after through and not after now, in order. It looks
+// back only as far as it must.
+func (j *job) owed(through, now time.Time, n int) (ticks []time.Time) {
+	for back := time.Second; len(ticks) < n; back *= 2 {
+		from, last := now.Add(-back), back >= min(now.Sub(through), recordLifetime)
+		if last {
+			from = now.Add(-min(now.Sub(through), recordLifetime))
+		}
+		ticks = ticks[:0]
+		for _, t := range j.triggers {
+			for tick := t.first(from); !tick.IsZero() && !tick.After(now); tick = t.after(tick) {
+				ticks = append(ticks, tick)
+			}
+		}
+		slices.SortFunc(ticks, time.Time.Compare)
+		if ticks = slices.CompactFunc(ticks, time.Time.Equal); last {
+			break
+		}
+	}
+	return ticks[max(len(ticks)-n, 0):]
+}
+
+// take claims the next tick that is owed. It returns zero if there is none.
+func (j *job) take(ctx context.Context, now time.Time) (tick time.Time, late bool, _ error) {
+	n := maxMissed
+	if j.missed == Once {
+		n = 1
+	}
+	err := j.record.update(ctx, func(r *record) {
+		tick = time.Time{}
+		if ticks := j.owed(r.Through, now, n); len(ticks) > 0 && !r.Paused {
+			tick, late, r.Through = ticks[0], len(ticks) > 1 || ticks[0].Before(j.since), ticks[0]
+		}
+	})
+	return tick, late, err
+}
+
+// catchUp runs the ticks that are owed. One that is late waits for the job's lock.
+func (j *job) catchUp(ctx context.Context, clock reading) {
+	app := j.scheduler.app
+	for until := clock.now(); !app.Stopping(); {
+		tick, late, err := j.take(ctx, until)
+		if err != nil {
+			j.reportOutage(ctx, err)
+			tasks.Sleep(ctx, retryEvery)
+			continue
+		}
+		if tick.IsZero() {
+			return
+		}
+		for j.run(ctx, clock, tick) == Skipped && late {
+			if !tasks.Sleep(ctx, retryEvery) || app.Stopping() {
+				_ = j.record.update(ctx, func(r *record) { r.Through = earlier(r.Through, tick.Add(-1)) }) // or it is lost, as in a crash
+				break
+			}
+		}
+		if j.missed == All {
+			until = clock.now()
+		}
+	}
+	if known := j.record.last(); known != nil { // the next node to start goes on at once
+		_, _ = j.marks.updateClaimed(ctx, func(last int64) int64 { return min(last, known.Through.UnixMicro()) })
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,247 @@
+package schedule_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/fleet"
+	"github.com/weft/weft/lock"
+	"github.com/weft/weft/schedule"
+	"github.com/weft/weft/store/memstore"
+	"github.com/weft/weft/wefttest"
+)
+
+// A lasting store outlives its nodes.
+type lasting struct {
+	fleet.Store
+	locks weft.Option
+	down  atomic.Bool
+	calls atomic.Int64
+}
+
+func (l *lasting) Swap(ctx context.Context, name, old, next string, ttl time.Duration) (string, error) {
+	if l.calls.Add(1); l.down.Load() {
+		return "", errDown
+	}
+	return l.Store.Swap(ctx, name, old, next, ttl)
+}
+
+// withEachLockStore has one test share its marks too, as on Redis, and one lose them at each start.
+func withEachLockStore(t *testing.T, test func(*testing.T, *lasting)) {
+	run(t, "shared marks", func(t *testing.T) { test(t, &lasting{Store: fleet.Memory(), locks: lock.UseStore(newStore(t))}) })
+	run(t, "marks in memory", func(t *testing.T) { test(t, &lasting{Store: fleet.Memory(), locks: memstore.Use()}) })
+}
+
+func (l *lasting) node(t *testing.T, j schedule.Job) node {
+	app := wefttest.NewOn(t, weft.Options(l.locks, fleet.UseStore(l)), weft.WithLogger(slog.New(slog.DiscardHandler)))
+	scheduler, err := schedule.Of(app)
+	must(t, errors.Join(err, scheduler.Add(j), app.Start(t.Context())))
+	return node{scheduler, app}
+}
+
+func (n node) stop(t *testing.T) { must(t, n.app.Stop(t.Context())) }
+
+// ticks notes the tick of each run.
+type ticks struct {
+	began time.Time
+	then  func() error
+
+	mu   sync.Mutex
+	seen []string
+}
+
+func (k *ticks) job(missed schedule.Missed) schedule.Job {
+	k.began = time.Now()
+	return schedule.Job{Name: "job", Fleet: true, Missed: missed, Timings: []schedule.Timing{cronMinutely}, Run: func(ctx context.Context) error {
+		if k.then != nil {
+			if err := k.then(); err != nil {
+				return err
+			}
+		}
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.seen = append(k.seen, strings.TrimSuffix(schedule.TickFrom(ctx).Sub(k.began).String(), "0s"))
+		return nil
+	}}
+}
+
+func (k *ticks) all() []string {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return slices.Clone(k.seen)
+}
+
+func (k *ticks) want(t *testing.T, want string) {
+	t.Helper()
+	if got := strings.Join(k.all(), " "); got != want {
+		t.Errorf("it ran for %q, want %q", got, want)
+	}
+}
+
+func TestMissedTicksRunWhenTheFleetIsBack(t *testing.T) {
+	for missed, want := range map[schedule.Missed]string{schedule.Skip: "1m 5m", schedule.Once: "1m 4m 5m", schedule.All: "1m 2m 3m 4m 5m"} {
+		t.Run(want, func(t *testing.T) {
+			withEachLockStore(t, func(t *testing.T, l *lasting) {
+				var k ticks
+				j := k.job(missed)
+				n := l.node(t, j)
+				pass(90 * time.Second)
+				n.stop(t)
+				pass(3 * time.Minute)
+				l.node(t, j)
+				if missed != schedule.Skip { // which goes by the marks alone
+					l.node(t, j)
+				}
+				pass(time.Minute)
+				k.want(t, want)
+			})
+		})
+	}
+}
+
+func TestOnlyTheLatestThousandAreMadeUpFor(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var k ticks
+		j := k.job(schedule.All)
+		n := l.node(t, j)
+		pass(time.Second)
+		n.stop(t)
+		pass(24 * time.Hour)
+		l.node(t, j)
+		pass(time.Second)
+		if got := k.all(); len(got) != 1000 || got[0] != "7h21m" || got[999] != "24h0m" {
+			t.Errorf("it ran %d times", len(got))
+		}
+	})
+}
+
+func TestACatchUpWaitsForTheLockAndGoesOnAfterARestart(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var busy atomic.Bool
+		k := ticks{then: func() error {
+			if busy.Load() {
+				return &lock.SkippedError{}
+			}
+			return nil
+		}}
+		j := k.job(schedule.All)
+		n := l.node(t, j)
+		pass(time.Second)
+		n.stop(t)
+		pass(3 * time.Minute)
+		busy.Store(true)
+		n = l.node(t, j)
+		pass(5 * time.Second)
+		n.stop(t)
+		busy.Store(false)
+		l.node(t, j)
+		pass(time.Second)
+		k.want(t, "1m 2m 3m")
+	})
+}
+
+func TestAPauseOutlastsARestartAndOwesNothing(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var k ticks
+		j := k.job(schedule.All)
+		n := l.node(t, j)
+		pass(90 * time.Second)
+		must(t, n.Pause(weft.WithCaller(t.Context(), weft.Caller{Name: "Ann"}), "job"))
+		n.stop(t)
+		pass(time.Minute)
+		n = l.node(t, j)
+		pass(2 * time.Minute)
+		if !n.Jobs()[0].Paused {
+			t.Error("it is not shown as paused")
+		}
+		must(t, n.Resume(weft.WithCaller(t.Context(), weft.Caller{User: "bob"}), "job"))
+		pass(time.Minute)
+		k.want(t, "1m 5m")
+		if p := n.Jobs()[0].Pauses; len(p) != 2 || p[0].Paused || p[0].By != "bob" || !p[1].Paused || p[1].By != "Ann" {
+			t.Errorf("the pauses are %+v", p)
+		}
+	})
+}
+
+func TestAJobOfEachNodeIsPausedOnAllAndWaitsToLearnThat(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, w := &lasting{Store: fleet.Memory(), locks: memstore.Use()}, newWatch(0)
+		j := w.job(false, cronMinutely)
+		a, _ := l.node(t, j), l.node(t, j)
+		pass(90 * time.Second)
+		must(t, a.Pause(t.Context(), "job"))
+		pass(time.Minute)
+		l.down.Store(true)
+		l.node(t, j)
+		pass(time.Minute)
+		l.down.Store(false)
+		pass(10 * time.Second)
+		must(t, a.Resume(t.Context(), "job"))
+		pass(30 * time.Second)
+		l.down.Store(true) // now each knows
+		pass(time.Minute)
+		w.want(t, "1m 1m 4m 4m 4m 5m 5m 5m")
+	})
+}
+
+func TestRunsAreKeptForTheFleet(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var failing atomic.Bool
+		k := ticks{then: func() error {
+			if failing.Load() {
+				return errors.New("no login with password=hunter22")
+			}
+			return nil
+		}}
+		j := k.job(schedule.Skip)
+		n := l.node(t, j)
+		pass(61 * time.Second)
+		failing.Store(true)
+		_, err := n.RunNow(weft.WithCaller(t.Context(), weft.Caller{Name: "Ann"}), "job")
+		must(t, err)
+		n.stop(t)
+		n = l.node(t, j)
+		pass(time.Second)
+		s := n.Jobs()[0]
+		if len(s.Runs) != 2 || s.Runs[0].By != "Ann" || s.Runs[0].Err.Error() != "no login with password=***" || s.Runs[1].Node == "" || !s.Runs[1].Tick.Equal(k.began.Add(time.Minute)) {
+			t.Errorf("the runs are %+v", s.Runs)
+		}
+		want := weft.Reading{Series: weft.Series{Metric: "schedule.last_success", Of: "job"}, Value: k.began.Unix() + 60, Gauge: true}
+		if got := n.app.Readings(); !slices.Contains(got, want) {
+			t.Errorf("the readings are %+v", got)
+		}
+	})
+}
+
+func TestAFastJobAsksTheStoreOnlyAFewTimesASecond(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := &lasting{Store: fleet.Memory(), locks: memstore.Use()}
+		l.node(t, newWatch(0).job(false, schedule.Timing{Rate: 10 * time.Millisecond}))
+		pass(10 * time.Second)
+		if n := l.calls.Load(); n > 30 {
+			t.Errorf("it asked %d times in ten seconds", n)
+		}
+	})
+}
+
+func TestMissedIsRefusedWhereItCouldDoNothing(t *testing.T) {
+	app := wefttest.NewOn(t, memstore.Use())
+	scheduler, err := schedule.Of(app)
+	must(t, err)
+	j := new(ticks).job(schedule.Once)
+	must(t, scheduler.Add(j))
+	wantError(t, app.Start(t.Context()), "nothing remembers its last tick")
+	j.Name, j.Fleet = "local", false
+	wantError(t, scheduler.Add(j), "add //weft:lock")
+	j.Fleet, j.Timings = true, []schedule.Timing{rateMinutely}
+	wantError(t, scheduler.Add(j), "missed is for cron")
+}
