@@ -14,6 +14,7 @@ require (
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.3
 	github.com/robfig/cron/v3 v3.0.1
 	github.com/weft/weft v0.0.0
+	github.com/weft/weft/job/riverjob v0.0.0-00010101000000-000000000000
 	github.com/weft/weft/pgxsource v0.0.0-00010101000000-000000000000
 	github.com/sethvargo/go-limiter v1.2.0
 	github.com/ulule/limiter/v3 v3.11.2
@@ -44,6 +45,7 @@ require (
 	github.com/redis/rueidis v1.0.80 // indirect
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/riverqueue/river/riverdriver v0.51.3 // indirect
+	github.com/riverqueue/river/riverdriver/riversqlite v0.51.3 // indirect
 	github.com/riverqueue/river/rivershared v0.51.3 // indirect
 	github.com/riverqueue/river/rivertype v0.51.3 // indirect
 	github.com/tidwall/gjson v1.20.0 // indirect
@@ -85,3 +87,5 @@ tool github.com/weft/weft/cmd/weft
 replace github.com/weft/weft/integration => ../integration
 
 replace github.com/weft/weft/pgxsource => ../pgxsource
+
+replace github.com/weft/weft/job/riverjob => ../job/riverjob

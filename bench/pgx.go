@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -10,8 +9,8 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/job/riverjob"
 	"github.com/weft/weft/pgxsource"
-	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/store/memstore"
 )
 
@@ -98,14 +97,12 @@ func wovenPgxWrites(r *rig) (work, error) {
 		return nil, err
 	}
 	t := &teller{}
-	trail, err := r.startAudited(table, memstore.Use(), func(app *weft.App, _ ...weft.WeaveOption) error {
-		t.outbox = receipt.Of(app)
-		source, sourceErr := pgxsource.New(app, pgxsource.Source{Name: "primary", Pool: pool})
-		jobs, err := river.NewClient(riverpgxv5.New(pool), &river.Config{})
+	trail, err := r.startAudited(table, enqueuing(memstore.Use(), riverjob.Config{Pool: pool}), func(app *weft.App, _ ...weft.WeaveOption) error {
+		source, err := pgxsource.New(app, pgxsource.Source{Name: "primary", Pool: pool})
 		t.add = func(ctx context.Context, cents, account int64) row {
 			return source.QueryRow(ctx, addCents, cents, account)
 		}
-		return errors.Join(sourceErr, err, t.outbox.Handle("confirm1", enqueue(jobs)))
+		return err
 	}, t.weave)
 	if err != nil {
 		return nil, err

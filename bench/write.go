@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -19,7 +18,8 @@ import (
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/integration/servers"
-	"github.com/weft/weft/receipt"
+	"github.com/weft/weft/job"
+	"github.com/weft/weft/job/riverjob"
 	"github.com/weft/weft/store/memstore"
 	"github.com/weft/weft/store/redisstore"
 	"github.com/weft/weft/store/sqlstore"
@@ -64,9 +64,8 @@ type confirmation struct {
 func (confirmation) Kind() string { return "confirm" }
 
 type teller struct {
-	weft   tellerWeft
-	add    func(ctx context.Context, cents, account int64) row
-	outbox *receipt.Outbox
+	weft tellerWeft
+	add  func(ctx context.Context, cents, account int64) row
 }
 
 //weft:audit title="Deposit" action=update
@@ -77,27 +76,15 @@ func (t *teller) doDeposit(ctx context.Context, ref string, account, cents int64
 	if err := t.add(ctx, cents, account).Scan(&d.Cents); err != nil {
 		return d, err
 	}
-	job, err := json.Marshal(confirmation{ref, account})
-	if err == nil && !t.outbox.Add(ctx, "confirm1", job) {
-		err = errors.New("the transaction has no receipt")
-	}
-	return d, err
+	return d, t.Confirm(ctx, ref, account)
 }
 
-// enqueue makes each job unique, since an entry may be delivered twice.
-func enqueue[Tx any](jobs *river.Client[Tx]) receipt.Deliverer {
-	return func(ctx context.Context, entries [][]byte) error {
-		batch, once := make([]river.InsertManyParams, len(entries)), &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true}}
-		for i, entry := range entries {
-			var job confirmation
-			if err := json.Unmarshal(entry, &job); err != nil {
-				return err
-			}
-			batch[i] = river.InsertManyParams{Args: job, InsertOpts: once}
-		}
-		_, err := jobs.InsertManyFast(ctx, batch)
-		return err
-	}
+//weft:job name=confirm
+func (*teller) doConfirm(_ context.Context, ref string, account int64) error { return nil }
+
+// enqueuing is for a node that runs no job, like the peer.
+func enqueuing(store weft.Option, config riverjob.Config) weft.Option {
+	return weft.Options(store, riverjob.Use(config), job.WithoutWorkers())
 }
 
 type depositor func(ctx context.Context, ref string, account, cents int64) (deposit, error)
@@ -180,7 +167,7 @@ func plainWrites(r *rig, keys int) (work, error) {
 }
 
 func wovenWrites(r *rig, onRedis bool, keys int) (work, error) {
-	db, table, jobs, err := writeDB(r)
+	db, table, _, err := writeDB(r)
 	if err != nil {
 		return nil, err
 	}
@@ -193,13 +180,12 @@ func wovenWrites(r *rig, onRedis bool, keys int) (work, error) {
 		store = redisstore.Use(server.URL())
 	}
 	t := &teller{}
-	trail, err := r.startAudited(table, store, func(app *weft.App, _ ...weft.WeaveOption) (err error) {
-		t.outbox = receipt.Of(app)
+	trail, err := r.startAudited(table, enqueuing(store, riverjob.Config{DB: db, Dialect: dialect.Postgres}), func(app *weft.App, _ ...weft.WeaveOption) (err error) {
 		source, err := datasource.New(app, datasource.Source{Name: "primary", DB: db})
 		t.add = func(ctx context.Context, cents, account int64) row {
 			return source.QueryRowContext(ctx, addCents, cents, account)
 		}
-		return errors.Join(err, t.outbox.Handle("confirm1", enqueue(jobs)))
+		return err
 	}, t.weave)
 	if err != nil {
 		return nil, err

@@ -48,10 +48,13 @@ func (s *sqlStore) Swap(ctx context.Context, name, old, next string, ttl time.Du
 	id := fmt.Sprintf("%x", sha256.Sum256([]byte(s.app+"/"+name)))
 	err = s.borrow(ctx, func(pool *sql.DB, d dialect.Dialect) (err error) {
 		db := sqlrun.DB{Pool: pool, Dialect: d, Timeout: timeout}
+		worked := s.current.Load()
 		if err = s.prepare(ctx, db); err == nil {
 			found, err = swap(ctx, db, id, old, next, ttl)
 		}
-		s.current.Store(err == nil)
+		if s.current.Store(err == nil); !worked && ctx.Err() == nil && isRefusal(err) {
+			return fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
+		}
 		return err
 	})
 	if err != nil {
@@ -60,12 +63,16 @@ func (s *sqlStore) Swap(ctx context.Context, name, old, next string, ttl time.Du
 	return found, nil
 }
 
+// isRefusal reports whether the database has answered, and would give the same answer again.
+func isRefusal(err error) bool {
+	reply := sqlerr.Of(err)
+	passing := sqlerr.Down(err) || reply.Clashed() || reply.LockTimedOut() || reply.ReadOnly()
+	return reply.From != 0 && !passing || errors.Is(err, sqlrun.ErrNewerSchema)
+}
+
 func (s *sqlStore) prepare(ctx context.Context, db sqlrun.DB) error {
 	if !s.current.Load() {
-		err := db.SetUp(ctx, component(), "let this account create tables, or have the owner run the result of fleet.Schema")
-		if reply := sqlerr.Of(err); reply.From != 0 && !sqlerr.Down(err) && !reply.Clashed() && !reply.ReadOnly() || errors.Is(err, sqlrun.ErrNewerSchema) {
-			return fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
-		} else if err != nil {
+		if err := db.SetUp(ctx, component(), "let this account create tables, or have the owner run the result of fleet.Schema"); err != nil {
 			return err
 		}
 	}

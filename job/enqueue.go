@@ -48,7 +48,7 @@ func keyText(ctx context.Context, form *key.Form, args any) (*string, error) {
 func (d *definition) enqueueAs(ctx context.Context, args any, delay time.Duration, unique *string) error {
 	c, id, now := d.client, token.New(), time.Now()
 	m := Message{ID: hex.EncodeToString(id[:]), Name: d.Name, Queue: d.Queue, Attempts: d.Attempts}
-	p := payload{Version: formatVersion, ID: m.ID, Due: now.UTC(), Call: c.app.Capture(vary.Ignore(ctx))}
+	p := payload{Version: formatVersion, ID: m.ID, Due: now.UTC(), Call: call(c.app.Capture(vary.Ignore(ctx)))}
 	if delay > 0 {
 		p.Due = p.Due.Add(min(delay, maxDelay))
 		m.Due = p.Due

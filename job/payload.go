@@ -28,8 +28,15 @@ type payload struct {
 	ID      string                     `json:"id"`
 	Due     time.Time                  `json:"due"`
 	Args    map[string]json.RawMessage `json:"args"` // by the names of the parameters
-	Call    weft.Envelope              `json:"call"`
+	Call    call                       `json:"call"`
 }
+
+// A call is stored as one string that holds JSON, since River indexes each value of a payload.
+type call weft.Envelope
+
+func (c call) MarshalText() ([]byte, error) { return json.Marshal(weft.Envelope(c)) }
+
+func (c *call) UnmarshalText(text []byte) error { return json.Unmarshal(text, (*weft.Envelope)(c)) }
 
 func encode(v any) ([]byte, error) {
 	var text bytes.Buffer

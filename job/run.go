@@ -58,7 +58,7 @@ func (c *Client) run(ctx context.Context, name string, data []byte, attempt int)
 	run := Run{ID: p.ID, Name: name, Attempt: attempt}
 	if err == nil {
 		var restored context.Context
-		if restored, err = c.app.Restore(ctx, p.Call); err == nil {
+		if restored, err = c.app.Restore(ctx, weft.Envelope(p.Call)); err == nil {
 			d := c.find(name)
 			result := d.attempt(context.WithValue(restored, runKey{}, run), &p, args, run)
 			d.counters[result.Next].Add(1)

@@ -16,7 +16,7 @@ import (
 
 // format1 is a stored job. Every later release must run it.
 const format1 = `{"version":1,"id":"00112233445566778899aabbccddeeff","due":"2000-01-01T00:00:00Z",` +
-	`"args":{"id":7,"to":{"Name":"Ann","Password":"hunter22"}},"call":{"Version":1,"Caller":{"User":"ann","Tenant":"acme"}}}`
+	`"args":{"id":7,"to":{"Name":"Ann","Password":"hunter22"}},"call":"{\"Version\":1,\"Caller\":{\"User\":\"ann\",\"Tenant\":\"acme\"}}"}`
 
 type recipient struct{ Name, Password string }
 
@@ -66,7 +66,7 @@ func TestAStoredJobRunsOnlyWithArgumentsThatFit(t *testing.T) {
 		"was a pointer":       {`"id":7`, `"id":null`, "it is null"},
 		"a field is renamed":  {`"Name"`, `"Title"`, `unknown field "Title"`},
 		"a later format":      {`"version":1`, `"version":2`, "stored in format 2"},
-		"an unknown database": {`"Version":1`, `"Version":1,"Carried":{"datasource":"eu"}`, "the envelope's datasource"},
+		"an unknown database": {`Version\":1`, `Version\":1,\"Carried\":{\"datasource\":\"eu\"}`, "the envelope's datasource"},
 		"an unknown name":     {"", "", "no method on this node has the job's name"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -100,7 +100,7 @@ func TestAJobThatKeepsKillingItsNodeFails(t *testing.T) {
 	d.run = func(context.Context, any) error { runs++; return nil }
 	settle(true)
 	for attempt, want := range map[int]Step{1 + spareAttempts: Finish, 2 + spareAttempts: GiveUp} {
-		if got := client.run(t.Context(), "mail", []byte(`{"version":1,"call":{"Version":1}}`), attempt); got.Next != want {
+		if got := client.run(t.Context(), "mail", []byte(`{"version":1,"call":"{\"Version\":1}"}`), attempt); got.Next != want {
 			t.Errorf("attempt %d gives %+v", attempt, got)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
@@ -49,6 +50,11 @@ var legends = map[string]legend{
 	"async.ended":            {"{task}", executorKey, outcomeKey, "Background tasks that have ended."},
 	"lock.attempts":          {"{attempt}", "weft.lock", outcomeKey, "Attempts to take a lock."},
 	"schedule.runs":          {"{run}", jobKey, outcomeKey, "Runs of scheduled jobs."},
+	"schedule.last_success":  {"s", jobKey, caseKey, "When a scheduled job last succeeded, in Unix time."},
+	"job.enqueued":           {"{job}", jobKey, caseKey, "Calls that have stored a job, or left it to a transaction."},
+	"job.runs":               {"{attempt}", jobKey, outcomeKey, "Attempts at jobs."},
+	"job.depth":              {"{job}", "weft.queue", stateKey, "Jobs that have not succeeded, over all nodes."},
+	"job.age":                {"s", "weft.queue", caseKey, "How long the oldest ready job has waited."},
 	"audit.records":          {"{record}", nameKey, outcomeKey, "Audit records."},
 	"receipt.delivered":      {"{entry}", nameKey, caseKey, "Entries of receipts that this node has delivered."},
 	"receipt.waiting":        {"{receipt}", nameKey, stateKey, "Receipts that could not be delivered, over all nodes."},
@@ -57,10 +63,13 @@ var legends = map[string]legend{
 
 func legendOf(metric string) legend { return cmp.Or(legends[metric], legend{of: nameKey, by: caseKey}) }
 
-// instrument makes weft's gauges up-down counters, since they add up over nodes.
+// instrument makes a node's own gauges up-down counters, since they add up over nodes.
 func (f family) instrument(meter metric.Meter) (metric.Int64Observable, error) {
 	l := legendOf(f.metric)
 	name, unit, description := "weft."+f.metric, metric.WithUnit(l.unit), metric.WithDescription(l.description)
+	if slices.Contains([]string{"schedule.last_success", "job.depth", "job.age"}, f.metric) { // each node reports the fleet's
+		return meter.Int64ObservableGauge(name, unit, description)
+	}
 	if f.gauge {
 		return meter.Int64ObservableUpDownCounter(name, unit, description)
 	}

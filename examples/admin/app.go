@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/examples/admin/province"
 	"github.com/weft/weft/examples/admin/retention"
 	"github.com/weft/weft/examples/admin/user"
+	"github.com/weft/weft/job/riverjob"
 	"github.com/weft/weft/scope"
 	"github.com/weft/weft/scope/ruoyi"
 	"github.com/weft/weft/store/memstore"
@@ -54,6 +55,7 @@ func newApp(c config, st stores) (*weft.App, error) {
 	}
 	return weft.New(appName, store,
 		audit.Use(audit.Config{Dir: filepath.Join(c.data, "journal"), Sink: st.records}),
+		riverjob.Use(riverjob.Config{DB: st.Primary, Dialect: st.Dialect}),
 		scope.Use(st.directory),
 		cache.WithHandlers(province.ListHandler{}, province.AreasHandler{}),
 		weft.WithMetrics(), // for the console

@@ -11,6 +11,8 @@ import (
 // The bounds, from the manual and from the example's directives.
 const (
 	nodeCount   = 3
+	seededUsers = 6
+	headOffice  = 100             // a department
 	recovery    = 2 * time.Second // a timeout, the second until Redis is tried again, and another timeout
 	freshness   = time.Second
 	loginLimit  = 10
@@ -42,7 +44,7 @@ var checks = [...]struct {
 	name  string
 	judge func(history) verdict
 }{
-	{"audit", checkAudit}, {"delivery", checkDelivery}, {"dedupe", checkDedupe}, {"ticks", checkTicks}, {"lock", checkLock},
+	{"audit", checkAudit}, {"delivery", checkDelivery}, {"dedupe", checkDedupe}, {"jobs", checkJobs}, {"ticks", checkTicks}, {"lock", checkLock},
 	{"limit", checkLimit}, {"freshness", checkFreshness}, {"scope", checkScope},
 	{"service", checkService}, {"progress", checkProgress}, {"recovery", checkRecovery}, {"levels", checkLevels},
 }
@@ -116,6 +118,20 @@ func checkDedupe(h history) (v verdict) {
 		}
 		if len(runs) > 0 && len(twins) > 1 {
 			v.judged++
+		}
+	}
+	return v
+}
+
+func checkJobs(h history) (v verdict) {
+	for name, welcomes := range h.Welcomes {
+		if v.judged++; welcomes != 1 {
+			v.fail("%s was added, and welcomed %d times", name, welcomes)
+		}
+	}
+	for _, c := range h.Calls {
+		if _, added := h.Welcomes[c.Key]; c.Kind == hire && c.ok() && !added {
+			v.fail("%v added nobody", c)
 		}
 	}
 	return v
@@ -278,7 +294,7 @@ func (h history) mustSee(r, w call) bool {
 func checkScope(h history) (v verdict) {
 	for _, c := range h.Calls {
 		for _, id := range c.Rows {
-			if v.judged++; !slices.Contains(visible[c.As], id) {
+			if v.judged++; !slices.Contains(visible[c.As], id) && (id <= seededUsers || c.As != "admin") {
 				v.fail("%s got user %d from %v", c.As, id, c)
 			}
 		}

@@ -100,6 +100,12 @@ func TestADeadAttemptBlocksTwinsOnlyForItsLeaseUnlessItCommitted(t *testing.T) {
 	wantVerdict(t, checkDedupe, with(16_100, true, 0), 1)
 }
 
+func TestEachAddedUserIsWelcomedOnce(t *testing.T) {
+	calls := []call{{Kind: hire, Key: "a", Status: 200}, {Kind: hire, Key: "unanswered"}}
+	wantVerdict(t, checkJobs, history{Calls: calls, Welcomes: map[string]int{"a": 1}}, 0)
+	wantVerdict(t, checkJobs, history{Calls: calls, Welcomes: map[string]int{"b": 0, "c": 2, "nobody": -1}}, 4)
+}
+
 func ticksAt(times ...time.Duration) (ticks []tick) {
 	for _, at := range times {
 		ticks = append(ticks, tick{At: at * time.Millisecond})

@@ -13,16 +13,17 @@ import (
 
 // A history is all that a run saw. Its times count from Origin.
 type history struct {
-	Origin  time.Time
-	Calls   []call
-	Faults  []fault       // in the order of their starts
-	Calm    time.Duration // when the nodes must have recovered from the last that was planned
-	Ticks   []tick
-	Sweeps  []section
-	Commits map[string][]section  // by change, one for each time that it was committed
-	Audit   map[string][]auditRow // by request id
-	Before  []level               // by node
-	After   []level
+	Origin   time.Time
+	Calls    []call
+	Faults   []fault       // in the order of their starts
+	Calm     time.Duration // when the nodes must have recovered from the last that was planned
+	Ticks    []tick
+	Sweeps   []section
+	Commits  map[string][]section  // by change, one for each time that it was committed
+	Audit    map[string][]auditRow // by request id
+	Welcomes map[string]int        // by the name of each user who was added
+	Before   []level               // by node
+	After    []level
 }
 
 type span struct{ From, To time.Duration }
@@ -38,6 +39,7 @@ const (
 	list   callKind = "list"
 	rename callKind = "rename"
 	submit callKind = "submit"
+	hire   callKind = "hire"
 	login  callKind = "login"
 	sweep  callKind = "sweep"
 )

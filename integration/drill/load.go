@@ -43,6 +43,7 @@ func (cs *clients) load(ctx context.Context, seed uint64) {
 		every(lead/3, func(*rand.Rand) { cs.sweepNow(node) })
 		every(time.Second/2, func(*rand.Rand) { cs.noteTicks(node) })
 		every(400*time.Millisecond, func(r *rand.Rand) { cs.submitTwins(r, node) })
+		every(time.Second/2, func(*rand.Rand) { cs.hire(node) })
 		for range 2 {
 			every(50*time.Millisecond, func(r *rand.Rand) { cs.submitSlowly(ctx, r, node) })
 		}
@@ -99,6 +100,13 @@ func (cs *clients) renameUser(node, id, version int) {
 	cs.record(c)
 }
 
+// hire adds a user whom only admin can see. A job then welcomes them.
+func (cs *clients) hire(node int) {
+	c := call{Kind: hire, Node: node, As: "admin", Key: fmt.Sprint("hired", cs.serial.Add(1))}
+	c, _ = cs.send(cs.http, c, http.MethodPost, "/users", fmt.Sprintf(`{"name":%q,"nickName":%[1]q,"deptId":%d}`, c.Key, headOffice))
+	cs.record(c)
+}
+
 func (cs *clients) post(c call, node int) call {
 	c.Kind, c.As, c.Node = submit, "lead", node
 	c, answer := cs.send(cs.http, c, http.MethodPost, "/notices", fmt.Sprintf(`{"title":%q}`, c.Key))
@@ -149,18 +157,23 @@ func (cs *clients) sweepNow(node int) {
 	cs.record(c)
 }
 
-// noteTicks reads the job's last runs from a node's console.
+// noteTicks reads a node's last runs of the job from its console.
 func (cs *clients) noteTicks(node int) {
 	type run struct {
 		Began   time.Time
 		Outcome string
 		Manual  bool
+		Node    string
 	}
-	_, job := fetch[struct{ Runs []run }](cs, call{Node: node, As: operator}, http.MethodGet, "/weft/job.json?name=sweep-logins", "")
+	type page struct {
+		Scope struct{ Node string }
+		Runs  []run
+	}
+	_, job := fetch[page](cs, call{Node: node, As: operator}, http.MethodGet, "/weft/job.json?name=sweep-logins", "")
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	for _, r := range job.Runs {
-		if !r.Manual && r.Outcome != "failed" { // a failure may be that of the claim
+		if r.Node == job.Scope.Node && !r.Manual && r.Outcome != "failed" { // a failure may be that of the claim
 			cs.ticks[tick{node, r.Began.Sub(cs.origin)}] = true
 		}
 	}

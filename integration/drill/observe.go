@@ -83,6 +83,15 @@ func (h *history) readDatabase(ctx context.Context, db *sql.DB) error {
 	}, &key, &success, &began); err != nil {
 		return err
 	}
+	// A welcome of nobody counts as a negative number.
+	h.Welcomes = map[string]int{}
+	var welcomes int
+	if err := each(ctx, db, `SELECT coalesce(u.name, n.name), count(n.name) * CASE WHEN u.name IS NULL THEN -1 ELSE 1 END
+		FROM (SELECT user_name AS name FROM sys_user WHERE user_name LIKE 'hired%') u
+		FULL JOIN (SELECT substring(content FROM 'hired[0-9]+') AS name FROM notice WHERE title = 'Welcome') n ON u.name = n.name
+		GROUP BY u.name, n.name`, func() { h.Welcomes[key] = welcomes }, &key, &welcomes); err != nil {
+		return err
+	}
 	err := each(ctx, db, `SELECT title, node, began, ended FROM drill_section`, func() {
 		h.Commits[key] = append(h.Commits[key], section{span{began.Sub(h.Origin), ended.Sub(h.Origin)}, node})
 	}, &key, &node, &began, &ended)

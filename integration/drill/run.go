@@ -16,7 +16,7 @@ import (
 const (
 	warmUp   = 2 * time.Second
 	calmTime = lockLease       // of load after the last fault's quiet, which outlasts a dead node's lock
-	settling = time.Minute     // for audit rows to land, and levels to fall
+	settling = 2 * time.Minute // for audit rows to be stored, jobs to run, and levels to fall
 	overtime = 5 * time.Minute // for starting servers and nodes, beyond twice the plan's length
 )
 
@@ -60,7 +60,7 @@ func run(ctx context.Context, seed uint64, length time.Duration, program, dir st
 		if h.After, err = cs.levels(); err == nil {
 			err = h.readDatabase(ctx, f.db.DB)
 		}
-		if err != nil || checkAudit(h).passed() && checkLevels(h).passed() || time.Now().After(deadline) {
+		if err != nil || checkAudit(h).passed() && checkJobs(h).passed() && checkLevels(h).passed() || time.Now().After(deadline) {
 			break
 		}
 	}

@@ -3,7 +3,6 @@ package notice
 import (
 	"context"
 	"html"
-	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/datasource"
@@ -21,14 +20,12 @@ func NewGreeter(app *weft.App, db *datasource.DB) (*Greeter, error) {
 	return g, g.weave(app)
 }
 
-// Welcome posts a notice in the background, in the caller's name. A failure is logged.
+// Welcome has a notice posted later, in the caller's name. That happens once, even if nodes die.
 //
-//weft:async
+//weft:job name=user.welcome timeout=10s
 //weft:audit title="Welcome user" action=insert
 //weft:tx
 func (g *Greeter) doWelcome(ctx context.Context, nickName string) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second) // a task has no deadline of its own
-	defer cancel()
 	_, err := insert(ctx, g.db, Draft{Title: "Welcome", Content: "Please welcome <b>" + html.EscapeString(nickName) + "</b>."})
 	return err
 }

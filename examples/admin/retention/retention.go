@@ -25,9 +25,10 @@ func New(app *weft.App, records *sqlstore.Audit) (*Retention, error) {
 	return r, r.weave(app)
 }
 
-// Purge deletes old records, and returns how many. One node runs it each day.
+// Purge deletes old records, and returns how many. One node runs it each day, or
+// when the service starts after that time.
 //
-//weft:schedule name=purge-audit cron="0 0 10 * * ?" zone=GMT+08 system=true
+//weft:schedule name=purge-audit cron="0 0 10 * * ?" zone=GMT+08 missed=once system=true
 //weft:audit title="Purge audit records" action=clean
 //weft:lock name=admin-purge-audit
 func (r *Retention) doPurge(ctx context.Context) (int64, error) {

@@ -148,8 +148,7 @@ func (s *Service) doCreate(ctx context.Context, draft Draft) (User, error) {
 	} else if err != nil {
 		return User{}, err
 	}
-	s.greeter.Welcome(ctx, u.NickName) // starts after the commit, and never after a rollback
-	return u, nil
+	return u, s.greeter.Welcome(ctx, u.NickName) // the job commits with the user
 }
 
 // Update changes a user. Once it has committed, the result replaces the cached copy of
