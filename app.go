@@ -28,9 +28,10 @@ type App struct {
 	plain    bool
 	metered  bool
 
-	made     bool // New has returned
-	stores   stores
-	carriers []Carrier
+	made      bool // New has returned
+	stores    stores
+	carriers  []Carrier
+	listeners []func(context.Context, Event)
 
 	life lifecycle
 

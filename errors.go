@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/weft/weft/internal/notfound"
 )
 
 // A Code classifies an error by what its receiver should do about it. A Code
@@ -33,6 +35,13 @@ func (c Code) Error() string { return string(c) }
 // for something that its client did. An unknown code is one.
 func (c Code) IsFault() bool {
 	return !slices.Contains([]Code{"", Invalid, Unauthenticated, Forbidden, NotFound, Conflict, TooLarge, RateLimited, Canceled}, c)
+}
+
+// IsFault reports whether err is a failure of the service, by its [Code]. A row that does not exist is none,
+// though sql.ErrNoRows and GORM's ErrRecordNotFound have no code.
+func IsFault(err error) bool {
+	_, coded := errors.AsType[Code](err)
+	return CodeOf(err).IsFault() && (coded || !notfound.IsMissingRow(err))
 }
 
 // An Error is an error with a code and a message that is fit for clients.

@@ -12,7 +12,7 @@ import (
 
 const module = "github.com/weft/weft"
 
-var concerns = []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "job", "limit", "lock", "schedule", "scope", "tx", "validate"}
+var concerns = []string{"async", "audit", "auth", "breaker", "bulkhead", "cache", "datasource", "dedupe", "fallback", "job", "limit", "lock", "retry", "schedule", "scope", "timeout", "tx", "validate"}
 
 // list returns the fields of each line that go list prints, less the module's path.
 func list(t *testing.T, format string) (lines [][]string) {
@@ -34,7 +34,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		{""},
 		{"weftgen"},
 		{"receipt"},
-		{"auth", "fleet", "lock"}, // whose public API other concerns use
+		{"auth", "datasource", "fleet", "lock"}, // whose public API other concerns use
+		{"bulkhead"},
+		{"breaker"},
 		concerns,
 		{"store", "web", "console", "otelweft"},
 		{"wefttest"},
@@ -65,7 +67,7 @@ func TestImportsPointOneWay(t *testing.T) {
 // Concerns may share private code that anybody could have written, but nothing that
 // reaches into the core or into another concern.
 func TestConcernsUseOnlyWhatAnyAspectCan(t *testing.T) {
-	libraries := []string{"breaker", "fields", "journal", "redact", "retry", "sqlerr", "sqlfacade", "sqlrun", "tasks", "token", "value"}
+	libraries := []string{"breaker", "fields", "journal", "notfound", "redact", "retry", "sqlerr", "sqlfacade", "sqlrun", "tasks", "token", "value"}
 	sharesState := regexp.MustCompile(`context\.WithValue|weft\.(Carry|Carried|Provide|Ensure|Lookup|MethodState|SiteState)\b`)
 	usesLibraryType := regexp.MustCompile(`weft\.(Carried|Provide|Ensure|Lookup|MethodState|SiteState)\[\*?(` + strings.Join(libraries, "|") + `)\.`)
 	for _, paths := range list(t, `{{.ImportPath}}`) {

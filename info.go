@@ -47,6 +47,14 @@ func (i Info) String() string { return i.Type + "." + i.Name }
 // "example.com/shop/users.Users.Get".
 func (i Info) FullName() string { return i.Package + "." + i.String() }
 
+// OwnName is [Info.FullName], followed by ":" and any [Info.InstanceName].
+func (i Info) OwnName() string {
+	if i.instance.name == "" {
+		return i.FullName()
+	}
+	return i.FullName() + ":" + i.instance.name
+}
+
 // Instance tells apart values of one type, which may stand for different data.
 // It is the name given by [WithInstance]; or "" while this is the only unnamed value
 // of the type that the App has woven; or else a label that no other value has, in any

@@ -3,6 +3,7 @@ package weft_test
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -42,7 +43,7 @@ func TestTrafficCountsAndTimesEveryCallOfAQuietMethod(t *testing.T) {
 		}
 		want := weft.Traffic{Calls: 2000, Errors: 2, Total: 6 * time.Second}
 		want.Latency[12] = 2000 // from 2,048 to 4,096 microseconds
-		if got := app.Traffic(app.Methods()[0]); got != want {
+		if got := app.Traffic(app.Methods()[0]); got.Calls != want.Calls || got.Errors != 2 || got.Total != want.Total || got.Latency != want.Latency || maps.Collect(got.ErrorsByCode())[weft.Internal] != 2 {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	})

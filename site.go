@@ -63,7 +63,7 @@ func (s *Site) OnDone(done func(woven bool)) {
 func SiteState[T any](s *Site) *T { return s.draft.stateOf(reflect.TypeFor[T]()).(*T) }
 
 // Untyped converts an option of the type func(context.Context, A, R) T, less any of
-// the parameters, for use in an [UntypedFunc]. It returns nil for a nil function.
+// the parameters, for use in an [UntypedFunc]. An error may take the place of R. It returns nil for a nil function.
 func Untyped[T any](option any) func(ctx context.Context, args, result any) T {
 	fn := reflect.ValueOf(option)
 	if !fn.IsValid() || fn.IsNil() {

@@ -21,13 +21,22 @@ const (
 	StageTx
 )
 
-// StageValidate follows auth, and comes before a limit counts the call.
-const StageValidate = StageAuth + 50
+// The stages that lie between those.
+const (
+	StageValidate = StageAuth + 50  // before a limit counts the call
+	StageFallback = StageLimit + 50 // so that its result is neither replayed nor cached
+	StageRetry    = StageCache + 20 // these four are outside the lock and the transaction
+	StageBreaker  = StageCache + 40
+	StageBulkhead = StageCache + 60
+	StageTimeout  = StageCache + 80
+)
 
 // String names the stage, or the nearest multiple of 100 and the distance from it, as in "tx-10".
 func (s Stage) String() string {
-	if s == StageValidate {
-		return "validate"
+	if name := map[Stage]string{
+		StageValidate: "validate", StageFallback: "fallback", StageRetry: "retry", StageBreaker: "breaker", StageBulkhead: "bulkhead", StageTimeout: "timeout",
+	}[s]; name != "" {
+		return name
 	}
 	names := [...]string{"launch", "observe", "auth", "limit", "dedupe", "scope", "cache", "lock", "datasource", "tx"}
 	nearest := min(max((s+50)/100*100, StageLaunch), StageTx)

@@ -1,6 +1,9 @@
 package weft
 
 import (
+	"iter"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft/internal/wiring"
@@ -11,6 +14,7 @@ import (
 type Traffic struct {
 	// Calls counts those that have begun. Errors includes panics.
 	Calls, Errors int64
+	codes         [len(codes)]int64
 	// Latency counts calls by duration. Bucket i has those under [LatencyBound](i)
 	// that no earlier one has, and the last has the rest. Above 10,000 calls a
 	// second it is estimated from a sample, as is Total.
@@ -18,16 +22,35 @@ type Traffic struct {
 	Total   time.Duration
 }
 
+var codes = [...]Code{Internal, Invalid, Unauthenticated, Forbidden, NotFound, Conflict, TooLarge, RateLimited, Unavailable, Timeout, Canceled}
+
+// ErrorsByCode yields each built-in code with its part of Errors. Any other code counts as [Internal].
+func (t Traffic) ErrorsByCode() iter.Seq2[Code, int64] {
+	return func(yield func(Code, int64) bool) {
+		for i := 0; i < len(codes) && yield(codes[i], t.codes[i]); i++ {
+			continue
+		}
+	}
+}
+
+type meter struct {
+	wiring.Meter
+	codes [len(codes)]atomic.Int64
+}
+
 // LatencyBound returns the upper bound of a bucket of [Traffic]: 2^i microseconds.
 func LatencyBound(i int) time.Duration { return time.Microsecond << i }
 
 // Traffic returns the traffic of one of [App.Methods]. It is zero without [WithMetrics].
 func (a *App) Traffic(method Info) (t Traffic) {
-	m, ok := Lookup[*wiring.Meter](a, method.FullName())
+	m, ok := Lookup[*meter](a, method.FullName())
 	if !ok {
 		return t
 	}
-	t.Errors = m.Errors.Load() // first, so that they are never more than the calls
+	for i := range m.codes { // first, so that they are never more than the calls
+		t.codes[i] = m.codes[i].Load()
+		t.Errors += t.codes[i]
+	}
 	t.Calls, t.Total = m.Calls.Load(), time.Duration(m.Total.Load())
 	for i := range m.Latency {
 		t.Latency[i] = m.Latency[i].Load()
@@ -36,5 +59,7 @@ func (a *App) Traffic(method Info) (t Traffic) {
 }
 
 func (a *App) meterOf(method Info) *wiring.Meter {
-	return Ensure(a, method.FullName(), &wiring.Meter{Epoch: time.Now()})
+	m := &meter{}
+	m.Epoch, m.Failed = time.Now(), func(err error) { m.codes[max(slices.Index(codes[:], CodeOf(err)), 0)].Add(1) }
+	return &Ensure(a, method.FullName(), m).Meter
 }

@@ -11,6 +11,7 @@ const (
 	notCommitted  = "the enclosing transaction did not commit"
 	someCommitted = "some of the call's work was committed"
 	unknown       = "it is unknown whether the enclosing transaction committed"
+	fellBack      = "a fallback has answered, after this error: "
 	replayed      = "this was submitted already, and got the first result"
 )
 
@@ -25,6 +26,13 @@ func (c *Call) settle(ctx context.Context, succeeded bool) {
 	if succeeded && c.writes.Replayed() { // one change has one success
 		succeeded = false
 		c.fail(replayed)
+	}
+	if cause := c.writes.Fallback(); succeeded && cause != nil {
+		c.mu.Lock()
+		text := c.redactor.Error(cause, MaxDataBytes-len(fellBack))
+		c.mu.Unlock()
+		succeeded = false
+		c.fail(fellBack + text)
 	}
 	// Without //weft:tx, a failure leaves its writes in a transaction that may still commit.
 	if _, open := c.writes.Reported(); succeeded || open && !c.recorder.transactional() {

@@ -25,7 +25,7 @@ import (
 
 // cases returns all cases, in the order of the table.
 func cases() []benchCase {
-	return slices.Concat(writeCases(), jobCases(), chainCases(), cacheCases(), limitCases(), lockCases(), dataCases(), webCases(), xssCases(), auditCases(), asyncCases(), cronCases(), endpointCases(), telemetryCases())
+	return slices.Concat(writeCases(), jobCases(), resilienceCases(), chainCases(), cacheCases(), limitCases(), lockCases(), dataCases(), webCases(), xssCases(), auditCases(), asyncCases(), cronCases(), endpointCases(), telemetryCases())
 }
 
 func main() {

@@ -19,6 +19,7 @@ type Config struct {
 	Missing  time.Duration
 	NotFound error
 	Refresh  time.Duration
+	Stale    time.Duration
 	Shared   bool
 	NoCopy   bool
 	Local    *bool
@@ -36,10 +37,14 @@ type Cache[K comparable, V any] struct {
 }
 
 // New returns a cache from K to V in the App's store.
-func New[K comparable, V any](app *weft.App, config Config) (_ *Cache[K, V], err error) {
+func New[K comparable, V any](app *weft.App, config Config) (*Cache[K, V], error) {
+	return newCache[K, V](app, config, nil)
+}
+
+func newCache[K comparable, V any](app *weft.App, config Config, tags *engine.Tags) (_ *Cache[K, V], err error) {
 	form := key.Of[K]().Form
 	c := &Cache[K, V]{keyOf: form.Getters()[0].(func(context.Context, K) key.Item)}
-	if c.reader, err = newReader(app, nil, engine.Plain, form, nil, reflect.TypeFor[K](), reflect.TypeFor[V](), &config); err != nil {
+	if c.reader, err = newReader(app, nil, engine.Plain, form, tags, nil, reflect.TypeFor[K](), reflect.TypeFor[V](), &config); err != nil {
 		return nil, fmt.Errorf("cache: %q: %w", config.Name, err)
 	}
 	ids := reflect.TypeFor[[]K]()

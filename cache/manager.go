@@ -9,9 +9,12 @@ import (
 	"github.com/weft/weft/cache/internal/engine"
 )
 
-// A Manager reaches an App's caches by their names. It is for operators' tools;
-// programs use the typed forms.
-type Manager struct{ engine *engine.Engine }
+// A Manager reaches an App's caches by their names. Except for tags, it is for operators'
+// tools; programs use the typed forms.
+type Manager struct {
+	app    *weft.App
+	engine *engine.Engine
+}
 
 // Of returns the App's Manager.
 func Of(app *weft.App) (*Manager, error) {
@@ -19,7 +22,7 @@ func Of(app *weft.App) (*Manager, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cache: %w", err)
 	}
-	return &Manager{e}, nil
+	return &Manager{app, e}, nil
 }
 
 // IsShared reports whether the caches have a tier that all nodes share.

@@ -33,6 +33,12 @@ type Options[A, R any] struct {
 	// Refresh is the age from which a hit also reloads the entry. It is less than
 	// TTL. Default: never.
 	Refresh time.Duration
+	// Stale is how long after TTL an entry is served while the source fails. It is never served after
+	// an eviction, or in place of a refusal.
+	Stale time.Duration
+	// Tags is a list of what a result mentions, with commas, for [EvictOptions.Tag]. A slice
+	// gives a tag for each element.
+	Tags key.Template[weft.Return[A, R]]
 	// Shared states that the body never checks who is calling. The method then also
 	// serves what was stored by a put, or by another shared reader with the same name,
 	// key, type and TTL. Default: it serves only what it has loaded itself.
@@ -51,7 +57,7 @@ type Options[A, R any] struct {
 // the method on a miss. Errors are not cached.
 func Aspect[A, R any](site *weft.Site, o Options[A, R]) error {
 	when := o.When
-	r, err := newSingle(site, o.Key.Form, o.Unless, &Config{o.Name, o.TTL, o.Missing, o.NotFound, o.Refresh, o.Shared, o.NoCopy, o.Local, o.Type})
+	r, err := newSingle(site, o.Key.Form, o.Tags.Form, o.Unless, &Config{o.Name, o.TTL, o.Missing, o.NotFound, o.Refresh, o.Stale, o.Shared, o.NoCopy, o.Local, o.Type})
 	if err != nil {
 		return err
 	}
@@ -88,6 +94,7 @@ type BatchOptions[A, R any] struct {
 	// Missing is how long to remember an id that the result leaves out.
 	Missing time.Duration
 	Refresh time.Duration
+	Stale   time.Duration
 	Shared  bool
 	NoCopy  bool `weft:",nostore"`
 	Local   *bool
@@ -97,5 +104,5 @@ type BatchOptions[A, R any] struct {
 // Batch is //weft:cache.batch, for a method from a slice of ids to a map of
 // their values. The method gets only the ids that are not cached, each once.
 func Batch[A any, R map[K]V, K comparable, V any](site *weft.Site, o BatchOptions[A, R]) error {
-	return adviseBatch(site, o.Key.Form, o.When, o.Unless, &Config{o.Name, o.TTL, o.Missing, nil, o.Refresh, o.Shared, o.NoCopy, o.Local, o.Type})
+	return adviseBatch(site, o.Key.Form, o.When, o.Unless, &Config{o.Name, o.TTL, o.Missing, nil, o.Refresh, o.Stale, o.Shared, o.NoCopy, o.Local, o.Type})
 }

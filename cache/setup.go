@@ -30,7 +30,7 @@ func (r *reader) miss(ctx context.Context, p engine.Place, values []key.Item, ar
 	return r.Get(ctx, p, values, engine.Call{Method: &r.method, Args: args, Body: r.body})
 }
 
-func newSingle(site *weft.Site, form *key.Form, unless any, c *Config) (*reader, error) {
+func newSingle(site *weft.Site, form, tagForm *key.Form, unless any, c *Config) (*reader, error) {
 	args, result := site.Types()
 	if result == reflect.TypeFor[struct{}]() {
 		return nil, errors.New("the method has no result, so a hit would only skip its work; to refuse repeats, use //weft:dedupe")
@@ -38,7 +38,11 @@ func newSingle(site *weft.Site, form *key.Form, unless any, c *Config) (*reader,
 	if err := checkBraces(site, form); err != nil {
 		return nil, err
 	}
-	return newReader(site.App(), site, engine.Single, form, unless, args, result, c)
+	tags, err := tagsOf(site, tagForm)
+	if err != nil {
+		return nil, err
+	}
+	return newReader(site.App(), site, engine.Single, form, tags, unless, args, result, c)
 }
 
 func adviseBatch(site *weft.Site, form *key.Form, when, unless any, c *Config) error {
@@ -55,7 +59,7 @@ func adviseBatch(site *weft.Site, form *key.Form, when, unless any, c *Config) e
 	case many.Key == nil:
 		return engine.ErrKeyLacksIDs
 	}
-	r, err := newReader(site.App(), site, engine.Batch, many.Key, unless, args, result.Elem(), c)
+	r, err := newReader(site.App(), site, engine.Batch, many.Key, nil, unless, args, result.Elem(), c)
 	cached := weft.Untyped[bool](when)
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
@@ -69,7 +73,7 @@ func adviseBatch(site *weft.Site, form *key.Form, when, unless any, c *Config) e
 }
 
 // newReader has no site for a [Cache], whose arguments are the key itself.
-func newReader(app *weft.App, site *weft.Site, kind engine.Kind, form *key.Form, unless any, args, result reflect.Type, c *Config) (*reader, error) {
+func newReader(app *weft.App, site *weft.Site, kind engine.Kind, form *key.Form, tags *engine.Tags, unless any, args, result reflect.Type, c *Config) (*reader, error) {
 	m := &Method{App: app.Name(), Cache: c.Name, Type: strings.ToLower(c.Type), Params: []reflect.Type{args}, Result: result}
 	if site != nil {
 		m.Cache, m.Params = cmp.Or(c.Name, site.Info().String()), nil
@@ -89,7 +93,7 @@ func newReader(app *weft.App, site *weft.Site, kind engine.Kind, form *key.Form,
 		return nil, err
 	}
 	r, err := cache.NewReader(site, &engine.Spec{
-		Kind: kind, Key: form, Codec: m.codec, TTL: c.TTL, Missing: c.Missing, Refresh: c.Refresh, Shared: c.Shared, Local: c.Local,
+		Kind: kind, Key: form, Codec: m.codec, TTL: c.TTL, Missing: c.Missing, Refresh: c.Refresh, Stale: c.Stale, Tags: tags, Shared: c.Shared, Local: c.Local,
 	})
 	return &reader{Reader: r, cache: cache, codec: m.codec, getters: form.Getters(), method: engine.Method{ArgsType: value.ArgsOf(args), Unless: weft.Untyped[bool](unless)}}, err
 }

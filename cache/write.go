@@ -18,8 +18,11 @@ import (
 // evaluated after the method has returned, and may use its result.
 type EvictOptions[A, R any] struct {
 	_ struct{} `weft:",repeatable"`
-	// Name is the cache's.
-	Name string `weft:",required"`
+	// Name is the cache's. It is required, unless there is a Tag.
+	Name string
+	// Tag evicts the entries of all caches that have it in [Options.Tags], and is written in the same way. A
+	// tenant's eviction leaves other tenants' entries alone.
+	Tag key.Template[weft.Return[A, R]] `weft:",nokey"`
 	// Key is that of the entry to evict. If it holds a slice where the cache's
 	// key holds one value, each element is evicted. If the method changes an
 	// argument in it, the old key is evicted too. Default: all parameters.
@@ -36,7 +39,7 @@ type EvictOptions[A, R any] struct {
 // has committed, it drops the key's entries in every partition. It does so after
 // a failure too, unless all of the method's writes are known to be rolled back.
 func Evict[A, R any](site *weft.Site, o EvictOptions[A, R]) error {
-	return adviseEvict(site, o.Name, o.Key.Form, o.All, o.When, o.Unless)
+	return adviseEvict(site, o.Name, o.Tag.Form, o.Key.Form, o.All, o.When, o.Unless)
 }
 
 // PutOptions are the arguments of //weft:cache.put. Expressions are evaluated
@@ -65,8 +68,21 @@ func Put[A, R any](site *weft.Site, o PutOptions[A, R]) error {
 	return advisePut(site, o.Name, o.Key.Form, o.TTL, o.NoCopy, o.When, o.Unless)
 }
 
-func adviseEvict(site *weft.Site, name string, form *key.Form, all bool, when, unless any) error {
+func adviseEvict(site *weft.Site, name string, tag, form *key.Form, all bool, when, unless any) (err error) {
 	w := &engine.Writer{Key: cmp.Or(form, new(key.Form))}
+	switch {
+	case tag.Given() && (name != "" || all || form.Given()):
+		return errors.New("tag evicts from all caches, so it takes no name, key or all; write a directive for each")
+	case tag.Given():
+		_, tagErr := splitTags(site, tag)
+		if w.Cache, err = engine.OpenTags(site.App()); err != nil || tagErr != nil {
+			return errors.Join(err, tagErr)
+		}
+		w.Key = tag
+		return adviseWrite(site, name, w, when, unless)
+	case name == "":
+		return errors.New("it needs the name of a cache, or a tag; add name= or tag=")
+	}
 	if all && form.Given() {
 		return errors.New("all=true evicts every key; leave out either it or key")
 	} else if all {
@@ -86,14 +102,15 @@ func advisePut(site *weft.Site, name string, form *key.Form, ttl time.Duration, 
 }
 
 func adviseWrite(site *weft.Site, name string, w *engine.Writer, whenOption, unlessOption any) (err error) {
-	if w.Cache, err = engine.Open(site.App(), name); err != nil {
-		return err
+	if w.Cache == nil {
+		if w.Cache, err = engine.Open(site.App(), name); err != nil {
+			return err
+		}
 	}
-	args, result := site.Types()
+	args, _ := site.Types()
 	w.FlatArgs = value.ArgsOf(args).Flat()
 	when, unless := weft.Untyped[bool](whenOption), weft.Untyped[bool](unlessOption)
-	// The key's input is a weft.Return. A constant key has none, and any such struct will do.
-	returned := cmp.Or(w.Key.Input(), reflect.StructOf([]reflect.StructField{{Name: "Args", Type: args}, {Name: "Result", Type: result}}))
+	returned := returnOf(site, w.Key)
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
 			call := reflect.New(returned).Elem()

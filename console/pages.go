@@ -36,6 +36,7 @@ var pages = []page{
 	{Name: "caches", Title: "Caches", Scope: thisNode, view: (*console).caches, actions: cacheActions},
 	{Name: "cache", Title: "Cache", Section: "caches", Scope: thisNode, view: (*console).cache, actions: cacheActions},
 	{Name: "guards", Title: "Guards", Scope: thisNode, view: (*console).guards},
+	{Name: "resilience", Title: "Resilience", Scope: thisNode, view: (*console).resilience},
 	{Name: "executors", Title: "Executors", Scope: thisNode, view: (*console).executors},
 	{Name: "queues", Title: "Queues", Scope: scopeOf("The fleet", "*"), view: (*console).queues},
 	{Name: "queue", Title: "Queue", Section: "queues", Scope: scopeOf("The fleet", "*"), view: (*console).queue, actions: queueActions},

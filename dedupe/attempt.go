@@ -77,8 +77,10 @@ func (a *Attempt) Duplicate() (is bool, result []byte, err error) {
 
 // Succeed begins the window in which duplicates get result or, if that is nil, are
 // refused. Inside a transaction it waits for the commit, and a rollback makes it
-// a failure.
-func (a *Attempt) Succeed(ctx context.Context, result []byte) { a.decide(ctx, true, result) }
+// a failure. So does a fallback, whose result is not the submission's.
+func (a *Attempt) Succeed(ctx context.Context, result []byte) {
+	a.decide(ctx, a.writes == nil || a.writes.Fallback() == nil, result)
+}
 
 // Fail lets the submission be made again at once, unless the work has or may have written
 // something under [Attempt.Watch].

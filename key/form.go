@@ -1,11 +1,13 @@
 package key
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,6 +28,7 @@ type Form struct {
 	getters []any
 	tail    string // the text after the last value
 	given   bool
+	parts   []Part
 }
 
 // A slot is the place of a value. Its text is what leads up to it.
@@ -62,7 +65,7 @@ func DataOf(params reflect.Type) *Form {
 
 //go:noinline
 func newForm(given bool, parts []Part) *Form {
-	f := &Form{given: given}
+	f := &Form{given: given, parts: parts}
 	for _, p := range parts {
 		if p.zero == nil {
 			f.tail += p.text
@@ -83,6 +86,34 @@ func (f *Form) orEmpty() Form {
 	}
 	return *f
 }
+
+// Split reads the form as a list of forms, with commas between them. In one that holds a slice, that
+// stands for each of its elements, as with [Form.Each].
+func (f *Form) Split() (forms []*Form) {
+	var parts []Part
+	end := func() {
+		if form := newForm(true, parts); len(form.slots) > 0 || form.tail != "" {
+			forms = append(forms, cmp.Or(form.Each(nil), form))
+		}
+		parts = nil
+	}
+	for _, p := range f.orEmpty().parts {
+		if p.zero != nil {
+			parts = append(parts, p)
+			continue
+		}
+		for i, text := range comma.Split(p.text, -1) {
+			if i > 0 {
+				end()
+			}
+			parts = append(parts, Text(text))
+		}
+	}
+	end()
+	return forms
+}
+
+var comma = regexp.MustCompile(`\s*[,，]\s*`)
 
 // Given is [Template.Given].
 func (f *Form) Given() bool { return f != nil && f.given }

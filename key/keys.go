@@ -37,6 +37,18 @@ func (f *Form) Slice(ctx context.Context, in any) reflect.Value {
 	return reflect.ValueOf(*f.slots[slices.IndexFunc(f.slots, func(s slot) bool { return s.each })].item(ctx, in).pointer).Elem()
 }
 
+// Key is [Form.Keys] for a form that gives one key.
+func (f *Form) Key(ctx context.Context, in any) (string, error) {
+	if text, ok := f.Constant(); ok {
+		return text, nil
+	}
+	keys, err := f.Keys(ctx, in)
+	if err != nil {
+		return "", err
+	}
+	return keys[0], nil
+}
+
 // Keys returns a call's key or, for a form from [Form.Each], that of each element.
 func (f *Form) Keys(ctx context.Context, in any) ([]string, error) {
 	return f.prepare(ctx, in, false)()

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"reflect"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -18,20 +21,24 @@ const Stage = weft.StageLimit
 
 // Options are the arguments of //weft:limit.
 type Options[A any] struct {
-	_     struct{}      `weft:",repeatable"`
-	Count int           `weft:",required"`
-	Per   time.Duration `weft:",required"`
-	By    By
+	_     struct{} `weft:",repeatable"`
+	Count int      `weft:",required"`
+	// CountFromCall is a count= that depends on the call.
+	CountFromCall func(context.Context, A) int `weft:"count"`
+	// Cost is how many calls this one counts as. Default: 1.
+	Cost func(context.Context, A) int
+	Per  time.Duration `weft:",required"`
+	By   By
 	// Key gives each of its values a count of its own, within the caller's tenant.
 	Key key.Template[A]
-	// Name lets methods with equal rules share a count. Default: each has its own.
+	// Name lets methods with the same per and by share a count. Default: each has its own.
 	Name string
 }
 
 // Aspect is //weft:limit. A method's rules are asked from the narrowest to the
 // widest, so that a client who is refused does not use up everyone's allowance.
 func Aspect[A, R any](site *weft.Site, o Options[A]) error {
-	g, err := addRule(site, o.Name, o.Count, o.Per, o.By, o.Key.Form)
+	g, err := addRule(site, Rule{o.Name, o.Count, o.Per, o.By}, o.Key.Form, o.CountFromCall, o.Cost)
 	if g == nil {
 		return err
 	}
@@ -42,7 +49,15 @@ func Aspect[A, R any](site *weft.Site, o Options[A]) error {
 			for _, get := range g.rules[i].key.Getters() {
 				values = append(values, get.(func(context.Context, A) key.Item)(ctx, args))
 			}
-			if err := g.pass(ctx, &g.rules[i], values); err != nil {
+			r := &g.rules[i]
+			charge := Charge{Cost: 1, Count: r.rule.Count}
+			if r.count != nil {
+				charge.Count = r.count.(func(context.Context, A) int)(ctx, args)
+			}
+			if r.cost != nil {
+				charge.Cost = r.cost.(func(context.Context, A) int)(ctx, args)
+			}
+			if err := g.pass(ctx, r, values, charge); err != nil {
 				return none, err
 			}
 		}
@@ -59,21 +74,31 @@ type gate struct {
 
 type keyedRule struct {
 	*Limiter
-	key *key.Form
+	key         *key.Form
+	count, cost any    // the options, or nil
+	stored      string // the name of its count
 }
 
 // addRule returns the gate only for the first rule, whose advice asks all of them.
-func addRule(site *weft.Site, name string, count int, per time.Duration, by By, form *key.Form) (*gate, error) {
-	g, rule := weft.SiteState[gate](site), Rule{Name: name, Count: count, Per: per, By: by}
-	if name == "" {
-		rule.Name = g.nameFor(site.Info(), rule, form.Given())
+func addRule(site *weft.Site, rule Rule, form *key.Form, count, cost any) (*gate, error) {
+	g, r := weft.SiteState[gate](site), keyedRule{key: form, stored: rule.Name}
+	shown := strconv.Itoa(rule.Count)
+	if !reflect.ValueOf(count).IsNil() {
+		r.count, rule.Count, shown = count, math.MaxInt32, "varies"
 	}
-	l, err := newLimiter(site.App(), rule)
+	if !reflect.ValueOf(cost).IsNil() {
+		r.cost = cost
+	}
+	if rule.Name == "" {
+		rule.Name, r.stored = g.nameFor(site.Info(), rule, shown, form.Given())
+	}
+	var err error
+	r.Limiter, err = newLimiter(site.App(), rule, r.stored)
 	if err := errors.Join(err, form.Err()); err != nil {
 		return nil, err
 	}
 	g.buffers.New = func() any { return new(make([]byte, 0, 128)) }
-	g.rules = append(g.rules, keyedRule{l, form})
+	g.rules = append(g.rules, r)
 	slices.SortStableFunc(g.rules, func(a, b keyedRule) int {
 		return cmp.Or(cmp.Compare(a.width(), b.width()), cmp.Compare(a.rule.Per, b.rule.Per))
 	})
@@ -84,10 +109,10 @@ func addRule(site *weft.Site, name string, count int, per time.Duration, by By, 
 	return g, nil
 }
 
-func (g *gate) pass(ctx context.Context, r *keyedRule, values []key.Item) (err error) {
+func (g *gate) pass(ctx context.Context, r *keyedRule, values []key.Item, c Charge) (err error) {
 	buf := g.buffers.Get().(*[]byte)
 	if *buf, err = r.key.Append((*buf)[:0], values); err == nil {
-		_, err = r.allow(ctx, *buf, r.key.Given())
+		_, err = r.allow(ctx, *buf, r.key.Given(), c)
 	}
 	g.buffers.Put(buf)
 	return err
@@ -96,27 +121,33 @@ func (g *gate) pass(ctx context.Context, r *keyedRule, values []key.Item) (err e
 // width is greater the more clients share a count.
 func (r keyedRule) width() int {
 	switch {
-	case r.rule.By != Global:
+	case r.rule.By == IP || r.rule.By == User:
 		return 0
 	case r.key.Given():
 		return 1
-	default:
+	case r.rule.By == Tenant:
 		return 2
+	default:
+		return 3
 	}
 }
 
-// nameFor goes by the rule's values, so that its counts outlast a change of spelling.
-func (g *gate) nameFor(method weft.Info, r Rule, keyed bool) string {
-	name := method.FullName()
+// nameFor goes by the rule's values, so that its counts outlast a change of spelling. The name in
+// the store leaves the count out, so that they outlast a change of that too.
+func (g *gate) nameFor(method weft.Info, r Rule, count string, keyed bool) (shown, stored string) {
+	name, rest := method.FullName(), fmt.Sprintf(" per=%v by=%v", r.Per, r.By)
 	if instance := method.InstanceName(); instance != "" {
 		name += fmt.Sprintf(" instance=%q", instance)
 	}
-	name += fmt.Sprintf(" count=%d per=%v by=%v", r.Count, r.Per, r.By)
 	if keyed {
-		name += " keyed"
+		rest += " keyed"
 	}
-	for slices.ContainsFunc(g.rules, func(other keyedRule) bool { return other.rule.Name == name }) {
-		name += " again"
+	shown, stored = name+" count="+count+rest, name+rest
+	for slices.ContainsFunc(g.rules, func(other keyedRule) bool { return other.rule.Name == shown }) {
+		shown += " again"
 	}
-	return name
+	for slices.ContainsFunc(g.rules, func(other keyedRule) bool { return other.stored == stored }) {
+		stored += " again"
+	}
+	return shown, stored
 }

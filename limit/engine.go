@@ -25,6 +25,14 @@ type Store interface {
 	Take(ctx context.Context, key string, count int, per time.Duration) (Decision, error)
 }
 
+// A Charger is a [Store] for calls that cost more than one.
+type Charger interface {
+	Store
+	// Charge is Take for a call that counts as c.Cost, which is from 1 to c.Count. It takes all
+	// of that or none. After a refusal, Reset is the time until that much is free.
+	Charge(ctx context.Context, key string, c Charge, per time.Duration) (Decision, error)
+}
+
 // Bounds limit what an App's limits keep. Zero stands for the default.
 type Bounds struct {
 	// MaxKeys bounds the counts that are kept in this process. Default: 262,144.
@@ -79,25 +87,33 @@ func engineOf(app *weft.App) (*engine, error) {
 	return e, nil
 }
 
-func (e *engine) take(ctx context.Context, l *Limiter, subject []byte) (Decision, error) {
-	now, id := time.Since(e.epoch), l.hash+maphash.Bytes(e.seed, subject)
+var errNoCharger = errors.New("limit: the app's store cannot count a cost; make it a limit.Charger")
+
+func (e *engine) take(ctx context.Context, l *Limiter, subject []byte, c Charge) (d Decision, err error) {
+	now, id, per := time.Since(e.epoch), l.hash+maphash.Bytes(e.seed, subject), l.rule.Per
 	if e.shared == nil {
-		return e.local.take(id, &l.rule, now), nil
+		return e.local.take(id, c, per, now), nil
 	}
 	// A refusal holds until its retry time, so a flood never reaches the store.
-	if wait := e.local.blocked(id, now); wait > 0 {
+	if wait := e.local.blocked(id, c, now); wait > 0 {
 		return Decision{Reset: wait}, nil
 	}
 	if !e.health.Up() {
-		return e.local.take(id, &l.rule, now), nil
+		return e.local.take(id, c, per, now), nil
 	}
 	// The store's own deadline bounds this. A caller's shorter one would hide a hang.
 	storeCtx := context.WithoutCancel(ctx)
-	d, err := e.shared.Take(storeCtx, l.sharedKey(subject), l.rule.Count, l.rule.Per)
-	if !e.health.Note(storeCtx, err) {
-		return e.local.take(id, &l.rule, time.Since(e.epoch)), ctx.Err()
+	if c.Cost == 1 {
+		d, err = e.shared.Take(storeCtx, l.sharedKey(subject), c.Count, per)
+	} else if charger, ok := e.shared.(Charger); ok {
+		d, err = charger.Charge(storeCtx, l.sharedKey(subject), c, per)
+	} else {
+		return d, errNoCharger
 	}
-	e.local.note(id, &l.rule, now, d)
+	if !e.health.Note(storeCtx, err) {
+		return e.local.take(id, c, per, time.Since(e.epoch)), ctx.Err()
+	}
+	e.local.note(id, c, per, now, d)
 	return d, nil
 }
 

@@ -35,19 +35,21 @@ const (
 	IP
 	// User counts each user who is logged in, and refuses anyone else.
 	User
+	// Tenant counts each tenant, and refuses a caller who has none.
+	Tenant
 )
 
 // String returns the value as a directive spells it.
 func (b By) String() string {
-	if b < Global || b > User {
+	if b < Global || b > Tenant {
 		return strconv.Itoa(int(b))
 	}
-	return [...]string{"global", "ip", "user"}[b]
+	return [...]string{"global", "ip", "user", "tenant"}[b]
 }
 
 // A Rule is a limit.
 type Rule struct {
-	// Name identifies the count on every node. Equal rules share it.
+	// Name identifies the count on every node. Rules that differ only in Count share it.
 	Name  string
 	Count int
 	Per   time.Duration
@@ -62,8 +64,8 @@ func (r Rule) validate() error {
 		return fmt.Errorf("count is %d; give a number from 1 to %d", r.Count, math.MaxInt32)
 	case r.Per < time.Millisecond || r.Per > maxPer:
 		return fmt.Errorf("per is %v; give a duration from 1ms to ten years", r.Per)
-	case r.By < Global || r.By > User:
-		return fmt.Errorf("by is %d; use Global, IP or User", r.By)
+	case r.By < Global || r.By > Tenant:
+		return fmt.Errorf("by is %d; use Global, IP, User or Tenant", r.By)
 	}
 	return nil
 }
@@ -82,9 +84,10 @@ type Decision struct {
 
 // An ExceededError is that of a refused call. Its code is [weft.RateLimited].
 type ExceededError struct {
-	Rule       string // its name
-	Count      int
-	Per        time.Duration
+	Rule  string // its name
+	Count int
+	Per   time.Duration
+	// RetryAfter is zero if the call costs more than Count, so that no wait helps.
 	RetryAfter time.Duration
 }
 
@@ -92,6 +95,9 @@ type ExceededError struct {
 var ErrExceeded error = &weft.Error{Code: weft.RateLimited, Message: "too many requests"}
 
 func (e *ExceededError) Error() string {
+	if e.RetryAfter == 0 {
+		return fmt.Sprintf("too many requests: the limit is %d per %v, which is less than this costs", e.Count, e.Per)
+	}
 	return fmt.Sprintf("too many requests: the limit is %d per %v; retry in %v", e.Count, e.Per, e.RetryAfter.Round(time.Millisecond))
 }
 
@@ -101,6 +107,8 @@ func (e *ExceededError) Unwrap() error {
 	exceeded.RetryAfter = e.RetryAfter
 	return &exceeded
 }
+
+var errNoTenant = &weft.Error{Code: weft.Forbidden, Cause: errors.New("limit: by=tenant, and the caller has none; set Caller.Tenant")}
 
 var errNoAddress = errors.New("limit: by=ip, and the caller has no address; serve the request through package web, or set Caller.Addr")
 
@@ -116,19 +124,20 @@ type Limiter struct {
 
 // New returns a Limiter that counts in the App's store.
 func New(app *weft.App, rule Rule) (*Limiter, error) {
-	l, err := newLimiter(app, rule)
+	l, err := newLimiter(app, rule, rule.Name)
 	if err != nil {
 		return nil, fmt.Errorf("limit %q: %w", rule.Name, err)
 	}
 	return l, nil
 }
 
-func newLimiter(app *weft.App, rule Rule) (*Limiter, error) {
+// newLimiter takes the name of the count in the store.
+func newLimiter(app *weft.App, rule Rule, name string) (*Limiter, error) {
 	e, err := engineOf(app)
 	if err := errors.Join(err, rule.validate()); err != nil {
 		return nil, err
 	}
-	id := fmt.Sprintf("%q %d %d %d ", rule.Name, rule.Count, rule.Per, rule.By)
+	id := fmt.Sprintf("%q %d %d ", name, rule.Per, rule.By)
 	calls := func(c string) *weft.Counter {
 		return app.Counter(weft.Series{Metric: "limit.calls", Of: rule.Name, Case: c})
 	}
@@ -141,13 +150,26 @@ func (l *Limiter) Rule() Rule { return l.rule }
 // Allow counts a call, or refuses it with an [*ExceededError]. A key that is not
 // empty gives it a count of its own, within the caller's tenant.
 func (l *Limiter) Allow(ctx context.Context, key string) (Decision, error) {
+	return l.Take(ctx, key, Charge{Cost: 1, Count: l.rule.Count})
+}
+
+// A Charge is what one call takes from a limit.
+type Charge struct {
+	// Cost is how many calls it counts as. It takes all of that, or none. Zero is always admitted.
+	Cost int
+	// Count takes the place of the rule's, as from the tenant's plan. What was used stays used.
+	Count int
+}
+
+// Take is [Limiter.Allow] for a call that has a charge of its own.
+func (l *Limiter) Take(ctx context.Context, key string, c Charge) (Decision, error) {
 	var buf [128]byte
-	return l.allow(ctx, append(buf[:0], key...), key != "")
+	return l.allow(ctx, append(buf[:0], key...), key != "", c)
 }
 
 // allow appends the caller to subject, which holds the key. A template's key
 // counts as one even if it is empty.
-func (l *Limiter) allow(ctx context.Context, subject []byte, keyed bool) (_ Decision, err error) {
+func (l *Limiter) allow(ctx context.Context, subject []byte, keyed bool, c Charge) (d Decision, err error) {
 	if l.rule.By != Global {
 		if subject, err = l.appendClient(ctx, subject, keyed); err != nil {
 			return Decision{}, err
@@ -156,17 +178,27 @@ func (l *Limiter) allow(ctx context.Context, subject []byte, keyed bool) (_ Deci
 		tenant := weft.Tenant(ctx)
 		subject = appendLength(append(subject, tenant...), len(tenant))
 	}
-	d, err := l.engine.take(ctx, l, subject)
+	switch c.Count = min(c.Count, math.MaxInt32); {
+	case c.Cost < 0:
+		return d, weft.Wrap(weft.Invalid, "", fmt.Errorf("limit: the cost is %d, and must not be negative", c.Cost))
+	case c.Cost == 0:
+		d.Allowed = true
+	case c.Cost <= c.Count:
+		d, err = l.engine.take(ctx, l, subject, c)
+	}
 	if d.Allowed {
 		l.admitted.Add(1)
 	} else if err == nil {
 		l.refused.Add(1)
-		err = &ExceededError{Rule: l.rule.Name, Count: l.rule.Count, Per: l.rule.Per, RetryAfter: d.Reset}
+		err = &ExceededError{Rule: l.rule.Name, Count: c.Count, Per: l.rule.Per, RetryAfter: d.Reset}
 	}
 	return d, err
 }
 
 func (l *Limiter) appendClient(ctx context.Context, buf []byte, keyed bool) ([]byte, error) {
+	if tenant := weft.Tenant(ctx); l.rule.By == Tenant && tenant != "" {
+		return appendLength(append(buf, tenant...), len(tenant)), nil
+	}
 	caller, start := weft.CallerFrom(ctx), len(buf)
 	switch {
 	case l.rule.By == User && caller.User != "":
@@ -174,8 +206,10 @@ func (l *Limiter) appendClient(ctx context.Context, buf []byte, keyed bool) ([]b
 	case l.rule.By == IP && caller.Addr.IsValid():
 		buf = network(caller.Addr).AppendTo(buf)
 	case caller.System:
-	case l.rule.By == User:
+	case l.rule.By == User, l.rule.By == Tenant && caller.User == "":
 		return nil, auth.ErrUnauthenticated
+	case l.rule.By == Tenant:
+		return nil, errNoTenant
 	default:
 		return nil, errNoAddress
 	}

@@ -42,14 +42,14 @@ func (s *shard) remove(e *entry) {
 }
 
 // open returns a new key's entry, or nil if there is no room for it.
-func (s *shard) open(id uint64, rule *Rule, now time.Duration, capacity int) *entry {
+func (s *shard) open(id uint64, now time.Duration, capacity int) *entry {
 	if !s.makeRoom(now, capacity) {
 		return nil
 	}
 	if s.size++; 2*s.size > len(s.buckets) {
 		s.grow()
 	}
-	e := &entry{id: id, window: window{limit: int32(rule.Count)}}
+	e := &entry{id: id}
 	*s.link(id) = e
 	return e
 }

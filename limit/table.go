@@ -24,27 +24,27 @@ func newTable(maxKeys int) *table {
 // shard goes by the high bits, as buckets go by the low.
 func (t *table) shard(id uint64) *shard { return &t.shards[id>>(64-shardBits)] }
 
-func (t *table) take(id uint64, rule *Rule, now time.Duration) Decision {
+func (t *table) take(id uint64, c Charge, per, now time.Duration) Decision {
 	s := t.shard(id)
 	s.mu.Lock()
 	e := *s.link(id)
 	if e == nil {
-		e = s.open(id, rule, now, t.perShard)
+		e = s.open(id, now, t.perShard)
 	}
-	d := Decision{Reset: min(rule.Per, time.Second)}
+	d := Decision{Reset: min(per, time.Second)}
 	if e != nil {
-		d = e.take(now, rule.Per)
+		d = e.take(c, now, per)
 	}
 	s.mu.Unlock()
 	return d
 }
 
 // blocked returns how long a refusal still holds.
-func (t *table) blocked(id uint64, now time.Duration) time.Duration {
+func (t *table) blocked(id uint64, c Charge, now time.Duration) time.Duration {
 	s := t.shard(id)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if e := *s.link(id); e != nil {
+	if e := *s.link(id); e != nil && c.room() <= e.refusedRoom {
 		return e.blockedUntil - now
 	}
 	return 0
@@ -52,20 +52,20 @@ func (t *table) blocked(id uint64, now time.Duration) time.Duration {
 
 // note records a shared store's decision, so that this node can go on from it
 // if the store fails.
-func (t *table) note(id uint64, rule *Rule, asked time.Duration, d Decision) {
+func (t *table) note(id uint64, c Charge, per, asked time.Duration, d Decision) {
 	s := t.shard(id)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e := *s.link(id)
 	if e == nil {
-		e = s.open(id, rule, asked, t.perShard)
+		e = s.open(id, asked, t.perShard)
 	}
 	switch {
 	case e == nil:
 	case d.Allowed:
 		e.expire(asked)
-		e.add(asked, rule.Per)
+		e.add(c, asked, per)
 	default:
-		e.blockedUntil = asked + d.Reset
+		e.blockedUntil, e.refusedRoom = asked+d.Reset, c.room()
 	}
 }

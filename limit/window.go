@@ -17,9 +17,13 @@ type window struct {
 	newest       group         // apart, as most windows have no other
 	closes       time.Duration // when newest takes no more calls
 	older        []group       // oldest first
-	total, limit int32
+	total, limit int32         // limit is that of the last call that was admitted
+	refusedRoom  int32         // see [Charge.room]
 	blockedUntil time.Duration // it was refused, and would be until then
 }
+
+// room is the most that may have been used, for the call to be admitted.
+func (c Charge) room() int32 { return int32(c.Count - c.Cost) }
 
 type group struct {
 	expires time.Duration
@@ -52,7 +56,7 @@ func (w *window) drop(now time.Duration) {
 }
 
 // add allows for now being a little old: it is read before the lock is taken.
-func (w *window) add(now, per time.Duration) {
+func (w *window) add(c Charge, now, per time.Duration) {
 	if now >= w.closes {
 		if w.newest.calls > 0 {
 			w.older = append(w.older, w.newest)
@@ -60,16 +64,27 @@ func (w *window) add(now, per time.Duration) {
 		w.newest.calls, w.closes = 0, now+per/slicesPerWindow
 	}
 	w.newest.expires = max(w.newest.expires, now+per)
-	w.newest.calls++
-	w.total++
+	cost := min(int32(c.Cost), math.MaxInt32-w.total) // a store may have admitted more than this node has forgotten
+	w.newest.calls, w.total, w.limit = w.newest.calls+cost, w.total+cost, int32(c.Count)
 }
 
-func (w *window) take(now, per time.Duration) Decision {
-	if w.expire(now); w.total >= w.limit {
-		w.blockedUntil = w.reset()
+// freed returns when no more than room is used.
+func (w *window) freed(room int32) time.Duration {
+	used := w.total
+	for _, g := range w.older {
+		if used -= g.calls; used <= room {
+			return g.expires
+		}
+	}
+	return w.newest.expires
+}
+
+func (w *window) take(c Charge, now, per time.Duration) Decision {
+	if w.expire(now); w.total > c.room() {
+		w.blockedUntil = w.freed(c.room())
 		return Decision{Reset: w.blockedUntil - now}
 	}
-	w.add(now, per)
+	w.add(c, now, per)
 	return Decision{Allowed: true, Remaining: int(w.limit - w.total), Reset: w.reset() - now}
 }
 
@@ -83,7 +98,7 @@ func (w *window) worth(now time.Duration) int64 {
 	if w.blockedUntil > now {
 		return precious
 	}
-	if w.expire(now); w.total >= w.limit {
+	if w.expire(now); w.total > 0 && w.total >= w.limit {
 		return math.MaxInt32 + int64(w.total)
 	}
 	return int64(w.total)

@@ -80,10 +80,4 @@ func advise(site *weft.Site, name string, nameOption any, atLeast, atMost *time.
 }
 
 // defaultName is stored, so nodes of two releases exclude each other only while it stays as it is.
-func defaultName(app *weft.App, info weft.Info) string {
-	name := app.Name() + ":" + info.FullName()
-	if instance := info.InstanceName(); instance != "" {
-		name += ":" + instance
-	}
-	return name
-}
+func defaultName(app *weft.App, info weft.Info) string { return app.Name() + ":" + info.OwnName() }

@@ -58,6 +58,7 @@ func Use(options ...Option) weft.Option {
 			return errors.New("otelweft: the app would report everything twice; give it otelweft.Use once")
 		}
 		app.AddCarrier(weft.Carrier{Name: "trace", Capture: captureTrace, Restore: restoreTrace, Optional: true})
+		app.Listen(addEvent)
 		r := &reporter{app: app, provider: c.meters, meter: c.meters.Meter(scopeName), identity: appKey.String(app.Name())}
 		return errors.Join(
 			weft.Options(weft.WithMetrics(), weft.WithAdvisors(tracing(c)), async.WithPropagator(continueTrace))(app),

@@ -36,6 +36,7 @@ const (
 
 var legends = map[string]legend{
 	"cache.reads":            {"{read}", cacheKey, "weft.tier", "Cache reads, by where the value came from."},
+	"cache.stale":            {"{read}", cacheKey, caseKey, "Reads that got an old value, since the source failed."},
 	"cache.evictions":        {"{eviction}", cacheKey, caseKey, "Cache evictions."},
 	"cache.entries":          {"{entry}", cacheKey, caseKey, "Cache entries in this process."},
 	"cache.bytes":            {"By", cacheKey, caseKey, "Size of the cache entries in this process."},
@@ -55,6 +56,14 @@ var legends = map[string]legend{
 	"job.runs":               {"{attempt}", jobKey, outcomeKey, "Attempts at jobs."},
 	"job.depth":              {"{job}", "weft.queue", stateKey, "Jobs that have not succeeded, over all nodes."},
 	"job.age":                {"s", "weft.queue", caseKey, "How long the oldest ready job has waited."},
+	"retry.attempts":         {"{attempt}", nameKey, outcomeKey, "Attempts under a retry."},
+	"timeout.expired":        {"{call}", nameKey, caseKey, "Attempts that a timeout has ended."},
+	"breaker.calls":          {"{call}", nameKey, outcomeKey, "Calls that a breaker has judged."},
+	"breaker.circuits":       {"{circuit}", nameKey, stateKey, "The keys of a breaker that are not closed."},
+	"bulkhead.calls":         {"{call}", nameKey, outcomeKey, "Calls that a bulkhead has judged."},
+	"bulkhead.inside":        {"{call}", nameKey, stateKey, "Calls that run in a bulkhead, or wait for it."},
+	"bulkhead.wait":          {"ms", nameKey, caseKey, "Time spent waiting for a bulkhead."},
+	"fallback.runs":          {"{call}", nameKey, outcomeKey, "Calls that a fallback has answered."},
 	"audit.records":          {"{record}", nameKey, outcomeKey, "Audit records."},
 	"receipt.delivered":      {"{entry}", nameKey, caseKey, "Entries of receipts that this node has delivered."},
 	"receipt.waiting":        {"{receipt}", nameKey, stateKey, "Receipts that could not be delivered, over all nodes."},

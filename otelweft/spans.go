@@ -71,6 +71,21 @@ func (s *spans) End(ctx context.Context, err error) {
 	span.End()
 }
 
+func addEvent(ctx context.Context, e weft.Event) {
+	span := trace.SpanFromContext(ctx)
+	if !span.IsRecording() {
+		return
+	}
+	attributes := []attribute.KeyValue{nameKey.String(e.Of)}
+	if e.Err != nil {
+		attributes = append(attributes, codeKey.String(string(weft.CodeOf(e.Err))))
+	}
+	if e.Wait > 0 {
+		attributes = append(attributes, attribute.Float64("weft.wait", e.Wait.Seconds()))
+	}
+	span.AddEvent("weft."+e.Name, trace.WithAttributes(attributes...))
+}
+
 // describe records an error's code. Its text may hold anything, and stays out.
 func describe(span trace.Span, err error) {
 	code := weft.CodeOf(err)

@@ -36,7 +36,11 @@ func (r *reporter) reportTraffic(m weft.Info) error {
 	return r.register(meter, func(_ context.Context, o metric.Observer) error {
 		t := r.app.Traffic(m)
 		o.ObserveInt64(calls, t.Calls, labels)
-		o.ObserveInt64(failed, t.Errors, labels)
+		for code, n := range t.ErrorsByCode() {
+			if n > 0 || code == weft.Internal {
+				o.ObserveInt64(failed, n, metric.WithAttributes(r.identity, method, codeKey.String(string(code))))
+			}
+		}
 		if t.Calls == 0 {
 			return nil
 		}

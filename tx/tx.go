@@ -156,6 +156,9 @@ func Aspect(site *weft.Site, o Options) error {
 	manager, err := managerOf(site.App(), o)
 	method := weft.SiteState[txn.Method](site)
 	method.Transactional = !o.ReadOnly && o.Propagation != Never
+	if method.Repeated && o.Propagation == Mandatory {
+		err = errors.Join(err, errors.New("propagation=mandatory runs in the caller's transaction, where retry does nothing; move retry to the method that begins that"))
+	}
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
 			succeeded := false

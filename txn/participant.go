@@ -14,6 +14,8 @@ type Method struct {
 	// Deferred is true if the guards act in one call, and the body in a later one, as with //weft:job.
 	// The method's transaction is then not the guards'.
 	Deferred bool
+	// Repeated is true if the method has //weft:retry.
+	Repeated bool
 }
 
 // A Participant takes part in the transactions of a watched call, so that it can write
@@ -152,6 +154,31 @@ func NoteReplay(ctx context.Context, m *Method) {
 			w.mu.Unlock()
 		}
 	}
+}
+
+// NoteFallback reports that a call of the method, which may be nil, has failed, and that its caller
+// gets a substitute for the result.
+func NoteFallback(ctx context.Context, m *Method, cause error) {
+	for w := writesOf(ctx); w != nil && !w.boundary; w = w.outer {
+		if w.method == nil || w.method == m {
+			w.mu.Lock()
+			w.fellBack = cause
+			w.mu.Unlock()
+		}
+	}
+}
+
+// Fallback returns the failure that a substitute has hidden from the call, or nil. A call of no
+// method, such as a handler, that has writes of its own has done more than pass the substitute on.
+func (w *Writes) Fallback() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.fellBack != nil && w.method == nil {
+		if w.pruneLocked(); w.fate.MayBeVisible() || len(w.open) > 0 {
+			return nil
+		}
+	}
+	return w.fellBack
 }
 
 // Replayed reports whether the call has only repeated an earlier call's result.

@@ -22,6 +22,7 @@ type Writes struct {
 	fate       Fate // of those that are decided
 	lasting    bool // some may be visible, whatever comes of a commit in doubt
 	replayed   bool
+	fellBack   error
 	returnedIn *Outcome   // the method's own transaction, once its body has succeeded
 	entered    []*Outcome // by the participant
 	rolledBack bool       // some were undone while the call ran

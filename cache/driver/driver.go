@@ -42,6 +42,22 @@ type Store interface {
 	Histories(ctx context.Context) ([]string, error)
 }
 
+// A Stamper is a [Store] that can keep entries with tags. A tag is a key of a cache that has no entries.
+type Stamper interface {
+	Store
+	// Stamps returns each key's. It gives one to a key that has none, and keeps each for at least
+	// the given time. If that is zero, it only reads.
+	Stamps(ctx context.Context, cache string, keys []string, keep time.Duration) ([]Stamp, error)
+}
+
+// A Stamp tells whether a key has been evicted.
+type Stamp struct {
+	// Token changes with each eviction of the key, or of all. It is empty if the key has none.
+	Token string
+	// Quiet is a time for which the key has certainly not been evicted.
+	Quiet time.Duration
+}
+
 // ErrFull is wrapped in the error of a Claim if the store takes no new entries for now.
 // The cache goes on reading from it.
 var ErrFull = errors.New("the store has no room for the cache")

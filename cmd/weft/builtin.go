@@ -12,15 +12,20 @@ import (
 	_ "github.com/weft/weft/async"
 	_ "github.com/weft/weft/audit"
 	_ "github.com/weft/weft/auth"
+	_ "github.com/weft/weft/breaker"
+	_ "github.com/weft/weft/bulkhead"
 	_ "github.com/weft/weft/cache"
 	_ "github.com/weft/weft/datasource"
 	_ "github.com/weft/weft/dedupe"
+	_ "github.com/weft/weft/fallback"
 	_ "github.com/weft/weft/job"
 	_ "github.com/weft/weft/limit"
 	_ "github.com/weft/weft/lock"
+	_ "github.com/weft/weft/retry"
 	_ "github.com/weft/weft/schedule"
 	_ "github.com/weft/weft/scope"
 	_ "github.com/weft/weft/store/memstore"
+	_ "github.com/weft/weft/timeout"
 	_ "github.com/weft/weft/tx"
 	_ "github.com/weft/weft/validate"
 	_ "github.com/weft/weft/wefttest"
@@ -30,7 +35,7 @@ const weftPath = "github.com/weft/weft"
 
 // builtins returns the aspect packages that a directive can name without an import.
 func builtins() (paths []string) {
-	for _, name := range []string{"async", "audit", "auth", "cache", "datasource", "dedupe", "job", "limit", "lock", "schedule", "scope", "tx", "validate"} {
+	for _, name := range []string{"async", "audit", "auth", "breaker", "bulkhead", "cache", "datasource", "dedupe", "fallback", "job", "limit", "lock", "retry", "schedule", "scope", "timeout", "tx", "validate"} {
 		paths = append(paths, weftPath+"/"+name)
 	}
 	return paths

@@ -14,6 +14,7 @@ import (
 	"github.com/weft/weft/examples/admin/demologin"
 	"github.com/weft/weft/examples/admin/notice"
 	"github.com/weft/weft/examples/admin/province"
+	"github.com/weft/weft/examples/admin/rate"
 	"github.com/weft/weft/examples/admin/retention"
 	"github.com/weft/weft/examples/admin/user"
 	"github.com/weft/weft/job/riverjob"
@@ -68,6 +69,7 @@ type services struct {
 	provinces *province.Service
 	users     *user.Service
 	notices   *notice.Service
+	rates     *rate.Service
 	operators console.Authorizer
 }
 
@@ -84,10 +86,12 @@ func newServices(ctx context.Context, app *weft.App, c config, st stores, accoun
 	greeter, greeterErr := notice.NewGreeter(app, db)
 	users, usersErr := user.NewService(app, db, st.Dialect, greeter)
 	notices, noticesErr := notice.NewService(app, db, users)
+	provider, providerErr := rate.StartProvider(ctx, app)
+	rates, ratesErr := rate.NewService(app, provider)
 	_, retentionErr := retention.New(app, st.records) // only the scheduler calls it
 	authorizer, authorizerErr := operators(login, accounts[0].Credentials)
-	if err := errors.Join(loginErr, provincesErr, greeterErr, usersErr, noticesErr, retentionErr, authorizerErr); err != nil {
+	if err := errors.Join(loginErr, provincesErr, greeterErr, usersErr, noticesErr, providerErr, ratesErr, retentionErr, authorizerErr); err != nil {
 		return services{}, err
 	}
-	return services{login, provinces, users, notices, authorizer}, app.AddHook(ctx, login.Admit(accounts))
+	return services{login, provinces, users, notices, rates, authorizer}, app.AddHook(ctx, login.Admit(accounts))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/examples/admin/demologin"
 	"github.com/weft/weft/examples/admin/notice"
 	"github.com/weft/weft/examples/admin/province"
+	"github.com/weft/weft/examples/admin/rate"
 	"github.com/weft/weft/examples/admin/user"
 	"github.com/weft/weft/web"
 	"github.com/weft/weft/web/xss"
@@ -54,6 +55,10 @@ func routes(app *weft.App, s services) (http.Handler, error) {
 	}))
 	mux.Handle("GET /provinces/{code}/areas", web.Handle(func(r *http.Request) ([]province.Area, error) {
 		return s.provinces.Areas(r.Context(), r.PathValue("code"))
+	}))
+
+	mux.Handle("GET /rates/{currency}", web.Handle(func(r *http.Request) (rate.Rate, error) {
+		return s.rates.Get(r.Context(), r.PathValue("currency"))
 	}))
 
 	mux.Handle("GET /users", web.Handle(func(r *http.Request) (web.Page[user.User], error) {

@@ -9,6 +9,8 @@ require (
 	google.golang.org/protobuf v1.36.12
 )
 
+require github.com/sony/gobreaker/v2 v2.4.0 // indirect
+
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2 // indirect
 	github.com/gofrs/flock v0.13.2 // indirect

@@ -11,7 +11,7 @@ import (
 // wantCoverage fails a run that would have passed with a cache that does nothing.
 func wantCoverage(t *testing.T, counts *counts, concurrent bool) {
 	events := []string{"faults", "first calls that hit Doc", "first calls that hit View"}
-	for _, method := range []string{"Doc", "Docs", "SharedDoc", "SharedDocs", "Search", "View", "Views", "ScopedView", "ArchivedView"} {
+	for _, method := range []string{"Doc", "Docs", "SharedDoc", "SharedDocs", "Search", "View", "Views", "TaggedView", "ScopedView", "ArchivedView"} {
 		events = append(events, "hits of "+method)
 	}
 	if concurrent {

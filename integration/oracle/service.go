@@ -12,8 +12,10 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/auth"
 	"github.com/weft/weft/datasource"
+	"github.com/weft/weft/retry"
 	"github.com/weft/weft/schedule"
 	"github.com/weft/weft/scope"
+	"github.com/weft/weft/vary"
 )
 
 // A Service has every directive. Its cached methods read docs, which are rows,
@@ -117,6 +119,13 @@ func (s *Service) doViews(ctx context.Context, ids []int) (map[int]View, error) 
 	})
 }
 
+// TaggedView is evicted only by the rows that it reads.
+//
+//weft:cache name=tagged key="{id}" ttl=1h stale=1h missing=1h tags="row:{s.views[id].rows()}" when="{s.cached}" local="{s.local}"
+func (s *Service) doTaggedView(ctx context.Context, id int) (View, error) {
+	return s.loadView(ctx, id, "tagged")
+}
+
 // ScopedView has the directives that run outside the cache.
 //
 //weft:audit
@@ -149,6 +158,7 @@ func (s *Service) doArchivedView(ctx context.Context, id int) (View, error) {
 //weft:cache.put name=mixed key="{doc.ID}" when="{s.cached}"
 //weft:cache.evict name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"
 //weft:cache.evict name=searches all=true when="{s.cached}"
+//weft:cache.evict tag="row:{doc.ID}" when="{s.cached}"
 func (s *Service) doPut(ctx context.Context, doc *Doc, then Body) (Doc, error) {
 	if err := s.write(ctx, doc); err != nil {
 		return Doc{}, err
@@ -161,6 +171,7 @@ func (s *Service) doPut(ctx context.Context, doc *Doc, then Body) (Doc, error) {
 //weft:cache.evict name=mixed key="{doc.ID}" when="{s.cached}"
 //weft:cache.evict name=views key="{s.viewsOf(doc.ID)}" when="{s.cached}"
 //weft:cache.evict name=searches all=true when="{s.cached}"
+//weft:cache.evict tag="row:{doc.ID}" when="{s.cached}"
 //weft:tx
 func (s *Service) doUpdate(ctx context.Context, doc *Doc, then Body) (Doc, error) {
 	if err := s.write(ctx, doc); err != nil {
@@ -174,6 +185,7 @@ func (s *Service) doUpdate(ctx context.Context, doc *Doc, then Body) (Doc, error
 //weft:cache.evict name=mixed key="{doc.ID}" when="{s.cached}"
 //weft:cache.evict name=views all=true when="{s.cached}"
 //weft:cache.evict name=searches all=true when="{s.cached}"
+//weft:cache.evict tag="row:{doc.ID}" when="{s.cached}"
 func (s *Service) doDelete(ctx context.Context, doc *Doc, then Body) (Doc, error) {
 	if _, err := s.db.ExecContext(ctx, "DELETE FROM docs WHERE tenant = ? AND id = ?", weft.Tenant(ctx), doc.ID); err != nil {
 		return Doc{}, err
@@ -203,6 +215,30 @@ func (s *Service) doLimitedByUser(ctx context.Context, body Body) (string, error
 
 //weft:limit count=1000000 per=1m by=ip
 func (s *Service) doLimitedByIP(ctx context.Context, body Body) (string, error) { return body(ctx) }
+
+//weft:limit count={1000000 + len(weft.Tenant(ctx))} cost=2 per=1m by=tenant
+func (s *Service) doLimitedByTenant(ctx context.Context, body Body) (string, error) { return body(ctx) }
+
+// Resilient fails once in each call, and its fallback tells whose call it was.
+//
+//weft:fallback to={s.excuse}
+//weft:retry backoff=1us
+//weft:breaker min=1000000
+//weft:bulkhead max=1000
+//weft:timeout after=1h
+func (s *Service) doResilient(ctx context.Context, down bool, body Body) (string, error) {
+	if down || retry.Attempt(ctx) == 1 && !weft.InTransaction(ctx) {
+		return "", weft.Unavailable
+	}
+	return body(ctx)
+}
+
+func (*Service) excuse(ctx context.Context, down bool, _ Body, err error) (string, error) {
+	if down {
+		return "excuse for " + weft.CallerFrom(vary.Ignore(ctx)).User, nil // which is right only if nothing keeps it
+	}
+	return "", err
+}
 
 //weft:dedupe key="{unique(ctx)}" replay=true
 func (s *Service) doDeduped(ctx context.Context, body Body) (string, error) { return body(ctx) }

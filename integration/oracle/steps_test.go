@@ -46,6 +46,7 @@ var kinds = []kind{
 	{"change", 2, readsDoc, search(true)},
 	{"view", 8, readsView, readOne("View", (*Service).View)},
 	{"view", 3, readsView, readOne("ScopedView", (*Service).ScopedView)},
+	{"tags", 5, readsView, readOne("TaggedView", (*Service).TaggedView)},
 	{"view", 2, readsView, readOne("ArchivedView", (*Service).ArchivedView)},
 	{"batch", 3, readsView, readMany("Views", (*Service).Views)},
 
@@ -59,6 +60,9 @@ var kinds = []kind{
 	{"scope", 2, nests, within("Scoped", (*Service).Scoped)},
 	{"limit", 1, nests, within("LimitedByUser", (*Service).LimitedByUser)},
 	{"limit", 1, nests, within("LimitedByIP", (*Service).LimitedByIP)},
+	{"limit", 1, nests, within("LimitedByTenant", (*Service).LimitedByTenant)},
+	{"retry", 2, nests, within("Resilient", resilient(false))},
+	{"fallback", 1, nests, within("Resilient-down", resilient(true))},
 	{"dedupe", 1, nests, within("Deduped", (*Service).Deduped)},
 	{"lock", 1, nests, within("Locked", (*Service).Locked)},
 	{"audit", 1, nests, within("Audited", (*Service).Audited)},
@@ -71,6 +75,10 @@ var kinds = []kind{
 	{"evict", 8, writes, write("Update", (*Service).Update)},
 	{"evict", 4, writes, write("Delete", (*Service).Delete)},
 	{"tx", 4, writes, within("roll-back", rollBack)},
+}
+
+func resilient(down bool) func(*Service, context.Context, Body) (string, error) {
+	return func(s *Service, ctx context.Context, body Body) (string, error) { return s.Resilient(ctx, down, body) }
 }
 
 // Steps that call nothing.

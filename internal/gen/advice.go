@@ -95,6 +95,9 @@ func (a *advice) resolve() bool {
 // set gives the value to the first of the argument's fields that can take it.
 // If none can, the error is that of the last, which by convention takes the most.
 func (a *advice) set(arg *argument, given directive.Arg) error {
+	if slices.ContainsFunc(arg.fields, takesError) {
+		a.method.scope.Insert(types.NewVar(token.NoPos, a.method.fn.Pkg(), errName, a.method.errResult().Type()))
+	}
 	v, err := a.newValue(arg.name, given)
 	if err != nil {
 		return err

@@ -22,12 +22,13 @@ type expr struct {
 
 // An env says how generated code reaches the parts of a call. A part that is
 // out of reach is "".
-type env struct{ ctx, args, result string }
+type env struct{ ctx, args, result, err string }
 
 // The names that expressions may use without the method declaring them.
 const (
 	ctxName    = "ctx"
 	resultName = "result"
+	errName    = "err"
 )
 
 // checkExpr type-checks an expression as if it stood in the method's body.
@@ -169,9 +170,12 @@ func (v *value) variable(obj types.Object, in env) (string, *fault) {
 	m := v.advice.method
 	isObj := func(x variable) bool { return x.obj == obj }
 	implied := !obj.Pos().IsValid()
+	isErr := obj == m.errResult() || implied && obj.Name() == errName
 	var base, field string
 	switch param, result := slices.IndexFunc(m.params, isObj), slices.IndexFunc(m.results, isObj); {
-	case obj == m.errResult():
+	case isErr && in.err != "":
+		return in.err, nil
+	case isErr:
 		return "", faultf("%s cannot use the error %s", v.label(), obj.Name()).fixf("use the parameters or the other results")
 	case obj == m.ctxParam() || implied && obj.Name() == ctxName:
 		base = in.ctx

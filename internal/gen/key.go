@@ -104,7 +104,7 @@ func (v *value) keyEnv(in types.Type) (string, env, error) {
 		return text, env{ctx: p.ctx, args: p.args}, err
 	}
 	if args := typeArgs(in, weftPath+".Return"); args != nil && types.Identical(args.At(0), aspect.a) && types.Identical(args.At(1), aspect.r) {
-		return text, env{p.ctx, p.args + ".Args", p.args + ".Result"}, err
+		return text, env{ctx: p.ctx, args: p.args + ".Args", result: p.args + ".Result"}, err
 	}
 	return "", env{}, faultf("%s is a key over %s", v.label(), v.file().view.display(in)).
 		fixf("declare it as key.Template[A] or key.Template[weft.Return[A, R]]")

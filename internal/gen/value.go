@@ -56,6 +56,9 @@ func (v *value) field(t types.Type) (string, error) {
 			return v.function(params, in, sig.Results().At(0).Type())
 		}
 	}
+	if sig, ok := t.Underlying().(*types.Signature); ok && v.isSubstitute(sig) {
+		return v.substitute(sig)
+	}
 	return v.as(t, env{})
 }
 
@@ -79,7 +82,7 @@ func (v *value) isFunc() bool {
 }
 
 // callParams returns the parameters of a function that is evaluated for each
-// call, and false if sig takes more than the context, A and R, in that order.
+// call, and false if sig takes more than the context, A, R and an error, in that order.
 func (v *value) callParams(sig *types.Signature) (params []string, in env, ok bool) {
 	m, aspect := v.advice.method, v.advice.aspect
 	next := func(matches func(types.Type) bool) bool {
@@ -93,6 +96,9 @@ func (v *value) callParams(sig *types.Signature) (params []string, in env, ok bo
 	}
 	if next(func(t types.Type) bool { return types.Identical(t, aspect.r) }) {
 		in.result, params = m.part.result, append(params, m.part.result+" "+m.r)
+	}
+	if next(isError) {
+		in.err, params = m.part.err, append(params, m.part.err+" error")
 	}
 	return params, in, len(params) == sig.Params().Len()
 }

@@ -120,6 +120,8 @@ func Chinese() map[string]string {
 		"there is no cache %q":                                       "缓存 %q 不存在",
 		"this cache cannot be cleared":                               "此缓存无法清空",
 		"the eviction has not reached the store yet, and is retried": "缓存清除尚未同步到存储，正在重试",
+		"a service that this needs is failing; try again later":      "依赖的服务出现故障，请稍后重试",
+		"too many calls are running; try again later":                "当前请求过多，请稍后重试",
 		"there is no such job any more":                              "该任务已不存在",
 		"there is no job %q; use its whole name, as it is listed":    "任务 %q 不存在；请使用列表中的完整名称",
 		"the job is running":                                         "任务正在运行",

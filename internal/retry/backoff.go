@@ -3,6 +3,8 @@ package retry
 
 import (
 	"context"
+	"math"
+	"math/rand/v2"
 	"time"
 
 	"github.com/weft/weft/internal/tasks"
@@ -13,6 +15,16 @@ type Backoff struct {
 	First, Max time.Duration
 
 	last time.Duration
+}
+
+// After returns the pause after a failed attempt, from 1. It doubles from first up to longest, and
+// chance adds up to a quarter, so that callers who failed together do not return together.
+func After(attempt int, first, longest time.Duration) time.Duration {
+	pause := min(longest, math.MaxInt64/2)
+	if doublings := attempt - 1; first <= pause>>doublings {
+		pause = first << doublings
+	}
+	return pause + rand.N(pause/4+1)
 }
 
 // Next returns the next pause.

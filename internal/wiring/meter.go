@@ -21,9 +21,10 @@ const LatencyBuckets = 28
 
 // A Meter counts and times one method's calls.
 type Meter struct {
-	Calls, Errors atomic.Int64
-	nextTimed     atomic.Int64 // the number of the call to time next
+	Calls     atomic.Int64
+	nextTimed atomic.Int64 // the number of the call to time next
 
+	Failed    func(error) // counts an error
 	Epoch     time.Time
 	lastTimed atomic.Int64 // the number of the call that was timed last
 	lastBegan atomic.Int64 // and when, since the epoch
@@ -61,7 +62,7 @@ func (m *Meter) time(n int64) (s sample) {
 
 func (m *Meter) end(s sample, err error) {
 	if err != nil {
-		m.Errors.Add(1)
+		m.Failed(err)
 	}
 	if s.weight > 0 {
 		took := time.Since(m.Epoch) - s.began

@@ -3,7 +3,6 @@ package redisstore
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"time"
 
 	"github.com/redis/rueidis"
@@ -15,12 +14,16 @@ import (
 type counters struct{ *operations }
 
 type take struct {
-	count int
-	per   time.Duration
+	limit.Charge
+	per time.Duration
 }
 
-func (c counters) Take(_ context.Context, key string, count int, per time.Duration) (limit.Decision, error) {
-	result, err := c.batcher.ask(operation{key: c.prefix + limitKind + key, take: take{count, per}})
+func (c counters) Take(ctx context.Context, key string, count int, per time.Duration) (limit.Decision, error) {
+	return c.Charge(ctx, key, limit.Charge{Cost: 1, Count: count}, per)
+}
+
+func (c counters) Charge(_ context.Context, key string, charge limit.Charge, per time.Duration) (limit.Decision, error) {
+	result, err := c.batcher.ask(operation{key: c.prefix + limitKind + key, take: take{charge, per}})
 	return result.decision, err
 }
 
@@ -42,23 +45,27 @@ func (o *operations) takeAll(takes []*pending) bulk {
 	keys, args := make([]string, len(groups)), make([]string, len(groups))
 	for i, group := range groups {
 		q := &group[0].question
-		var arg [16]byte
+		var arg [20]byte
 		binary.BigEndian.PutUint32(arg[0:], uint32(len(group)))
-		binary.BigEndian.PutUint32(arg[4:], uint32(q.count))
+		binary.BigEndian.PutUint32(arg[4:], uint32(q.Count))
+		binary.BigEndian.PutUint32(arg[16:], uint32(q.Cost))
 		binary.BigEndian.PutUint64(arg[8:], uint64((q.per+time.Microsecond-1)/time.Microsecond))
 		keys[i], args[i] = q.key, string(arg[:])
 	}
 	return bulk{call{limitScript, keys, args}, func(i int, reply []rueidis.RedisMessage, err error) {
-		var free, reset int64
-		if err == nil {
-			var freeErr, resetErr error
-			free, freeErr = reply[0].AsInt64()
-			reset, resetErr = reply[1].AsInt64()
-			err = errors.Join(freeErr, resetErr)
+		var numbers [3]int64 // what was free, the time until the oldest call expires, and that until the first refused one fits
+		for j := 0; j < len(numbers) && err == nil; j++ {
+			numbers[j], err = reply[j].AsInt64()
 		}
+		free, cost := numbers[0], int64(groups[i][0].question.Cost)
 		for _, r := range groups[i] {
-			r.answer.decision, r.err = limit.Decision{Allowed: free > 0, Remaining: int(max(free-1, 0)), Reset: time.Duration(reset) * time.Microsecond}, err
-			free--
+			d := limit.Decision{Reset: time.Duration(numbers[2]) * time.Microsecond}
+			if free >= cost {
+				free -= cost
+				d.Allowed, d.Reset = true, time.Duration(numbers[1])*time.Microsecond
+			}
+			d.Remaining = int(max(free, 0))
+			r.answer.decision, r.err = d, err
 		}
 	}}
 }

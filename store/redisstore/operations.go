@@ -51,7 +51,7 @@ type bulk struct {
 func (o *operations) sendBatch(ctx context.Context, batch []*pending) {
 	takes, swaps := make([]*pending, 0, len(batch)), make([]*pending, 0, len(batch))
 	for _, r := range batch {
-		if r.question.count > 0 {
+		if r.question.Count > 0 {
 			takes = append(takes, r)
 		} else {
 			swaps = append(swaps, r)

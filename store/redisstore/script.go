@@ -26,6 +26,7 @@ var errReply = errors.New("redisstore: a script's reply is malformed")
 
 var (
 	generationScript = loadScript("generation")
+	stampScript      = loadScript("stamp")
 	claimScript      = loadScript("claim")
 	writeScript      = loadScript("write")
 	evictScript      = loadScript("evict")

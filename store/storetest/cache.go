@@ -42,20 +42,24 @@ func cacheSuite(sets ...map[string]func(*cacheRig)) suite {
 }
 
 var cacheTests = map[string]func(*cacheRig){
-	"HitEqualsMissAndIsACopy":          hitEqualsMiss,
-	"KeysAreKeptApart":                 keysApart,
-	"EvictionReachesEveryPartition":    partitionsApart,
-	"ClearSparesOtherCachesAndApps":    clearSparesOthers,
-	"EntryEndsWithItsTTL":              entryEnds,
-	"ConcurrentMissesLoadOnce":         missesLoadOnce,
-	"FailuresAreNotKept":               failuresNotKept,
-	"NotFoundIsRemembered":             notFoundRemembered,
-	"OvertakenLoadIsNotStored":         overtakenLoad,
-	"PutReplacesUnlessAnotherOverlaps": putReplaces,
-	"ChangesWaitForTheCommit":          changesWait,
-	"BatchLoadsOnlyWhatIsMissing":      batchLoadsMissing,
-	"RefreshKeepsItsPartition":         refreshKeepsPartition,
-	"TypesShareOnlyEvictions":          typesApart,
+	"HitEqualsMissAndIsACopy":           hitEqualsMiss,
+	"KeysAreKeptApart":                  keysApart,
+	"EvictionReachesEveryPartition":     partitionsApart,
+	"ClearSparesOtherCachesAndApps":     clearSparesOthers,
+	"EntryEndsWithItsTTL":               entryEnds,
+	"ConcurrentMissesLoadOnce":          missesLoadOnce,
+	"FailuresAreNotKept":                failuresNotKept,
+	"NotFoundIsRemembered":              notFoundRemembered,
+	"OvertakenLoadIsNotStored":          overtakenLoad,
+	"PutReplacesUnlessAnotherOverlaps":  putReplaces,
+	"ChangesWaitForTheCommit":           changesWait,
+	"BatchLoadsOnlyWhatIsMissing":       batchLoadsMissing,
+	"RefreshKeepsItsPartition":          refreshKeepsPartition,
+	"ATagEvictsAllThatMentionIt":        tagEvicts,
+	"ATagStaysInItsTenant":              tagStaysInTenant,
+	"ALoadThatATagOvertakesIsNotStored": tagOvertakes,
+	"AStaleValueEndsWithAnEviction":     staleEnds,
+	"TypesShareOnlyEvictions":           typesApart,
 }
 
 func hitEqualsMiss(r *cacheRig) {

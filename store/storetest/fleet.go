@@ -1,20 +1,23 @@
 package storetest
 
 import (
+	"context"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/bulkhead"
 	state "github.com/weft/weft/fleet"
 )
 
 // Fleet checks the store of package fleet, which nodes must share.
 func Fleet(t *testing.T, store weft.Option) {
 	t.Helper()
-	suite{"AValueIsSwapped": valueIsSwapped, "NoSwapIsLost": noSwapIsLost}.run(t, store, twoNodes)
+	suite{"AValueIsSwapped": valueIsSwapped, "NoSwapIsLost": noSwapIsLost, "ABulkheadHoldsOverNodes": bulkheadHolds}.run(t, store, twoNodes)
 }
 
 func valueIsSwapped(f *fleet) {
@@ -59,4 +62,27 @@ func noSwapIsLost(f *fleet) {
 	if sum, err := state.Load(f.Context(), state.Of(f.a), "sum"); sum != "40" || err != nil {
 		f.Errorf("got %s and %v, want 40", sum, err)
 	}
+}
+
+func bulkheadHolds(f *fleet) {
+	var nodes [2]*bulkhead.Bulkhead
+	for i, app := range [...]*weft.App{f.a, f.b} {
+		var err error
+		nodes[i], err = bulkhead.New(app, bulkhead.Config{Name: "b", Max: 3, Wait: time.Minute, Fleet: true})
+		f.must(err)
+	}
+	var inside atomic.Int64
+	together(40, func(i int) {
+		err := nodes[i%2].Do(f.Context(), "k", func(context.Context) error {
+			defer inside.Add(-1)
+			if n := inside.Add(1); n > 3 {
+				f.Errorf("%d calls are inside", n)
+			}
+			time.Sleep(5 * time.Millisecond)
+			return nil
+		})
+		if err != nil {
+			f.Error(err)
+		}
+	})
 }

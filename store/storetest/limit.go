@@ -22,10 +22,12 @@ func Limit(t *testing.T, store weft.Option) { t.Helper(); limitTests.run(t, stor
 func SharedLimit(t *testing.T, store weft.Option) { t.Helper(); limitTests.run(t, store, twoNodes) }
 
 var limitTests = suite{
-	"CrowdGetsExactlyCount":    crowdGetsCount,
-	"DecisionsCountDown":       decisionsCountDown,
-	"CountsAreKeptApart":       countsApart,
-	"NoSpanHoldsMoreThanCount": noSpanHoldsMore,
+	"CrowdGetsExactlyCount":        crowdGetsCount,
+	"DecisionsCountDown":           decisionsCountDown,
+	"ACostIsTakenWholeOrNotAtAll":  costIsWhole,
+	"AnotherCountKeepsWhatWasUsed": countChanges,
+	"CountsAreKeptApart":           countsApart,
+	"NoSpanHoldsMoreThanCount":     noSpanHoldsMore,
 }
 
 // limiters are one rule on each node.
@@ -76,11 +78,34 @@ func decisionsCountDown(f *fleet) {
 	}
 }
 
+func costIsWhole(f *fleet) {
+	const per = time.Hour
+	ls, ctx := f.limiters(limit.Rule{Name: "r", Count: 100, Per: per, By: limit.Tenant}), f.as("acme", "")
+	var taken atomic.Int64
+	together(60, func(i int) {
+		if _, err := ls[i%len(ls)].Take(ctx, "", limit.Charge{Cost: 3 + i%2*4, Count: 100}); err == nil {
+			taken.Add(int64(3 + i%2*4))
+		} else if wait := weft.RetryAfter(err); wait < per/2 || wait > per+clockSlack {
+			f.Errorf("got %v, want a refusal for nearly %v", err, per)
+		}
+	})
+	equal(f, "the cost taken, with the calls that still fit", int(taken.Load())+ls.admitted(ctx, f, 10, ""), 100)
+	equal(f, "calls admitted for another tenant", ls.admitted(f.as("other", ""), f, 110, ""), 100)
+}
+
+func countChanges(f *fleet) {
+	ctx := f.Context()
+	withCount := func(n int) limiters { return f.limiters(limit.Rule{Name: "r", Count: n, Per: time.Hour}) }
+	equal(f, "calls admitted at first", withCount(100).admitted(ctx, f, 60, ""), 60)
+	equal(f, "calls admitted under a lower count", withCount(50).admitted(ctx, f, 10, ""), 0)
+	equal(f, "calls admitted under a higher count", withCount(70).admitted(ctx, f, 20, ""), 10)
+}
+
 func countsApart(f *fleet) {
 	base := limit.Rule{Name: "r", Count: 2, Per: time.Hour, By: limit.User}
-	renamed, larger, longer := base, base, base
-	renamed.Name, larger.Count, longer.Per = "other", 3, 2*time.Hour
-	for _, rule := range []limit.Rule{base, renamed, larger, longer} {
+	renamed, longer := base, base
+	renamed.Name, longer.Per = "other", 2*time.Hour
+	for _, rule := range []limit.Rule{base, renamed, longer} {
 		ls := f.limiters(rule)
 		for _, ctx := range []context.Context{f.as("", "ann"), f.as("", "bob"), f.as("acme", "ann")} {
 			for _, key := range []string{"", "k", "K", "{k}", "键\x00\r\n"} {

@@ -62,7 +62,7 @@ func (r *Reader) GetMany(ctx context.Context, m *Many, call Call, found any) err
 			distinct = append(distinct, &items[i])
 		}
 	}
-	if err = (&fetch{Reader: r, Call: call, batch: b}).run(ctx, p, distinct); err != nil && !b.partial {
+	if err = (&fetch{Reader: r, Call: call, batch: b}).answer(ctx, p, distinct); err != nil && !b.partial {
 		return err
 	}
 	for i, key := range keys {

@@ -28,10 +28,13 @@ type Cache struct {
 	repeats  repeats
 	warned   sync.Map // a fixed message to when it was last logged
 
-	localReads, storeReads, sourceReads, evictions *weft.Counter
+	localReads, storeReads, sourceReads, staleReads, evictions *weft.Counter
 
-	readers map[string]*registration // guarded by Engine.mu
-	version atomic.Uint64            // changes with them
+	// Guarded by Engine.mu.
+	readers   map[string]*registration
+	tagShapes []string
+
+	version atomic.Uint64 // changes with those
 }
 
 func newCache(e *Engine, name string) *Cache {
@@ -40,11 +43,14 @@ func newCache(e *Engine, name string) *Cache {
 	}
 	c := &Cache{
 		Engine: e, name: name, space: e.local.NewSpace(evictOuter), readers: map[string]*registration{},
-		localReads: reads("local"), storeReads: reads("shared"), sourceReads: reads("source"),
 		evictions: e.app.Counter(weft.Series{Metric: "cache.evictions", Of: name}),
 	}
-	e.app.Gauge(weft.Series{Metric: "cache.entries", Of: name}, c.space.Entries)
-	e.app.Gauge(weft.Series{Metric: "cache.bytes", Of: name}, c.space.Bytes)
+	if c.space.Exact = name == tagCache; name != tagCache {
+		c.localReads, c.storeReads, c.sourceReads = reads("local"), reads("shared"), reads("source")
+		c.staleReads = e.app.Counter(weft.Series{Metric: "cache.stale", Of: name})
+		e.app.Gauge(weft.Series{Metric: "cache.entries", Of: name}, c.space.Entries)
+		e.app.Gauge(weft.Series{Metric: "cache.bytes", Of: name}, c.space.Bytes)
+	}
 	if e.remote != nil {
 		c.store = e.remote.Add(&remote.Cache{Name: name, Local: c.space, AddHandlerKeys: c.addHandlerKeys, Warn: c.warn})
 	}

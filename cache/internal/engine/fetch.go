@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/weft/weft/cache/internal/entry"
@@ -41,6 +42,9 @@ type fetch struct {
 func (f *fetch) run(ctx context.Context, p Place, items []*item) error {
 	if p.nested {
 		f.cache.noteRead(ctx, items)
+		if p.Tags != nil {
+			defer p.Tags.noteRead(ctx, slices.Clone(items))
+		}
 	}
 	if p.Refresh > 0 {
 		ctx = f.contextKeys.record(ctx)
@@ -77,7 +81,7 @@ func (f *fetch) serveStored(ctx context.Context, p Place, items []*item) (missed
 	var due []*item
 	find := func(i int) bool { return f.serve(p, items[i], p.lookup(items[i].key)) }
 	if !p.inMemory {
-		asked, stored := time.Now(), f.cache.store.Read(ctx, p.refs(items), p.Refresh > 0 || p.isBare())
+		asked, stored := time.Now(), f.cache.store.Read(ctx, p.refs(items), p.Refresh > 0 || p.Stale > 0 || p.isBare())
 		find = func(i int) bool {
 			if stored == nil {
 				return false

@@ -96,6 +96,7 @@ func (f *fetch) adopt(ctx context.Context, p Place, items []*item, stored []driv
 			continue
 		}
 		kept.Size, kept.Stored, kept.Lifetime = kept.Size+e.Size, e.Stored, e.Lifetime
+		kept.Holds, kept.Tags, it.entry = e.Holds, e.Tags, kept
 		if p.inMemory {
 			it.claim.Store(p.slot(it.key), kept)
 		}
@@ -117,6 +118,7 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 		it.flight.Watcher.CompareAndSwap(nil, watcher)
 	}
 	before, _ := f.ArgsType.Digest(f.Args)
+	began := p.now()
 	err := f.runBody(inner, items)
 	watcher.End(ctx)
 
@@ -132,7 +134,9 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 	case ctx.Err() != nil: // even a result may be cut short
 		result.Abandoned = true
 	case err == nil:
-		f.store(ctx, p, items, watcher)
+		f.store(ctx, p, items, watcher, began)
+	case p.Stale > 0 && !weft.IsFault(err): // a refusal, which no later outage is to undo
+		p.store(ctx, items)
 	case len(items) == 1 && isSourceFault(ctx, err):
 		result.Err = err
 	}
@@ -153,7 +157,7 @@ func isSourceFault(ctx context.Context, err error) bool {
 }
 
 // store stores loaded answers for the group of callers that they belong to.
-func (f *fetch) store(ctx context.Context, p Place, items []*item, watcher *vary.Watcher) {
+func (f *fetch) store(ctx context.Context, p Place, items []*item, watcher *vary.Watcher, began moment) {
 	group, err := f.tracker.Learn(ctx, watcher)
 	if err != nil {
 		f.cache.warnNotCached(ctx, err)
@@ -164,7 +168,10 @@ func (f *fetch) store(ctx context.Context, p Place, items []*item, watcher *vary
 		f.handIn(ctx, p, items)
 	}
 	for _, it := range items {
-		it.entry = to.keep(ctx, p.Codec, it.Answer)
+		if it.entry = to.keep(ctx, p.Codec, it.Answer); it.entry != nil && p.Tags != nil && !f.attach(ctx, it, began) {
+			it.entry = nil
+			vary.OnlyForCaller(ctx)
+		}
 	}
 	to.store(ctx, items)
 }

@@ -48,6 +48,22 @@ func (c *Cache) noteRead(ctx context.Context, items []*item) {
 	}
 }
 
+// noteRead is called when the items have their answers, since only those tell the tags.
+func (t *Tags) noteRead(ctx context.Context, items []*item) {
+	for _, it := range items {
+		if it.entry == nil {
+			continue
+		}
+		tags := make([]*item, len(it.entry.Tags))
+		for i, tag := range it.entry.Tags {
+			tags[i] = &item{key: tag.Key}
+		}
+		if t.Cache.noteRead(ctx, tags); it.entry.Void() {
+			vary.OnlyForCaller(ctx)
+		}
+	}
+}
+
 func (o *outerLoad) end() {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -33,6 +33,12 @@ func (c *Cache) newVariant(s *Spec, reader, instance string) variant {
 		reader = ""
 	}
 	name := fmt.Sprintf("%d %q %q %q %s %x %s %d", entry.FormatVersion, s.shape, reader, instance, value.Name(s.Codec.Type), s.Codec.Fingerprint, handler, s.TTL)
+	if s.Stale > 0 {
+		name += fmt.Sprint(" stale ", int64(s.Stale))
+	}
+	if s.Tags != nil {
+		name += fmt.Sprintf(" tags %q", s.Tags.Shapes)
+	}
 	return variant{s, c, c.space.Variant(name, s.Codec.Type), name, copyName(name, ""), instance == ""}
 }
 
@@ -158,6 +164,9 @@ func (p Place) decode(ctx context.Context, stored driver.Item, asked time.Time) 
 	e, err := p.Codec.Decode(stored.Data, p.isBare())
 	if err != nil {
 		p.cache.warn(ctx, "an entry cannot be decoded, and counts as a miss", err)
+		return nil
+	}
+	if p.Tags != nil && !p.Tags.confirm(ctx, e) {
 		return nil
 	}
 	if e.Stored = asked; p.isBare() {

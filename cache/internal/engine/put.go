@@ -38,7 +38,7 @@ func (p *put) keep(ctx context.Context, variants []variant, result any) {
 		place := Place{variant: &variants[i], group: vary.Partition(ctx)}
 		if e := place.keep(ctx, p.Codec, entry.Answer{Value: own.Interface()}); e != nil && e.Lifetime > 0 {
 			if p.TTL > 0 {
-				e.Lifetime = min(e.Lifetime, p.TTL)
+				e.Lifetime = min(e.Lifetime, p.TTL+place.Stale)
 			}
 			p.places, p.items = append(p.places, place), append(p.items, &item{entry: e})
 		}

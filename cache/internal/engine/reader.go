@@ -57,7 +57,7 @@ func (c *Cache) NewReader(site *weft.Site, s *Spec) (_ *Reader, err error) {
 // bypass the cache, as one in a transaction does: that must see its own writes, and
 // nobody else may see them.
 func (r *Reader) Place(ctx context.Context) Place {
-	if txn.Active(ctx) || r.changesArgs.Load() {
+	if txn.Active(ctx) || r.changesArgs.Load() || r.spec.Tags != nil && r.spec.Tags.Cache.bypassed.any.Load() {
 		return Place{}
 	}
 	group, err := r.tracker.Group(ctx)
@@ -80,7 +80,7 @@ func (r *Reader) Hit(p *Place, values []key.Item) any {
 		return nil
 	}
 	e := r.cache.local.Get(text, &slot)
-	if p.missed = e == nil; p.missed || !e.Found() || p.Refresh > 0 && time.Since(e.Stored) >= p.Refresh || p.Missing > 0 && !p.serves(e, false) {
+	if p.missed = e == nil; p.missed || !e.Found() || p.Refresh > 0 && time.Since(e.Stored) >= p.Refresh || p.checked && !p.serves(e, false) {
 		return nil
 	}
 	result, err := p.Codec.Copy(e.Value)
@@ -123,7 +123,7 @@ func (r *Reader) Get(ctx context.Context, p Place, values []key.Item, call Call)
 		list [1]*item
 	}{fetch: fetch{Reader: r, Call: call}, item: item{key: string(text)}}
 	one.list[0] = &one.item
-	err := one.run(ctx, p, one.list[:])
+	err := one.answer(ctx, p, one.list[:])
 	if one.Value == nil {
 		one.Value = p.Codec.Zero()
 	}
@@ -138,10 +138,15 @@ func (r *Reader) bypass(ctx context.Context, cause error, call Call, result any)
 	return call.Body(ctx, call.Args, result)
 }
 
-// serves reports whether the reader can use an entry, which another kind of reader or
+// serves reports whether an entry is a hit.
+func (p Place) serves(e *entry.Entry, inBatch bool) bool { return !p.isStale(e) && p.fits(e, inBatch) }
+
+// fits reports whether the reader can use an entry, which another kind of reader or
 // an earlier deploy may have written.
-func (p Place) serves(e *entry.Entry, inBatch bool) bool {
+func (p Place) fits(e *entry.Entry, inBatch bool) bool {
 	switch {
+	case e.Void():
+		return false
 	case e.Absent && (!inBatch || e.NoStore): // that does not say how this method reports it
 		return false
 	case inBatch && e.Found() && e.IsNil(): // a batch may leave such an id out

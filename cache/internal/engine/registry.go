@@ -76,6 +76,9 @@ func (r *Reader) endWeave(woven bool) {
 	count := reg.unnamed
 	c.version.Add(1) // also since the values' instances have changed
 	c.mu.Unlock()
+	if woven && r.spec.Tags != nil {
+		r.spec.Tags.noteShapes()
+	}
 	if woven && count >= manyValues && r.info.InstanceName() == "" {
 		c.warn(context.Background(), "a type is woven again and again, and each value starts with an empty cache", fmt.Errorf(
 			"%v is woven into %d unnamed values; weave one and keep it, or give values over the same data one weft.WithInstance", r.info, count))

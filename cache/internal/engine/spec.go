@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -26,10 +27,13 @@ type Spec struct {
 	Key                   *key.Form // of one entry
 	Codec                 *entry.Codec
 	TTL, Missing, Refresh time.Duration
+	Stale                 time.Duration
+	Tags                  *Tags // or nil
 	Shared                bool
 	Local                 *bool
 
 	shape    string
+	checked  bool // an entry that is there may still be a miss
 	inMemory bool
 	ownKeys  *handlerKeys // nil if weft names the entries
 }
@@ -42,11 +46,14 @@ func (s *Spec) complete(e *Engine) error {
 		s.inMemory = *s.Local
 	}
 	s.inMemory = s.inMemory || !e.HasStore()
+	s.checked, s.Codec.Tagged = s.Missing > 0 || s.Stale > 0 || s.Tags != nil, s.Tags != nil
 	switch {
 	case s.TTL <= 0:
 		return errBadTTL(s.TTL)
-	case s.Missing < 0 || s.Refresh < 0:
-		return errors.New("missing or refresh is negative; give a positive duration, or leave it out")
+	case s.ownKeys != nil && (s.Stale > 0 || s.Tags != nil):
+		return fmt.Errorf("%s's keys hold only results, so they can have neither stale nor tags; leave those out", s.Codec.Handler.Name)
+	case s.Missing < 0 || s.Refresh < 0 || s.Stale < 0:
+		return errors.New("missing, refresh or stale is negative; give a positive duration, or leave it out")
 	case s.Refresh >= s.TTL:
 		return fmt.Errorf("refresh (%v) is the age at which an entry is reloaded; make it less than ttl (%v)", s.Refresh, s.TTL)
 	case e.HasStore() && s.Codec.Handler == nil && s.Codec.NoCopy && s.Codec.Unfit != nil:
@@ -71,6 +78,6 @@ func (s *Spec) lifetime(a *entry.Answer) time.Duration {
 	case s.isMissing(a):
 		return s.Missing - rand.N(s.Missing/10+1)
 	default:
-		return s.TTL - rand.N(min(s.TTL/10, (s.TTL-s.Refresh)/2)+1)
+		return s.TTL - rand.N(min(s.TTL/10, (s.TTL-s.Refresh)/2)+1) + min(s.Stale, math.MaxInt64-s.TTL)
 	}
 }

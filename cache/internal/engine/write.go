@@ -34,7 +34,11 @@ func (w *Writer) Do(ctx context.Context, call Write) error {
 	}
 	c := &change{Writer: w, call: ctx, keys: w.keyFuncs(ctx, plan, call.KeyInput), setResult: call.SetResult}
 	// The body, and the work that it starts, must not read the entry that is about to go.
-	inner, endFresh := vary.Fresh(c.watch(ctx), w.Cache.name)
+	bypassed := w.Cache.name
+	if bypassed == tagCache {
+		bypassed = "" // all, as any may have the tag
+	}
+	inner, endFresh := vary.Fresh(c.watch(ctx), bypassed)
 	defer endFresh()
 	if len(plan.variants) > 0 {
 		inner, c.put = w.beginPut(inner)

@@ -47,7 +47,7 @@ func (w *Writer) Init(site *weft.Site) error {
 		w.plan.compute = func() plan {
 			p := w.fit()
 			if p.err != nil {
-				p.err = fmt.Errorf("cache: %v: %s name=%s: %w", w.info, directive.Name, w.Cache.name, p.err)
+				p.err = fmt.Errorf("cache: %v: %s: %w", w.info, w.describe(directive), p.err)
 			}
 			return p
 		}
@@ -63,6 +63,13 @@ func (w *Writer) Init(site *weft.Site) error {
 	return w.Key.Err()
 }
 
+func (w *Writer) describe(d weft.Directive) string {
+	if w.Cache.name == tagCache {
+		return d.Name
+	}
+	return d.Name + " name=" + w.Cache.name
+}
+
 func (w *Writer) check() error {
 	p := w.plan.get(w.Cache)
 	if p.err == nil && w.Codec != nil && len(p.variants) == 0 {
@@ -72,6 +79,9 @@ func (w *Writer) check() error {
 }
 
 func (w *Writer) fit() (p plan) {
+	if w.Cache.name == tagCache {
+		return w.fitTags()
+	}
 	if w.Key == nil {
 		return plan{err: w.Cache.CheckClearable()}
 	}
@@ -89,7 +99,7 @@ func (w *Writer) fit() (p plan) {
 		if !slices.Contains(p.forms, forms[i]) {
 			p.forms = append(p.forms, forms[i])
 		}
-		if w.Codec != nil && s.Shared {
+		if w.Codec != nil && s.Shared && s.Tags == nil { // only a reader can tell an entry's tags
 			p.addVariant(w.Cache.newVariant(s, "", w.info.Instance()))
 		}
 	}
@@ -124,7 +134,9 @@ func (w *Writer) eviction(ctx context.Context, funcs []keyFunc, written bool) dr
 			return driver.Eviction{All: true}
 		}
 	}
-	if len(funcs) > 1 {
+	if w.Cache.name == tagCache {
+		e.Keys = tagKeys(evictedBy(weft.Tenant(ctx)), e.Keys)
+	} else if len(funcs) > 1 {
 		e.Keys = slices.Compact(slices.Sorted(slices.Values(e.Keys)))
 	}
 	return e

@@ -17,6 +17,7 @@ type Codec struct {
 	Handler  *Handler // nil for the default
 	NotFound error    // the application's own sentinel, or nil
 	NoCopy   bool
+	Tagged   bool
 	MaxSize  int
 
 	// Unfit says why the type can be neither copied nor encoded by default.

@@ -16,6 +16,15 @@ type Answer struct {
 	NoStore bool
 }
 
+// A Tag is something that an entry mentions.
+type Tag struct {
+	Key string
+	// Token is what the store had for it, when the entry was stored.
+	Token string
+	// Claim is this node's.
+	Claim interface{ Evicted() bool }
+}
+
 // Found reports whether the answer is a value, which may be a nil pointer.
 func (a *Answer) Found() bool { return a.Err == nil && !a.Absent }
 
@@ -32,8 +41,20 @@ type Entry struct {
 	Stored   time.Time
 	Lifetime time.Duration
 	Content  []byte // a handler's, until it is stored
+	Tags     []Tag
+	Holds    any // the tags' claims are released when nothing refers to it
 
 	refreshAt atomic.Int64 // the age before which no refresh is to begin
+}
+
+// Void reports whether one of the entry's tags has been evicted.
+func (e *Entry) Void() bool {
+	for i := range e.Tags {
+		if c := e.Tags[i].Claim; c != nil && c.Evicted() {
+			return true
+		}
+	}
+	return false
 }
 
 // BeginRefresh reports whether the entry has reached the given age. If so, the caller

@@ -3,7 +3,10 @@ package entry
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 	"time"
+
+	"github.com/weft/weft/internal/fields"
 )
 
 // FormatVersion is part of each entry's name, so versions never read each other's.
@@ -13,6 +16,7 @@ const FormatVersion = 2
 //
 //	1 byte   what it holds: a value, an error or an absence
 //	8 bytes  its lifetime
+//	if its reader has tags, 4 bytes of length and their keys and tokens, as fields
 //	for an error, 4 bytes of length and the error
 //	the value, unless it is absent or a handler would have to encode it with an error
 const (
@@ -31,6 +35,13 @@ func (c *Codec) Encode(e *Entry, bare bool) (string, error) {
 		return string(e.Content), nil
 	}
 	buf := binary.BigEndian.AppendUint64([]byte{holdsValue}, uint64(e.Lifetime))
+	if c.Tagged {
+		var tags []byte
+		for _, tag := range e.Tags {
+			tags = fields.Append(fields.Append(tags, tag.Key), tag.Token)
+		}
+		buf = append(binary.BigEndian.AppendUint32(buf, uint32(len(tags))), tags...)
+	}
 	switch {
 	case e.Absent:
 		buf[0] = holdsAbsence
@@ -61,15 +72,24 @@ func (c *Codec) Decode(data string, bare bool) (e *Entry, err error) {
 		holds, e.Lifetime = data[0], time.Duration(binary.BigEndian.Uint64([]byte(data[1:headerSize])))
 		data = data[headerSize:]
 	}
-	if holds == holdsError {
-		if len(data) < 4 || int64(binary.BigEndian.Uint32([]byte(data[:4]))) > int64(len(data)-4) {
+	if c.Tagged {
+		packed, rest, ok := cutSized(data)
+		parts, split := fields.Split([]byte(packed))
+		if data = rest; !ok || !split || len(parts)%2 != 0 {
 			return nil, errMalformed
 		}
-		end := 4 + int(binary.BigEndian.Uint32([]byte(data[:4])))
-		if e.Err, err = decodeError(data[4:end], c.NotFound); err != nil {
+		for pair := range slices.Chunk(parts, 2) {
+			e.Tags = append(e.Tags, Tag{Key: string(pair[0]), Token: string(pair[1])})
+		}
+	}
+	if holds == holdsError {
+		text, rest, ok := cutSized(data)
+		if data = rest; !ok {
+			return nil, errMalformed
+		}
+		if e.Err, err = decodeError(text, c.NotFound); err != nil {
 			return nil, err
 		}
-		data = data[end:]
 	}
 	switch {
 	case holds != holdsValue && e.Err == nil: // also for a sentinel that this reader lacks
@@ -80,4 +100,13 @@ func (c *Codec) Decode(data string, bare bool) (e *Entry, err error) {
 		err = Guard(func() error { return c.Handler.Decode([]byte(data), e.Value) })
 	}
 	return e, err
+}
+
+// cutSized cuts off a part that begins with 4 bytes of length.
+func cutSized(data string) (part, rest string, ok bool) {
+	if len(data) < 4 || int64(binary.BigEndian.Uint32([]byte(data[:4]))) > int64(len(data)-4) {
+		return "", "", false
+	}
+	end := 4 + int(binary.BigEndian.Uint32([]byte(data[:4])))
+	return data[4:end], data[end:], true
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/notfound"
 )
 
 // IsNotFound reports whether err says that there is no such thing.
@@ -15,13 +16,7 @@ func (c *Codec) IsNotFound(err error) bool {
 	if code, ok := errors.AsType[weft.Code](err); ok { // which overrules its cause
 		return code == weft.NotFound || c.NotFound != nil && errors.Is(err, c.NotFound) && code == weft.CodeOf(c.NotFound)
 	}
-	return err != nil && (errors.Is(err, sql.ErrNoRows) || errors.Is(err, c.NotFound) || holdsGORMNotFound(err))
-}
-
-// holdsGORMNotFound knows gorm.ErrRecordNotFound by its text, as weft does not import GORM.
-func holdsGORMNotFound(err error) bool {
-	causes := causesOf(err)
-	return slices.ContainsFunc(causes, holdsGORMNotFound) || len(causes) == 0 && err.Error() == "record not found"
+	return err != nil && (errors.Is(err, c.NotFound) || notfound.IsMissingRow(err))
 }
 
 func causesOf(err error) (causes []error) {

@@ -2,6 +2,7 @@ package local
 
 import (
 	"math"
+	"sync/atomic"
 
 	"github.com/weft/weft/cache/internal/entry"
 )
@@ -9,9 +10,10 @@ import (
 // A Claim is the life of one key between two evictions. All who load the key in
 // that time hold the same Claim, and it lists the copies that they stored.
 type Claim struct {
-	space *Space
-	shard *shard
-	key   string
+	space   *Space
+	shard   *shard
+	key     string
+	evicted atomic.Bool
 
 	// Guarded by shard.mu, and fixed once void.
 	void       bool
@@ -39,6 +41,9 @@ func (c *Claim) Store(slot Slot, payload *entry.Entry) {
 		c.space.tier.remove(e)
 	}
 }
+
+// Evicted reports whether the key has been evicted since the claim began.
+func (c *Claim) Evicted() bool { return c.evicted.Load() }
 
 // Drop removes the copy in one slot.
 func (c *Claim) Drop(slot Slot) { c.space.tier.entries.Invalidate(c.hash(slot)) }
@@ -97,6 +102,7 @@ func (c *Claim) retireLocked() {
 
 func (c *Claim) voidLocked() {
 	c.void = true
+	c.evicted.Store(true)
 	c.eachCopy(func(e *node) { e.dead.Store(true) })
 }
 

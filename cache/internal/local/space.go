@@ -10,6 +10,7 @@ const (
 	shardCount   = 16
 	stripesEach  = 64
 	stripesTotal = shardCount * stripesEach
+	maxRecent    = 1024 // in each shard
 )
 
 // A Space is one named cache: the keys that are evicted and cleared together.
@@ -17,6 +18,9 @@ type Space struct {
 	tier   *Tier
 	clock  atomic.Uint64 // counts evictions
 	shards [shardCount]shard
+
+	// Exact is set before any use. It has evictions remembered by key, for [Space.Hold].
+	Exact bool
 
 	entries, bytes atomic.Int64
 	notify         func(dependents map[any]struct{})
@@ -28,6 +32,9 @@ type shard struct {
 	// evicted holds the time of the last eviction among the keys of each stripe.
 	// Sharing a stripe can only make a Replace more careful than it need be.
 	evicted [stripesEach]Mark
+	// In an exact space, these have each key that was evicted after forgotten.
+	recent, older     map[string]Mark
+	turned, forgotten Mark
 }
 
 // A Mark is a moment, in a Space's count of evictions.
@@ -56,6 +63,24 @@ func (s *Space) Depend(key string, dependent any) (release func()) {
 		c.holders--
 		c.retireLocked()
 	}
+}
+
+// Hold returns the key's claim, which the caller must release, and reports whether the key
+// has certainly not been evicted since the given moment.
+func (s *Space) Hold(key string, since Mark) (_ *Claim, quiet bool) {
+	sh, _ := s.locate(key)
+	defer sh.mu.Unlock()
+	return s.claimLocked(sh, key), max(sh.forgotten, sh.recent[key], sh.older[key]) <= since
+}
+
+func (sh *shard) remember(key string, now Mark) {
+	if sh.recent == nil || len(sh.recent) == maxRecent {
+		sh.recent, sh.older = map[string]Mark{}, sh.recent
+		if sh.older != nil {
+			sh.turned, sh.forgotten = now, max(sh.forgotten, sh.turned)
+		}
+	}
+	sh.recent[key] = now
 }
 
 // Entries returns how many the space has, counting expired ones until they are removed.
@@ -118,7 +143,9 @@ func (s *Space) Replace(key string, began Mark) *Claim {
 		c.voidLocked()
 		delete(sh.claims, key)
 	}
-	*evicted = Mark(s.clock.Add(1))
+	if *evicted = Mark(s.clock.Add(1)); s.Exact {
+		sh.remember(key, *evicted)
+	}
 	sh.mu.Unlock()
 	if old != nil {
 		old.cleanUp()
@@ -132,7 +159,7 @@ func (s *Space) Clear() {
 		sh := &s.shards[i]
 		sh.mu.Lock()
 		claims, now := sh.claims, Mark(s.clock.Add(1))
-		sh.claims = nil
+		sh.claims, sh.forgotten = nil, now
 		for _, c := range claims {
 			c.voidLocked()
 		}

@@ -49,6 +49,23 @@ func (c *Cache) Claim(ctx context.Context, refs []driver.Ref) []driver.Item {
 	return nil
 }
 
+// Stamps needs a store for which [Tier.CanStamp].
+func (c *Cache) Stamps(ctx context.Context, keys []string, keep time.Duration) []driver.Stamp {
+	if ctx.Err() == nil && c.usable() {
+		stamps, err := c.tier.store.(driver.Stamper).Stamps(ctx, c.Name, keys, keep)
+		if !errors.Is(err, driver.ErrFull) && c.tier.breaker.Note(ctx, err) {
+			return stamps
+		}
+	}
+	return nil
+}
+
+// CanStamp reports whether the store is a [driver.Stamper].
+func (t *Tier) CanStamp() bool {
+	_, ok := t.store.(driver.Stamper)
+	return ok
+}
+
 // Write is not interrupted either.
 func (c *Cache) Write(ctx context.Context, writes []driver.Write) []bool {
 	ctx = context.WithoutCancel(ctx)

@@ -1,7 +1,7 @@
--- KEYS: windows. ARGV: for each, packed: the calls to admit, the limit, and the
--- window's length in microseconds.
--- Returns for each how many calls were free, and the microseconds until the
--- oldest that counts expires.
+-- KEYS: windows, which may repeat. ARGV: for each, packed: the calls to admit, the
+-- limit, the window's length in microseconds, and the cost of one call.
+-- Returns for each how much was free, the microseconds until the oldest call that
+-- counts expires, and those until one that is refused would fit.
 --
 -- A window is its total, then groups, oldest first: when they expire, and how
 -- many calls. The calls of one sixteenth of the window form one group.
@@ -9,11 +9,11 @@ local time = redis.call('TIME')
 local now = time[1] * 1e6 + time[2]
 local windows = redis.call('MGET', unpack(KEYS))
 local pack, read, floor = struct.pack, struct.unpack, math.floor
-local replies, lifetimes = {}, {}
+local replies, lifetimes, latest = {}, {}, {}
 
 for i = 1, #KEYS do
-  local wanted, limit, per = read('>I4I4I8', ARGV[i])
-  local window = windows[i] or '\0\0\0\0'
+  local wanted, limit, per, cost = read('>I4I4I8I4', ARGV[i])
+  local window = latest[KEYS[i]] or windows[i] or '\0\0\0\0'
   local total, first, size = read('>I4', window), 5, #window
   local oldest
   while first < size do
@@ -26,8 +26,9 @@ for i = 1, #KEYS do
   end
 
   local free = limit - total
-  if free > 0 then
-    local taken = free < wanted and free or wanted
+  local admitted = free < cost * wanted and floor(free / cost) or wanted
+  if admitted > 0 then
+    local taken = admitted * cost
     local expires, calls, last = now + per, taken, size
     if oldest then
       local newest, before = read('>dI4', window, size - 11)
@@ -48,7 +49,13 @@ for i = 1, #KEYS do
     local lifetime = lifetimes[per] or string.format('%.0f', per / 1000 + 2)
     lifetimes[per] = lifetime
     redis.call('PSETEX', KEYS[i], lifetime, window)
+    latest[KEYS[i]], total, first = window, total + taken, 5
   end
-  replies[2 * i - 1], replies[2 * i] = free, oldest - now
+  local fits = now
+  while admitted < wanted and total > limit - cost do
+    local expires, calls = read('>dI4', window, first)
+    fits, total, first = expires, total - calls, first + 12
+  end
+  replies[3 * i - 2], replies[3 * i - 1], replies[3 * i] = free, oldest - now, fits - now
 end
 return replies

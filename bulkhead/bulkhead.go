@@ -1,0 +1,225 @@
+// Package bulkhead bounds how many calls run at once.
+//
+//	//weft:bulkhead name=provider max=10 wait=1s
+//	func (p *Payments) doCharge(ctx context.Context, id int64) (Receipt, error)
+//
+// The bound is each node's or, with fleet=true, that of all nodes together. Calls that wait
+// get their turns in order. A call that is inside already does not wait for itself.
+package bulkhead
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/weft/weft"
+)
+
+// maxWaiting bounds the calls that wait for one bulkhead on one node.
+const maxWaiting = 10_000
+
+// ErrFull is returned for a call that got no place. Its code is [weft.Unavailable].
+var ErrFull error = &weft.Error{Code: weft.Unavailable, Message: "too many calls are running; try again later"}
+
+// Config sets up a [Bulkhead].
+type Config struct {
+	// Name identifies it. All that have one name share their places, and must agree on Max and Fleet.
+	Name string
+	Max  int
+	// Wait is how long a call waits for a place. By default it is refused at once.
+	Wait time.Duration
+	// Fleet counts the calls of all nodes, in the App's shared store or else in its datasource.
+	Fleet bool
+}
+
+// A Bulkhead has Max places for each key. It is safe for concurrent use.
+type Bulkhead struct {
+	*places
+	wait time.Duration
+}
+
+// places are what all Bulkheads of one name share.
+type places struct {
+	app   *weft.App
+	name  string
+	max   int
+	fleet bool
+	plain *compartment // of the empty key
+	clock clock
+
+	running, waiting                atomic.Int64
+	admitted, waited, refused, idle *weft.Counter
+
+	mu    sync.Mutex
+	keyed map[string]*compartment // those that have calls
+}
+
+type compartment struct {
+	key    string
+	local  *semaphore.Weighted
+	users  int // guarded by places.mu
+	leases leases
+}
+
+// New returns a Bulkhead of the App.
+func New(app *weft.App, c Config) (*Bulkhead, error) {
+	b, err := newBulkhead(app, c)
+	if err != nil {
+		return nil, fmt.Errorf("bulkhead %q: %w", c.Name, err)
+	}
+	return b, nil
+}
+
+func newBulkhead(app *weft.App, c Config) (*Bulkhead, error) {
+	switch {
+	case c.Name == "":
+		return nil, errors.New("it has no name; give it one")
+	case c.Max < 1 || c.Fleet && c.Max > maxLeases:
+		return nil, fmt.Errorf("max is %d; give at least 1, and for a fleet at most %d", c.Max, maxLeases)
+	case c.Wait < 0:
+		return nil, fmt.Errorf("wait is %v; give a positive time, or leave it out", c.Wait)
+	}
+	count := func(outcome string) *weft.Counter {
+		return app.Counter(weft.Series{Metric: "bulkhead.calls", Of: c.Name, Case: outcome})
+	}
+	made := &places{
+		app: app, name: c.Name, max: c.Max, fleet: c.Fleet, keyed: map[string]*compartment{},
+		admitted: count("admitted"), waited: count("waited"), refused: count("refused"), idle: app.Counter(weft.Series{Metric: "bulkhead.wait", Of: c.Name}),
+	}
+	made.plain = made.newCompartment("")
+	if c.Fleet {
+		if err := made.clock.open(app); err != nil {
+			return nil, err
+		}
+	}
+	p := weft.Ensure(app, c.Name, made)
+	if p.max != c.Max || p.fleet != c.Fleet {
+		return nil, fmt.Errorf("another bulkhead of that name has max=%d and fleet=%t; make them agree, or give each its own name", p.max, p.fleet)
+	}
+	app.Gauge(weft.Series{Metric: "bulkhead.inside", Of: c.Name, Case: "running"}, p.running.Load)
+	app.Gauge(weft.Series{Metric: "bulkhead.inside", Of: c.Name, Case: "waiting"}, p.waiting.Load)
+	return &Bulkhead{p, c.Wait}, nil
+}
+
+func (p *places) newCompartment(key string) *compartment {
+	return &compartment{key: key, local: semaphore.NewWeighted(int64(p.max))}
+}
+
+func (p *places) open(key string) *compartment {
+	if key == "" {
+		return p.plain
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.keyed[key] == nil {
+		p.keyed[key] = p.newCompartment(key)
+	}
+	p.keyed[key].users++
+	return p.keyed[key]
+}
+
+func (p *places) close(c *compartment) {
+	if c == p.plain {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if c.users--; c.users == 0 {
+		delete(p.keyed, c.key)
+	}
+}
+
+// A place is the context of a call that has one. It is found by its compartment.
+type place struct {
+	context.Context
+	in   *compartment
+	left atomic.Bool
+}
+
+func (p *place) Value(key any) any {
+	if in, ok := key.(*compartment); ok && in == p.in && !p.left.Load() {
+		return p
+	}
+	return p.Context.Value(key)
+}
+
+// Do calls work when it has one of the key's places. The key may be empty.
+func (b *Bulkhead) Do(ctx context.Context, key string, work func(context.Context) error) error {
+	c := b.open(key)
+	defer b.close(c)
+	if ctx.Value(c) != nil {
+		return work(ctx)
+	}
+	w := wait{Bulkhead: b}
+	if !c.local.TryAcquire(1) {
+		if err := w.until(ctx, func(ctx context.Context) error { return c.local.Acquire(ctx, 1) }); err != nil {
+			return w.end(ctx, err)
+		}
+	}
+	defer c.local.Release(1)
+	if b.fleet {
+		leased, release, err := b.lease(ctx, c, &w)
+		if err != nil {
+			return w.end(ctx, err)
+		}
+		defer release()
+		ctx = leased
+	}
+	_ = w.end(ctx, nil)
+	p := &place{Context: ctx, in: c}
+	b.running.Add(1)
+	defer func() {
+		p.left.Store(true)
+		b.running.Add(-1)
+	}()
+	return work(p)
+}
+
+// A wait is one call's, for a place on its node and then for one in the fleet.
+type wait struct {
+	*Bulkhead
+	began time.Time // zero if it has not had to
+}
+
+// until gives acquire what is left of the time. It returns ErrFull if that ends first.
+func (w *wait) until(ctx context.Context, acquire func(context.Context) error) error {
+	defer w.waiting.Add(-1)
+	if w.waiting.Add(1) > maxWaiting || w.wait == 0 {
+		return ErrFull
+	}
+	if w.began.IsZero() {
+		w.began = time.Now()
+	}
+	bounded, cancel := context.WithDeadline(ctx, w.began.Add(w.wait))
+	defer cancel()
+	err := acquire(bounded)
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return fmt.Errorf("%w: %w", ErrFull, ctx.Err()) // so that no breaker takes it for the service's
+	} else if err != nil && ctx.Err() == nil && bounded.Err() != nil {
+		return ErrFull
+	}
+	return err
+}
+
+// end counts the call, and returns err.
+func (w *wait) end(ctx context.Context, err error) error {
+	if err == nil && w.began.IsZero() {
+		w.admitted.Add(1)
+		return nil
+	}
+	e, count := weft.Event{Name: "bulkhead.wait", Of: w.name, Err: err}, w.waited
+	if err != nil {
+		e.Name, count = "bulkhead.full", w.refused
+	}
+	if count.Add(1); !w.began.IsZero() {
+		e.Wait = time.Since(w.began)
+		w.idle.Add(int(e.Wait.Milliseconds()))
+	}
+	w.app.Report(ctx, e)
+	return err
+}

@@ -1,0 +1,33 @@
+package weft
+
+import (
+	"context"
+	"time"
+)
+
+// An Event is something that advice has done during a call, such as a retry.
+type Event struct {
+	Name string // as "retry"
+	Of   string // as the method's full name
+	// Err is the cause, if there is one.
+	Err error
+	// Wait is how long the call has waited, or is about to.
+	Wait time.Duration
+}
+
+// Listen has listener told of each event, on the call's goroutine. otelweft adds them to spans.
+func (a *App) Listen(listener func(context.Context, Event)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.listeners = append(a.listeners, listener)
+}
+
+// Report tells the listeners of an event. It is for aspects, and for what is not part of every call.
+func (a *App) Report(ctx context.Context, e Event) {
+	a.mu.RLock()
+	listeners := a.listeners
+	a.mu.RUnlock()
+	for _, listener := range listeners {
+		listener(ctx, e)
+	}
+}
