@@ -43,11 +43,11 @@ func TestInMemory(t *testing.T) {
 }
 
 func TestOnRedis(t *testing.T) {
-	eachSeed(t, 6, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 1) })
+	eachSeed(t, 10, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 1) })
 }
 
 func TestOnRedisWithTwoNodes(t *testing.T) {
-	eachSeed(t, 6, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 2) })
+	eachSeed(t, 10, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 2) })
 }
 
 // useRedis is a store that does not take a busy machine for a failure.

@@ -222,7 +222,7 @@ func (s *Service) doLimitedByTenant(ctx context.Context, body Body) (string, err
 // Resilient fails once in each call, and its fallback tells whose call it was.
 //
 //weft:fallback to={s.excuse}
-//weft:retry backoff=1us
+//weft:retry attempts=2 backoff=1us
 //weft:breaker min=1000000
 //weft:bulkhead max=1000
 //weft:timeout after=1h
