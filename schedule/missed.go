@@ -87,37 +87,58 @@ func (j *job) owed(through, now time.Time, n int) (ticks []time.Time) {
 	return ticks[max(len(ticks)-n, 0):]
 }
 
-// take claims the next tick that is owed. It returns zero if there is none.
-func (j *job) take(ctx context.Context, now time.Time) (tick time.Time, late bool, _ error) {
+// A turn is a tick that this node has taken from the record.
+type turn struct {
+	tick, through time.Time // through is what the record had before
+	late          bool
+}
+
+// take claims the next tick that is owed, which is zero if there is none. A record that the
+// store has lost owes only the ticks after since.
+func (j *job) take(ctx context.Context, since, now time.Time) (t turn, _ error) {
 	n := maxMissed
 	if j.missed == Once {
 		n = 1
 	}
 	err := j.record.update(ctx, func(r *record) {
-		tick = time.Time{}
+		if t = (turn{}); r.Through.IsZero() {
+			r.Through = since
+		}
 		if ticks := j.owed(r.Through, now, n); len(ticks) > 0 && !r.Paused {
-			tick, late, r.Through = ticks[0], len(ticks) > 1 || ticks[0].Before(j.since), ticks[0]
+			t, r.Through = turn{ticks[0], r.Through, ticks[0].Before(j.since)}, ticks[0]
 		}
 	})
-	return tick, late, err
+	return t, err
 }
 
-// catchUp runs the ticks that are owed. One that is late waits for the job's lock.
-func (j *job) catchUp(ctx context.Context, clock reading) {
+// giveBack makes a tick owed again. It reports false if a later one has been taken, which would
+// then run twice. After an error the tick may be owed, so this node must not run it.
+func (j *job) giveBack(ctx context.Context, t turn) (gone bool) {
+	err := j.record.update(ctx, func(r *record) {
+		if gone = r.Paused; r.Through.Equal(t.tick) {
+			gone, r.Through = true, t.through
+		}
+	})
+	return gone || err != nil
+}
+
+// catchUp runs the ticks that are owed, for the claim of first. One that is late waits for the
+// job's lock, as each does with [All]. It waits in the record, so that the ticks keep their order.
+func (j *job) catchUp(ctx context.Context, clock reading, first time.Time) {
 	app := j.scheduler.app
-	for until := clock.now(); !app.Stopping(); {
-		tick, late, err := j.take(ctx, until)
+	for since, until := first.Add(-1), clock.now(); !app.Stopping(); {
+		t, err := j.take(ctx, since, until)
 		if err != nil {
 			j.reportOutage(ctx, err)
 			tasks.Sleep(ctx, retryEvery)
 			continue
 		}
-		if tick.IsZero() {
+		if t.tick.IsZero() {
 			return
 		}
-		for j.run(ctx, clock, tick) == Skipped && late {
-			if !tasks.Sleep(ctx, retryEvery) || app.Stopping() {
-				_ = j.record.update(ctx, func(r *record) { r.Through = earlier(r.Through, tick.Add(-1)) }) // or it is lost, as in a crash
+		since = t.tick
+		for j.run(ctx, clock, t.tick) == Skipped && (t.late || j.missed == All) {
+			if gone := j.giveBack(ctx, t); !tasks.Sleep(ctx, retryEvery) || gone || app.Stopping() {
 				break
 			}
 		}
@@ -130,9 +151,14 @@ func (j *job) catchUp(ctx context.Context, clock reading) {
 	}
 }
 
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
+// useUp is for a claim with [Skip]. Another release of the job may make up for ticks, and is not to repeat these.
+func (j *job) useUp(ctx context.Context, through time.Time) {
+	if known := j.record.last(); j.marks == nil || known == nil || known.Through.IsZero() {
+		return
 	}
-	return a
+	_ = j.record.update(ctx, func(r *record) { // if it fails, the next tick does it
+		if through.After(r.Through) {
+			r.Through = through
+		}
+	})
 }

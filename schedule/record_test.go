@@ -245,3 +245,119 @@ func TestMissedIsRefusedWhereItCouldDoNothing(t *testing.T) {
 	j.Fleet, j.Timings = true, []schedule.Timing{rateMinutely}
 	wantError(t, scheduler.Add(j), "missed is for cron")
 }
+
+func TestALostRecordOwesNothing(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var k ticks
+		l.node(t, k.job(schedule.All))
+		pass(150 * time.Second)
+		text, err := fleet.Load(t.Context(), l, "schedule:job")
+		must(t, err)
+		_, err = l.Swap(t.Context(), "schedule:job", text, "", time.Hour)
+		must(t, err)
+		pass(2 * time.Minute)
+		if got := k.all(); len(got) > 4 {
+			t.Fatalf("it ran %d times, want 4", len(got))
+		}
+		k.want(t, "1m 2m 3m 4m")
+	})
+}
+
+func TestTicksThatAReleaseWithoutMissedHasRunAreNotOwed(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var k ticks
+		for _, j := range []schedule.Job{k.job(schedule.All), k.job(schedule.Skip), k.job(schedule.All)} {
+			n := l.node(t, j)
+			pass(2*time.Minute + time.Second)
+			n.stop(t)
+		}
+		k.want(t, "1m 2m 3m 4m 5m 6m")
+	})
+}
+
+// exclusive is a job's lock. The first run holds it for a while.
+func exclusive(first time.Duration) func() error {
+	var held, begun atomic.Bool
+	return func() error {
+		if !held.CompareAndSwap(false, true) {
+			return &lock.SkippedError{}
+		}
+		defer held.Store(false)
+		if !begun.Swap(true) {
+			time.Sleep(first)
+		}
+		return nil
+	}
+}
+
+func TestTicksThatPassDuringAnotherNodesRunAreMadeUpFor(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		k := ticks{then: exclusive(150*time.Second + time.Millisecond)}
+		j := k.job(schedule.All)
+		l.node(t, j)
+		l.node(t, j)
+		pass(270 * time.Second)
+		if got := slices.Sorted(slices.Values(k.all())); strings.Join(got, " ") != "1m 2m 3m 4m" {
+			t.Errorf("it ran for %q, want each of four ticks", got)
+		}
+	})
+}
+
+func TestTicksThatPassDuringARunByHandAreMadeUpFor(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		k := ticks{then: exclusive(80 * time.Second)}
+		n := l.node(t, k.job(schedule.All))
+		pass(5 * time.Second)
+		_, err := n.RunNow(t.Context(), "job")
+		must(t, err)
+		pass(time.Minute)
+		k.want(t, "5s 1m 2m")
+	})
+}
+
+func TestANodeThatStopsWhileItWaitsRepeatsNoTickOfAnother(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var k ticks
+		j := k.job(schedule.All)
+		n := l.node(t, j)
+		pass(time.Second)
+		n.stop(t)
+		pass(3 * time.Minute)
+		waits := j
+		waits.Run = func(context.Context) error { return &lock.SkippedError{} }
+		n = l.node(t, waits)
+		pass(time.Second)
+		l.node(t, j)
+		pass(time.Minute)
+		n.stop(t)
+		pass(time.Minute)
+		if got := slices.Sorted(slices.Values(k.all())); strings.Join(got, " ") != "1m 2m 3m 4m 5m" {
+			t.Errorf("it ran for %q, want each of five ticks once", got)
+		}
+	})
+}
+
+func TestATickThatWaitsForTheLockDoesNotRunInAPause(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var busy atomic.Bool
+		k := ticks{then: func() error {
+			if busy.Load() {
+				return &lock.SkippedError{}
+			}
+			return nil
+		}}
+		j := k.job(schedule.All)
+		n := l.node(t, j)
+		pass(time.Second)
+		n.stop(t)
+		pass(3 * time.Minute)
+		busy.Store(true)
+		n = l.node(t, j)
+		pass(5 * time.Second)
+		must(t, n.Pause(t.Context(), "job"))
+		pass(5 * time.Second)
+		busy.Store(false)
+		pass(5 * time.Second)
+		k.want(t, "")
+	})
+}

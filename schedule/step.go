@@ -83,9 +83,10 @@ func (j *job) step(ctx context.Context) {
 	mine := !tick.IsZero()
 	if mine {
 		if j.publish(); j.missed == Skip {
+			j.useUp(ctx, clock.time)
 			j.run(ctx, clock, tick)
 		} else {
-			j.catchUp(ctx, clock)
+			j.catchUp(ctx, clock, tick)
 		}
 	}
 	for _, t := range j.triggers {
