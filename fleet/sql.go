@@ -39,6 +39,7 @@ type sqlStore struct {
 	app     string
 	borrow  func(context.Context, func(*sql.DB, dialect.Dialect) error) error
 	current atomic.Bool  // the table is set up
+	worked  atomic.Bool  // it may hold values, so no error is a reason to do without it
 	purged  atomic.Int64 // when
 }
 
@@ -48,11 +49,12 @@ func (s *sqlStore) Swap(ctx context.Context, name, old, next string, ttl time.Du
 	id := fmt.Sprintf("%x", sha256.Sum256([]byte(s.app+"/"+name)))
 	err = s.borrow(ctx, func(pool *sql.DB, d dialect.Dialect) (err error) {
 		db := sqlrun.DB{Pool: pool, Dialect: d, Timeout: timeout}
-		worked := s.current.Load()
 		if err = s.prepare(ctx, db); err == nil {
 			found, err = swap(ctx, db, id, old, next, ttl)
 		}
-		if s.current.Store(err == nil); !worked && ctx.Err() == nil && isRefusal(err) {
+		if s.current.Store(err == nil); err == nil {
+			s.worked.Store(true)
+		} else if !s.worked.Load() && ctx.Err() == nil && isRefusal(err) {
 			return fmt.Errorf("%w: %w", errors.ErrUnsupported, err)
 		}
 		return err

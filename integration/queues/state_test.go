@@ -42,3 +42,16 @@ func TestAPauseOutlastsARestartWithOnlyADatasource(t *testing.T) {
 		}
 	})
 }
+
+func TestATableThatHasWorkedIsNotGivenUpForMemory(t *testing.T) {
+	w := newWorld(t, servers.SQLite)
+	s := must(schedule.Of(w.node(nil).app))
+	w.must(s.Add(schedule.Job{Name: "purge", Timings: []schedule.Timing{{Cron: "0 0 0 1 1 ?"}}, Run: func(context.Context) error { return nil }}))
+	w.must(s.Pause(ann, "purge"))
+	must(w.db.Exec("ALTER TABLE weft_state RENAME COLUMN data TO away"))
+	for range 2 {
+		_, _ = s.Job(ann, "purge")
+	}
+	must(w.db.Exec("ALTER TABLE weft_state RENAME COLUMN away TO data"))
+	equal(w, must(s.Job(ann, "purge")).Paused, true)
+}
