@@ -56,8 +56,11 @@ func (d *definition) enqueueAs(ctx context.Context, args any, delay time.Duratio
 	if unique != nil {
 		m.Key = c.keyOf(ctx, d.Name, *unique)
 	}
-	var err error
-	if p.Args, err = encodeArgs(args); err == nil {
+	err := p.Call.check()
+	if err == nil {
+		p.Args, err = encodeArgs(args)
+	}
+	if err == nil {
 		m.Payload, err = encode(&p)
 	}
 	if err != nil {

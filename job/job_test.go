@@ -2,12 +2,16 @@ package job_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
+	"math/big"
+	"reflect"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -282,4 +286,55 @@ func TestMistakesInTheSetUp(t *testing.T) {
 	r.says(err, "pass riverjob.Use or asynqjob.Use")
 	_, err = weft.New("twice", job.WithQueue("a", 1), job.WithQueue("a", 2))
 	r.says(err, "its number of workers once")
+}
+
+// cents are read from a request as an amount such as 1.5, and are written as they are.
+type cents int64
+
+func (c *cents) UnmarshalJSON(text []byte) error {
+	amount, err := strconv.ParseFloat(string(text), 64)
+	*c = cents(amount * 100)
+	return err
+}
+
+// arrives checks that a value is refused, or else reaches its job as it was.
+func arrives[T any](t *testing.T, value T) {
+	t.Run(fmt.Sprintf("%T", value), func(t *testing.T) {
+		r := newRig(t)
+		var got T
+		f, err := job.Define(r.app, job.Config{Name: "a"}, func(_ context.Context, v T) error { got = v; return nil })
+		if err != nil || f.Enqueue(r.ctx, value, job.EnqueueOptions{}) != nil {
+			return
+		}
+		if r.is(r.run(), nil); !reflect.DeepEqual(got, value) {
+			t.Errorf("it ran with %v, want %v", got, value)
+		}
+	})
+}
+
+func TestAValueThatWouldComeBackChangedIsRefused(t *testing.T) {
+	arrives(t, cents(150))
+	arrives(t, map[string]big.Int{"a": *big.NewInt(7)}) // whose methods JSON cannot reach in a map
+}
+
+func TestACallerThatWouldComeBackChangedIsRefused(t *testing.T) {
+	r := newRig(t)
+	r.says(r.Plain(as(t, "\xb2\xe8", "ann"), 1, ""), "not UTF-8")
+	r.says(r.Plain(as(t, "acme", "\xb2\xe8"), 1, ""), "not UTF-8")
+	r.body = func(ctx context.Context) error {
+		if c := weft.CallerFrom(ctx); c.Tenant != "acme" || c.User != "ann" {
+			t.Errorf("it ran as %+q of %+q", c.User, c.Tenant)
+		}
+		return nil
+	}
+	r.is(r.Plain(weft.WithCaller(t.Context(), weft.Caller{Tenant: "acme", User: "ann", Name: "\xb2\xe8"}), 2, "a"), nil) // which is only read by people
+	r.ran("2 a")
+}
+
+func TestRawJSONThatIsNotUTF8IsRefused(t *testing.T) {
+	r := newRig(t)
+	f, err := job.Define(r.app, job.Config{Name: "a"}, func(context.Context, json.RawMessage) error { return nil })
+	r.is(err, nil)
+	r.says(f.Enqueue(r.ctx, json.RawMessage("\"\xb2\xe8\""), job.EnqueueOptions{}), "not UTF-8")
+	r.is(f.Enqueue(r.ctx, json.RawMessage(`{ "b": 1, "a": "<茶>" }`), job.EnqueueOptions{}), nil)
 }

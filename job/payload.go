@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/redact"
@@ -38,6 +39,15 @@ func (c call) MarshalText() ([]byte, error) { return json.Marshal(weft.Envelope(
 
 func (c *call) UnmarshalText(text []byte) error { return json.Unmarshal(text, (*weft.Envelope)(c)) }
 
+// check refuses what JSON would turn into another tenant, user, right or database.
+func (c call) check() error {
+	texts := slices.Concat([]string{c.Caller.Tenant, c.Caller.User, c.Partition}, c.Caller.Roles, c.Caller.Perms, slices.Collect(maps.Values(c.Carried)))
+	if slices.ContainsFunc(texts, func(text string) bool { return !utf8.ValidString(text) }) {
+		return errors.New("the caller cannot be stored: its tenant, user, rights or route are not UTF-8")
+	}
+	return nil
+}
+
 func encode(v any) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -51,17 +61,38 @@ func encodeArgs(args any) (map[string]json.RawMessage, error) {
 	encoded := map[string]json.RawMessage{}
 	for field, v := range reflect.ValueOf(args).Elem().Fields() {
 		name := field.Tag.Get("weft")
-		text, err := encode(v.Addr().Interface())
-		// The encoder writes this escape only in place of a byte that is not UTF-8.
-		if replaced := []byte(`\ufffd`); err == nil && bytes.Contains(text, replaced) && bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), replaced) {
-			err = errors.New("it has a string that is not UTF-8; pass such data as []byte")
-		}
+		text, err := encodeArg(v)
 		if err != nil {
 			return nil, fmt.Errorf("the argument %s cannot be stored: %w", name, err)
 		}
 		encoded[name] = text
 	}
 	return encoded, nil
+}
+
+// encodeArg refuses a value that would not come back as it is. A type's own methods decide that, so it must be tried.
+func encodeArg(v reflect.Value) ([]byte, error) {
+	text, err := encode(v.Addr().Interface())
+	if err != nil {
+		return nil, err
+	}
+	// The encoder writes this escape only in place of a byte that is not UTF-8.
+	if replaced := []byte(`\ufffd`); !utf8.Valid(text) || bytes.Contains(text, replaced) && bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), replaced) {
+		return nil, errors.New("it has a string that is not UTF-8; pass such data as []byte")
+	}
+	back := reflect.New(v.Type())
+	if decodeArg(text, back.Interface()) == nil { // its error may quote a secret
+		if again, _ := encode(back.Interface()); bytes.Equal(again, text) || reflect.DeepEqual(back.Elem().Interface(), v.Interface()) {
+			return text, nil
+		}
+	}
+	return nil, fmt.Errorf("%v does not read its own JSON back as it was; pass a plainer type", v.Type())
+}
+
+func decodeArg(text []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
 }
 
 func decodePayload(data []byte) (p payload, err error) {
@@ -82,9 +113,7 @@ func (p *payload) decodeArgs(params reflect.Type) (any, error) {
 			return nil, fmt.Errorf("it has no argument %s, but %v", name, p.names())
 		}
 		delete(left, name)
-		decoder := json.NewDecoder(bytes.NewReader(text))
-		decoder.DisallowUnknownFields()
-		err := decoder.Decode(v.Addr().Interface())
+		err := decodeArg(text, v.Addr().Interface())
 		if err == nil && string(text) == "null" {
 			if again, _ := encode(v.Addr().Interface()); string(again) != "null" {
 				err = errors.New("it is null")

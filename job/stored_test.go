@@ -120,6 +120,7 @@ func TestALateChangeDoesNotUndoALaterOne(t *testing.T) {
 	}{
 		"a job after its cancellation":  {[]change{cancel(2)}, []change{put("a", 1)}, []string{"cancel"}},
 		"a cancellation after a job":    {[]change{put("b", 3)}, []change{cancel(2)}, []string{"put b"}},
+		"a job after it was moved":      {[]change{cancel(2), put("b", 3)}, []change{put("a", 1)}, []string{"cancel", "put b"}},
 		"a batch that is out of order":  {nil, []change{put("b", 3), cancel(2), put("a", 1)}, []string{"put a", "cancel", "put b"}},
 		"a caller whose clock is early": {[]change{put("a", 2), cancel(1)}, nil, []string{"put a", "cancel"}},
 	} {

@@ -18,6 +18,8 @@ const (
 	engineTimeout = 5 * time.Second
 	// promptTimeout is how long a caller waits for the engine if a receipt has the change anyway.
 	promptTimeout = time.Second
+	// cancelledSuffix follows a key in the name of its last cancellation's stamp.
+	cancelledSuffix = "c"
 )
 
 // submit makes a change with the context's transaction, or now if there is none.
@@ -115,12 +117,23 @@ func (c *Client) apply(ctx context.Context, ch change, timeout time.Duration) er
 	defer cancel()
 	err := c.ready(ctx)
 	if err == nil && ch.Key != "" {
-		_, err = c.engine.Stamp(ctx, ch.Key, ch.stamp())
+		_, err = c.stamp(ctx, ch)
 	}
 	if err != nil {
 		return err
 	}
 	return c.send(ctx, ch)
+}
+
+// stamp notes a change, and returns the stamp of its key's latest. Cancellations have a number
+// of their own too, since a later job hides them in the key's.
+func (c *Client) stamp(ctx context.Context, ch change) (int64, error) {
+	if ch.cancels() {
+		if _, err := c.engine.Stamp(ctx, ch.Key+cancelledSuffix, ch.stamp()); err != nil {
+			return 0, err
+		}
+	}
+	return c.engine.Stamp(ctx, ch.Key, ch.stamp())
 }
 
 func (c *Client) send(ctx context.Context, ch change) error {
@@ -157,8 +170,11 @@ func (c *Client) deliver(ctx context.Context, entries [][]byte) error {
 
 // applyLate skips a change that a later one of its key has overtaken.
 func (c *Client) applyLate(ctx context.Context, ch change) error {
-	latest, err := c.engine.Stamp(ctx, ch.Key, ch.stamp())
-	if overtaken := latest > ch.stamp(); err != nil || overtaken && (ch.cancels() || latest&1 == 1) {
+	latest, err := c.stamp(ctx, ch)
+	if err == nil && latest > ch.stamp() && !ch.cancels() { // only a cancellation overtakes a job
+		latest, err = c.engine.Stamp(ctx, ch.Key+cancelledSuffix, 0)
+	}
+	if err != nil || latest > ch.stamp() {
 		return err
 	}
 	if err = c.send(ctx, ch); err != nil || ch.cancels() {
