@@ -75,3 +75,16 @@ func (m *newMailer) doMail(_ context.Context, address string) error {
 	m.sent("new " + address)
 	return nil
 }
+
+// An archive has a database of its own.
+type archive struct{ weft archiveWeft }
+
+//weft:job name=shred delay=1h unique="{ref}"
+//weft:datasource name=archive
+func (*archive) doShred(_ context.Context, ref string) error {
+	return fmt.Errorf("%s is shredded", ref)
+}
+
+//weft:job.cancel name=shred unique="{ref}"
+//weft:datasource name=archive
+func (*archive) doKeep(_ context.Context, ref string) error { return nil }
