@@ -297,6 +297,16 @@ func (c *cents) UnmarshalJSON(text []byte) error {
 	return err
 }
 
+// A pin hides itself in responses.
+type pin string
+
+func (pin) MarshalText() ([]byte, error) { return []byte("***"), nil }
+
+func (p *pin) UnmarshalText(text []byte) error {
+	*p = pin(text)
+	return nil
+}
+
 // arrives checks that a value is refused, or else reaches its job as it was.
 func arrives[T any](t *testing.T, value T) {
 	t.Run(fmt.Sprintf("%T", value), func(t *testing.T) {
@@ -314,7 +324,22 @@ func arrives[T any](t *testing.T, value T) {
 
 func TestAValueThatWouldComeBackChangedIsRefused(t *testing.T) {
 	arrives(t, cents(150))
+	arrives(t, []struct{ Pin pin }{{"4711"}})
 	arrives(t, map[string]big.Int{"a": *big.NewInt(7)}) // whose methods JSON cannot reach in a map
+}
+
+func TestOrdinaryTypesThatWriteThemselvesAreStored(t *testing.T) {
+	type order struct {
+		At      time.Time
+		Amounts map[string]*big.Int
+		Count   json.Number
+		Next    *order
+	}
+	r := newRig(t)
+	f, err := job.Define(r.app, job.Config{Name: "a"}, func(context.Context, order) error { return nil })
+	r.is(err, nil)
+	r.is(f.Enqueue(r.ctx, order{time.Now(), map[string]*big.Int{"a": big.NewInt(7), "b": nil}, "1e3", &order{}}, job.EnqueueOptions{}), nil)
+	r.ran()
 }
 
 func TestACallerThatWouldComeBackChangedIsRefused(t *testing.T) {
@@ -337,4 +362,29 @@ func TestRawJSONThatIsNotUTF8IsRefused(t *testing.T) {
 	r.is(err, nil)
 	r.says(f.Enqueue(r.ctx, json.RawMessage("\"\xb2\xe8\""), job.EnqueueOptions{}), "not UTF-8")
 	r.is(f.Enqueue(r.ctx, json.RawMessage(`{ "b": 1, "a": "<茶>" }`), job.EnqueueOptions{}), nil)
+}
+
+func TestWhatTheAuditTrailOmitsIsNotShown(t *testing.T) {
+	r := newRig(t)
+	cards, err := fixture.WeaveCards(r.app)
+	r.is(err, nil)
+	r.is(cards.Charge(r.ctx, "zq-4711"), nil)
+	if shown := fmt.Sprint(r.run(), r.jobs(), r.failures[0].Args, r.log.String()); strings.Contains(shown, "zq-4711") {
+		t.Errorf("it shows %s", shown)
+	}
+}
+
+func TestAJobChangesItsPartitionAsItsCallerWould(t *testing.T) {
+	r := newRig(t)
+	ctx := weft.WithPartition(r.ctx, "language", "zh")
+	r.body = func(run context.Context) error {
+		for _, language := range []string{"en", "zh", ""} {
+			if got, want := weft.Partition(weft.WithPartition(run, "language", language)), weft.Partition(weft.WithPartition(ctx, "language", language)); got != want {
+				t.Errorf("for %q it is %q, want %q", language, got, want)
+			}
+		}
+		return nil
+	}
+	r.is(r.Plain(ctx, 1, "a"), nil)
+	r.ran("1 a")
 }

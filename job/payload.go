@@ -2,6 +2,7 @@ package job
 
 import (
 	"bytes"
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -82,11 +83,46 @@ func encodeArg(v reflect.Value) ([]byte, error) {
 	}
 	back := reflect.New(v.Type())
 	if decodeArg(text, back.Interface()) == nil { // its error may quote a secret
-		if again, _ := encode(back.Interface()); bytes.Equal(again, text) || reflect.DeepEqual(back.Elem().Interface(), v.Interface()) {
+		if again, _ := encode(back.Interface()); bytes.Equal(again, text) && !masks(v, back.Elem(), map[uintptr]bool{}) || reflect.DeepEqual(back.Elem().Interface(), v.Interface()) {
 			return text, nil
 		}
 	}
 	return nil, fmt.Errorf("%v does not read its own JSON back as it was; pass a plainer type", v.Type())
+}
+
+// masks reports whether a string type in v has come back as another text, as one that hides a
+// secret does. Its JSON is the same both times.
+func masks(v, back reflect.Value, seen map[uintptr]bool) (found bool) {
+	if !v.IsValid() || !back.IsValid() {
+		return false
+	}
+	switch v.Kind() {
+	case reflect.String:
+		return v.String() != back.String() && writesItself(reflect.PointerTo(v.Type()))
+	case reflect.Pointer:
+		if !seen[back.Pointer()] {
+			seen[back.Pointer()] = true
+			return masks(v.Elem(), back.Elem(), seen)
+		}
+	case reflect.Struct:
+		for i := 0; i < v.NumField() && !found; i++ {
+			found = masks(v.Field(i), back.Field(i), seen)
+		}
+	case reflect.Slice, reflect.Array:
+		for i := 0; v.Type().Elem().Kind() != reflect.Uint8 && i < min(v.Len(), back.Len()) && !found; i++ {
+			found = masks(v.Index(i), back.Index(i), seen)
+		}
+	case reflect.Map:
+		for entry := v.MapRange(); v.CanInterface() && !found && entry.Next(); {
+			found = masks(entry.Value(), back.MapIndex(entry.Key()), seen)
+		}
+	default:
+	}
+	return found
+}
+
+func writesItself(t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[json.Marshaler]()) || t.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }
 
 func decodeArg(text []byte, into any) error {
