@@ -2,6 +2,7 @@ package job
 
 import (
 	"bytes"
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/redact"
@@ -38,6 +40,15 @@ func (c call) MarshalText() ([]byte, error) { return json.Marshal(weft.Envelope(
 
 func (c *call) UnmarshalText(text []byte) error { return json.Unmarshal(text, (*weft.Envelope)(c)) }
 
+// check refuses what JSON would turn into another tenant, user, right or database.
+func (c call) check() error {
+	texts := slices.Concat([]string{c.Caller.Tenant, c.Caller.User, c.Partition}, c.Caller.Roles, c.Caller.Perms, slices.Collect(maps.Values(c.Carried)))
+	if slices.ContainsFunc(texts, func(text string) bool { return !utf8.ValidString(text) }) {
+		return errors.New("the caller cannot be stored: its tenant, user, rights or route are not UTF-8")
+	}
+	return nil
+}
+
 func encode(v any) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -51,17 +62,73 @@ func encodeArgs(args any) (map[string]json.RawMessage, error) {
 	encoded := map[string]json.RawMessage{}
 	for field, v := range reflect.ValueOf(args).Elem().Fields() {
 		name := field.Tag.Get("weft")
-		text, err := encode(v.Addr().Interface())
-		// The encoder writes this escape only in place of a byte that is not UTF-8.
-		if replaced := []byte(`\ufffd`); err == nil && bytes.Contains(text, replaced) && bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), replaced) {
-			err = errors.New("it has a string that is not UTF-8; pass such data as []byte")
-		}
+		text, err := encodeArg(v)
 		if err != nil {
 			return nil, fmt.Errorf("the argument %s cannot be stored: %w", name, err)
 		}
 		encoded[name] = text
 	}
 	return encoded, nil
+}
+
+// encodeArg refuses a value that would not come back as it is. A type's own methods decide that, so it must be tried.
+func encodeArg(v reflect.Value) ([]byte, error) {
+	text, err := encode(v.Addr().Interface())
+	if err != nil {
+		return nil, err
+	}
+	// The encoder writes this escape only in place of a byte that is not UTF-8.
+	if replaced := []byte(`\ufffd`); !utf8.Valid(text) || bytes.Contains(text, replaced) && bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), replaced) {
+		return nil, errors.New("it has a string that is not UTF-8; pass such data as []byte")
+	}
+	back := reflect.New(v.Type())
+	if decodeArg(text, back.Interface()) == nil { // its error may quote a secret
+		if again, _ := encode(back.Interface()); bytes.Equal(again, text) && !masks(v, back.Elem(), map[uintptr]bool{}) || reflect.DeepEqual(back.Elem().Interface(), v.Interface()) {
+			return text, nil
+		}
+	}
+	return nil, fmt.Errorf("%v does not read its own JSON back as it was; pass a plainer type", v.Type())
+}
+
+// masks reports whether a string type in v has come back as another text, as one that hides a
+// secret does. Its JSON is the same both times.
+func masks(v, back reflect.Value, seen map[uintptr]bool) (found bool) {
+	if !v.IsValid() || !back.IsValid() {
+		return false
+	}
+	switch v.Kind() {
+	case reflect.String:
+		return v.String() != back.String() && writesItself(reflect.PointerTo(v.Type()))
+	case reflect.Pointer:
+		if !seen[back.Pointer()] {
+			seen[back.Pointer()] = true
+			return masks(v.Elem(), back.Elem(), seen)
+		}
+	case reflect.Struct:
+		for i := 0; i < v.NumField() && !found; i++ {
+			found = masks(v.Field(i), back.Field(i), seen)
+		}
+	case reflect.Slice, reflect.Array:
+		for i := 0; v.Type().Elem().Kind() != reflect.Uint8 && i < min(v.Len(), back.Len()) && !found; i++ {
+			found = masks(v.Index(i), back.Index(i), seen)
+		}
+	case reflect.Map:
+		for entry := v.MapRange(); v.CanInterface() && !found && entry.Next(); {
+			found = masks(entry.Value(), back.MapIndex(entry.Key()), seen)
+		}
+	default:
+	}
+	return found
+}
+
+func writesItself(t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[json.Marshaler]()) || t.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+}
+
+func decodeArg(text []byte, into any) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
 }
 
 func decodePayload(data []byte) (p payload, err error) {
@@ -82,9 +149,7 @@ func (p *payload) decodeArgs(params reflect.Type) (any, error) {
 			return nil, fmt.Errorf("it has no argument %s, but %v", name, p.names())
 		}
 		delete(left, name)
-		decoder := json.NewDecoder(bytes.NewReader(text))
-		decoder.DisallowUnknownFields()
-		err := decoder.Decode(v.Addr().Interface())
+		err := decodeArg(text, v.Addr().Interface())
 		if err == nil && string(text) == "null" {
 			if again, _ := encode(v.Addr().Interface()); string(again) != "null" {
 				err = errors.New("it is null")
