@@ -25,6 +25,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling # Close, Flush, Print and the like
+    rules:
+      # A directive reads these parameters and needs these results.
+      - linters: [unparam]
+        text: '\)\.(do[A-Z]\w*|pending) - '
 
 formatters:
   enable:

@@ -19,8 +19,10 @@ type Envelope struct {
 	Version int
 	// Caller has no Request, whose query may hold secrets.
 	Caller    Caller
-	Partition string            `json:",omitempty"`
-	Carried   map[string]string `json:",omitempty"` // by the name of its [Carrier]
+	Partition string `json:",omitempty"`
+	// AppPartition is the part of Partition that [WithPartition] has set.
+	AppPartition string            `json:",omitempty"`
+	Carried      map[string]string `json:",omitempty"` // by the name of its [Carrier]
 }
 
 // A Carrier puts one more thing in envelopes, as the datasource does its route and
@@ -58,7 +60,7 @@ func (c Carrier) name() string {
 
 // Capture returns the envelope of a call.
 func (a *App) Capture(ctx context.Context) Envelope {
-	e := Envelope{Version: envelopeVersion, Caller: CallerFrom(ctx), Partition: Partition(ctx), Carried: map[string]string{}}
+	e := Envelope{Version: envelopeVersion, Caller: CallerFrom(ctx), Partition: Partition(ctx), AppPartition: vary.AppPartition(ctx), Carried: map[string]string{}}
 	e.Caller.Request = nil
 	for _, c := range a.allCarriers() {
 		if captured := c.Capture(ctx); captured != "" {
@@ -73,7 +75,7 @@ func (a *App) Restore(ctx context.Context, e Envelope) (_ context.Context, err e
 	if e.Version != envelopeVersion {
 		return nil, fmt.Errorf("weft: the envelope has version %d, and this weft reads version %d; open it with the one that wrote it", e.Version, envelopeVersion)
 	}
-	ctx, carriers := vary.RestorePartition(WithCaller(ctx, e.Caller), e.Partition), a.allCarriers()
+	ctx, carriers := vary.RestorePartition(WithCaller(ctx, e.Caller), e.Partition, e.AppPartition), a.allCarriers()
 	for name, captured := range e.Carried {
 		if i := slices.IndexFunc(carriers, func(c Carrier) bool { return c.name() == name }); i >= 0 {
 			ctx, err = carriers[i].Restore(ctx, captured)

@@ -106,10 +106,12 @@ func (b *Breaker) newCircuit() *circuit {
 			return calls >= config.Min && float64(n.TotalFailures)/float64(calls) >= config.Ratio
 		},
 		OnStateChange: func(_ string, _, to gobreaker.State) {
-			if to == gobreaker.StateOpen {
+			switch to {
+			case gobreaker.StateOpen:
 				c.trial.Store(new(time.Now().Add(config.Open)))
-			} else if to == gobreaker.StateClosed {
+			case gobreaker.StateClosed:
 				c.trial.Store(nil)
+			case gobreaker.StateHalfOpen:
 			}
 		},
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/txn"
 	"github.com/weft/weft/vary"
 )
 
@@ -56,6 +57,18 @@ func advise(site *weft.Site, fixed string, fromContext func(context.Context) str
 		return unknown(fixed)
 	default:
 		name = func(context.Context, any, any) string { return fixed }
+	}
+	weft.SiteState[txn.Method](site).OnRoute = func(ctx context.Context, args any, work func(context.Context)) error {
+		if args == nil && fixed == "" && fromContext == nil {
+			work(ctx)
+			return nil
+		}
+		ctx, r, err := db.enter(ctx, name(ctx, args, nil), forCache)
+		if err == nil {
+			defer r.end()
+			work(ctx)
+		}
+		return err
 	}
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/redact"
 	"github.com/weft/weft/key"
+	"github.com/weft/weft/lock"
 	"github.com/weft/weft/txn"
 )
 
@@ -52,7 +54,6 @@ func withInstance(name string, info weft.Info) string {
 // A split is a method's chain, cut where its guards begin and end.
 type split struct {
 	*definition
-	method *txn.Method
 	// Each part calls the next, except as [split.join] says.
 	observers, guards, rest weft.UntypedFunc
 }
@@ -72,7 +73,8 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 	if unique.Given() {
 		d.unique = unique
 	}
-	s, none := &split{definition: d, method: weft.SiteState[txn.Method](site)}, reflect.New(result).Interface()
+	d.method, d.omit = weft.SiteState[txn.Method](site), weft.SiteState[redact.Names](site)
+	s, none := &split{definition: d}, reflect.New(result).Interface()
 	s.method.Deferred = true
 	d.run = func(ctx context.Context, args any) error { return s.observers(ctx, args, none) }
 	delayOf := weft.Untyped[time.Duration](delayOption)
@@ -82,7 +84,7 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 			return instead
 		})
 	}
-	cut(Stage, &s.observers, s.submit)
+	cut(Stage-1, &s.observers, s.submit) // outside a span, which so covers an attempt
 	cut(beforeGuards, &s.guards, s.join)
 	cut(afterGuards, &s.rest, func(ctx context.Context, args, _ any) error {
 		var delay time.Duration
@@ -92,6 +94,7 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 		return d.enqueue(ctx, args, delay)
 	})
 	site.Around(onceStage, s.once)
+	site.Around(onceStage, markBusyBody)
 	return nil
 }
 
@@ -121,5 +124,23 @@ func (s *split) join(ctx context.Context, args, result any) error {
 		txn.NoteReplay(ctx, s.method)
 		return nil
 	}
+	if _, inBody := errors.AsType[busyBodyError](err); !inBody && errors.Is(err, lock.ErrBusy) {
+		return errElsewhere // the body has not begun, so this costs no attempt
+	}
 	return err
+}
+
+// A busyBodyError tells a busy lock that the body has met from the method's own.
+type busyBodyError struct{ error }
+
+func (e busyBodyError) Unwrap() error { return e.error }
+
+func markBusyBody(next weft.UntypedFunc) weft.UntypedFunc {
+	return func(ctx context.Context, args, result any) error {
+		err := next(ctx, args, result)
+		if errors.Is(err, lock.ErrBusy) {
+			return busyBodyError{err}
+		}
+		return err
+	}
 }

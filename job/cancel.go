@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/weft/weft"
@@ -61,10 +62,14 @@ func adviseCancel(site *weft.Site, name string, form *key.Form) error {
 			if err != nil {
 				return err
 			}
-			if err := next(ctx, args, result); err != nil {
+			p, err := d.cancellation(ctx, keys[0])
+			if err != nil {
 				return err
 			}
-			return d.cancel(ctx, keys[0])
+			if err := next(context.WithValue(ctx, pendingKey{p.key}, p), args, result); err != nil {
+				return err
+			}
+			return p.submit()
 		}
 	})
 	return nil
@@ -97,9 +102,33 @@ func (c *Client) Cancel(ctx context.Context, name string, values ...any) error {
 	if err != nil {
 		return fmt.Errorf("job %s: %w", name, err)
 	}
-	return d.cancel(ctx, text)
+	p, err := d.cancellation(ctx, text)
+	if err != nil {
+		return err
+	}
+	return p.submit()
 }
 
-func (d *definition) cancel(ctx context.Context, text string) error {
-	return d.client.submit(ctx, change{Message: Message{Name: d.Name, Key: d.client.keyOf(ctx, d.Name, text)}, at: time.Now()})
+// A cancellation is made once, in the context that asked for it.
+type cancellation struct {
+	key    string
+	submit func() error
+}
+
+// pendingKey finds the cancellation that follows a running body.
+type pendingKey struct{ key string }
+
+func (d *definition) cancellation(ctx context.Context, text string) (*cancellation, error) {
+	key, err := d.keyOf(ctx, nil, text)
+	return &cancellation{key, sync.OnceValue(func() error {
+		return d.client.submit(ctx, change{Message: Message{Name: d.Name, Key: key}, at: time.Now()})
+	})}, err
+}
+
+// cancelFirst lets the body of a //weft:job.cancel move the job, by calling it again.
+func cancelFirst(ctx context.Context, key string) error {
+	if p, ok := ctx.Value(pendingKey{key}).(*cancellation); ok {
+		return p.submit()
+	}
+	return nil
 }

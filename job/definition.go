@@ -5,15 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"reflect"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/redact"
 	"github.com/weft/weft/internal/value"
 	"github.com/weft/weft/key"
+	"github.com/weft/weft/txn"
 )
 
 const (
@@ -59,21 +60,14 @@ func (c Config) validate() error {
 	return checkQueue(c.Queue)
 }
 
-// pause returns the time from a failed attempt to the next.
-func (c Config) pause(attempt int) time.Duration {
-	pause := c.MaxBackoff
-	if doublings := attempt - 1; c.Backoff <= c.MaxBackoff>>doublings {
-		pause = c.Backoff << doublings
-	}
-	return pause + rand.N(pause/4+1)
-}
-
 // A definition is a job's name with all that this node knows about it.
 type definition struct {
 	Config
 	client *Client
-	params reflect.Type // a struct, as in [weft.Func]
-	unique *key.Form    // nil if there is none
+	params reflect.Type  // a struct, as in [weft.Func]
+	unique *key.Form     // nil if there is none
+	omit   *redact.Names // what the method's audit leaves out; may be nil
+	method *txn.Method   // nil without a method
 	// run gets a pointer to the params.
 	run      func(ctx context.Context, args any) error
 	counters map[Step]*weft.Counter

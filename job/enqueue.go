@@ -53,10 +53,10 @@ func (d *definition) enqueueAs(ctx context.Context, args any, delay time.Duratio
 		p.Due = p.Due.Add(min(delay, maxDelay))
 		m.Due = p.Due
 	}
-	if unique != nil {
-		m.Key = c.keyOf(ctx, d.Name, *unique)
-	}
 	err := p.Call.check()
+	if err == nil && unique != nil {
+		m.Key, err = d.keyOf(ctx, args, *unique)
+	}
 	if err == nil {
 		p.Args, err = encodeArgs(args)
 	}
@@ -69,22 +69,35 @@ func (d *definition) enqueueAs(ctx context.Context, args any, delay time.Duratio
 	if len(m.Payload) > MaxPayload {
 		return weft.Wrap(weft.TooLarge, "", fmt.Errorf("job %s has %d bytes, and the limit is %d; store the data elsewhere, and pass its id", d.Name, len(m.Payload), MaxPayload))
 	}
-	if err = c.submit(ctx, change{Message: m, at: now}); err == nil {
+	if err = cancelFirst(ctx, m.Key); err != nil {
+		return err
+	}
+	if err = c.submit(ctx, change{Message: m, at: time.Now()}); err == nil {
 		d.enqueued.Add(1)
 	}
 	return err
 }
 
-// keyOf keeps tenants' keys apart. Without a tenant, the database stands for one.
-func (c *Client) keyOf(ctx context.Context, name, text string) string {
-	owner := "tenant:" + weft.Tenant(ctx)
-	if owner == "tenant:" {
-		owner = "database:" + cmp.Or(c.outbox.TableFor(ctx).Name(), c.app.Capture(vary.Ignore(ctx)).Carried["datasource"])
+// keyOf keeps tenants' keys apart. Without a tenant, the database that the job runs on stands for one.
+// args is nil for a cancellation.
+func (d *definition) keyOf(ctx context.Context, args any, text string) (string, error) {
+	c, owner := d.client, "tenant:"+weft.Tenant(ctx)
+	byDatabase := func(ctx context.Context) {
+		owner = "database:" + cmp.Or(c.outbox.TableFor(ctx).Name(), c.app.Capture(ctx).Carried["datasource"])
+	}
+	switch {
+	case owner != "tenant:":
+	case d.method == nil || d.method.OnRoute == nil:
+		byDatabase(vary.Ignore(ctx))
+	default:
+		if err := d.method.OnRoute(vary.Ignore(ctx), args, byDatabase); err != nil {
+			return "", err
+		}
 	}
 	var all []byte
-	for _, part := range [...]string{c.app.Name(), name, owner, text} {
+	for _, part := range [...]string{c.app.Name(), d.Name, owner, text} {
 		all = fields.Append(all, part)
 	}
 	sum := sha256.Sum256(all)
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:16]), nil
 }

@@ -26,6 +26,8 @@ const (
 
 // A payload is the stored form of a job.
 type payload struct {
+	omit *redact.Names // of its definition
+
 	Version int                        `json:"version"`
 	ID      string                     `json:"id"`
 	Due     time.Time                  `json:"due"`

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/retry"
 )
 
 const (
@@ -48,6 +49,7 @@ func (c *Client) open(name string, data []byte) (p payload, args any, err error)
 	if d == nil {
 		return p, nil, errors.New("no method on this node has the job's name")
 	}
+	p.omit = d.omit
 	args, err = p.decodeArgs(d.params)
 	return p, args, err
 }
@@ -95,7 +97,7 @@ func (d *definition) attempt(ctx context.Context, p *payload, args any, run Run)
 		return Result{Next: GiveUp, Error: c.report(ctx, p, args, run, err)}
 	}
 	c.app.Logger().WarnContext(ctx, "weft: a job's attempt failed, and another follows", "job", run.Name, "id", run.ID, "attempt", run.Attempt, "error", text)
-	return Result{Next: Repeat, After: max(d.pause(run.Attempt), min(weft.RetryAfter(err), maxDelay)), Error: text}
+	return Result{Next: Repeat, After: max(retry.After(run.Attempt, d.Backoff, d.MaxBackoff), min(weft.RetryAfter(err), maxDelay)), Error: text}
 }
 
 // call has a goroutine of its own, which the body may end with [runtime.Goexit].

@@ -18,8 +18,8 @@ const (
 	engineTimeout = 5 * time.Second
 	// promptTimeout is how long a caller waits for the engine if a receipt has the change anyway.
 	promptTimeout = time.Second
-	// cancelledSuffix follows a key in the name of its last cancellation's stamp.
-	cancelledSuffix = "c"
+	// These follow a key in the names of two stamps: of its last cancellation, and of the last that is carried out.
+	cancelledSuffix, doneSuffix = "c", "d"
 )
 
 // submit makes a change with the context's transaction, or now if there is none.
@@ -138,9 +138,35 @@ func (c *Client) stamp(ctx context.Context, ch change) (int64, error) {
 
 func (c *Client) send(ctx context.Context, ch change) error {
 	if ch.cancels() {
-		return c.engine.Cancel(ctx, ch.Key)
+		return c.carryOut(ctx, ch.Key, ch.stamp())
+	}
+	if ch.Key != "" {
+		if err := c.finishCancelling(ctx, ch.Key); err != nil {
+			return err
+		}
 	}
 	return c.engine.Put(ctx, []Message{ch.Message})
+}
+
+func (c *Client) carryOut(ctx context.Context, key string, cancelled int64) error {
+	err := c.engine.Cancel(ctx, key)
+	if err == nil {
+		_, err = c.engine.Stamp(ctx, key+doneSuffix, cancelled)
+	}
+	return err
+}
+
+// finishCancelling ends a job whose cancellation has failed halfway, or a new job would pass for its duplicate.
+func (c *Client) finishCancelling(ctx context.Context, key string) error {
+	cancelled, err := c.engine.Stamp(ctx, key+cancelledSuffix, 0)
+	if err != nil || cancelled == 0 {
+		return err
+	}
+	done, err := c.engine.Stamp(ctx, key+doneSuffix, 0)
+	if err != nil || done >= cancelled {
+		return err
+	}
+	return c.carryOut(ctx, key, cancelled)
 }
 
 // deliver gives the engine the changes of receipts, which may be late, repeated and in any order.
@@ -170,9 +196,18 @@ func (c *Client) deliver(ctx context.Context, entries [][]byte) error {
 
 // applyLate skips a change that a later one of its key has overtaken.
 func (c *Client) applyLate(ctx context.Context, ch change) error {
+	seen, err := c.engine.Stamp(ctx, ch.Key+cancelledSuffix, 0)
+	if err != nil {
+		return err
+	}
+	noted := seen >= ch.stamp()
 	latest, err := c.stamp(ctx, ch)
-	if err == nil && latest > ch.stamp() && !ch.cancels() { // only a cancellation overtakes a job
+	switch {
+	case err != nil || latest <= ch.stamp():
+	case !ch.cancels(): // only a cancellation overtakes a job
 		latest, err = c.engine.Stamp(ctx, ch.Key+cancelledSuffix, 0)
+	case !noted: // the later job has not seen it, and must not be ended by it
+		_, err = c.engine.Stamp(ctx, ch.Key+doneSuffix, ch.stamp())
 	}
 	if err != nil || latest > ch.stamp() {
 		return err

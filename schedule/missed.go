@@ -41,7 +41,7 @@ func (j *job) checkMissed(isFleet bool) error {
 
 // checkStore is for a job that makes up for missed ticks. A store that is down is left for later.
 func (j *job) checkStore(ctx context.Context) error {
-	store, err := fleet.Of(j.scheduler.app), error(errors.ErrUnsupported)
+	store, err := fleet.Of(j.scheduler.app), errors.ErrUnsupported
 	if store != nil {
 		_, err = fleet.Load(ctx, store, "schedule:"+j.name)
 	}

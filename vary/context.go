@@ -76,10 +76,19 @@ func join(pairs []string) string {
 
 func nameOf(pair string) string { return pair[:strings.IndexByte(pair, '=')+1] }
 
-// RestorePartition returns a context whose whole partition is one that [Partition] gave.
-func RestorePartition(ctx context.Context, partition string) context.Context {
+// AppPartition returns the part of the partition that [WithAppPartition] has set.
+func AppPartition(ctx context.Context) string { return stateOf(ctx).pairs[1] }
+
+// RestorePartition returns a context whose whole partition is what [Partition] and [AppPartition] gave.
+func RestorePartition(ctx context.Context, partition, ofApp string) context.Context {
+	ofAspects := split(partition)
+	for _, pair := range split(ofApp) {
+		if i := slices.Index(ofAspects, pair); i >= 0 {
+			ofAspects = slices.Delete(ofAspects, i, i+1)
+		}
+	}
 	s := *stateOf(ctx)
-	s.partition, s.pairs = partition, [2]string{partition}
+	s.partition, s.pairs = partition, [2]string{join(ofAspects), ofApp}
 	return s.in(ctx)
 }
 

@@ -142,10 +142,10 @@ func TestNoStatementLeavesAPgxTransactionInSilence(t *testing.T) {
 	var ended context.Context
 	w.run(call(w.Required, capture(&ended)))
 	rows, err := w.pgx.Query(ended, "INSERT INTO notes VALUES (3, '') RETURNING id")
-	defer rows.Close()
 	if err == nil || rows.Next() || rows.Err() == nil {
 		t.Errorf("a statement after the commit gave %v", err)
 	}
+	rows.Close()
 	w.holds(w.primary)
 }
 

@@ -61,7 +61,7 @@ func (e *engine) tasksIn(queue string, state job.State, limit int) ([]*asynq.Tas
 	case job.Delayed:
 		scheduled, err := e.inspector.ListScheduledTasks(queue, size)
 		retrying, retryErr := e.inspector.ListRetryTasks(queue, size)
-		tasks := append(scheduled, retrying...)
+		tasks := slices.Concat(scheduled, retrying)
 		slices.SortStableFunc(tasks, func(a, b *asynq.TaskInfo) int { return a.NextProcessAt.Compare(b.NextProcessAt) })
 		return tasks, cmp.Or(err, retryErr)
 	}

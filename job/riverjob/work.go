@@ -21,8 +21,9 @@ func (e *engine) newClient(queues map[string]river.QueueConfig, workers *river.W
 	return river.NewClient(e.driver, &river.Config{
 		Queues: queues, Workers: workers, Logger: slog.New(warnings{e.app.Logger().Handler()}),
 		Hooks:               []rivertype.Hook{river.HookInsertBeginFunc(setUniqueKey)},
-		FetchOnlyKnownKinds: true, SkipUnknownJobCheck: true, SkipJobKindValidation: true, FetchCooldown: fetchCooldown,
-		JobTimeout: -1, DiscardedJobRetentionPeriod: -1,
+		FetchOnlyKnownKinds: true, SkipUnknownJobCheck: true, FetchCooldown: fetchCooldown,
+		SkipJobKindValidation: true, //nolint:staticcheck // River's rule for kinds is narrower than that for jobs' names
+		JobTimeout:            -1, DiscardedJobRetentionPeriod: -1,
 	})
 }
 
