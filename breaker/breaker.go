@@ -141,12 +141,43 @@ func (b *Breaker) circuit(key string) *circuit {
 	return c
 }
 
+// A trialCall is the one that a circuit has let through. It may call other methods that share the circuit.
+type trialCall struct {
+	of    *circuit
+	outer *trialCall
+	ended atomic.Bool
+}
+
+type trialKey struct{}
+
+func trialOf(ctx context.Context) *trialCall {
+	t, _ := ctx.Value(trialKey{}).(*trialCall)
+	return t
+}
+
+func (c *circuit) isTriedBy(ctx context.Context) bool {
+	for t := trialOf(ctx); t != nil; t = t.outer {
+		if t.of == c && !t.ended.Load() {
+			return true
+		}
+	}
+	return false
+}
+
 // Do calls work unless the key's circuit is open. The key may be empty.
 func (b *Breaker) Do(ctx context.Context, key string, work func(context.Context) error) error {
 	c := b.circuit(key)
 	done, err := c.Allow()
 	if err != nil {
+		if c.isTriedBy(ctx) { // to refuse it would fail every trial
+			return work(ctx)
+		}
 		return b.refuse(ctx, c)
+	}
+	if c.trial.Load() != nil {
+		t := &trialCall{of: c, outer: trialOf(ctx)}
+		defer t.ended.Store(true)
+		ctx = context.WithValue(ctx, trialKey{}, t)
 	}
 	late, outcome := ctx.Err() != nil, weft.ErrPanicking
 	defer func() { b.note(ctx, c, done, outcome) }()
