@@ -134,26 +134,59 @@ func (p *places) close(c *compartment) {
 	}
 }
 
-// A place is the context of a call that has one. It is found by its compartment.
+// A place is the context of a call that has one. What that calls shares it, and may outlast it.
 type place struct {
 	context.Context
-	in   *compartment
-	left atomic.Bool
+	in      *compartment
+	outer   *place
+	calls   atomic.Int64 // the last to leave frees it
+	release func()       // of its lease, or nil
+	counted bool         // among those that are running
 }
 
+// placeKey is the same for all, since a cache's refresh copies a context by the keys that earlier loads asked for.
+type placeKey struct{}
+
 func (p *place) Value(key any) any {
-	if in, ok := key.(*compartment); ok && in == p.in && !p.left.Load() {
+	if key == (placeKey{}) {
 		return p
 	}
 	return p.Context.Value(key)
+}
+
+// join reports false if the place has been freed.
+func (p *place) join() bool {
+	for n := p.calls.Load(); n > 0; n = p.calls.Load() {
+		if p.calls.CompareAndSwap(n, n+1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *places) leave(own *place) {
+	if own.calls.Add(-1) > 0 {
+		return
+	}
+	defer own.in.local.Release(1)
+	if own.counted {
+		p.running.Add(-1)
+	}
+	if own.release != nil {
+		own.release()
+	}
 }
 
 // Do calls work when it has one of the key's places. The key may be empty.
 func (b *Bulkhead) Do(ctx context.Context, key string, work func(context.Context) error) error {
 	c := b.open(key)
 	defer b.close(c)
-	if ctx.Value(c) != nil {
-		return work(ctx)
+	outer, _ := ctx.Value(placeKey{}).(*place)
+	for p := outer; p != nil; p = p.outer {
+		if p.in == c && p.join() {
+			defer b.leave(p)
+			return work(ctx)
+		}
 	}
 	w := wait{Bulkhead: b}
 	if !c.local.TryAcquire(1) {
@@ -161,23 +194,23 @@ func (b *Bulkhead) Do(ctx context.Context, key string, work func(context.Context
 			return w.end(ctx, err)
 		}
 	}
-	defer c.local.Release(1)
+	p := &place{Context: ctx, in: c, outer: outer}
+	p.calls.Store(1)
+	defer b.leave(p)
 	if b.fleet {
-		leased, release, err := b.lease(ctx, c, &w)
-		if err != nil {
+		var err error
+		if p.Context, p.release, err = b.lease(ctx, c, &w); err != nil {
 			return w.end(ctx, err)
 		}
-		defer release()
-		ctx = leased
 	}
 	_ = w.end(ctx, nil)
-	p := &place{Context: ctx, in: c}
+	p.counted = true
 	b.running.Add(1)
-	defer func() {
-		p.left.Store(true)
-		b.running.Add(-1)
-	}()
-	return work(p)
+	err := work(p)
+	if b.fleet && weft.CodeOf(err) == weft.Canceled && ctx.Err() == nil && errors.Is(context.Cause(p), errLost) {
+		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("%w: %w", errLost, err)) // the caller has not hung up
+	}
+	return err
 }
 
 // A wait is one call's, for a place on its node and then for one in the fleet.

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/bulkhead"
 	"github.com/weft/weft/fleet"
 	"github.com/weft/weft/wefttest"
@@ -74,4 +75,18 @@ func TestBulkheadsOfOneNameMustAgree(t *testing.T) {
 			t.Errorf("with max=%d, got %v, want %q", c.max, err, c.want)
 		}
 	}
+}
+
+func TestACallThatLosesItsPlaceFailsWithAFault(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, link := node(t, fleet.Memory(), 0)
+		err := b.Do(t.Context(), "", func(ctx context.Context) error {
+			link.cut.Store(true)
+			<-ctx.Done()
+			return ctx.Err()
+		})
+		if weft.CodeOf(err) != weft.Unavailable {
+			t.Errorf("got %v with the code %q, though the caller has not hung up", err, weft.CodeOf(err))
+		}
+	})
 }

@@ -2,10 +2,15 @@ package retry_test
 
 import (
 	"context"
+	"errors"
+	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/weft/weft/breaker"
+	"github.com/weft/weft/bulkhead"
+	"github.com/weft/weft/cache"
 )
 
 func TestABreakerClosesThoughItsTrialPassesItTwice(t *testing.T) {
@@ -24,5 +29,81 @@ func TestABreakerClosesThoughItsTrialPassesItTwice(t *testing.T) {
 		time.Sleep(11 * time.Second)
 		r.is(call(), nil)
 		r.reads("breaker.circuits", "half_open", 0)
+	})
+}
+
+func TestARefreshInTheBackgroundPassesABulkheadWithKeys(t *testing.T) {
+	bubble(t, func(r *rig) {
+		c, err := cache.New[string, string](r.app, cache.Config{Name: "c", TTL: time.Hour, Refresh: time.Minute})
+		r.is(err, nil)
+		state := "old"
+		get := func() string {
+			got, err := c.Get(r.ctx, "a", func(ctx context.Context, host string) (string, error) {
+				return r.Bounded(ctx, host, func(ctx context.Context) (string, error) { return state, ctx.Err() })
+			})
+			r.is(err, nil)
+			synctest.Wait()
+			return got
+		}
+		get()
+		state = "new"
+		time.Sleep(2 * time.Minute)
+		for range 5 {
+			get()
+		}
+		if got := get(); got != "new" {
+			t.Errorf("got %q", got)
+		}
+	})
+}
+
+func TestARefreshInTheBackgroundNeedsAPlaceOfItsOwn(t *testing.T) {
+	bubble(t, func(r *rig) {
+		c, cacheErr := cache.New[int, int](r.app, cache.Config{Name: "c", TTL: time.Hour, Refresh: time.Minute})
+		b, err := bulkhead.New(r.app, bulkhead.Config{Name: "b", Max: 1, Wait: time.Minute})
+		r.is(errors.Join(err, cacheErr), nil)
+		var inside sync.Mutex
+		work := func(context.Context) error {
+			if !inside.TryLock() {
+				t.Error("two calls run at once")
+				return nil
+			}
+			defer inside.Unlock()
+			time.Sleep(2 * time.Second)
+			return nil
+		}
+		get := func(ctx context.Context) error {
+			return errOf(c.Get(ctx, 1, func(ctx context.Context, _ int) (int, error) {
+				time.Sleep(time.Second)
+				return 1, b.Do(ctx, "", work)
+			}))
+		}
+		r.is(b.Do(r.ctx, "", get), nil)
+		time.Sleep(2 * time.Minute)
+		r.is(b.Do(r.ctx, "", get), nil)
+		r.is(b.Do(r.ctx, "", work), nil)
+		time.Sleep(time.Minute)
+	})
+}
+
+func TestAPlaceIsKeptUntilTheLastCallInItHasEnded(t *testing.T) {
+	bubble(t, func(r *rig) {
+		b, err := bulkhead.New(r.app, bulkhead.Config{Name: "b", Max: 1})
+		r.is(err, nil)
+		done, nothing := make(chan struct{}), func(context.Context) error { return nil }
+		var started sync.WaitGroup
+		r.is(b.Do(r.ctx, "a", func(ctx context.Context) error {
+			started.Go(func() {
+				err = b.Do(ctx, "a", func(ctx context.Context) error { <-done; return b.Do(ctx, "a", nothing) })
+			})
+			synctest.Wait()
+			return nil
+		}), nil)
+		meanwhile := b.Do(r.ctx, "a", nothing)
+		close(done)
+		started.Wait()
+		r.is(meanwhile, bulkhead.ErrFull)
+		r.is(errors.Join(err, b.Do(r.ctx, "a", nothing)), nil)
+		r.reads("bulkhead.inside", "running", 0)
 	})
 }
