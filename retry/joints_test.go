@@ -8,9 +8,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/breaker"
 	"github.com/weft/weft/bulkhead"
 	"github.com/weft/weft/cache"
+	"github.com/weft/weft/datasource"
 )
 
 func TestABreakerClosesThoughItsTrialPassesItTwice(t *testing.T) {
@@ -105,5 +107,13 @@ func TestAPlaceIsKeptUntilTheLastCallInItHasEnded(t *testing.T) {
 		r.is(meanwhile, bulkhead.ErrFull)
 		r.is(errors.Join(err, b.Do(r.ctx, "a", nothing)), nil)
 		r.reads("bulkhead.inside", "running", 0)
+	})
+}
+
+func TestARefusalIsNotRetriedForItsCause(t *testing.T) {
+	bubble(t, func(r *rig) {
+		r.fails(weft.Wrap(weft.Invalid, "the offer has ended", datasource.ErrConflict))
+		r.is(errOf(r.Retried(r.ctx)), weft.Invalid)
+		r.made(1)
 	})
 }

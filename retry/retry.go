@@ -140,7 +140,7 @@ func mayPass(when func(error) bool, err error) bool {
 	if when != nil {
 		return when(err)
 	}
-	return weft.IsFault(err) || errors.Is(err, datasource.ErrConflict)
+	return weft.IsFault(err) || weft.CodeOf(err) == weft.Conflict && errors.Is(err, datasource.ErrConflict)
 }
 
 // pause reports false, at once if it can tell, for a wait that is too long.
