@@ -117,3 +117,43 @@ func TestARefusalIsNotRetriedForItsCause(t *testing.T) {
 		r.made(1)
 	})
 }
+
+func TestAStaleValueIsNotServedAfterALateRefusal(t *testing.T) {
+	for _, refusal := range []error{weft.Forbidden, weft.NotFound} {
+		bubble(t, func(r *rig) {
+			r.is(errOf(r.Read(r.ctx, "a")), nil)
+			time.Sleep(2 * time.Minute)
+			ctx, cancel := context.WithCancel(r.ctx)
+			r.does(func(context.Context) error { cancel(); return refusal })
+			r.is(errOf(r.Read(ctx, "a")), refusal)
+			r.fails(errDown)
+			r.is(errOf(r.Read(r.ctx, "a")), errDown)
+		})
+	}
+}
+
+func TestAStaleValueIsNotServedAfterANotFoundThatIsNotRemembered(t *testing.T) {
+	for _, hangsUp := range []bool{false, true} {
+		bubble(t, func(r *rig) {
+			c, err := cache.New[int, int](r.app, cache.Config{Name: "c", TTL: time.Minute, Missing: time.Minute, Stale: time.Hour})
+			r.is(err, nil)
+			answer := func(err error) error {
+				return errOf(c.Get(r.ctx, 1, func(context.Context, int) (int, error) { return 1, err }))
+			}
+			r.is(answer(nil), nil)
+			time.Sleep(2 * time.Minute)
+			r.fails(errDown)
+			ctx, cancel := context.WithCancel(r.ctx)
+			defer cancel()
+			r.is(errOf(c.Get(ctx, 1, func(ctx context.Context, _ int) (int, error) {
+				if hangsUp {
+					cancel()
+				} else {
+					_, _, _ = r.Charge(ctx, 7) // which falls back
+				}
+				return 0, weft.NotFound
+			})), weft.NotFound)
+			r.is(answer(errDown), errDown)
+		})
+	}
+}

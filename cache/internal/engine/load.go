@@ -133,10 +133,13 @@ func (f *fetch) load(ctx context.Context, p Place, items []*item) error {
 		f.cache.warnNotCached(ctx, errArgsChanged)
 	case ctx.Err() != nil: // even a result may be cut short
 		result.Abandoned = true
+		if !weft.IsFault(err) && weft.CodeOf(err) != weft.Canceled {
+			p.dropRefused(ctx, items, err)
+		}
 	case err == nil:
 		f.store(ctx, p, items, watcher, began)
-	case p.Stale > 0 && !weft.IsFault(err): // a refusal, which no later outage is to undo
-		p.store(ctx, items)
+	case p.Stale > 0 && !weft.IsFault(err):
+		p.dropRefused(ctx, items, err)
 	case len(items) == 1 && isSourceFault(ctx, err):
 		result.Err = err
 	}
@@ -161,6 +164,7 @@ func (f *fetch) store(ctx context.Context, p Place, items []*item, watcher *vary
 	group, err := f.tracker.Learn(ctx, watcher)
 	if err != nil {
 		f.cache.warnNotCached(ctx, err)
+		p.dropRefused(ctx, items, nil)
 		return
 	}
 	to := Place{variant: p.variant, group: group}

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/weft/weft"
@@ -53,6 +54,17 @@ func (f *fetch) answer(ctx context.Context, p Place, items []*item) error {
 	f.cache.staleReads.Add(len(items))
 	f.cache.app.Report(ctx, weft.Event{Name: "cache.stale", Of: f.cache.name, Err: err})
 	return nil
+}
+
+// dropRefused drops the old entries of items that were refused or not found, so that no later outage undoes that.
+func (p Place) dropRefused(ctx context.Context, items []*item, refusal error) {
+	if p.Stale == 0 {
+		return
+	}
+	items = slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return refusal == nil && !p.isMissing(&it.Answer) })
+	if len(items) > 0 {
+		p.store(ctx, items)
+	}
 }
 
 // findAny returns each item's entry, however old, or nil.
