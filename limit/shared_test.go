@@ -85,3 +85,26 @@ func TestNodeGoesOnFromItsOwnCountWhileTheStoreIsDown(t *testing.T) {
 		admits(t.Context(), t, 0, call)
 	})
 }
+
+func (s *scripted) Charge(ctx context.Context, key string, c limit.Charge, per time.Duration) (limit.Decision, error) {
+	return s.Take(ctx, key, c.Count, per)
+}
+
+func TestARefusedCostDoesNotBlockASmallerOneWhileTheStoreIsDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := &scripted{answer: limit.Decision{Reset: time.Second}}
+		l := newLimiter(t, wefttest.NewOn(t, limit.UseStore(store, limit.Bounds{})), limit.Rule{Name: "r", Count: 5, Per: time.Hour})
+		takes := func(cost int, want error) {
+			t.Helper()
+			if _, err := l.Take(t.Context(), "", limit.Charge{Cost: cost, Count: 5}); !errors.Is(err, want) {
+				t.Fatalf("a cost of %d got %v, want %v", cost, err, want)
+			}
+		}
+		takes(1, limit.ErrExceeded)
+		time.Sleep(time.Second)
+		store.err = errors.New("down")
+		takes(1, nil)
+		takes(5, limit.ErrExceeded)
+		takes(1, nil)
+	})
+}

@@ -81,7 +81,7 @@ func (w *window) freed(room int32) time.Duration {
 
 func (w *window) take(c Charge, now, per time.Duration) Decision {
 	if w.expire(now); w.total > c.room() {
-		w.blockedUntil = w.freed(c.room())
+		w.blockedUntil, w.refusedRoom = w.freed(c.room()), c.room()
 		return Decision{Reset: w.blockedUntil - now}
 	}
 	w.add(c, now, per)
