@@ -62,6 +62,12 @@ func (s *Site) OnDone(done func(woven bool)) {
 // SiteState is [MethodState] for a Site.
 func SiteState[T any](s *Site) *T { return s.draft.stateOf(reflect.TypeFor[T]()).(*T) }
 
+// Secrets is the [SiteState] of aspects that show a method's arguments. Read it after weave.
+type Secrets struct {
+	// Names are those of parameters, fields and keys that must be left out, as by the omit of //weft:audit.
+	Names []string
+}
+
 // Untyped converts an option of the type func(context.Context, A, R) T, less any of
 // the parameters, for use in an [UntypedFunc]. An error may take the place of R. It returns nil for a nil function.
 func Untyped[T any](option any) func(ctx context.Context, args, result any) T {

@@ -65,7 +65,8 @@ func resultOf(pointer any) any {
 func (o *Options) recorder(site *weft.Site) (*Recorder, error) {
 	app, info := site.App(), site.Info()
 	args, result := site.Types()
-	*weft.SiteState[redact.Names](site) = redact.NewNames(o.Omit...) // for other aspects that show the arguments
+	secrets := weft.SiteState[weft.Secrets](site)
+	secrets.Names = append(secrets.Names, o.Omit...)
 	for _, name := range o.Omit {
 		// A directive on a type need not suit each of its methods, so one is enough.
 		key := fmt.Sprint("audit ", info.Package, ".", info.Type, " ", name)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/redact"
 	"github.com/weft/weft/key"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/txn"
@@ -73,7 +72,7 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 	if unique.Given() {
 		d.unique = unique
 	}
-	d.method, d.omit = weft.SiteState[txn.Method](site), weft.SiteState[redact.Names](site)
+	d.method, d.omit = weft.SiteState[txn.Method](site), weft.SiteState[weft.Secrets](site)
 	s, none := &split{definition: d}, reflect.New(result).Interface()
 	s.method.Deferred = true
 	d.run = func(ctx context.Context, args any) error { return s.observers(ctx, args, none) }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/weft/weft/job"
-	"github.com/weft/weft/job/internal/settling"
+	"github.com/weft/weft/job/internal/fixture"
 	"github.com/weft/weft/wefttest"
 )
 
@@ -14,7 +14,7 @@ import (
 func TestATicksJobWaitsForABusyLock(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		app := wefttest.New(t)
-		books, err := settling.NewBooks(app)
+		books, err := fixture.NewBooks(app)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/redact"
 	"github.com/weft/weft/internal/value"
 	"github.com/weft/weft/key"
 	"github.com/weft/weft/txn"
@@ -66,7 +65,7 @@ type definition struct {
 	client *Client
 	params reflect.Type  // a struct, as in [weft.Func]
 	unique *key.Form     // nil if there is none
-	omit   *redact.Names // what the method's audit leaves out; may be nil
+	omit   *weft.Secrets // what the method's audit leaves out; may be nil
 	method *txn.Method   // nil without a method
 	// run gets a pointer to the params.
 	run      func(ctx context.Context, args any) error

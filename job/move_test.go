@@ -5,17 +5,17 @@ import (
 	"testing"
 	"time"
 
-	"github.com/weft/weft/job/internal/settling"
+	"github.com/weft/weft/job/internal/fixture"
 	"github.com/weft/weft/wefttest"
 )
 
 func TestAMethodThatCancelsAJobAndCallsItAgainMovesIt(t *testing.T) {
 	app := wefttest.New(t)
-	orders, err := settling.NewOrders(app)
+	leases, err := fixture.NewLeases(app)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(orders.Expire(t.Context(), 1, time.Minute), orders.Extend(t.Context(), 1, time.Hour)); err != nil {
+	if err := errors.Join(leases.Expire(t.Context(), 1, time.Minute), leases.Extend(t.Context(), 1, time.Hour)); err != nil {
 		t.Fatal(err)
 	}
 	if jobs := wefttest.Jobs(t, app); len(jobs) != 1 || time.Until(jobs[0].Time) < 30*time.Minute {

@@ -26,7 +26,7 @@ const (
 
 // A payload is the stored form of a job.
 type payload struct {
-	omit *redact.Names // of its definition
+	omit *weft.Secrets // of its definition
 
 	Version int                        `json:"version"`
 	ID      string                     `json:"id"`
@@ -182,6 +182,9 @@ func (p *payload) describe(args any, err error) (argsText, errText string) {
 		args = masked
 	}
 	var r redact.Redactor
+	if p.omit != nil {
+		r.Omit = redact.NewNames(p.omit.Names...)
+	}
 	if argsText = r.JSON(args, maxShown); err != nil {
 		errText = r.Error(err, maxShown)
 	}

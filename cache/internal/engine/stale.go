@@ -18,10 +18,10 @@ func (s *Spec) isStale(e *entry.Entry) bool {
 	return s.Stale > 0 && !s.isMissing(&e.Answer) && time.Since(e.Stored) >= e.Lifetime-s.Stale
 }
 
-// isOutage reports whether the source has failed a caller who is still waiting.
+// isOutage reports whether the source has failed a caller who has not hung up.
 func isOutage(ctx context.Context, err error) bool {
 	_, panicked := errors.AsType[*weft.PanicError](err)
-	return weft.IsFault(err) && !panicked && ctx.Err() == nil
+	return weft.IsFault(err) && !panicked && !errors.Is(ctx.Err(), context.Canceled)
 }
 
 // answer is run, with what is stored in place of an outage.
@@ -33,6 +33,7 @@ func (f *fetch) answer(ctx context.Context, p Place, items []*item) error {
 	if err == nil || !isOutage(ctx, err) {
 		return err
 	}
+	ctx = context.WithoutCancel(ctx)   // the source may have used up its time, and the store has a limit of its own
 	if p = f.Place(ctx); !p.Cached() { // the load may have shown that results depend on more
 		return err
 	}
