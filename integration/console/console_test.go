@@ -63,8 +63,9 @@ func TestInABrowser(t *testing.T) {
 
 	t.Run("the menu leads to every section", func(t *testing.T) {
 		b.load(t, chromedp.Navigate(server.URL+"/ops/weft"))
-		for _, title := range []string{"Caches", "Guards", "Executors", "Jobs", "Locks", "Audit", "Datasources", "Methods"} {
-			status := b.load(t, chromedp.Click(chromedp.CSS("nav a[href="+strings.ToLower(title)+"]")))
+		for _, title := range []string{"Caches", "Guards", "Resilience", "Executors", "Queues", "Schedules", "Locks", "Audit", "Datasources", "Methods"} {
+			page := strings.Replace(strings.ToLower(title), "schedules", "jobs", 1)
+			status := b.load(t, chromedp.Click(chromedp.CSS("nav a[href="+page+"]")))
 			if status != http.StatusOK || b.text(t, "h1") != title || b.text(t, "[aria-current]") != title {
 				t.Errorf("%s: status %d, with %q", title, status, b.text(t, "main"))
 			}

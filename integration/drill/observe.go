@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"fmt"
@@ -116,16 +117,23 @@ func each(ctx context.Context, db *sql.DB, query string, use func(), columns ...
 	return rows.Err()
 }
 
+// leaderGoroutines are those of River's maintenance, which moves between nodes with its leader.
+const leaderGoroutines = 12
+
 // levels reads each node's profiles, while no client is at work.
 func (cs *clients) levels() (levels []level, err error) {
 	cs.http.CloseIdleConnections()
 	time.Sleep(100 * time.Millisecond) // for the nodes to notice
 	for node := range cs.nodes {
 		var l level
-		if l.Goroutines, err = cs.figure(node, "goroutine", `total (\d+)`); err != nil {
+		var stacks []byte
+		if l.Goroutines, stacks, err = cs.figure(node, "goroutine", `total (\d+)`); err != nil {
 			return nil, err
 		}
-		if l.HeapBytes, err = cs.figure(node, "heap", `# HeapAlloc = (\d+)`); err != nil {
+		if bytes.Contains(stacks, []byte("runLeaderState")) {
+			l.Goroutines -= leaderGoroutines
+		}
+		if l.HeapBytes, _, err = cs.figure(node, "heap", `# HeapAlloc = (\d+)`); err != nil {
 			return nil, err
 		}
 		levels = append(levels, l)
@@ -134,15 +142,16 @@ func (cs *clients) levels() (levels []level, err error) {
 }
 
 // figure reads a number from a profile, and leaves that beside the node's log.
-func (cs *clients) figure(node int, name, pattern string) (int, error) {
+func (cs *clients) figure(node int, name, pattern string) (n int, profile []byte, err error) {
 	path := "/debug/" + name + "?debug=1&gc=1"
 	c, profile := cs.send(cs.http, call{Kind: read, Key: path, Node: node, As: operator}, http.MethodGet, path, "")
 	match := regexp.MustCompile(pattern).FindSubmatch(profile)
 	if match == nil {
-		return 0, fmt.Errorf("no profile came from %v", c)
+		return 0, nil, fmt.Errorf("no profile came from %v", c)
 	}
 	if err := os.WriteFile(cs.nodes[node].log+"."+name, profile, 0o600); err != nil {
-		return 0, err
+		return 0, nil, err
 	}
-	return strconv.Atoi(string(match[1]))
+	n, err = strconv.Atoi(string(match[1]))
+	return n, profile, err
 }

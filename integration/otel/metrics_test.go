@@ -49,7 +49,8 @@ func TestEveryConcernReachesPrometheus(t *testing.T) {
 		got := w.expect(map[string]float64{
 			`weft_methods{}`: 6,
 			`weft_method_calls_total{weft_method="Price"}`:                               6,
-			`weft_method_errors_total{weft_method="Price"}`:                              2,
+			`weft_method_errors_total{weft_code="rate_limited",weft_method="Price"}`:     1,
+			`weft_method_errors_total{weft_code="unauthenticated",weft_method="Price"}`:  1,
 			`weft_cache_reads_total{weft_cache="prices",weft_tier="local"}`:              1,
 			`weft_cache_reads_total{weft_cache="prices",weft_tier="source"}`:             3,
 			`weft_cache_evictions_total{weft_cache="prices"}`:                            1,
@@ -119,9 +120,9 @@ func TestNewSeriesAppearAndABadNameSpoilsNoOther(t *testing.T) {
 		w := newWorld(t)
 		w.expect(nil)
 		w.app.Counter(weft.Series{Metric: "重试"}).Add(1)
-		w.app.Counter(weft.Series{Metric: "retry.attempts", Of: "支付", Case: "failed"}).Add(2)
+		w.app.Counter(weft.Series{Metric: "hedge.attempts", Of: "支付", Case: "failed"}).Add(2)
 		w.app.Gauge(weft.Series{Metric: "breaker.open"}, func() int64 { return 1 })
-		w.expect(map[string]float64{`weft_retry_attempts_total{weft_case="failed",weft_name="支付"}`: 2, `weft_breaker_open{}`: 1})
+		w.expect(map[string]float64{`weft_hedge_attempts_total{weft_case="failed",weft_name="支付"}`: 2, `weft_breaker_open{}`: 1})
 	})
 }
 
