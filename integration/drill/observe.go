@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"database/sql"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -117,8 +117,18 @@ func each(ctx context.Context, db *sql.DB, query string, use func(), columns ...
 	return rows.Err()
 }
 
-// leaderGoroutines are those of River's maintenance, which moves between nodes with its leader.
-const leaderGoroutines = 12
+// riverUpkeep counts the goroutines of River's maintenance and timers, which move between nodes with its leader.
+func riverUpkeep(profile string) (total int) {
+	_, stacks, _ := strings.Cut(profile, "\n")
+	for stack := range strings.SplitSeq(stacks, "\n\n") {
+		if strings.Contains(stack, "river/internal/maintenance.") || strings.Contains(stack, "river/rivershared/util/") {
+			count, _, _ := strings.Cut(stack, " ")
+			n, _ := strconv.Atoi(count)
+			total += n
+		}
+	}
+	return total
+}
 
 // levels reads each node's profiles, while no client is at work.
 func (cs *clients) levels() (levels []level, err error) {
@@ -130,9 +140,7 @@ func (cs *clients) levels() (levels []level, err error) {
 		if l.Goroutines, stacks, err = cs.figure(node, "goroutine", `total (\d+)`); err != nil {
 			return nil, err
 		}
-		if bytes.Contains(stacks, []byte("runLeaderState")) {
-			l.Goroutines -= leaderGoroutines
-		}
+		l.Goroutines -= riverUpkeep(string(stacks))
 		if l.HeapBytes, _, err = cs.figure(node, "heap", `# HeapAlloc = (\d+)`); err != nil {
 			return nil, err
 		}
