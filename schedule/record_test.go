@@ -124,23 +124,29 @@ func TestOnlyTheLatestThousandAreMadeUpFor(t *testing.T) {
 	})
 }
 
+// waitingForTheLock returns a node that owes three ticks, and finds their lock busy.
+func (l *lasting) waitingForTheLock(t *testing.T) (*ticks, schedule.Job, node, *atomic.Bool) {
+	busy := new(atomic.Bool)
+	k := &ticks{then: func() error {
+		if busy.Load() {
+			return &lock.SkippedError{}
+		}
+		return nil
+	}}
+	j := k.job(schedule.All)
+	n := l.node(t, j)
+	pass(time.Second)
+	n.stop(t)
+	pass(3 * time.Minute)
+	busy.Store(true)
+	n = l.node(t, j)
+	pass(5 * time.Second)
+	return k, j, n, busy
+}
+
 func TestACatchUpWaitsForTheLockAndGoesOnAfterARestart(t *testing.T) {
 	withEachLockStore(t, func(t *testing.T, l *lasting) {
-		var busy atomic.Bool
-		k := ticks{then: func() error {
-			if busy.Load() {
-				return &lock.SkippedError{}
-			}
-			return nil
-		}}
-		j := k.job(schedule.All)
-		n := l.node(t, j)
-		pass(time.Second)
-		n.stop(t)
-		pass(3 * time.Minute)
-		busy.Store(true)
-		n = l.node(t, j)
-		pass(5 * time.Second)
+		k, j, n, busy := l.waitingForTheLock(t)
 		n.stop(t)
 		busy.Store(false)
 		l.node(t, j)
@@ -339,21 +345,7 @@ func TestANodeThatStopsWhileItWaitsRepeatsNoTickOfAnother(t *testing.T) {
 
 func TestATickThatWaitsForTheLockDoesNotRunInAPause(t *testing.T) {
 	withEachLockStore(t, func(t *testing.T, l *lasting) {
-		var busy atomic.Bool
-		k := ticks{then: func() error {
-			if busy.Load() {
-				return &lock.SkippedError{}
-			}
-			return nil
-		}}
-		j := k.job(schedule.All)
-		n := l.node(t, j)
-		pass(time.Second)
-		n.stop(t)
-		pass(3 * time.Minute)
-		busy.Store(true)
-		n = l.node(t, j)
-		pass(5 * time.Second)
+		k, _, n, busy := l.waitingForTheLock(t)
 		must(t, n.Pause(t.Context(), "job"))
 		pass(5 * time.Second)
 		busy.Store(false)
