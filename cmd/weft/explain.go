@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"io"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -51,13 +52,29 @@ func runExplain(ctx context.Context, env *env, args []string) error {
 		for i, a := range m.Chain {
 			fmt.Fprintf(&table, "  %d.\t%s\t%s (%s)\t%s\n", i+1, a.Stage, line(a.Pos), a.Origin, strings.TrimSpace(a.Name+" "+a.Args))
 		}
-		fmt.Fprintf(&table, "  %d.\tbody\t%s\t%s\n\n", len(m.Chain)+1, line(m.Pos), m.Body)
+		fmt.Fprintf(&table, "  %d.\tbody\t%s\t%s\n%s\n", len(m.Chain)+1, line(m.Pos), m.Body, jobNote(m))
 	}
 	table.WriteString("Advisors that are registered on the App join these chains at run time.\n")
 	w := tabwriter.NewWriter(env.stdout, 0, 0, 2, ' ', 0)
 	_, err = io.WriteString(w, table.String())
 	return errors.Join(err, w.Flush())
 }
+
+// jobNote says which advice of a job acts when it is enqueued.
+func jobNote(m gen.Method) string {
+	if !slices.ContainsFunc(m.Chain, func(a gen.Advice) bool { return a.Name == "job" }) {
+		return ""
+	}
+	var guards []string
+	for _, a := range m.Chain {
+		if guardStage.MatchString(a.Stage) {
+			guards = append(guards, a.Name)
+		}
+	}
+	return fmt.Sprintf("  At the enqueue: %s. The rest acts at each run.\n", strings.Join(append(guards, "job"), ", "))
+}
+
+var guardStage = regexp.MustCompile(`^(auth|validate|limit|fallback|dedupe)\b`)
 
 // isSelector tells Type, Type.Method and pkg.Type.Method from a package pattern.
 func isSelector(arg string) bool {

@@ -32,8 +32,8 @@ func checkEscapes(ctx context.Context, env *env, patterns []string, pkgs []gen.P
 	hasTx := func(m gen.Method) bool {
 		return slices.ContainsFunc(m.Chain, func(a gen.Advice) bool { return a.Name == "tx" })
 	}
-	pkgs = slices.DeleteFunc(pkgs, func(p gen.Package) bool { return !slices.ContainsFunc(p.Methods, hasTx) })
-	if len(pkgs) == 0 {
+	pkgs = slices.DeleteFunc(pkgs, func(p gen.Package) bool { return len(p.Methods) == 0 })
+	if len(pkgs) == 0 || !slices.ContainsFunc(pkgs, func(p gen.Package) bool { return slices.ContainsFunc(p.Methods, hasTx) }) && !vet.UsesDatasource(pkgs[0].Dir) {
 		return nil
 	}
 	findings, err := vet.Escapes(ctx, env.dir, patterns)

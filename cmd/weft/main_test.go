@@ -223,3 +223,19 @@ func main() {
 	m.weft(exitOK, "gen", "./cmd")
 	m.contains(m.goCommand(true, "run", "./cmd"), "<nil> forbidden")
 }
+
+func TestExplainSaysWhichAdviceActsAtAJobsEnqueue(t *testing.T) {
+	m := newModule(t, map[string]string{"mail.go": `package shop
+
+import "context"
+
+type Mail struct{ weft mailWeft }
+
+//weft:job name=mail
+//weft:audit
+//weft:auth
+//weft:limit count=1 per=1s
+func (m *Mail) doSend(ctx context.Context) error { return nil }
+`})
+	m.contains(m.weft(exitOK, "explain"), "At the enqueue: auth, limit, job.")
+}

@@ -23,6 +23,11 @@ type advisedMethod struct {
 	via        string                          // the interface, or ""
 }
 
+// has reports whether the method has one of the directives.
+func (m advisedMethod) has(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return m.directives[name] != nil })
+}
+
 // advisedMethods holds them by their full names, as they come from more than one load.
 type advisedMethods map[string]advisedMethod
 
@@ -47,7 +52,7 @@ func scannedTypes(pkgs []*packages.Package) iter.Seq2[types.Object, *directive.T
 			if pkg.Imports[weftModule+"/weftgen"] == nil {
 				continue
 			}
-			scanned, _ := directive.Scan(token.NewFileSet(), filepath.Dir(pkg.Fset.Position(pkg.Syntax[0].Package).Filename), nil) // gen reports its errors
+			scanned, _ := directive.Scan(token.NewFileSet(), dirOf(pkg.Fset, pkg.Syntax), nil) // gen reports its errors
 			if scanned == nil {
 				continue
 			}

@@ -30,7 +30,7 @@ func Run(ctx context.Context, dir string, patterns []string) ([]Finding, error) 
 	return run(ctx, dir, patterns, check)
 }
 
-// Escapes is [Run] with only the checks for work that escapes //weft:tx. It also reports what
+// Escapes is [Run] with only the checks for work that escapes a transaction. It also reports what
 // that work does in the user's other packages.
 func Escapes(ctx context.Context, dir string, patterns []string) ([]Finding, error) {
 	return run(ctx, dir, patterns, func(pkgs, sources []*packages.Package) []Finding {
@@ -43,13 +43,22 @@ func Escapes(ctx context.Context, dir string, patterns []string) ([]Finding, err
 	})
 }
 
-// escapes applies checks to the code that can run under //weft:tx.
+// escapes applies checks to the code that can run under //weft:tx, and checks the transactions of libraries.
 func escapes(sources []*packages.Package, advised advisedMethods, ignored ignored, checks ...func(*analysis.Pass)) (findings []Finding) {
-	code := findTransactional(declaredFunctions(sources), advised)
-	for _, pkg := range sources {
-		for _, check := range checks {
+	apply := func(code *region, check func(*analysis.Pass)) {
+		for _, pkg := range sources {
 			check(newPass(pkg, func(pos token.Pos) bool { return ignored.has(pos) || !code.has(pos) }, &findings))
 		}
+	}
+	graph := newCallGraph(declaredFunctions(sources), advised)
+	transactional := graph.transactional()
+	for _, check := range checks {
+		apply(transactional, check)
+	}
+	if own := slices.IndexFunc(sources, func(pkg *packages.Package) bool { return len(pkg.Syntax) > 0 }); own >= 0 && UsesDatasource(dirOf(sources[own].Fset, sources[own].Syntax)) {
+		library, handles := graph.libraryTransactions(), graph.foreignHandles()
+		apply(library.region, library.report)
+		apply(handles.region, handles.report)
 	}
 	for i := range findings {
 		findings[i].Message += ", or mark it " + ignoreComment + " if that is meant"
