@@ -21,11 +21,15 @@ type Scalar interface {
 		~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
 }
 
-// Path returns a value of [http.Request.PathValue], or an error that names it.
+// Path returns a value of [http.Request.PathValue], decoded, or an error that names it.
 func Path[T Scalar](r *http.Request, name string) (none T, _ error) {
 	text := r.PathValue(name)
 	if text == "" {
 		return none, httpx.BadField(httpx.MsgMissing, name)
+	}
+	// chi routes by RawPath if there is one, and then leaves the values escaped.
+	if plain, err := url.PathUnescape(text); err == nil && strings.Contains(r.URL.RawPath, text) && !strings.Contains(r.URL.Path, text) {
+		text = plain
 	}
 	return parseScalar[T](name, text)
 }

@@ -3,7 +3,6 @@ package web_test
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/labstack/echo/v4"
@@ -33,9 +32,6 @@ func TestEchoAnswersAnErrorOnce(t *testing.T) {
 
 func TestPathValuesAreDecodedOnce(t *testing.T) {
 	for name, route := range routers {
-		if strings.EqualFold(name, "chi") { // it sets the request's values itself, as they were sent
-			continue
-		}
 		t.Run(name, func(t *testing.T) {
 			url := listen(t, must(web.New(wefttest.New(t), web.Config{})).Wrap(route(web.Handle(func(r *http.Request) (string, error) {
 				return web.Path[string](r, "id")
