@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/vary"
 )
 
 // maxWaiting bounds the calls that wait for one bulkhead on one node.
@@ -154,6 +155,15 @@ func (p *place) Value(key any) any {
 	return p.Context.Value(key)
 }
 
+// placeOf returns the place that the call of ctx has in the compartment, or nil.
+func (c *compartment) placeOf(ctx context.Context) *place {
+	p, _ := ctx.Value(placeKey{}).(*place)
+	for p != nil && (p.in != c || p.calls.Load() == 0) {
+		p = p.outer
+	}
+	return p
+}
+
 // join reports false if the place has been freed.
 func (p *place) join() bool {
 	for n := p.calls.Load(); n > 0; n = p.calls.Load() {
@@ -181,20 +191,18 @@ func (p *places) leave(own *place) {
 func (b *Bulkhead) Do(ctx context.Context, key string, work func(context.Context) error) error {
 	c := b.open(key)
 	defer b.close(c)
-	outer, _ := ctx.Value(placeKey{}).(*place)
-	for p := outer; p != nil; p = p.outer {
-		if p.in == c && p.join() {
-			defer b.leave(p)
-			return work(ctx)
-		}
+	if p := c.placeOf(ctx); p != nil && p.join() {
+		defer b.leave(p)
+		return work(ctx)
 	}
-	w := wait{Bulkhead: b}
+	w := wait{Bulkhead: b, in: c}
 	if !c.local.TryAcquire(1) {
 		if err := w.until(ctx, func(ctx context.Context) error { return c.local.Acquire(ctx, 1) }); err != nil {
 			return w.end(ctx, err)
 		}
 	}
-	p := &place{Context: ctx, in: c, outer: outer}
+	p := &place{Context: ctx, in: c}
+	p.outer, _ = ctx.Value(placeKey{}).(*place)
 	p.calls.Store(1)
 	defer b.leave(p)
 	if b.fleet {
@@ -216,11 +224,14 @@ func (b *Bulkhead) Do(ctx context.Context, key string, work func(context.Context
 // A wait is one call's, for a place on its node and then for one in the fleet.
 type wait struct {
 	*Bulkhead
+	in    *compartment
 	began time.Time // zero if it has not had to
 }
 
 // until gives acquire what is left of the time. It returns ErrFull if that ends first.
 func (w *wait) until(ctx context.Context, acquire func(context.Context) error) error {
+	in := w.in
+	vary.Await(ctx, func(other context.Context) bool { return in.placeOf(other) != nil })
 	defer w.waiting.Add(-1)
 	if w.waiting.Add(1) > maxWaiting || w.wait == 0 {
 		return ErrFull

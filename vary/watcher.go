@@ -76,12 +76,14 @@ func Current(ctx context.Context) *Watcher {
 
 // A Watcher collects the reports of one call.
 type Watcher struct {
-	// Owner is for the cache that watches. It sets that before the call.
+	// Owner is for the cache that watches. It sets that before the call. If it has a method
+	// Awaiting(), [Await] calls that.
 	Owner any
 
-	state state // of the call's context
-	outer atomic.Pointer[Watcher]
-	ended atomic.Bool
+	state   state // of the call's context
+	outer   atomic.Pointer[Watcher]
+	ended   atomic.Bool
+	awaited atomic.Pointer[func(context.Context) bool]
 
 	// Fixed once it has ended.
 	mu      sync.Mutex
@@ -169,4 +171,25 @@ func (w *Watcher) Encloses(ctx context.Context) bool {
 		inner = inner.outer.Load()
 	}
 	return inner != nil
+}
+
+// Await reports that the result which is being computed needs something that other callers may
+// hold, such as a place in a bulkhead. A caller for whom holds is true must not wait for that result.
+func Await(ctx context.Context, holds func(context.Context) bool) {
+	for w := Current(ctx); w != nil; w = w.outer.Load() {
+		w.mu.Lock()
+		if !w.ended.Load() {
+			w.awaited.Store(&holds)
+			if owner, ok := w.Owner.(interface{ Awaiting() }); ok {
+				owner.Awaiting()
+			}
+		}
+		w.mu.Unlock()
+	}
+}
+
+// Needs reports whether the caller of ctx holds what the watched call has last had to [Await].
+func (w *Watcher) Needs(ctx context.Context) bool {
+	holds := w.awaited.Load()
+	return holds != nil && (*holds)(ctx)
 }

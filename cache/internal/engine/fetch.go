@@ -155,6 +155,8 @@ func (f *fetch) mayWait(ctx context.Context, other *local.Flight) bool {
 	switch watcher := other.Watcher.Load(); {
 	case watcher != nil && watcher.Encloses(ctx): // as when a batch's body calls the method for one id
 		return false
+	case other.Needs(ctx):
+		return false
 	case other.InBatch && vary.Watched(ctx): // two batches may each need a key of the other
 		return false
 	default: // or else another node may have evicted the key unheard
@@ -169,6 +171,7 @@ func (f *fetch) wait(ctx context.Context, p Place, it *item) (served bool, _ err
 	case result == nil || result.Abandoned:
 		return false, ctx.Err()
 	case result.Watcher != nil && !result.Watcher.Accepts(ctx):
+	case result.Err != nil && it.flight.Needs(ctx): // it was refused what this caller has
 	case result.Err != nil && result.Reader == f.registration:
 		return false, result.Err
 	case f.serve(p, it, result.Entry):

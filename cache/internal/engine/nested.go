@@ -64,6 +64,13 @@ func (t *Tags) noteRead(ctx context.Context, items []*item) {
 	}
 }
 
+// Awaiting lets the callers who wait for the load see whether it needs what they hold.
+func (o *outerLoad) Awaiting() {
+	for _, it := range o.items {
+		it.flight.Wake()
+	}
+}
+
 func (o *outerLoad) end() {
 	o.mu.Lock()
 	defer o.mu.Unlock()

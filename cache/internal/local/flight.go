@@ -27,7 +27,7 @@ type Flight struct {
 
 	// Guarded by the claim's shard, and fixed once it has ended.
 	next    *Flight
-	done    chan struct{} // made for the first who waits
+	done    chan struct{} // made for the first who waits, and again by Wake
 	due     time.Time     // when more callers may load
 	loaders int           // who have been let in, besides the first
 	allowed int
@@ -98,20 +98,44 @@ func (f *Flight) admitsLocked() bool {
 // again, or if ctx has ended.
 func (f *Flight) Wait(ctx context.Context) *Result {
 	f.Claim.shard.mu.Lock()
-	ended, due := f.ended, f.due
+	ended, due, done := f.ended, f.due, f.done
 	f.Claim.shard.mu.Unlock()
 	if ended {
 		return &f.result
 	}
+	if f.Needs(ctx) { // since the caller has joined
+		return nil
+	}
 	timer := time.NewTimer(time.Until(due))
 	defer timer.Stop()
 	select {
-	case <-f.done:
-		return &f.result
+	case <-done:
 	case <-timer.C:
 	case <-ctx.Done():
+		return nil
 	}
-	return nil
+	f.Claim.shard.mu.Lock()
+	defer f.Claim.shard.mu.Unlock()
+	if !f.ended {
+		return nil
+	}
+	return &f.result
+}
+
+// Needs reports whether the load waits for something that the caller of ctx holds.
+func (f *Flight) Needs(ctx context.Context) bool {
+	watcher := f.Watcher.Load()
+	return watcher != nil && watcher.Needs(ctx)
+}
+
+// Wake has those who wait join again.
+func (f *Flight) Wake() {
+	f.Claim.shard.mu.Lock()
+	defer f.Claim.shard.mu.Unlock()
+	if f.done != nil && !f.ended {
+		close(f.done)
+		f.done = make(chan struct{})
+	}
 }
 
 // End gives up one loader's claim. The first to end sets the result. It comes after
