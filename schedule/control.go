@@ -76,7 +76,7 @@ func (s *Scheduler) setPaused(ctx context.Context, name string, paused bool) err
 	change := Pause{Time: time.Now().UTC(), Paused: paused, By: nameOf(ctx)}
 	return j.record.update(ctx, func(r *record) {
 		if r.Paused && !paused && !r.Through.IsZero() && change.Time.After(r.Through) {
-			r.Through = change.Time
+			r.Through, r.Returned = change.Time, nil
 		}
 		if was := len(r.Pauses) > 0 && r.Pauses[0].Paused; was != paused {
 			r.Pauses = slices.Insert(r.Pauses[:min(len(r.Pauses), keptRuns-1)], 0, change)

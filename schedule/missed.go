@@ -60,9 +60,17 @@ func (j *job) planMissed(ctx context.Context, started time.Time) error {
 	})
 	if err == nil {
 		j.since = started
-		j.planFirst(j.record.last().Through)
+		j.planFirst(j.record.last().settled())
 	}
 	return err
+}
+
+// settled returns the time until which no tick is owed.
+func (r *record) settled() time.Time {
+	if len(r.Returned) > 0 {
+		return r.Returned[0].Add(-time.Microsecond)
+	}
+	return r.Through
 }
 
 // owed returns the latest n ticks that are after through and not after now, in order. It looks
@@ -89,8 +97,8 @@ func (j *job) owed(through, now time.Time, n int) (ticks []time.Time) {
 
 // A turn is a tick that this node has taken from the record.
 type turn struct {
-	tick, through time.Time // through is what the record had before
-	late          bool
+	tick time.Time
+	late bool
 }
 
 // take claims the next tick that is owed, which is zero if there is none. A record that the
@@ -104,22 +112,29 @@ func (j *job) take(ctx context.Context, since, now time.Time) (t turn, _ error) 
 		if t = (turn{}); r.Through.IsZero() {
 			r.Through = since
 		}
-		if ticks := j.owed(r.Through, now, n); len(ticks) > 0 && !r.Paused {
-			t, r.Through = turn{ticks[0], r.Through, ticks[0].Before(j.since)}, ticks[0]
+		if r.Paused {
+			return
+		}
+		if ticks := j.owed(r.Through, now, n); len(r.Returned) > 0 && (j.missed == All || len(ticks) == 0) {
+			t, r.Returned = turn{r.Returned[0], true}, r.Returned[1:]
+		} else if len(ticks) > 0 {
+			t, r.Through, r.Returned = turn{ticks[0], ticks[0].Before(j.since)}, ticks[0], nil
 		}
 	})
 	return t, err
 }
 
-// giveBack makes a tick owed again. It reports false if a later one has been taken, which would
-// then run twice. After an error the tick may be owed, so this node must not run it.
-func (j *job) giveBack(ctx context.Context, t turn) (gone bool) {
+// giveBack makes a tick owed again. After an error it may be, so this node must not keep it.
+func (j *job) giveBack(ctx context.Context, tick time.Time) {
 	err := j.record.update(ctx, func(r *record) {
-		if gone = r.Paused; r.Through.Equal(t.tick) {
-			gone, r.Through = true, t.through
+		if i, known := slices.BinarySearchFunc(r.Returned, tick, time.Time.Compare); !known && !r.Paused {
+			r.Returned = slices.Insert(r.Returned, i, tick)
+			r.Returned = r.Returned[max(len(r.Returned)-maxMissed, 0):]
 		}
 	})
-	return gone || err != nil
+	if err != nil {
+		j.reportOutage(ctx, err)
+	}
 }
 
 // catchUp runs the ticks that are owed, for the claim of first. One that is late waits for the
@@ -137,17 +152,16 @@ func (j *job) catchUp(ctx context.Context, clock reading, first time.Time) {
 			return
 		}
 		since = t.tick
-		for j.run(ctx, clock, t.tick) == Skipped && (t.late || j.missed == All) {
-			if gone := j.giveBack(ctx, t); !tasks.Sleep(ctx, retryEvery) || gone || app.Stopping() {
-				break
-			}
+		if j.run(ctx, clock, t.tick) == Skipped && (t.late || j.missed == All) {
+			j.giveBack(ctx, t.tick)
+			tasks.Sleep(ctx, retryEvery)
 		}
 		if j.missed == All {
 			until = clock.now()
 		}
 	}
 	if known := j.record.last(); known != nil { // the next node to start goes on at once
-		_, _ = j.marks.updateClaimed(ctx, func(last int64) int64 { return min(last, known.Through.UnixMicro()) })
+		_, _ = j.marks.updateClaimed(ctx, func(last int64) int64 { return min(last, known.settled().UnixMicro()) })
 	}
 }
 
@@ -158,7 +172,7 @@ func (j *job) useUp(ctx context.Context, through time.Time) {
 	}
 	_ = j.record.update(ctx, func(r *record) { // if it fails, the next tick does it
 		if through.After(r.Through) {
-			r.Through = through
+			r.Through, r.Returned = through, nil
 		}
 	})
 }

@@ -28,7 +28,8 @@ const (
 type record struct {
 	Version     int
 	Paused      bool        `json:",omitzero"`
-	Through     time.Time   `json:",omitzero"` // no tick until then is owed; see [Missed]
+	Through     time.Time   `json:",omitzero"`  // no tick until then is owed; see [Missed]
+	Returned    []time.Time `json:",omitempty"` // earlier ticks that are owed all the same, in order
 	LastSuccess time.Time   `json:",omitzero"`
 	Runs        []storedRun `json:",omitempty"` // the latest first
 	Pauses      []Pause     `json:",omitempty"`

@@ -353,3 +353,24 @@ func TestATickThatWaitsForTheLockDoesNotRunInAPause(t *testing.T) {
 		k.want(t, "")
 	})
 }
+
+func TestATickOutlastsItsNodeThoughAnotherHasTakenALaterOne(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var k ticks
+		j := k.job(schedule.All)
+		slow := j
+		slow.Run = func(context.Context) error { // it learns only late that the lock is busy
+			time.Sleep(70 * time.Second)
+			return &lock.SkippedError{}
+		}
+		n := l.node(t, slow)
+		pass(61 * time.Second)
+		l.node(t, j)
+		pass(68 * time.Second)
+		n.stop(t)
+		pass(time.Minute)
+		if got := slices.Sorted(slices.Values(k.all())); strings.Join(got, " ") != "1m 2m 3m" {
+			t.Errorf("it ran for %q, want each of three ticks once", got)
+		}
+	})
+}
