@@ -121,7 +121,7 @@ type pendingKey struct{ key string }
 func (d *definition) cancellation(ctx context.Context, text string) (*cancellation, error) {
 	key, err := d.keyOf(ctx, nil, text)
 	return &cancellation{key, sync.OnceValue(func() error {
-		return d.client.submit(ctx, change{Message: Message{Name: d.Name, Key: key}, at: time.Now()})
+		return d.client.submit(ctx, change{Message: Message{Name: d.Name, Queue: cancelMark, Key: key}, at: time.Now()})
 	})}, err
 }
 

@@ -12,6 +12,9 @@ import (
 // entryKind names changes in receipts, and ends with the version of their format.
 const entryKind = "job1"
 
+// cancelMark is a cancellation's Queue, by which it is found among the receipts.
+const cancelMark = "<cancel>"
+
 // A change is a job to store or, if it has no ID, a key to cancel.
 type change struct {
 	Message

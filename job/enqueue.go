@@ -49,8 +49,10 @@ func (d *definition) enqueueAs(ctx context.Context, args any, delay time.Duratio
 	c, id, now := d.client, token.New(), time.Now()
 	m := Message{ID: hex.EncodeToString(id[:]), Name: d.Name, Queue: d.Queue, Attempts: d.Attempts}
 	p := payload{Version: formatVersion, ID: m.ID, Due: now.UTC(), Call: call(c.app.Capture(vary.Ignore(ctx)))}
-	if delay > 0 {
-		p.Due = p.Due.Add(min(delay, maxDelay))
+	if delay > maxDelay {
+		return weft.Wrap(weft.Invalid, "", fmt.Errorf("job %s: the delay is %v; give at most 100 years", d.Name, delay))
+	} else if delay > 0 {
+		p.Due = p.Due.Add(delay)
 		m.Due = p.Due
 	}
 	err := p.Call.check()

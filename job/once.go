@@ -20,7 +20,7 @@ const (
 
 var (
 	errCommitted = errors.New("an earlier attempt has committed")
-	errElsewhere = errors.New("another attempt is still in its transaction")
+	errElsewhere = errors.New("another attempt is running, or its lock is busy")
 )
 
 // once claims the job's id in the method's transaction, so that the database lets one attempt commit.

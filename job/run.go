@@ -91,7 +91,9 @@ func (d *definition) attempt(ctx context.Context, p *payload, args any, run Run)
 	switch {
 	case errors.Is(err, errElsewhere):
 		return Result{Next: Postpone, After: time.Second, Error: text}
-	case c.stopping.Err() != nil || ctx.Err() != nil:
+	case c.stopping.Err() != nil:
+		return Result{Next: Postpone, Error: errStopping.Error()}
+	case ctx.Err() != nil:
 		return Result{Next: Postpone, Error: text}
 	case run.Attempt >= d.Attempts || isMistake(err):
 		return Result{Next: GiveUp, Error: c.report(ctx, p, args, run, err)}

@@ -1,6 +1,7 @@
 package receipt
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"encoding/hex"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 const (
@@ -85,4 +87,28 @@ func (o *Outbox) Failures(ctx context.Context) (all []Failure, _ error) {
 		}
 	}
 	return all, nil
+}
+
+// Undelivered returns the entries of a kind that contain some bytes, and may not have been delivered yet.
+// It reads each row that waits for a delivery, outside any transaction.
+func (t *Table) Undelivered(ctx context.Context, kind string, part []byte) (entries [][]byte, _ error) {
+	if s := t.ready(ctx); s.err != nil || s.none {
+		return nil, s.err
+	}
+	query := "SELECT owed FROM weft_receipt WHERE state IN (?, ?, ?) AND app = ? AND " + sqlrun.Pick(t.Dialect(), "position(? IN owed)", "instr(owed, ?)", "instr(owed, ?)") + " > 0"
+	err := t.conn().query(ctx, query, []any{int64(pending), int64(retrying), int64(refused), t.namespace, part}, func(rows *sql.Rows) error {
+		var owed []byte
+		var r row
+		if err := rows.Scan(&owed); err != nil {
+			return err
+		}
+		_ = decodeOwed(&r, owed) // a damaged row has no entries
+		for _, it := range r.items {
+			if it.kind == kind && bytes.Contains(it.data, part) {
+				entries = append(entries, it.data)
+			}
+		}
+		return nil
+	})
+	return entries, err
 }

@@ -61,3 +61,24 @@ func TestAJobIsMovedThoughItsCancellationIsLate(t *testing.T) {
 		w.Errorf("the jobs are %+v, want the new one", got)
 	}
 }
+
+func TestANewJobIsNoDuplicateOfOneWhoseCancellationIsStillOwed(t *testing.T) {
+	each(t, func(w *world) {
+		// Only the first node is cut off from the engine, so the cancellation waits in its receipt.
+		outage := times(0)
+		nodes := [...]node{w.node(failing("stamp", outage)), w.node(nil)}
+		var remind *job.Func[string]
+		for _, n := range nodes {
+			remind = must(job.Define(n.app, job.Config{Name: "note"}, func(context.Context, string) error { return nil }))
+		}
+		w.must(remind.Enqueue(ann, "old", job.EnqueueOptions{Delay: time.Hour, Unique: "a"}))
+		outage.Store(1 << 30)
+		w.must(nodes[0].jobs.Cancel(ann, "note", "a"))
+		w.must(remind.Enqueue(ann, "new", job.EnqueueOptions{Delay: 2 * time.Hour, Unique: "a"}))
+		outage.Store(0)
+		w.must(receipt.Of(nodes[0].app).Flush(ann, nil))
+		if got := must(nodes[1].jobs.List(ann, job.DefaultQueue, job.Delayed, 10)); len(got) != 1 || got[0].Args != `{"value":"new"}` {
+			w.Errorf("the jobs are %+v, want the new one", got)
+		}
+	})
+}

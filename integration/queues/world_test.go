@@ -81,7 +81,7 @@ type node struct {
 
 type hook = func(ctx context.Context, step string) error
 
-// A watched engine calls the hook around each Put, and after each attempt.
+// A watched engine calls the hook around each Put, before each Stamp, and after each attempt.
 type watched struct {
 	job.Engine
 	hook hook
@@ -92,6 +92,13 @@ func (e watched) Put(ctx context.Context, messages []job.Message) error {
 		return err
 	}
 	return errors.Join(e.Engine.Put(ctx, messages), e.hook(ctx, "after the delivery"))
+}
+
+func (e watched) Stamp(ctx context.Context, key string, n int64) (int64, error) {
+	if err := e.hook(ctx, "stamp"); err != nil {
+		return 0, err
+	}
+	return e.Engine.Stamp(ctx, key, n)
 }
 
 func (e watched) Work(plan job.Plan) (func(context.Context) error, error) {
