@@ -25,12 +25,17 @@ func UseStore(store driver.Store, bounds driver.Bounds) weft.Option {
 	return weft.StoreFor("cache", func(app *weft.App) error { return install(app, store, bounds) })
 }
 
+// UseLog is [UseStore] for a store that shares only evictions.
+func UseLog(log driver.Log, bounds driver.Bounds) weft.Option {
+	return weft.StoreFor("cache", func(app *weft.App) error { return install(app, log, bounds) })
+}
+
 // UseMemory is [UseStore] for a store of one process, which needs only the tier in memory.
 func UseMemory(bounds driver.Bounds) weft.Option {
 	return weft.StoreFor("cache", func(app *weft.App) error { return install(app, nil, bounds) })
 }
 
-func install(app *weft.App, store driver.Store, bounds driver.Bounds) error {
+func install(app *weft.App, store driver.Log, bounds driver.Bounds) error {
 	if bounds.MaxBytes < 0 || bounds.MaxEntryBytes < 0 {
 		return errors.New("cache: a bound is negative; give a size in bytes, or 0 for the default")
 	}

@@ -1,7 +1,6 @@
 package receipt
 
 import (
-	"encoding/hex"
 	"fmt"
 	"strconv"
 	"strings"
@@ -124,7 +123,7 @@ func bind(d dialect.Dialect, statement string, args ...any) (_ string, params []
 		case ids:
 			list := append(make([]byte, 0, 1+36*len(v)), '{')
 			for _, one := range v {
-				list = append(hex.AppendEncode(append(list, `\\x`...), one[:]), ',')
+				list = sqlrun.AppendElement(list, one[:])
 			}
 			list[len(list)-1] = '}'
 			arg, opening, closing = string(list), "= ANY($", "::bytea[])"
@@ -155,7 +154,7 @@ func appendLiteral(text []byte, d dialect.Dialect, arg any) []byte {
 		return text
 	}
 	if data := arg.([]byte); data != nil {
-		return append(hex.AppendEncode(append(text, "X'"...), data), '\'')
+		return sqlrun.AppendBytes(text, data)
 	}
 	return append(text, "NULL"...)
 }

@@ -21,8 +21,7 @@ type dues [states]int64
 
 // survey is all that an idle node asks. It also reads the database's clock.
 func (t *Table) survey(ctx context.Context, db sqlrun.DB) (earliest dues, _ error) {
-	query := "SELECT " + sqlrun.Pick(db.Dialect, "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
-		"TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))", "NULL")
+	query := "SELECT " + sqlrun.Clock(db.Dialect)
 	var now sql.NullInt64
 	var found [states]sql.NullInt64
 	args, into := []any{}, []any{&now}

@@ -42,6 +42,13 @@ type Store interface {
 	Histories(ctx context.Context) ([]string, error)
 }
 
+// A Log is a store that shares only evictions. Each node keeps its own entries, in memory. Its
+// methods are those of [Store], but Follow does not wait: it is called every [PollEvery].
+type Log interface {
+	Evict(ctx context.Context, e Eviction) error
+	Follow(ctx context.Context, cursor string) (Changes, error)
+}
+
 // A Stamper is a [Store] that can keep entries with tags. A tag is a key of a cache that has no entries.
 type Stamper interface {
 	Store
@@ -75,6 +82,8 @@ const (
 	LeaseTime = 5 * time.Second
 	// FollowWait is the longest that [Store.Follow] waits for an eviction.
 	FollowWait = 200 * time.Millisecond
+	// PollEvery is how often a [Log] is read.
+	PollEvery = 250 * time.Millisecond
 )
 
 // A Ref names one entry of a cache.
@@ -128,7 +137,7 @@ type Changes struct {
 	Evictions []Eviction
 	Cursor    string
 	// Unreadable is true if Cursor has passed a record that the store cannot read,
-	// such as a later version's. The follower then empties its local tier.
+	// such as a later version's, or has lost. The follower then empties its local tier.
 	Unreadable bool
 	// More is true if there may be further evictions that are already recorded.
 	More bool

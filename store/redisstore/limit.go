@@ -23,7 +23,7 @@ func (c counters) Take(ctx context.Context, key string, count int, per time.Dura
 }
 
 func (c counters) Charge(_ context.Context, key string, charge limit.Charge, per time.Duration) (limit.Decision, error) {
-	result, err := c.batcher.ask(operation{key: c.prefix + limitKind + key, take: take{charge, per}})
+	result, err := c.batcher.Ask(operation{key: c.prefix + limitKind + key, take: take{charge, per}})
 	return result.decision, err
 }
 
@@ -35,7 +35,7 @@ func (o *operations) takeAll(takes []*pending) bulk {
 	}
 	groups, index := make([][]*pending, 0, len(takes)), make(map[window]int, len(takes))
 	for i, r := range takes {
-		w := window{r.question.key, r.question.take}
+		w := window{r.Question.key, r.Question.take}
 		if at, ok := index[w]; ok {
 			groups[at] = append(groups[at], r)
 		} else {
@@ -44,7 +44,7 @@ func (o *operations) takeAll(takes []*pending) bulk {
 	}
 	keys, args := make([]string, len(groups)), make([]string, len(groups))
 	for i, group := range groups {
-		q := &group[0].question
+		q := &group[0].Question
 		var arg [20]byte
 		binary.BigEndian.PutUint32(arg[0:], uint32(len(group)))
 		binary.BigEndian.PutUint32(arg[4:], uint32(q.Count))
@@ -57,7 +57,7 @@ func (o *operations) takeAll(takes []*pending) bulk {
 		for j := 0; j < len(numbers) && err == nil; j++ {
 			numbers[j], err = reply[j].AsInt64()
 		}
-		free, cost := numbers[0], int64(groups[i][0].question.Cost)
+		free, cost := numbers[0], int64(groups[i][0].Question.Cost)
 		for _, r := range groups[i] {
 			d := limit.Decision{Reset: time.Duration(numbers[2]) * time.Microsecond}
 			if free >= cost {
@@ -65,7 +65,7 @@ func (o *operations) takeAll(takes []*pending) bulk {
 				d.Allowed, d.Reset = true, time.Duration(numbers[1])*time.Microsecond
 			}
 			d.Remaining = int(max(free, 0))
-			r.answer.decision, r.err = d, err
+			r.Answer.decision, r.Err = d, err
 		}
 	}}
 }

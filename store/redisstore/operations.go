@@ -7,6 +7,7 @@ import (
 	"github.com/redis/rueidis"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/batch"
 	"github.com/weft/weft/limit"
 )
 
@@ -14,7 +15,7 @@ import (
 // so that whatever is waiting takes one round trip.
 type operations struct {
 	*server
-	batcher       *batcher[operation, outcome]
+	batcher       *batch.Queue[operation, outcome]
 	large         chan struct{} // a place for each large record that is on its way
 	largeFailures atomic.Int64
 }
@@ -33,11 +34,12 @@ type outcome struct {
 	found    string         // by a swap
 }
 
-type pending = request[operation, outcome]
+type pending = batch.Request[operation, outcome]
 
 func newOperations(app *weft.App, s *server) (o *operations, err error) {
 	o = &operations{server: s, large: make(chan struct{}, maxLarge)}
-	o.batcher, err = newBatcher(app, s.timeout, (*operation).size, o.sendBatch)
+	const senders = 2 // so that Redis works on one batch while the next is gathered
+	o.batcher, err = batch.New(app, senders, s.timeout, (*operation).size, o.sendBatch)
 	return o, err
 }
 
@@ -48,10 +50,10 @@ type bulk struct {
 	answer func(key int, replies []rueidis.RedisMessage, err error)
 }
 
-func (o *operations) sendBatch(ctx context.Context, batch []*pending) {
-	takes, swaps := make([]*pending, 0, len(batch)), make([]*pending, 0, len(batch))
-	for _, r := range batch {
-		if r.question.Count > 0 {
+func (o *operations) sendBatch(ctx context.Context, requests []*pending) {
+	takes, swaps := make([]*pending, 0, len(requests)), make([]*pending, 0, len(requests))
+	for _, r := range requests {
+		if r.Question.Count > 0 {
 			takes = append(takes, r)
 		} else {
 			swaps = append(swaps, r)

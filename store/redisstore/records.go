@@ -8,6 +8,7 @@ import (
 	"github.com/redis/rueidis"
 
 	"github.com/weft/weft/dedupe"
+	"github.com/weft/weft/internal/batch"
 )
 
 // A swap is a compare-and-swap of a record, which is a string that expires.
@@ -35,12 +36,12 @@ func (o *operations) swap(key, old, next string, ttl time.Duration) (found strin
 	case o.isCluster():
 		// Each key needs a call of its own there, and in a batch a master that hangs
 		// would hold up the renewal of locks on all others.
-		alone := &pending{question: question}
+		alone := &pending{Question: question}
 		o.sendBatch(context.Background(), []*pending{alone})
-		found, err = alone.answer.found, alone.err
+		found, err = alone.Answer.found, alone.Err
 	default:
 		var result outcome
-		result, err = o.batcher.ask(question)
+		result, err = o.batcher.Ask(question)
 		found = result.found
 	}
 	if errors.Is(err, errLarge) {
@@ -56,10 +57,10 @@ func (o *operations) swapLarge(q *operation) (_ string, err error) {
 	case o.large <- struct{}{}:
 		defer func() { <-o.large }()
 	case <-time.After(largeWait):
-		return "", errBacklog
+		return "", batch.ErrBacklog
 	}
 	if o.largeFailures.Load() != failures {
-		return "", errBacklog
+		return "", batch.ErrBacklog
 	}
 	defer func() {
 		if errors.Is(err, context.DeadlineExceeded) {
@@ -97,14 +98,14 @@ func (q *operation) found(reply *rueidis.RedisMessage) (string, error) {
 func (o *operations) swapAll(swaps []*pending) bulk {
 	keys, args := make([]string, len(swaps)), make([]string, 0, 3*len(swaps))
 	for i, r := range swaps {
-		q := &r.question
+		q := &r.Question
 		keys[i], args = q.key, append(args, q.old, q.next, millis(q.ttl))
 	}
 	return bulk{call{swapScript, keys, args}, func(i int, reply []rueidis.RedisMessage, err error) {
 		if r := swaps[i]; err != nil {
-			r.err = err
+			r.Err = err
 		} else {
-			r.answer.found, r.err = r.question.found(&reply[0])
+			r.Answer.found, r.Err = r.Question.found(&reply[0])
 		}
 	}}
 }
@@ -130,5 +131,5 @@ func (s submissions) Swap(_ context.Context, key, old, next string, ttl time.Dur
 type postedSubmissions struct{ submissions }
 
 func (s postedSubmissions) PostSwap(key, old, next string, ttl time.Duration, then func(string, error)) {
-	s.batcher.post(operation{key: s.prefix + dedupeKind + key, swap: swap{old, next, ttl}}, func(result outcome, err error) { then(result.found, err) })
+	s.batcher.Post(operation{key: s.prefix + dedupeKind + key, swap: swap{old, next, ttl}}, func(result outcome, err error) { then(result.found, err) })
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/weft/weft/lock"
 )
 
-// A LockOption changes a default of [Locks].
+// A LockOption changes a default of [Locks] or [Use].
 type LockOption func(*locks)
 
 // LockTable names ShedLock's table, with its schema if need be. The default is "shedlock".
@@ -56,9 +56,13 @@ func Locks(c Config, options ...LockOption) weft.Option {
 		if err != nil {
 			return err
 		}
-		l.app, l.log, l.marks = app.Name(), app.Logger, &schema{component: markTables, database: l.database}
-		return weft.Options(lock.UseStore(l), fleet.UseStore(fleet.SQL(app, c.DB, c.Dialect)))(app)
+		return weft.Options(lock.UseStore(l.of(app)), fleet.UseStore(fleet.SQL(app, c.DB, c.Dialect)))(app)
 	}
+}
+
+func (l *locks) of(app *weft.App) *locks {
+	l.app, l.log, l.marks = app.Name(), app.Logger, &schema{component: markTables, database: l.database}
+	return l
 }
 
 // LockSchema returns the statements that set up the tables of [Locks], for those

@@ -18,13 +18,18 @@ type lockConn struct {
 	zoneMaySkip bool // the session's zone is not a fixed offset
 }
 
-// connected lends work a connection, and gives it back as it was.
+// connected lends work a connection of the pool.
 func (l *locks) connected(ctx context.Context, work func(lockConn) error) error {
 	conn, err := l.connect(ctx)
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
+	return l.on(ctx, conn, work)
+}
+
+// on fits the connection for work, and leaves it as it was.
+func (l *locks) on(ctx context.Context, conn *sql.Conn, work func(lockConn) error) error {
 	c := lockConn{locks: l, conn: conn}
 	set, restore, err := c.settings(ctx)
 	if err != nil {
@@ -89,12 +94,12 @@ func (c lockConn) scan(ctx context.Context, query string, args []any, into ...an
 	return found, err
 }
 
-// changes reports whether a statement changed a row.
-func (c lockConn) changes(ctx context.Context, statement string, args ...any) (bool, error) {
+// changes returns how many rows a statement has changed.
+func (c lockConn) changes(ctx context.Context, statement string, args ...any) (int, error) {
 	result, err := c.db.Exec(ctx, c.conn, statement, args...)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
 	n, err := result.RowsAffected()
-	return n > 0, err
+	return int(n), err
 }

@@ -17,14 +17,18 @@ var markTables = sqlrun.Component{Name: "mark", Versions: func(d dialect.Dialect
 
 func (l *locks) SwapMark(ctx context.Context, name string, old, next int64) (found int64, err error) {
 	name = digested(l.app + "/" + name)
-	err = l.request(ctx, func(ctx context.Context) error {
-		return l.marks.whenCurrent(ctx, func() error {
-			return l.connected(ctx, func(c lockConn) (err error) {
-				found, err = c.swapMark(ctx, name, old, next)
-				return err
-			})
-		})
+	if !l.marks.current.Load() {
+		settingUp, cancel := context.WithTimeout(ctx, l.db.Timeout)
+		defer cancel()
+		if err := sqlrun.Retry(settingUp, func() error { return l.marks.SetUp(settingUp) }); err != nil {
+			return 0, err
+		}
+	}
+	err = l.request(ctx, func(ctx context.Context, c lockConn) (err error) {
+		found, err = c.swapMark(ctx, name, old, next)
+		return err
 	})
+	l.marks.current.Store(err == nil)
 	return found, err
 }
 
@@ -36,13 +40,13 @@ func (c lockConn) swapMark(ctx context.Context, name string, old, next int64) (i
 		if err != nil || found != old || old == next {
 			return found, err
 		}
-		swapped := false
+		swapped := 0
 		if exists {
 			swapped, err = c.changes(ctx, "UPDATE weft_mark SET mark = ? WHERE name = ? AND mark = ?", next, name, old)
 		} else {
 			_, err = c.db.Exec(ctx, c.conn, "INSERT INTO weft_mark (name, mark) VALUES (?, 0)"+c.dialect.orSkip("name"), name)
 		}
-		if swapped || err != nil {
+		if swapped > 0 || err != nil {
 			return old, err
 		}
 	}

@@ -34,7 +34,7 @@ type survey struct {
 const peerRows = "{by} <> '' AND {by} NOT LIKE '%" + ownMark + "%'"
 
 // peersLockedAt selects the locked_at of such a row as seconds since [origin], and else NULL.
-func (r lockRow) peersLockedAt() string {
+func (r lockRows) peersLockedAt() string {
 	since := "'" + r.text(origin) + "'"
 	return "CASE WHEN " + peerRows + " THEN COALESCE(" +
 		pick(r.dialect, "EXTRACT(EPOCH FROM {at} - "+since+")", "TIMESTAMPDIFF(MICROSECOND, "+since+", {at}) / 1000000", "NULL") + ", 1) END"
@@ -51,7 +51,7 @@ func readingOf(seconds sql.NullFloat64) time.Time {
 
 // checkPeers fails unless weft reads the times of Java peers as they do. lockedAt is that of
 // the lock's own row, if a peer has written it.
-func (r lockRow) checkPeers(ctx context.Context, lockedAt time.Time) error {
+func (r lockRows) checkPeers(ctx context.Context, lockedAt time.Time) error {
 	if r.dialect == sqlite { // on which ShedLock does not run
 		return nil
 	}
@@ -76,7 +76,7 @@ func (r lockRow) checkPeers(ctx context.Context, lockedAt time.Time) error {
 
 // judge finds a peer in the east by a lock that it took in the future. It finds one in the
 // west by a lock that it took since the last survey, and that seems older than that.
-func (r lockRow) judge(lockedAt time.Time, last *survey) error {
+func (r lockRows) judge(lockedAt time.Time, last *survey) error {
 	if lockedAt.IsZero() {
 		return nil
 	}

@@ -2,14 +2,13 @@ package sqlstore
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/retry"
 	"github.com/weft/weft/internal/sqlerr"
-	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/internal/sqlrun"
 )
 
 // ownTransactionWait is how long a caller who is in a transaction waits for what
@@ -17,22 +16,22 @@ import (
 const ownTransactionWait = time.Second
 
 // request runs work under one deadline, and again while it clashes with others'.
-func (l *locks) request(ctx context.Context, work func(context.Context) error) error {
+func (l *locks) request(ctx context.Context, work func(context.Context, lockConn) error) error {
+	if l.reserved != nil {
+		return l.reserved.use(ctx, func(ctx context.Context, conn *sql.Conn) error {
+			return l.on(ctx, conn, func(c lockConn) error { return work(ctx, c) })
+		})
+	}
 	ctx, cancel := context.WithTimeout(ctx, l.db.Timeout)
 	defer cancel()
-	began := time.Now()
-	err := work(ctx)
-	backoff := retry.Backoff{First: time.Millisecond, Max: 16 * time.Millisecond}
-	for sqlerr.Of(err).Clashed() {
-		pause := backoff.Next()
-		hopeless := l.dialect == sqlite && weft.InTransaction(ctx) && time.Since(began) > ownTransactionWait
-		if hopeless || !tasks.Sleep(ctx, pause/2+rand.N(pause)) {
-			break
-		}
-		if again := work(ctx); again == nil || ctx.Err() == nil { // the clash explains more than the deadline
-			err = again
-		}
+	retrying := ctx
+	if l.dialect == sqlite && weft.InTransaction(ctx) {
+		retrying, cancel = context.WithTimeout(ctx, ownTransactionWait)
+		defer cancel()
 	}
+	err := sqlrun.Retry(retrying, func() error {
+		return l.connected(ctx, func(c lockConn) error { return work(ctx, c) })
+	})
 	switch {
 	case err == nil:
 		return nil

@@ -6,11 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/internal/batch"
 	"github.com/weft/weft/lock"
 )
 
-// locks is the [lock.Store] in ShedLock's table. No row is ever deleted, as a Java
-// peer that has seen one only updates it.
+// locks is the [lock.Store] in ShedLock's table.
 type locks struct {
 	database
 	table                   string
@@ -24,39 +24,59 @@ type locks struct {
 	log                     func() *slog.Logger
 	marks                   *schema
 	seen                    atomic.Pointer[timeColumn] // nil until the table has been found
+
+	// Only for [Use].
+	reserved *reserved
+	queue    *batch.Queue[*lockRequest, struct{}]
 }
 
-func (l *locks) Acquire(ctx context.Context, name string, owner lock.Owner, ttl time.Duration) (taken bool, err error) {
-	err = l.onRow(ctx, name, func(ctx context.Context, r lockRow) (err error) {
-		taken, err = r.acquire(ctx, lockedBy(owner), ttl)
-		return err
-	})
-	return taken, err
+func (l *locks) Acquire(ctx context.Context, name string, owner lock.Owner, ttl time.Duration) (bool, error) {
+	q := &lockRequest{kind: acquire, name: rowName(name), owner: lockedBy(owner), ttl: ttl}
+	err := l.ask(ctx, q)
+	return q.held && err == nil, err
 }
 
-func (l *locks) Keep(ctx context.Context, name string, owner lock.Owner, ttl time.Duration) (held bool, err error) {
-	err = l.onRow(ctx, name, func(ctx context.Context, r lockRow) (err error) {
-		held, err = r.keep(ctx, lockedBy(owner), ttl)
-		return err
-	})
-	return held, err
+func (l *locks) Keep(ctx context.Context, name string, owner lock.Owner, ttl time.Duration) (bool, error) {
+	q := &lockRequest{kind: keep, name: rowName(name), owner: lockedBy(owner), ttl: ttl}
+	err := l.ask(ctx, q)
+	return q.held && err == nil, err
 }
 
-func (l *locks) Holder(ctx context.Context, name string) (holder *lock.Owner, err error) {
-	err = l.onRow(ctx, name, func(ctx context.Context, r lockRow) error {
-		row, err := r.read(ctx)
-		holder = ownerOf(row.holder)
-		return err
-	})
-	return holder, err
+func (l *locks) Holder(ctx context.Context, name string) (*lock.Owner, error) {
+	q := &lockRequest{kind: look, name: rowName(name)}
+	err := l.ask(ctx, q)
+	return ownerOf(q.holder), err
+}
+
+func (l *locks) ask(ctx context.Context, q *lockRequest) (err error) {
+	if l.queue != nil {
+		_, err = l.queue.Ask(q)
+	} else {
+		err = l.onRows(ctx, func(ctx context.Context, r lockRows) error { return r.serve(ctx, []*lockRequest{q}) })
+	}
+	if q.err != nil {
+		return l.failed(ctx, q.err)
+	}
+	return err
+}
+
+func (l *locks) send(ctx context.Context, waiting []*batch.Request[*lockRequest, struct{}]) {
+	requests := make([]*lockRequest, len(waiting))
+	for i, w := range waiting {
+		requests[i] = w.Question
+	}
+	err := l.onRows(ctx, func(ctx context.Context, r lockRows) error { return r.serve(ctx, requests) })
+	for _, w := range waiting {
+		if !w.Question.done {
+			w.Err = err
+		}
+	}
 }
 
 func (l *locks) Now(ctx context.Context) (now time.Time, err error) {
-	err = l.request(ctx, func(ctx context.Context) error {
-		return l.connected(ctx, func(c lockConn) (err error) {
-			now, err = c.clock(ctx)
-			return err
-		})
+	err = l.request(ctx, func(ctx context.Context, c lockConn) (err error) {
+		now, err = c.clock(ctx)
+		return err
 	})
 	return now, err
 }

@@ -18,7 +18,7 @@ func wall(t time.Time) time.Time {
 func wallText(reading time.Time) string { return reading.Format(timeLayout) }
 
 // text is a reading as a value for the table.
-func (r lockRow) text(reading time.Time) string {
+func (r lockRows) text(reading time.Time) string {
 	if r.instants { // which would otherwise be read in the session's zone
 		return wallText(reading) + " " + cmp.Or(r.sessionZone, "UTC")
 	}
@@ -63,7 +63,10 @@ func (c lockConn) selectTime(ctx context.Context, query string, args ...any) (ti
 }
 
 // lease returns locked_at and lock_until for a hold that ends ttl from now.
-func (r lockRow) lease(ctx context.Context, ttl time.Duration) (at, until string, err error) {
+func (r lockRows) lease(ctx context.Context, ttl time.Duration) (at, until string, err error) {
+	if known, ok := r.leases[ttl]; ok {
+		return known[0], known[1], nil
+	}
 	start := wall(r.now)
 	if ttl <= 0 {
 		start = pastForGood(r.now)
@@ -73,7 +76,10 @@ func (r lockRow) lease(ctx context.Context, ttl time.Duration) (at, until string
 	if err == nil && ttl > 0 {
 		_, end, err = r.around(ctx, notBefore(r.now, r.now.Add(ttl), r.grain))
 	}
-	return r.text(start), r.text(end), err
+	if at, until = r.text(start), r.text(end); err == nil {
+		r.leases[ttl] = [2]string{at, until}
+	}
+	return at, until, err
 }
 
 // around returns the reading twice if the column can hold it. MySQL refuses one

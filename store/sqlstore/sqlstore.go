@@ -1,8 +1,10 @@
-// Package sqlstore keeps the audit trail, and locks, in PostgreSQL, MySQL, MariaDB
-// or SQLite.
+// Package sqlstore keeps state in PostgreSQL, MySQL, MariaDB or SQLite. [Use] is a whole store, for
+// a service that has several nodes and no Redis. [Locks] keeps only locks there, and [NewAudit]
+// the audit trail.
 //
-// It works on a [sql.DB] and imports no driver. Tables are set up at their first
-// use, so a service starts while its database is down.
+// It works on a [sql.DB] and imports no driver. A service starts while its database is down.
+//
+// Its tests need real servers, so they are in the module integration: see sqlstore and locks there.
 package sqlstore
 
 import (
@@ -16,14 +18,13 @@ import (
 	"github.com/weft/weft/internal/sqlrun"
 )
 
-// Config names the database for [NewAudit], [NewRuoYi] and [Locks]. None of them
-// runs a statement, and what they return is safe for concurrent use.
+// Config names the database.
 type Config struct {
 	// DB is a pool on the primary, which you close after the App has stopped.
 	DB      *sql.DB
 	Dialect dialect.Dialect
 	// Timeout bounds each statement and transaction, and each request about a lock.
-	// Default: 10s, and 3s for locks.
+	// Default: 10s, and 3s for [Use] and [Locks].
 	Timeout time.Duration
 }
 

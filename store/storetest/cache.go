@@ -21,11 +21,18 @@ func Cache(t *testing.T, store weft.Option) {
 	cacheSuite(cacheTests).run(t, store, oneNode)
 }
 
-// SharedCache checks what a store must do for the caches of several nodes. It
-// runs the tests of [Cache] with their calls spread over two, and some more.
+// SharedCache checks what a store must do for the caches of several nodes. Each must pass on
+// evictions. If it shares entries too, the tests of [Cache] have their calls spread over two nodes.
 func SharedCache(t *testing.T, store weft.Option) {
 	t.Helper()
-	cacheSuite(cacheTests, sharedCacheTests).run(t, store, twoNodes)
+	cacheSuite(evictionTests).run(t, store, twoNodes)
+	f := newFleet(t, "storetest", store, oneNode)
+	caches, err := cache.Of(f.a)
+	if f.must(errors.Join(err, f.a.Stop(t.Context()))); caches.IsShared() {
+		cacheSuite(cacheTests, sharedCacheTests).run(t, store, twoNodes)
+	} else {
+		cacheSuite(cacheTests).run(t, store, oneNode)
+	}
 }
 
 // cacheSuite has each test twice: with a local tier, and without.
@@ -282,7 +289,6 @@ func typesApart(r *cacheRig) {
 
 var sharedCacheTests = map[string]func(*cacheRig){
 	"NewNodeFindsEntries":             newNodeFinds,
-	"EvictionOfManyKeysReachesAll":    manyEvicted,
 	"ErrorOfAnUnknownTypeIsNotShared": foreignErrorStays,
 }
 
@@ -291,19 +297,6 @@ func newNodeFinds(r *cacheRig) {
 	a.want(r.Context(), "k", 1, 1)
 	r.must(r.a.Stop(r.Context()))
 	open[int](r, r.node(), cache.Config{}).want(r.Context(), "k", 2, 1)
-}
-
-func manyEvicted(r *cacheRig) {
-	a, b := pair[int](r, cache.Config{})
-	keys := make([]string, 500)
-	for i := range keys {
-		keys[i] = fmt.Sprint(i)
-	}
-	b.want(r.Context(), "499", 1, 1)
-	b.want(r.Context(), "500", 1, 1)
-	a.Evict(r.Context(), keys...)
-	b.wantSoon(r.Context(), time.Now(), "499", 2)
-	b.want(r.Context(), "500", 2, 1)
 }
 
 type missingRow struct{ error }

@@ -23,7 +23,8 @@ type Cache struct {
 	*Engine
 	name     string
 	space    *local.Space
-	store    *remote.Cache // nil in one process
+	peers    *remote.Cache // where evictions go; nil in one process
+	store    *remote.Cache // the same, if that keeps entries too
 	bypassed bypassed
 	repeats  repeats
 	warned   sync.Map // a fixed message to when it was last logged
@@ -52,14 +53,17 @@ func newCache(e *Engine, name string) *Cache {
 		e.app.Gauge(weft.Series{Metric: "cache.bytes", Of: name}, c.space.Bytes)
 	}
 	if e.remote != nil {
-		c.store = e.remote.Add(&remote.Cache{Name: name, Local: c.space, AddHandlerKeys: c.addHandlerKeys, Warn: c.warn})
+		c.peers = e.remote.Add(&remote.Cache{Name: name, Local: c.space, AddHandlerKeys: c.addHandlerKeys, Warn: c.warn})
+	}
+	if e.HasStore() {
+		c.store = c.peers
 	}
 	return c
 }
 
 // EvictNow reports false if the eviction has yet to reach the store.
 func (c *Cache) EvictNow(ctx context.Context, e driver.Eviction) bool {
-	if c.evictBoth(ctx, e); c.store != nil && c.store.Behind() {
+	if c.evictBoth(ctx, e); c.peers != nil && c.peers.Behind() {
 		c.unsaved.Store(true)
 		return false
 	}
@@ -69,8 +73,8 @@ func (c *Cache) EvictNow(ctx context.Context, e driver.Eviction) bool {
 // evictBoth does the store first, or the local tier could refill from it.
 func (c *Cache) evictBoth(ctx context.Context, e driver.Eviction) {
 	c.evictions.Add(max(len(e.Keys), 1))
-	if c.store != nil {
-		c.store.Evict(ctx, e)
+	if c.peers != nil {
+		c.peers.Evict(ctx, e)
 	}
 	c.space.Evict(e.All, e.Keys)
 }

@@ -31,7 +31,7 @@ type change struct {
 
 // watch lets the change write receipts only if the cache outlasts this process.
 func (c *change) watch(ctx context.Context) context.Context {
-	if c.Cache.store == nil {
+	if c.Cache.peers == nil {
 		ctx, c.writes = txn.Watch(ctx)
 	} else {
 		c.entry.Kind = receiptKind
@@ -136,7 +136,7 @@ func (c *change) act(ctx context.Context, fate txn.Fate, last, interrupted bool)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.missed = cache.store != nil && cache.store.Behind()
+	c.missed = cache.peers != nil && cache.peers.Behind()
 }
 
 // finish leaves to a receipt what has not reached the store, or may be needed later.
@@ -149,7 +149,7 @@ func (c *change) finish(ctx context.Context, fate txn.Fate) {
 	c.mu.Lock()
 	missed, guessed := c.missed, c.guessed
 	c.mu.Unlock()
-	if cache.store == nil || isEmpty(c.eviction) || !missed && fate != txn.Unknown {
+	if cache.peers == nil || isEmpty(c.eviction) || !missed && fate != txn.Unknown {
 		c.entry.Done()
 		return
 	}

@@ -37,8 +37,8 @@ type Engine struct {
 	caches map[string]*Cache
 }
 
-// Install gives the App its Engine. The store is nil for one process.
-func Install(app *weft.App, store driver.Store, bounds driver.Bounds) error {
+// Install gives the App its Engine. The store is nil for one process, and may be a whole [driver.Store].
+func Install(app *weft.App, store driver.Log, bounds driver.Bounds) error {
 	memory, err := local.New(bounds.MaxBytes)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func Of(app *weft.App) (*Engine, error) {
 }
 
 // HasStore reports whether there is a tier that all nodes share.
-func (e *Engine) HasStore() bool { return e.remote != nil }
+func (e *Engine) HasStore() bool { return e.remote != nil && e.remote.HasEntries() }
 
 // MaxValue returns the size in bytes of the largest value that is stored.
 func (e *Engine) MaxValue() int { return e.local.MaxValue() }

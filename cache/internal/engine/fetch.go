@@ -127,7 +127,7 @@ func (f *fetch) serve(p Place, it *item, e *entry.Entry) bool {
 // join divides the items into those that the caller loads and those that it waits for.
 func (f *fetch) join(ctx context.Context, p Place, items []*item) (own, others []*item) {
 	var began time.Time
-	if f.cache.store != nil {
+	if f.cache.peers != nil {
 		began = time.Now()
 	}
 	inBatch := len(items) > 1

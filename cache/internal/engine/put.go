@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/weft/weft/cache/driver"
 	"github.com/weft/weft/cache/internal/entry"
 	"github.com/weft/weft/cache/internal/local"
 	"github.com/weft/weft/vary"
@@ -55,6 +56,8 @@ func (p *put) replace(ctx context.Context, key string) {
 	var ticket string
 	if c.store != nil {
 		ticket = c.store.Replace(ctx, key, p.began)
+	} else if c.peers != nil {
+		c.peers.Evict(ctx, driver.Eviction{Keys: []string{key}})
 	}
 	claim := c.space.Replace(key, p.mark)
 	defer claim.Release()

@@ -61,7 +61,7 @@ func (r *Reader) Place(ctx context.Context) Place {
 		return Place{}
 	}
 	group, err := r.tracker.Group(ctx)
-	if err != nil {
+	if err != nil || r.spec.catchUp && !r.cache.remote.CatchUp(ctx) {
 		return Place{}
 	}
 	return Place{variant: r.variant.get(r.cache), group: group, nested: vary.Watched(ctx)}

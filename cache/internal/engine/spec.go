@@ -35,6 +35,7 @@ type Spec struct {
 	shape    string
 	checked  bool // an entry that is there may still be a miss
 	inMemory bool
+	catchUp  bool         // it is in memory though it should not be, so each read first asks for the latest evictions
 	ownKeys  *handlerKeys // nil if weft names the entries
 }
 
@@ -45,6 +46,7 @@ func (s *Spec) complete(e *Engine) error {
 	if s.inMemory = s.ownKeys == nil; s.Local != nil {
 		s.inMemory = *s.Local
 	}
+	s.catchUp = s.Local != nil && !*s.Local && e.remote != nil && !e.HasStore()
 	s.inMemory = s.inMemory || !e.HasStore()
 	s.checked, s.Codec.Tagged = s.Missing > 0 || s.Stale > 0 || s.Tags != nil, s.Tags != nil
 	switch {

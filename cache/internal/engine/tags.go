@@ -28,7 +28,7 @@ const (
 // OpenTags returns the App's cache of tags.
 func OpenTags(app *weft.App) (*Cache, error) {
 	c, err := Open(app, tagCache)
-	if err == nil && c.remote != nil && !c.remote.CanStamp() {
+	if err == nil && c.HasStore() && !c.remote.CanStamp() {
 		return nil, errors.New("the app's store cannot keep tags; make it a driver.Stamper")
 	}
 	return c, err

@@ -28,7 +28,7 @@ func (w *Writer) Do(ctx context.Context, call Write) error {
 	if plan.err != nil {
 		return plan.err
 	}
-	if w.Cache.writing.Add(1); w.Cache.stopped.Load() && w.Cache.store != nil { // its eviction would be lost
+	if w.Cache.writing.Add(1); w.Cache.stopped.Load() && w.Cache.peers != nil { // its eviction would be lost
 		w.Cache.writing.Add(-1)
 		return weft.ErrStopped
 	}

@@ -35,7 +35,7 @@ func (c *Cache) postpone(e driver.Eviction) {
 
 func (c *Cache) sendBacklog(ctx context.Context) error {
 	for e, ok := c.backlog.take(); ok; e, ok = c.backlog.take() {
-		if err := c.tier.store.Evict(ctx, c.complete(e)); !c.tier.breaker.Note(ctx, err) {
+		if err := c.tier.log.Evict(ctx, c.complete(e)); !c.tier.breaker.Note(ctx, err) {
 			c.backlog.add(e)
 			return fmt.Errorf("evictions from %q have not reached the store, which may serve stale entries until they expire: %w", c.Name, err)
 		}

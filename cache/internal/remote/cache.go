@@ -77,7 +77,7 @@ func (c *Cache) Write(ctx context.Context, writes []driver.Write) []bool {
 
 // Evict evicts now or, if it cannot, in the background.
 func (c *Cache) Evict(ctx context.Context, e driver.Eviction) {
-	c.send(ctx, e, func(e driver.Eviction) error { return c.tier.store.Evict(ctx, e) })
+	c.send(ctx, e, func(e driver.Eviction) error { return c.tier.log.Evict(ctx, e) })
 }
 
 // Replace is [Cache.Evict] by a writer that began at the given time. It returns a

@@ -39,7 +39,7 @@ func (f *follower) step(ctx context.Context) error {
 	if t.rewound.Swap(false) {
 		f.cursor = ""
 	}
-	changes, err := t.store.Follow(ctx, f.cursor)
+	changes, err := t.log.Follow(ctx, f.cursor)
 	if err != nil || f.cursor != "" && time.Since(f.caughtUp) > maxCatchUp {
 		f.cursor = ""
 		t.local.TrustUntil(time.Time{})

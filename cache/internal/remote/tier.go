@@ -26,7 +26,9 @@ const StaleBound = time.Second
 
 // A Tier is an App's connection to the store.
 type Tier struct {
-	store   driver.Store
+	log     driver.Log
+	store   driver.Store   // the same, or nil if it has only evictions
+	readers chan chan bool // who wait for the next read of such a log
 	local   *local.Tier
 	breaker breaker.Breaker
 	origin  string
@@ -39,9 +41,9 @@ type Tier struct {
 }
 
 // Open starts to follow the store.
-func Open(store driver.Store, memory *local.Tier, logger func() *slog.Logger) (*Tier, error) {
+func Open(log driver.Log, memory *local.Tier, logger func() *slog.Logger) (*Tier, error) {
 	t := &Tier{
-		store: store, local: memory, origin: rand.Text()[:12], caches: map[string]*Cache{},
+		log: log, readers: make(chan chan bool, maxReaders), local: memory, origin: rand.Text()[:12], caches: map[string]*Cache{},
 		breaker: breaker.Breaker{
 			Logger: logger,
 			Failed: "weft: the cache's store has failed, and is bypassed", Recovered: "weft: the cache's store answers again",
@@ -49,6 +51,11 @@ func Open(store driver.Store, memory *local.Tier, logger func() *slog.Logger) (*
 	}
 	ctx := context.Background()
 	f, h := &follower{tier: t}, &failoverCheck{tier: t}
+	if t.store, _ = log.(driver.Store); t.store == nil {
+		t.breaker.Note(ctx, f.step(ctx)) // the service starts while its database is down
+		t.workers.Go(ctx, f.poll)
+		return t, nil
+	}
 	if err := h.check(ctx); err != nil {
 		return nil, err
 	}
@@ -65,13 +72,16 @@ func (t *Tier) Close(ctx context.Context) error {
 	return errors.Join(t.workers.Stop(ctx), t.missed.Stop(ctx))
 }
 
+// HasEntries reports whether the store keeps entries, and not only evictions.
+func (t *Tier) HasEntries() bool { return t.store != nil }
+
 // Behind reports whether any cache has evictions that have not reached the store.
 func (t *Tier) Behind() bool { return slices.ContainsFunc(t.all(), (*Cache).Behind) }
 
 // Evict sends an eviction that is complete, and does not retry it.
 func (t *Tier) Evict(ctx context.Context, e driver.Eviction) error {
 	e.Origin = t.origin
-	err := t.store.Evict(ctx, e)
+	err := t.log.Evict(ctx, e)
 	t.breaker.Note(ctx, err)
 	return err
 }

@@ -1,4 +1,4 @@
-package redisstore
+package batch
 
 import (
 	"context"
@@ -12,6 +12,8 @@ import (
 	"github.com/weft/weft"
 )
 
+const senders = 2
+
 // In a Cluster one node may hang while the others answer.
 func TestQueueBehindAPartialHangEndsWithinTwoTimeouts(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -19,12 +21,12 @@ func TestQueueBehindAPartialHangEndsWithinTwoTimeouts(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b, err := newBatcher(app, time.Second, func(*int) int { return 1 }, func(_ context.Context, batch []*request[int, int]) {
+		b, err := New(app, senders, time.Second, func(*int) int { return 1 }, func(_ context.Context, batch []*Request[int, int]) {
 			time.Sleep(time.Second)
 			for _, r := range batch {
-				r.answer = -r.question
+				r.Answer = -r.Question
 			}
-			batch[0].err = context.DeadlineExceeded
+			batch[0].Err = context.DeadlineExceeded
 		})
 		if err := errors.Join(err, app.Start(t.Context())); err != nil {
 			t.Fatal(err)
@@ -34,7 +36,7 @@ func TestQueueBehindAPartialHangEndsWithinTwoTimeouts(t *testing.T) {
 			callers.Go(func() {
 				time.Sleep(time.Duration(i) * 100 * time.Microsecond)
 				began := time.Now()
-				answer, err := b.ask(i)
+				answer, err := b.Ask(i)
 				if took := time.Since(began); took > 2*time.Second || answer != -i && !errors.Is(err, context.DeadlineExceeded) {
 					t.Errorf("request %d got %d and %v after %v", i, answer, err, took)
 				}
@@ -44,8 +46,8 @@ func TestQueueBehindAPartialHangEndsWithinTwoTimeouts(t *testing.T) {
 		if err := app.Stop(t.Context()); err != nil {
 			t.Error(err)
 		}
-		_, askErr := b.ask(0)
-		b.post(0, func(_ int, postErr error) { err = postErr })
+		_, askErr := b.Ask(0)
+		b.Post(0, func(_ int, postErr error) { err = postErr })
 		if !errors.Is(askErr, weft.ErrStopped) || !errors.Is(err, weft.ErrStopped) {
 			t.Errorf("after Stop: %v and %v", askErr, err)
 		}
@@ -59,7 +61,7 @@ func TestLargeRecordsAreNotSentTogether(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		b, err := newBatcher(app, time.Hour, (*operation).size, func(_ context.Context, batch []*pending) {
+		b, err := New(app, senders, time.Hour, func(s *string) int { return len(*s) }, func(_ context.Context, batch []*Request[string, int]) {
 			if time.Sleep(time.Millisecond); len(batch) > 2 {
 				t.Errorf("a batch has %d records of half its bound", len(batch))
 			}
@@ -67,9 +69,9 @@ func TestLargeRecordsAreNotSentTogether(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		large := operation{key: "k", swap: swap{next: strings.Repeat("x", maxBatchBytes/2)}}
+		large := strings.Repeat("x", maxBatchBytes/2)
 		for range maxBatch {
-			b.post(large, func(outcome, error) {})
+			b.Post(large, func(int, error) {})
 		}
 		if err := app.Stop(t.Context()); err != nil {
 			t.Error(err)

@@ -1,0 +1,2 @@
+// Package sqlfleet tests sqlstore.Use: nodes that share nothing but their database.
+package sqlfleet

@@ -1,0 +1,46 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+)
+
+// siblingSuffix ends the name of the store's own file, beside the application's.
+const siblingSuffix = "-weft"
+
+// sibling returns a pool on that file. SQLite has one writer for each file, so a transaction of
+// the application that asked for a limit or a lock in its own would wait for itself.
+func (d database) sibling(ctx context.Context) (*sql.DB, error) {
+	var path string
+	err := d.db.Query(ctx, d.db.Pool, "PRAGMA database_list", nil, func(rows *sql.Rows) error {
+		var name, file sql.NullString
+		err := rows.Scan(new(int), &name, &file)
+		if name.String == "main" {
+			path = file.String
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("sqlstore: find SQLite's file: %w", err)
+	} else if path == "" {
+		return nil, errors.New("sqlstore: this SQLite database is in memory, so no other node can share it; give it a file, or pass memstore.Use() to weft.New")
+	}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") + siblingSuffix}
+	pool := sql.OpenDB(connector{d.db.Pool.Driver(), uri.String()})
+	pool.SetMaxOpenConns(1)
+	return pool, nil
+}
+
+type connector struct {
+	driver driver.Driver
+	dsn    string
+}
+
+func (c connector) Connect(context.Context) (driver.Conn, error) { return c.driver.Open(c.dsn) }
+func (c connector) Driver() driver.Driver                        { return c.driver }
