@@ -40,7 +40,7 @@ type clock struct {
 func (c *clock) open(app *weft.App) error {
 	locker, err := lock.Of(app)
 	if err != nil {
-		return errors.New("fleet=true needs a store; pass memstore.Use() or redisstore.Use(url) to weft.New")
+		return errors.New("fleet=true needs a store; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 	}
 	c.ledger = locker.Ledger()
 	return nil

@@ -19,7 +19,7 @@ const (
 func UseStore(store driver.Store, bounds driver.Bounds) weft.Option {
 	if store == nil {
 		return func(*weft.App) error {
-			return errors.New("cache: the store is nil; pass memstore.Use() or redisstore.Use(url) to weft.New")
+			return errors.New("cache: the store is nil; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 		}
 	}
 	return weft.StoreFor("cache", func(app *weft.App) error { return install(app, store, bounds) })

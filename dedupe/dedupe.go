@@ -88,7 +88,7 @@ func newGuard(app *weft.App, c Config) (*Guard, error) {
 	var err error
 	e, ok := weft.Lookup[*engine](app, "")
 	if !ok {
-		err = errors.New("the app has no store for duplicates; pass memstore.Use() or redisstore.Use(url) to weft.New")
+		err = errors.New("the app has no store for duplicates; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 	}
 	if c.Name == "" {
 		err = errors.Join(err, errors.New("the guard has no name; give it one that no other has"))

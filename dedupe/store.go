@@ -46,7 +46,7 @@ type Checker interface {
 func UseStore(store Store) weft.Option {
 	return weft.StoreFor("dedupe", func(app *weft.App) error {
 		if store == nil {
-			return errors.New("dedupe: the store is nil; pass memstore.Use() or redisstore.Use(url) to weft.New")
+			return errors.New("dedupe: the store is nil; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 		}
 		e := weft.Ensure(app, "", &engine{store: store, app: app, outbox: receipt.Of(app), breaker: breaker.Breaker{
 			Logger: app.Logger,

@@ -44,7 +44,7 @@ type Bounds struct {
 func UseStore(store Store, bounds Bounds) weft.Option {
 	return weft.StoreFor("limit", func(app *weft.App) error {
 		if store == nil {
-			return errors.New("limit: the store is nil; pass memstore.Use() or redisstore.Use(url) to weft.New")
+			return errors.New("limit: the store is nil; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 		}
 		return install(app, store, bounds)
 	})
@@ -82,7 +82,7 @@ type engine struct {
 func engineOf(app *weft.App) (*engine, error) {
 	e, ok := weft.Lookup[*engine](app, "")
 	if !ok {
-		return nil, errors.New("the app has no store for limits; pass memstore.Use() or redisstore.Use(url) to weft.New")
+		return nil, errors.New("the app has no store for limits; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 	}
 	return e, nil
 }

@@ -58,7 +58,7 @@ func Of(app *weft.App) (*Locker, error) {
 func lockerOf(app *weft.App) (*Locker, error) {
 	l, ok := weft.Lookup[*Locker](app, "")
 	if !ok {
-		return nil, errors.New("the app has no store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
+		return nil, errors.New("the app has no store for locks; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 	}
 	if checker, ok := l.store.(Checker); ok && !app.Running() { // later, as for the console, each acquisition says so
 		app.AddCheck("lock's store", checker.Check)

@@ -58,7 +58,7 @@ type Owner struct {
 func UseStore(store Store) weft.Option {
 	return weft.StoreFor("lock", func(app *weft.App) error {
 		if store == nil {
-			return errors.New("lock: the store is nil; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
+			return errors.New("lock: the store is nil; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 		}
 		l := weft.Ensure(app, "", newLocker(app, store))
 		return app.AddHook(context.Background(), weft.Hook{Name: "lock", Stop: l.stop})

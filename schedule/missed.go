@@ -46,7 +46,7 @@ func (j *job) checkStore(ctx context.Context) error {
 		_, err = fleet.Load(ctx, store, "schedule:"+j.name)
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
-		return fmt.Errorf("job %q has missed=, and nothing remembers its last tick; give the app a datasource, redisstore.Use or sqlstore.Locks: %w", j.name, err)
+		return fmt.Errorf("job %q has missed=, and nothing remembers its last tick; give the app a datasource, sqlstore.Use or redisstore.Use: %w", j.name, err)
 	}
 	return nil
 }

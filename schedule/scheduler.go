@@ -99,7 +99,7 @@ func (s *Scheduler) add(j *job, isFleet bool) error {
 	if isFleet {
 		locker, err := lock.Of(s.app)
 		if err != nil {
-			return errors.New("a fleet's job needs a store for locks; pass memstore.Use(), redisstore.Use(url) or sqlstore.Locks to weft.New")
+			return errors.New("a fleet's job needs a store for locks; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 		}
 		j.marks = newMarks(locker.Ledger(), j)
 	}

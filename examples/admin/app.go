@@ -51,8 +51,11 @@ func newStores(db database.Database) (stores, error) {
 // newApp says where each concern keeps its state.
 func newApp(c config, st stores) (*weft.App, error) {
 	store := memstore.Use() // for caches, limits, duplicates and locks
-	if c.redis != "" {
+	switch {
+	case c.redis != "":
 		store = redisstore.Use(c.redis)
+	case c.db != "":
+		store = sqlstore.Use(sqlstore.Config{DB: st.Primary, Dialect: st.Dialect})
 	}
 	return weft.New(appName, store,
 		audit.Use(audit.Config{Dir: filepath.Join(c.data, "journal"), Sink: st.records}),

@@ -25,7 +25,7 @@ func readConfig() (c config, err error) {
 	}
 	setting(&c.addr, "addr", "127.0.0.1:8080", "listen on `host:port`; port 0 picks a free one")
 	setting(&c.data, "data", "data", "keep the audit journal and SQLite's files in `directory`, which is this node's alone")
-	setting(&c.redis, "redis", "", "keep caches, limits, duplicates and locks in the Redis at `URL`, not in memory")
+	setting(&c.redis, "redis", "", "keep caches, limits, duplicates and locks in the Redis at `URL`, not in -db or in memory")
 	setting(&c.db, "db", "", "use the PostgreSQL database at `URL`, not SQLite")
 	setting(&c.replica, "replica", "", "list users from the replica of -db at `URL`")
 	var sweep string
@@ -45,10 +45,7 @@ func readConfig() (c config, err error) {
 
 // warning is set for a node that is right alone, and would be wrong beside another.
 func (c config) warning() string {
-	switch {
-	case c.db != "" && c.redis == "":
-		return "-db without -redis is for ONE node: another on this database would serve stale rows, repeat each job, and count limits and duplicates apart; add -redis"
-	case c.db == "" && c.redis != "":
+	if c.db == "" && c.redis != "" {
 		return "-redis without -db is for ONE node: another on this Redis would serve cached rows of a database that is not its own; add -db"
 	}
 	return ""

@@ -14,7 +14,13 @@ import (
 
 func TestTwoNodesActAsOne(t *testing.T) {
 	t.Parallel()
-	redis, postgres := servertest.Redis(t).URL(), servertest.Database(t, servertest.Start(t, servers.Postgres))
+	t.Run("with Redis", func(t *testing.T) { actAsOne(t, servertest.Redis(t).URL()) })
+	t.Run("with only the database", func(t *testing.T) { actAsOne(t, "") })
+}
+
+func actAsOne(t *testing.T, redis string) {
+	t.Parallel()
+	postgres := servertest.Database(t, servertest.Start(t, servers.Postgres))
 
 	// Both start at once, on an empty database.
 	byFlags := launch(t, nil, "-data", t.TempDir(), "-redis", redis, "-db", postgres.DSN, "-replica", postgres.DSN)
@@ -26,11 +32,15 @@ func TestTwoNodesActAsOne(t *testing.T) {
 	there, here := second.as("manager"), first.as("manager")
 	second.browser("admin", first.passwords["admin"]).wantStatus(http.MethodPost, "/weft/jobs.json", "action=pause&name=sweep-logins", http.StatusOK)
 
-	// So do cache entries and their changes.
+	// So do changes of cache entries.
 	here.wantNickName("职员")
 	_, err := postgres.ExecContext(t.Context(), "UPDATE sys_user SET nick_name = 'unseen' WHERE user_id = 5")
 	must(t, err)
-	there.wantNickName("职员")
+	if here.wantNickName("职员"); redis != "" {
+		there.wantNickName("职员")
+	} else {
+		there.wantNickName("unseen") // each node loads its own
+	}
 	here.rename("专员", http.StatusOK)
 	eventually(t, "the other node has the change", func() bool { return there.nickName() == "专员" })
 

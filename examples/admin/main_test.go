@@ -22,8 +22,7 @@ func TestBadStartNamesTheMend(t *testing.T) {
 		"write it as redis://":       {"-addr", "127.0.0.1:0", "-data", t.TempDir(), "-redis", "http://127.0.0.1"},
 		"a folder of its own":        {"-addr", "127.0.0.1:0", "-data", inUse},
 		"give -db too":               {"-replica", "postgres://127.0.0.1:1/x"},
-		// Each is warned of before the URL is found to be bad.
-		"-db without -redis":  {"-db", "not a URL"},
+		// It is warned of before the URL is found to be bad.
 		"-redis without -db":  {"-data", t.TempDir(), "-redis", "http://127.0.0.1"},
 		"unexpected argument": {"serve"},
 	} {

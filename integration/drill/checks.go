@@ -171,14 +171,14 @@ func checkTicks(h history) (v verdict) {
 			}
 		}
 		earliest := t.At - lateness
-		if h.touched(now, everyNode, noRedis|noNode) {
+		if h.touched(now, everyNode, noStore|noNode) {
 			earliest = t.At - sweepRate - recovery
 		}
 		if last == nil {
 			last, due = &t, earliest
 			continue
 		}
-		forgot := h.touched(span{last.At, t.At}, everyNode, redisForgets)
+		forgot := h.touched(span{last.At, t.At}, everyNode, storeForgets)
 		v.count(forgot)
 		if due += sweepRate; due > t.At+clockError {
 			if !forgot {
@@ -213,8 +213,8 @@ func (h history) mayOverlap(holder section, both span) bool {
 	if faults := h.during(s, holder.Node, noDatabase); faults != nil {
 		s.From = min(s.From, faults[0].From) // a link that hangs may have held the statement back
 	}
-	for _, f := range h.during(s, holder.Node, abandons|redisForgets|noRedis|noNode) {
-		forgot := f.Effects&redisForgets != 0 && (!cancellable || both.To < f.To+recovery+lockRenewal)
+	for _, f := range h.during(s, holder.Node, abandons|storeForgets|noStore|noNode) {
+		forgot := f.Effects&storeForgets != 0 && (!cancellable || both.To < f.To+recovery+lockRenewal)
 		lapsed := !cancellable && both.From > f.From+lockLease-lockRenewal-slack
 		if forgot || lapsed || f.Effects&abandons != 0 {
 			return true
@@ -227,12 +227,12 @@ func checkLimit(h history) (v verdict) {
 	for address, calls := range h.byKey(login) {
 		s, counts, admitted := extent(calls), 1, 0
 		for node := range nodeCount {
-			if h.touched(s, node, noRedis) {
+			if h.touched(s, node, noStore) {
 				counts++ // it counted alone
 			}
 		}
-		for _, f := range h.during(s, everyNode, noRedis) {
-			if f.Effects&redisForgets != 0 {
+		for _, f := range h.during(s, everyNode, noStore) {
+			if f.Effects&storeForgets != 0 {
 				counts++
 			} else if f.Node == everyNode && f.From+recovery < s.From && s.To < f.To-recovery {
 				counts-- // Redis counted none
@@ -268,7 +268,7 @@ func checkFreshness(h history) (v verdict) {
 				v.fail("%v got version %d, which nobody committed", r, r.Version)
 				continue
 			}
-			v.count(h.touched(r.span, everyNode, noRedis))
+			v.count(h.touched(r.span, everyNode, noStore))
 			if i := slices.IndexFunc(writes[next:], func(w call) bool { return w.To < r.From && h.mustSee(r, w) }); i >= 0 {
 				w := writes[next+i]
 				v.fail("%v got version %d, %v after version %d by %v", r, r.Version, r.From-w.To, w.Version, w)
@@ -280,12 +280,12 @@ func checkFreshness(h history) (v verdict) {
 
 // mustSee reports whether a read may no longer get what an earlier write replaced.
 func (h history) mustSee(r, w call) bool {
-	evicted, heard := h.deliveredBy(w, noRedis), h.untilHeard(w.span, w.Node)
+	evicted, heard := h.deliveredBy(w, noStore), h.untilHeard(w.span, w.Node)
 	byWriter := w.ok() && (heard == w.span || !h.touched(span{w.To, heard.To}, w.Node, restarts))
 	if byWriter {
 		evicted = min(evicted, heard.To)
 	}
-	if slices.ContainsFunc(h.during(r.span, r.Node, redisForgets), func(f fault) bool { return f.From < evicted }) {
+	if slices.ContainsFunc(h.during(r.span, r.Node, storeForgets), func(f fault) bool { return f.From < evicted }) {
 		return false
 	}
 	return byWriter && r.Node == w.Node || r.From > evicted+freshness
@@ -307,7 +307,7 @@ func checkService(h history) (v verdict) {
 	for _, c := range h.Calls {
 		needs := noNode | noDatabase
 		if c.Kind == sweep {
-			needs |= noRedis
+			needs |= noStore
 		}
 		disturbed := h.touched(c.span, c.Node, needs)
 		if v.count(disturbed); c.failed() && !disturbed {
@@ -340,7 +340,7 @@ func checkProgress(h history) (v verdict) {
 				continue
 			}
 			free, allowed := gap.From, 2*recovery
-			faults := h.during(gap, everyNode, noRedis|noNode|noDatabase)
+			faults := h.during(gap, everyNode, noStore|noNode|noDatabase)
 			for _, f := range faults {
 				if f.Node == everyNode || f.Effects&noDatabase != 0 { // a node without its database still wins ticks and locks
 					free = max(free, f.To)

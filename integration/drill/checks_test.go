@@ -82,7 +82,7 @@ func TestNoFaultLetsTwinsRunAgain(t *testing.T) {
 	}
 	wantVerdict(t, checkDedupe, with(false, 5900), 1)
 	wantVerdict(t, checkDedupe, with(false, 6100), 0)
-	for _, h := range hazards {
+	for _, h := range layouts[0].hazards {
 		wantVerdict(t, checkDedupe, with(true, 60_000, befell(h, 500, 18_000)), 1)
 	}
 }

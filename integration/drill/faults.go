@@ -36,14 +36,15 @@ var (
 	killed    = hazard{"node killed", ofNode, true, noNode | restarts | crashes, endNode(syscall.SIGKILL)}
 	wiped     = hazard{"node killed and its disk deleted", ofNode, true, killed.effects, wipeNode}
 	restarted = hazard{"node restarted", ofNode, true, noNode | restarts, endNode(syscall.SIGTERM)}
-	frozen    = hazard{"node frozen", ofNode, true, noNode | noRedis, freezeNode} // its timeouts pass meanwhile
+	frozen    = hazard{"node frozen", ofNode, true, noNode | noStore, freezeNode} // its timeouts pass meanwhile
 
-	redisDown     = hazard{"Redis restarted", ofRedis, false, noRedis, restartRedis}
-	redisKilled   = hazard{"Redis killed", ofRedis, false, noRedis | redisForgets, killRedis}
-	redisHung     = hazard{"Redis hung", ofRedis, false, noRedis, hangRedis}
-	failedOver    = hazard{"Redis failed over", ofRedis, false, noRedis | redisForgets, failOver}
-	redisCut      = hazard{"link to Redis cut", ofRedis, true, noRedis, onLink(redisLink, (*servers.Proxy).Refuse)}
-	redisLinkHung = hazard{"link to Redis hung", ofRedis, true, noRedis, onLink(redisLink, (*servers.Proxy).Hang)}
+	redisDown     = hazard{"Redis restarted", ofRedis, false, noStore, restartRedis}
+	redisKilled   = hazard{"Redis killed", ofRedis, false, noStore | storeForgets, killRedis}
+	redisHung     = hazard{"Redis hung", ofRedis, false, noStore, hangRedis}
+	failedOver    = hazard{"Redis failed over", ofRedis, false, noStore | storeForgets, failOver}
+	promoted      = hazard{"a master of the Cluster failed over", ofRedis, false, noStore | storeForgets, promote}
+	redisCut      = hazard{"link to Redis cut", ofRedis, true, noStore, onLink(redisLink, (*servers.Proxy).Refuse)}
+	redisLinkHung = hazard{"link to Redis hung", ofRedis, true, noStore, onLink(redisLink, (*servers.Proxy).Hang)}
 
 	databaseDown     = hazard{"PostgreSQL restarted", ofDatabase, false, noDatabase, restartDatabase}
 	databaseCut      = hazard{"link to PostgreSQL cut", ofDatabase, true, noDatabase | abandons, onLink(databaseLink, (*servers.Proxy).Refuse)}
@@ -51,11 +52,6 @@ var (
 	auditLocked      = hazard{"audit table locked", ofDatabase, false, noAuditTable, lockAuditTable}
 
 	slowSweep = hazard{"sweep slowed", ofJob, true, 0, slowDownSweep}
-
-	hazards = []hazard{
-		killed, wiped, restarted, frozen, redisDown, redisKilled, redisHung, failedOver, redisCut, redisLinkHung,
-		databaseDown, databaseCut, databaseLinkHung, auditLocked,
-	}
 )
 
 func endNode(signal syscall.Signal) harm {

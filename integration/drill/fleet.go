@@ -14,7 +14,9 @@ import (
 
 // A fleet is the nodes and their stores.
 type fleet struct {
+	layout
 	nodes    []*node
+	shards   []shard
 	redis    *endpoint
 	sentinel *servers.Redis
 	postgres servers.Server
@@ -22,18 +24,14 @@ type fleet struct {
 	closers  []func() error
 }
 
-func (f *fleet) start(program, dir string) error {
+func (f *fleet) open(program, dir string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	master, err := f.startRedis()
+	flags, err := f.start(f)
 	if err != nil {
 		return err
 	}
-	if f.redis, err = startEndpoint(master); err != nil {
-		return err
-	}
-	f.own(f.redis.Close)
 	if f.postgres, err = servers.Start(servers.Postgres, servers.Options{}); err != nil {
 		return err
 	}
@@ -44,32 +42,24 @@ func (f *fleet) start(program, dir string) error {
 	f.own(f.db.Close)
 	f.db.SetMaxIdleConns(0) // a restart would leave them dead
 	for i := range nodeCount {
-		if err := f.addNode(program, filepath.Join(dir, fmt.Sprint("node", i))); err != nil {
+		if err := f.addNode(program, filepath.Join(dir, fmt.Sprint("node", i)), flags); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *fleet) addNode(program, data string) (err error) {
-	n, target := &node{number: len(f.nodes), data: data, log: data + ".log"}, f.redis.listener.Addr().String()
-	if n.number == sentinelNode {
-		target = f.redis.master.Load().Addr()
-	}
-	if n.redis, err = f.startProxy(target); err != nil {
+func (f *fleet) addNode(program, data string, flags func(*node) ([]string, error)) error {
+	n := &node{number: len(f.nodes), data: data, log: data + ".log"}
+	store, err := flags(n)
+	if err != nil {
 		return err
-	}
-	url := "redis://" + n.redis.Addr()
-	if n.number == sentinelNode {
-		if url, err = f.startSentinel(n.redis); err != nil {
-			return err
-		}
 	}
 	if n.database, err = f.startProxy(f.db.Addr); err != nil {
 		return err
 	}
 	dsn := fmt.Sprint(strings.Replace(f.db.DSN, f.db.Addr, n.database.Addr(), 1), "&application_name=", n.number)
-	n.argv = []string{program, "-addr", "127.0.0.1:0", "-data", data, "-sweep", sweepRate.String(), "-redis", url, "-db", dsn}
+	n.argv = append([]string{program, "-addr", "127.0.0.1:0", "-data", data, "-sweep", sweepRate.String(), "-db", dsn}, store...)
 	f.nodes = append(f.nodes, n)
 	f.own(func() error { return n.end(syscall.SIGKILL) })
 	return n.start()

@@ -82,8 +82,8 @@ func (c call) String() string {
 type effect uint8
 
 const (
-	noRedis      effect = 1 << iota // the node's requests to Redis fail or time out
-	redisForgets                    // Redis loses writes that it had accepted
+	noStore      effect = 1 << iota // the node's requests to its store fail or time out
+	storeForgets                    // the store loses writes that it had accepted
 	noDatabase                      // the node's statements fail or hang
 	noAuditTable                    // no node can write audit records
 	abandons                        // its statements fail, but run on in the database
@@ -156,10 +156,10 @@ func (h history) touched(s span, node int, effects effect) bool {
 	return h.during(s, node, effects) != nil
 }
 
-// untilHeard extends a span until Redis must have heard what the node had to tell it then.
+// untilHeard extends a span until the store must have heard what the node had to tell it then.
 func (h history) untilHeard(s span, node int) span {
 	for _, f := range h.Faults {
-		if (f.Node == node || f.Node == everyNode) && f.Effects&noRedis != 0 && f.From < s.To {
+		if (f.Node == node || f.Node == everyNode) && f.Effects&noStore != 0 && f.From < s.To {
 			s.To = max(s.To, f.To+recovery)
 		}
 	}

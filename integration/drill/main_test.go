@@ -23,10 +23,10 @@ func TestSeedsAreANumberOrARange(t *testing.T) {
 func TestARunThatBrokeOffOrHadNoCasesDoesNotPass(t *testing.T) {
 	var out strings.Builder
 	r, levels := report{out: &out}, make([]level, nodeCount)
-	r.add(1, history{}, errors.New("no server"))
-	r.add(2, history{Before: levels, After: levels}, nil)
+	r.add("redis", 1, history{}, errors.New("no server"))
+	r.add("redis", 2, history{Before: levels, After: levels}, nil)
 	r.print(2)
-	for _, want := range []string{"FAIL seed 1 broke off: no server", "FAIL seed 2", "delivery: no case", "0 of 2 seeds passed"} {
+	for _, want := range []string{"FAIL seed 1 on redis broke off: no server", "FAIL seed 2", "delivery: no case", "0 of 2 seeds passed"} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("the report lacks %q:\n%s", want, &out)
 		}

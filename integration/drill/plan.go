@@ -37,12 +37,12 @@ func (e episode) length() (d time.Duration) {
 func survivor(seed uint64) int { return int(seed % nodeCount) }
 
 // plan returns the opening that every run has, and then one shuffled deck after another.
-func plan(seed uint64, length time.Duration) (episodes []episode) {
-	d := dealer{rand.New(rand.NewPCG(seed, 0)), survivor(seed)}
+func plan(l layout, seed uint64, length time.Duration) (episodes []episode) {
+	d := dealer{rand.New(rand.NewPCG(seed, 0)), l, survivor(seed)}
 	cards := []episode{
 		// The node and its disk are lost while its records wait, and it cannot start until the database has.
 		{{auditLocked, 0, 0, lead + short}, {databaseDown, 0, lead, 2 * short}, {wiped, d.victim(wiped), lead + short, short}},
-		{{failedOver, 0, 0, short}},
+		{{l.opening, 0, 0, short}},
 	}
 	for ; length > 0; cards = cards[1:] {
 		if len(cards) == 0 {
@@ -55,17 +55,18 @@ func plan(seed uint64, length time.Duration) (episodes []episode) {
 
 type dealer struct {
 	*rand.Rand
+	layout
 	survivor int
 }
 
-// deck has each hazard for a short time, and five for longer than any lease.
+// deck has each hazard for a short time, and some for longer than any lease.
 func (d dealer) deck() []episode {
 	cards := []episode{{{slowSweep, d.victim(slowSweep), 0, slowTime}}}
-	for _, h := range hazards {
+	for _, h := range d.hazards {
 		cards = append(cards, d.card(h, short))
 	}
-	for _, h := range []hazard{frozen, d.pick(redisCut, redisLinkHung), d.pick(databaseCut, databaseLinkHung), d.pick(redisDown, redisHung), databaseDown} {
-		cards = append(cards, d.card(h, long))
+	for _, choice := range d.long {
+		cards = append(cards, d.card(d.pick(choice...), long))
 	}
 	d.Shuffle(len(cards), func(i, j int) { cards[i], cards[j] = cards[j], cards[i] })
 	return cards
@@ -74,11 +75,11 @@ func (d dealer) deck() []episode {
 // card gives a fault that can cost a lock a holder to take it from, and one in three a second fault.
 func (d dealer) card(h hazard, least time.Duration) (e episode) {
 	first := step{h, d.victim(h), 0, least + d.upTo(spread)}
-	if least == long || h.effects&(crashes|redisForgets) != 0 {
+	if least == long || h.effects&(crashes|storeForgets) != 0 {
 		e, first.after = episode{{slowSweep, first.node, 0, slowTime}}, lead
 	}
 	if d.IntN(3) == 0 {
-		other := d.pick(slices.DeleteFunc(slices.Clone(hazards), func(o hazard) bool { return o.part == h.part })...)
+		other := d.pick(slices.DeleteFunc(slices.Clone(d.hazards), func(o hazard) bool { return o.part == h.part })...)
 		second := step{other, d.victim(other), first.after + d.upTo(first.hold), short + d.upTo(spread)}
 		if d.IntN(2) == 0 && first.node != d.survivor {
 			second.node = first.node

@@ -20,11 +20,11 @@ type report struct {
 }
 
 // add judges a run, unless it broke off with err, and reports whether it passed.
-func (r *report) add(seed uint64, h history, err error) bool {
+func (r *report) add(store string, seed uint64, h history, err error) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if err != nil {
-		fmt.Fprintf(r.out, "FAIL seed %d broke off: %v\n", seed, err)
+		fmt.Fprintf(r.out, "FAIL seed %d on %s broke off: %v\n", seed, store, err)
 		return false
 	}
 	var problems strings.Builder
@@ -48,7 +48,7 @@ func (r *report) add(seed uint64, h history, err error) bool {
 			stalls++
 		}
 	}
-	fmt.Fprintf(r.out, "%-4s seed %d: %d faults, %d stalls, %d calls; node %d went from %v to %v\n%s", word, seed,
+	fmt.Fprintf(r.out, "%-4s seed %d on %s: %d faults, %d stalls, %d calls; node %d went from %v to %v\n%s", word, seed, store,
 		len(h.Faults)-stalls, stalls, len(h.Calls), survivor(seed), h.Before[survivor(seed)], h.After[survivor(seed)], &problems)
 	return problems.Len() == 0
 }

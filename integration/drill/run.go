@@ -21,12 +21,12 @@ const (
 )
 
 // run starts a fleet, puts it through the seed's faults, and returns what happened.
-func run(ctx context.Context, seed uint64, length time.Duration, program, dir string, out io.Writer) (h history, err error) {
+func run(ctx context.Context, l layout, seed uint64, length time.Duration, program, dir string, out io.Writer) (h history, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*length+overtime)
 	defer cancel()
-	var f fleet
+	f := fleet{layout: l}
 	defer func() { err = errors.Join(err, f.close()) }()
-	if err := f.start(program, dir); err != nil {
+	if err := f.open(program, dir); err != nil {
 		return h, err
 	}
 	cs := &clients{nodes: f.nodes, origin: time.Now(), http: httpFrom(net.IPv4(127, 0, 0, 1)), tokens: map[string]string{}, ticks: map[tick]bool{}}
@@ -39,7 +39,7 @@ func run(ctx context.Context, seed uint64, length time.Duration, program, dir st
 	}
 	h.Origin = time.Now()
 	cs.origin = h.Origin
-	fmt.Fprintf(out, "seed %d; times count from %s\n", seed, h.Origin.Format("15:04:05.000 MST"))
+	fmt.Fprintf(out, "seed %d on %s; times count from %s\n", seed, l.name, h.Origin.Format("15:04:05.000 MST"))
 
 	if h.Before, err = cs.levels(); err != nil {
 		return h, err
@@ -49,7 +49,7 @@ func run(ctx context.Context, seed uint64, length time.Duration, program, dir st
 	var running sync.WaitGroup
 	running.Go(func() { cs.load(loading, seed) })
 	running.Go(func() { log.watchMachine(loading) })
-	err = f.suffer(ctx, plan(seed, length), log)
+	err = f.suffer(ctx, plan(l, seed, length), log)
 	h.Calm = cs.now() - calmTime
 	stopLoad()
 	running.Wait()
@@ -90,7 +90,7 @@ func (f *fleet) inflict(ctx context.Context, s step, log *faultLog) error {
 	if err := sleep(ctx, s.after); err != nil {
 		return err
 	}
-	done := fault{span: span{From: log.now()}, Name: s.name, Node: everyNode, Effects: s.effects}
+	done := fault{span: span{From: log.now()}, Name: s.name, Node: everyNode, Effects: f.effectsOf(s.hazard)}
 	if s.oneNode {
 		done.Node = s.node
 	}

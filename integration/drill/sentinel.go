@@ -15,6 +15,31 @@ const (
 	never = "3600000"
 )
 
+func (f *fleet) startSentinelAndEndpoint() (func(*node) ([]string, error), error) {
+	master, err := f.startRedis()
+	if err != nil {
+		return nil, err
+	}
+	if f.redis, err = startEndpoint(master); err != nil {
+		return nil, err
+	}
+	f.own(f.redis.Close)
+	return func(n *node) (_ []string, err error) {
+		target := f.redis.listener.Addr().String()
+		if n.number == sentinelNode {
+			target = master.Addr()
+		}
+		if n.redis, err = f.startProxy(target); err != nil {
+			return nil, err
+		}
+		url := "redis://" + n.redis.Addr()
+		if n.number == sentinelNode {
+			url, err = f.startSentinel(n.redis)
+		}
+		return []string{"-redis", url}, err
+	}, nil
+}
+
 // startSentinel has a Sentinel watch the master behind link, and returns the URL for a node.
 func (f *fleet) startSentinel(link *servers.Proxy) (url string, err error) {
 	if f.sentinel, err = f.startRedis("--sentinel"); err != nil {

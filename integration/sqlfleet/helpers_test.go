@@ -51,7 +51,7 @@ func use(db *servers.Database) weft.Option {
 	return sqlstore.Use(sqlstore.Config{DB: db.DB, Dialect: db.Kind.Dialect(), Timeout: time.Minute})
 }
 
-func node(t *testing.T, store weft.Option) *weft.App {
+func node(t testing.TB, store weft.Option) *weft.App {
 	t.Helper()
 	app, err := weft.New("shop", store, weft.WithLogger(slog.New(slog.NewTextHandler(t.Output(), nil))))
 	check(t, err)
@@ -130,7 +130,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func check(t *testing.T, errs ...error) {
+func check(t testing.TB, errs ...error) {
 	t.Helper()
 	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/limit"
 )
 
-// state is what one concern keeps in weft_state. It is a [limit.Charger], a [dedupe.Poster] and a [fleet.Store].
+// state is what one concern keeps in weft_state. It is a [limit.Charger], a [dedupe.Store] and a [fleet.Store].
 type state struct {
 	queue     *batch.Queue[change, struct{}]
 	app, kind string
@@ -36,22 +36,11 @@ func (r *reserved) send(ctx context.Context, requests []*batch.Request[change, s
 	}
 }
 
-func (s state) swap(name, old, next string, ttl time.Duration) (change, *string) {
-	found := new(string)
-	return change{sqlstate.Swap(sqlstate.KeyOf(s.app, s.kind, name), old, next, ttl, found), max(len(old), len(next))}, found
-}
-
-func (s state) Swap(_ context.Context, name, old, next string, ttl time.Duration) (string, error) {
-	c, found := s.swap(name, old, next, ttl)
-	if _, err := s.queue.Ask(c); err != nil {
+func (s state) Swap(_ context.Context, name, old, next string, ttl time.Duration) (found string, _ error) {
+	if _, err := s.queue.Ask(change{sqlstate.Swap(sqlstate.KeyOf(s.app, s.kind, name), old, next, ttl, &found), max(len(old), len(next))}); err != nil {
 		return "", err
 	}
-	return *found, nil
-}
-
-func (s state) PostSwap(name, old, next string, ttl time.Duration, then func(string, error)) {
-	c, found := s.swap(name, old, next, ttl)
-	s.queue.Post(c, func(_ struct{}, err error) { then(*found, err) })
+	return found, nil
 }
 
 func (s state) Take(ctx context.Context, name string, count int, per time.Duration) (limit.Decision, error) {

@@ -85,7 +85,7 @@ func (e *Engine) stop(ctx context.Context) error {
 func Of(app *weft.App) (*Engine, error) {
 	e, ok := weft.Lookup[*Engine](app, "")
 	if !ok {
-		return nil, errors.New("the app has no store for caches; pass memstore.Use() or redisstore.Use(url) to weft.New")
+		return nil, errors.New("the app has no store for caches; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
 	}
 	return e, nil
 }
