@@ -9,7 +9,6 @@ import (
 	"net/netip"
 	"os"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -32,7 +31,6 @@ const (
 func auditCases() []benchCase {
 	return []benchCase{
 		{name: "audit-pg", peer: "an INSERT per record", goal: 5, stretch: 5, spread: true, ours: wovenLanding, theirs: plainLanding},
-		{name: "audit-call", peer: "one INSERT", goal: 10, ours: wovenCalls, theirs: plainCalls},
 	}
 }
 
@@ -109,34 +107,9 @@ func plainLanding(r *rig) (work, error) {
 
 func landedAlready(context.Context) error { return nil }
 
-// wovenCalls times what a caller waits for. The records are journalled and
-// shipped, but to a sink that only counts them: a database would still be taking
-// them during the peer's turn, and slow it.
-func wovenCalls(r *rig) (work, error) {
-	var shipped atomic.Int64
-	rename, trail, err := auditedRenamer(r, audit.SinkFunc(func(_ context.Context, batch []audit.Record) error {
-		shipped.Add(int64(len(batch)))
-		return nil
-	}))
-	return func(ctx context.Context, n int) error {
-		if err := errors.Join(rename.as(ctx, 1, n), trail.Flush(ctx)); err != nil {
-			return err
-		}
-		if got := shipped.Swap(0); got != int64(n) {
-			return fmt.Errorf("%d calls left %d records", n, got)
-		}
-		return nil
-	}, err
-}
-
-func plainCalls(r *rig) (work, error) {
-	db, _, err := auditTable(r)
-	return func(ctx context.Context, n int) error { return renamer(plainProfiles{db}.rename).as(ctx, 1, n) }, err
-}
-
 // auditTable is in a PostgreSQL with its own defaults, whose commits wait for the disk.
 func auditTable(r *rig) (*sql.DB, *sqlstore.Audit, error) {
-	db, err := r.postgres(servers.Options{Durable: true}, func(db *sql.DB) error {
+	db, err := r.database(servers.Postgres, servers.Options{Durable: true}, func(db *sql.DB) error {
 		db.SetMaxOpenConns(auditCallers)
 		db.SetMaxIdleConns(auditCallers)
 		return nil

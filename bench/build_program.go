@@ -44,6 +44,12 @@ var (
 		{"lock", `//weft:lock name="l#:{a.ID#}"` + getBody},
 		{"datasource", "//weft:datasource name=replica" + getBody},
 		{"tx", "//weft:tx" + getBody},
+		{"job", "//weft:job name=j#\nfunc (s *S) doGet#(ctx context.Context, a A#) error { return nil }"},
+		{"retry", "//weft:retry" + getBody},
+		{"timeout", "//weft:timeout after=1s" + getBody},
+		{"breaker", "//weft:breaker" + getBody},
+		{"bulkhead", "//weft:bulkhead max=5" + getBody},
+		{"fallback", "//weft:fallback to={s.other#}" + getBody + "\nfunc (s *S) other#(ctx context.Context, a A#, _ error) (r R#, _ error) { return }"},
 	}
 )
 

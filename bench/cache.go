@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"time"
 
@@ -22,27 +21,14 @@ const (
 )
 
 func cacheCases() []benchCase {
-	return slices.Concat(
-		localCases("", inMemory),
-		localCases("-tiered", overRedis),
-		flatCases("-counted", counted),
-		[]benchCase{
-			{name: "cache-miss", peer: "sturdyc", goal: 1, ours: wovenMisses, theirs: sturdycMisses},
-			{name: "cache-redis", peer: "go-redis/cache", goal: 2, callers: redisCallers, ours: wovenRedisHits, theirs: goRedisHits},
-		},
-	)
-}
-
-// localCases time hits in this process, whatever store is behind it.
-func localCases(suffix string, s store) []benchCase {
-	return append(flatCases(suffix, s),
-		benchCase{name: "cache-slice" + suffix, peer: "go-redis/cache TinyLFU", goal: 15, ours: s.provinces, theirs: tinyLFUProvinces})
-}
-
-func flatCases(suffix string, s store) []benchCase {
+	memory, tiered := store(inMemory), store(overRedis)
 	return []benchCase{
-		{name: "cache-flat" + suffix, peer: "sturdyc", goal: 2, ours: s.users, theirs: sturdycUsers},
-		{name: "cache-flat-otter" + suffix, peer: "otter", goal: 1, ours: s.users, theirs: otterUsers},
+		{name: "cache-miss", peer: "sturdyc", goal: 1, ours: wovenMisses, theirs: sturdycMisses},
+		{name: "cache-flat", peer: "sturdyc", goal: 2, ours: memory.users, theirs: sturdycUsers},
+		{name: "cache-flat-otter", peer: "otter", goal: 1, ours: memory.users, theirs: otterUsers},
+		{name: "cache-aside", peer: "rueidisaside", goal: 2, ours: tiered.users, theirs: asideUsers},
+		{name: "cache-redis", peer: "go-redis/cache", goal: 2, callers: redisCallers, ours: wovenRedisHits, theirs: goRedisHits},
+		{name: "cache-slice", peer: "go-redis/cache TinyLFU", goal: 15, ours: memory.provinces, theirs: tinyLFUProvinces},
 	}
 }
 

@@ -20,11 +20,7 @@ func wovenRedisHits(r *rig) (work, error) {
 }
 
 func goRedisHits(r *rig) (work, error) {
-	plain, err := r.goRedis()
-	if err != nil {
-		return nil, err
-	}
-	client, err := plain.AutoPipeline()
+	client, err := r.pipelined()
 	return goRedisProvinces(rediscache.New(&rediscache.Options{Redis: client})).apart(), err
 }
 

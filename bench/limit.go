@@ -115,7 +115,7 @@ func (t traffic) wovenOnRedis(r *rig) (work, error) {
 
 // fasterPeer races the two peers.
 func (t traffic) fasterPeer(r *rig) (work, error) {
-	client, err := r.goRedis()
+	client, err := r.pipelined()
 	if err != nil {
 		return nil, err
 	}

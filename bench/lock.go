@@ -38,7 +38,7 @@ func wovenLocks(r *rig) (work, error) {
 }
 
 func peerLocks(r *rig) (work, error) {
-	client, err := r.goRedis()
+	client, err := r.pipelined()
 	peer := redislock.New(client)
 	return uncontended("peer", func(ctx context.Context, name string) error {
 		held, err := peer.Obtain(ctx, name, 30*time.Second, nil)

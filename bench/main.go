@@ -23,9 +23,18 @@ import (
 	"time"
 )
 
-// cases returns all cases, in the order of the table.
+// goals are the cases that the project's goals are stated for, the most important first.
+var goals = []string{
+	"write", "write-pgx", "resilience", "job-run", "cache-miss", "cache-flat", "cache-flat-otter", "cache-aside", "cache-redis", "lock-redis", "limit-spread",
+	"audit-pg", "chain-5-counted", "chain-5", "cache-slice", "limit-local", "xss-clean", "async-future", "endpoint", "endpoint-tuned",
+}
+
+// cases returns all cases, with those first.
 func cases() []benchCase {
-	return slices.Concat(writeCases(), jobCases(), resilienceCases(), chainCases(), cacheCases(), limitCases(), lockCases(), dataCases(), webCases(), xssCases(), auditCases(), asyncCases(), cronCases(), endpointCases(), telemetryCases())
+	all := slices.Concat(writeCases(), jobCases(), resilienceCases(), chainCases(), cacheCases(), limitCases(), lockCases(), dataCases(), webCases(), xssCases(), auditCases(), asyncCases(), cronCases(), endpointCases(), telemetryCases())
+	rank := func(c benchCase) int { return slices.Index(append(goals, c.name), c.name) }
+	slices.SortStableFunc(all, func(a, b benchCase) int { return rank(a) - rank(b) })
+	return all
 }
 
 func main() {

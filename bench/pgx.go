@@ -9,6 +9,7 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/job/riverjob"
 	"github.com/weft/weft/pgxsource"
 	"github.com/weft/weft/store/memstore"
@@ -26,7 +27,7 @@ func (a *pgxAccounts) doBalance(ctx context.Context, id int64) (cents int64, err
 }
 
 func accountsPool(r *rig) (*pgxpool.Pool, error) {
-	if _, err := accountsDB(r); err != nil {
+	if _, err := accountsDB(r, servers.Postgres); err != nil {
 		return nil, err
 	}
 	return r.pgxPool(1)

@@ -70,12 +70,21 @@ func (r *rig) goRedis() (*redis.Client, error) {
 	return client, nil
 }
 
-// postgres returns the case's database, which setUp fills the first time.
-func (r *rig) postgres(options servers.Options, setUp func(*sql.DB) error) (*sql.DB, error) {
+// pipelined is that client as an expert sets it up for many callers.
+func (r *rig) pipelined() (*redis.AutoPipeliner, error) {
+	client, err := r.goRedis()
+	if err != nil {
+		return nil, err
+	}
+	return client.AutoPipeline()
+}
+
+// database returns the case's, which setUp fills the first time.
+func (r *rig) database(kind servers.Kind, options servers.Options, setUp func(*sql.DB) error) (*sql.DB, error) {
 	if r.db != nil {
 		return r.db.DB, nil
 	}
-	server, err := servers.Start(servers.Postgres, options)
+	server, err := servers.Start(kind, options)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +98,7 @@ func (r *rig) postgres(options servers.Options, setUp func(*sql.DB) error) (*sql
 	return db.DB, setUp(db.DB)
 }
 
-// pgxPool connects to the database that postgres has made.
+// pgxPool connects to the case's database.
 func (r *rig) pgxPool(size int) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(r.db.DSN)
 	if err != nil {

@@ -118,7 +118,7 @@ func (call depositor) writes(db *sql.DB, flush func(context.Context) error) work
 // writeDB is in a PostgreSQL with its own defaults, whose commits wait for the disk.
 func writeDB(r *rig) (db *sql.DB, table *sqlstore.Audit, jobs *river.Client[*sql.Tx], err error) {
 	ctx := context.Background()
-	db, err = r.postgres(servers.Options{Durable: true}, func(db *sql.DB) error {
+	db, err = r.database(servers.Postgres, servers.Options{Durable: true}, func(db *sql.DB) error {
 		db.SetMaxOpenConns(writeCallers + 4)
 		db.SetMaxIdleConns(writeCallers + 4)
 		migrator, err := rivermigrate.New(riverdatabasesql.New(db), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})

@@ -83,6 +83,9 @@ func encodeArg(v reflect.Value) ([]byte, error) {
 	if replaced := []byte(`\ufffd`); !utf8.Valid(text) || bytes.Contains(text, replaced) && bytes.Contains(bytes.ReplaceAll(text, []byte(`\\`), nil), replaced) {
 		return nil, errors.New("it has a string that is not UTF-8; pass such data as []byte")
 	}
+	if t := v.Type(); t.Name() != "" && t.PkgPath() == "" { // a number, string or bool, with no methods
+		return text, nil
+	}
 	back := reflect.New(v.Type())
 	if decodeArg(text, back.Interface()) == nil { // its error may quote a secret
 		if again, _ := encode(back.Interface()); bytes.Equal(again, text) && !masks(v, back.Elem(), map[uintptr]bool{}) || reflect.DeepEqual(back.Elem().Interface(), v.Interface()) {

@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/weft/weft"
@@ -57,7 +56,7 @@ func Aspect[A, R any](site *weft.Site, o Options[A]) error {
 			if r.cost != nil {
 				charge.Cost = r.cost.(func(context.Context, A) int)(ctx, args)
 			}
-			if err := g.pass(ctx, r, values, charge); err != nil {
+			if err := r.pass(ctx, values, charge); err != nil {
 				return none, err
 			}
 		}
@@ -67,10 +66,7 @@ func Aspect[A, R any](site *weft.Site, o Options[A]) error {
 }
 
 // A gate holds all of a method's rules.
-type gate struct {
-	rules   []keyedRule
-	buffers sync.Pool // of *[]byte
-}
+type gate struct{ rules []keyedRule }
 
 type keyedRule struct {
 	*Limiter
@@ -97,7 +93,6 @@ func addRule(site *weft.Site, rule Rule, form *key.Form, count, cost any) (*gate
 	if err := errors.Join(err, form.Err()); err != nil {
 		return nil, err
 	}
-	g.buffers.New = func() any { return new(make([]byte, 0, 128)) }
 	g.rules = append(g.rules, r)
 	slices.SortStableFunc(g.rules, func(a, b keyedRule) int {
 		return cmp.Or(cmp.Compare(a.width(), b.width()), cmp.Compare(a.rule.Per, b.rule.Per))
@@ -109,12 +104,11 @@ func addRule(site *weft.Site, rule Rule, form *key.Form, count, cost any) (*gate
 	return g, nil
 }
 
-func (g *gate) pass(ctx context.Context, r *keyedRule, values []key.Item, c Charge) (err error) {
-	buf := g.buffers.Get().(*[]byte)
-	if *buf, err = r.key.Append((*buf)[:0], values); err == nil {
-		_, err = r.allow(ctx, *buf, r.key.Given(), c)
+func (r *keyedRule) pass(ctx context.Context, values []key.Item, c Charge) error {
+	subject, err := r.key.Append(make([]byte, 0, 96), values)
+	if err == nil {
+		_, err = r.allow(ctx, subject, r.key.Given(), c)
 	}
-	g.buffers.Put(buf)
 	return err
 }
 

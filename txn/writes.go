@@ -39,8 +39,21 @@ func writesOf(ctx context.Context) *Writes {
 
 // Watch returns the context in which to make a call whose writes are to be followed.
 func Watch(ctx context.Context) (context.Context, *Writes) {
-	w := &Writes{call: ctx, outer: writesOf(ctx)}
-	return context.WithValue(ctx, writesKey{}, w), w
+	c := &watched{ctx, Writes{call: ctx, outer: writesOf(ctx)}}
+	return c, &c.writes
+}
+
+// watched holds its Writes, which saves each call an allocation.
+type watched struct {
+	context.Context
+	writes Writes
+}
+
+func (c *watched) Value(key any) any {
+	if key == (writesKey{}) {
+		return &c.writes
+	}
+	return c.Context.Value(key)
 }
 
 // Watched reports whether anything follows the writes of ctx.

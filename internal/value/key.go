@@ -84,14 +84,13 @@ func AppendText(buf []byte, s string) []byte {
 	if cap(buf)-len(buf) < len(s) { // append grows a large buffer by a quarter, and would copy it five times over
 		buf = slices.Grow(buf, len(buf)+len(s)+len(s)/2)
 	}
+	start := 0
 	for i := range len(s) {
 		if c := s[i]; escaped[c] {
-			buf = append(buf, '%', digits[c>>4], digits[c&15])
-		} else {
-			buf = append(buf, c)
+			buf, start = append(append(buf, s[start:i]...), '%', digits[c>>4], digits[c&15]), i+1
 		}
 	}
-	return buf
+	return append(buf, s[start:]...)
 }
 
 // escaped marks the bytes that are written as %XX.

@@ -83,6 +83,9 @@ func New(app *weft.App, config Config) (job.Engine, error) {
 		config.DB = stdlib.OpenDBFromPool(config.Pool)
 	}
 	db := sqlrun.DB{Pool: config.DB, Dialect: config.Dialect, Timeout: timeout}
+	if config.Dialect == dialect.Postgres {
+		config.DB = withTextArrays(config.DB)
+	}
 	return &engine{app: app, config: config, db: db, driver: driverOf(config), prefix: prefixOf(app.Name())}, nil
 }
 
@@ -108,11 +111,15 @@ func prefixOf(app string) string {
 	return app + "|"
 }
 
-func (e *engine) Close() error {
-	if e.config.Pool != nil {
-		return e.db.Pool.Close() // which leaves the user's open
+// Close leaves the user's pool open.
+func (e *engine) Close() (err error) {
+	if e.config.DB != e.db.Pool {
+		err = e.config.DB.Close()
 	}
-	return nil
+	if e.config.Pool != nil {
+		err = errors.Join(err, e.db.Pool.Close())
+	}
+	return err
 }
 
 // ago returns SQL for a time before now, by the database's clock and in River's format.
