@@ -28,7 +28,7 @@ func after(ctx context.Context, onCommit bool, work func(context.Context)) {
 
 // WithTransaction announces a transaction that the application runs by itself, on
 // a data layer that weft does not know. Advice under the returned context waits for
-// it, so call the Outcome's Settle after the commit or rollback.
+// it. Roll it back if the Outcome's Check fails, and call Settle after the commit or rollback.
 func WithTransaction[T any](ctx context.Context, tx T) (context.Context, *txn.Outcome) {
 	return txn.Begin(ctx, tx)
 }

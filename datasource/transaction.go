@@ -123,6 +123,9 @@ func (t *transaction) finish(ctx context.Context, cause error) error {
 		if cause == nil && ctx.Err() == nil {
 			cause = t.writeReceipt(ctx)
 		}
+		if cause == nil {
+			cause = t.outcome.Check()
+		}
 		t.unlink() // before ctx is looked at, so that a commit cannot be cancelled after that
 	}
 	if cause == nil {

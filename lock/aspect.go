@@ -69,9 +69,12 @@ func advise(site *weft.Site, name string, nameOption any, atLeast, atMost *time.
 			if skips {
 				c.Wait, ctx = 0, SkipIfBusy(ctx, "") // the body's own calls wait as usual
 			}
-			busy, err := l.do(ctx, c, counts, func(ctx context.Context) error { return next(ctx, args, result) })
+			began := false
+			busy, err := l.do(ctx, c, counts, func(ctx context.Context) error { began = true; return next(ctx, args, result) })
 			if busy && skips {
 				return &SkippedError{c.Name}
+			} else if !began && skips {
+				return &NotRunError{err}
 			}
 			return err
 		}

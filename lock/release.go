@@ -16,6 +16,9 @@ const maxRetrying = 1024
 // about to be overwritten.
 func (h *hold) leave(ctx context.Context) {
 	h.writes.AddEnclosing()
+	if _, open := h.writes.Reported(); open {
+		h.writes.Require(h.check) // or the next holder's writes could be overwritten
+	}
 	waits := txn.Active(ctx)
 	if waits {
 		h.locker.awaitingCommit.Store(h.name, h)
@@ -28,6 +31,13 @@ func (h *hold) leave(ctx context.Context) {
 			h.release(ctx)
 		}
 	})
+}
+
+func (h *hold) check() error {
+	if !h.valid() {
+		return ErrLost
+	}
+	return nil
 }
 
 func (h *hold) release(ctx context.Context) {

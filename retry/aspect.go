@@ -35,12 +35,17 @@ func advise(site *weft.Site, attempts *int, backoff, maxBackoff time.Duration, w
 	}
 	r, err := newRetrier(site.App(), config)
 	weft.SiteState[txn.Method](site).Repeated = true
-	when := weft.Untyped[bool](whenOption)
+	params, _ := site.Types()
+	when, streams := weft.Untyped[bool](whenOption), streamFields(params)
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
 			var passes func(error) bool
 			if when != nil {
 				passes = func(err error) bool { return when(ctx, args, &err) }
+			}
+			if streams != nil {
+				own, rewind := passes, markStreams(args, streams)
+				passes = func(err error) bool { return mayPass(own, err) && rewind() }
 			}
 			again := false
 			return r.do(ctx, passes, func(ctx context.Context) error {

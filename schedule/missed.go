@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"github.com/weft/weft/fleet"
+	"github.com/weft/weft/internal/retry"
 	"github.com/weft/weft/internal/tasks"
+	"github.com/weft/weft/lock"
 )
 
 // Missed says what becomes of the ticks that pass while no node runs. Except with [Skip], the job
@@ -152,7 +154,7 @@ func (j *job) catchUp(ctx context.Context, clock reading, first time.Time) {
 			return
 		}
 		since = t.tick
-		if j.run(ctx, clock, t.tick) == Skipped && (t.late || j.missed == All) {
+		if run := j.runWhenLockAnswers(ctx, clock, t.tick); isNotRun(run) || run.Outcome == Skipped && (t.late || j.missed == All) {
 			j.giveBack(ctx, t.tick)
 			tasks.Sleep(ctx, retryEvery)
 		}
@@ -163,6 +165,20 @@ func (j *job) catchUp(ctx context.Context, clock reading, first time.Time) {
 	if known := j.record.last(); known != nil { // the next node to start goes on at once
 		_, _ = j.marks.updateClaimed(ctx, func(last int64) int64 { return min(last, known.settled().UnixMicro()) })
 	}
+}
+
+// runWhenLockAnswers keeps the tick while the store is down, since it could not be given back either.
+func (j *job) runWhenLockAnswers(ctx context.Context, clock reading, tick time.Time) Run {
+	for pause := (retry.Backoff{First: retryEvery, Max: 4 * retryEvery}); ; {
+		if run := j.run(ctx, clock, tick); !isNotRun(run) || !pause.Sleep(ctx) || j.scheduler.app.Stopping() {
+			return run
+		}
+	}
+}
+
+func isNotRun(run Run) bool {
+	_, ok := errors.AsType[*lock.NotRunError](run.Err)
+	return ok
 }
 
 // useUp is for a claim with [Skip]. Another release of the job may make up for ticks, and is not to repeat these.

@@ -374,3 +374,20 @@ func TestATickOutlastsItsNodeThoughAnotherHasTakenALaterOne(t *testing.T) {
 		}
 	})
 }
+
+func TestAnOwedTickOutlastsAnOutageOfItsLock(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var k ticks
+		j, failures := k.job(schedule.All), 3
+		run := j.Run
+		j.Run = func(ctx context.Context) error {
+			if failures--; failures >= 0 {
+				return &lock.NotRunError{Err: weft.Unavailable}
+			}
+			return run(ctx)
+		}
+		l.node(t, j)
+		pass(130 * time.Second)
+		k.want(t, "1m 2m")
+	})
+}

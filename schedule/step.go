@@ -161,14 +161,15 @@ func (j *job) fireDue(now time.Time) (fired bool) {
 	return fired
 }
 
-func (j *job) run(ctx context.Context, clock reading, tick time.Time) Outcome {
+func (j *job) run(ctx context.Context, clock reading, tick time.Time) Run {
 	switch {
 	case !j.busy.CompareAndSwap(false, true):
-		j.note(ctx, Run{Began: time.Now(), Tick: tick, Outcome: Skipped})
-		return Skipped
+		skipped := Run{Began: time.Now(), Tick: tick, Outcome: Skipped}
+		j.note(ctx, skipped)
+		return skipped
 	case j.marks != nil:
-		return j.marks.await(ctx, j.triggers, clock, j.launch(ctx, Run{Tick: tick})).Outcome
+		return j.marks.await(ctx, j.triggers, clock, j.launch(ctx, Run{Tick: tick}))
 	default:
-		return (<-j.launch(ctx, Run{Tick: tick})).Outcome
+		return <-j.launch(ctx, Run{Tick: tick})
 	}
 }

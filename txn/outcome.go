@@ -24,6 +24,7 @@ type Outcome struct {
 	undone       bool // see [Outcome.Undo]
 	changed      bool
 	participants []*Writes
+	conditions   []func() error      // see [Writes.Require]
 	positions    map[string]position // see [Outcome.NoteSavepoint]
 }
 
@@ -100,6 +101,19 @@ func Active(ctx context.Context) bool {
 	return false
 }
 
+// Check returns why the transaction must not commit, or nil. A data layer calls it last before the commit.
+func (o *Outcome) Check() error {
+	o.mu.Lock()
+	conditions := o.conditions
+	o.mu.Unlock()
+	for _, condition := range conditions {
+		if err := condition(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Settle ends the transaction and runs the work that waited for it, in order. All
 // of it runs even if some panics; the panics are returned. Only the first call counts.
 func (o *Outcome) Settle(committed bool) error {
@@ -115,12 +129,13 @@ func (o *Outcome) SettleInDoubt() error { return o.decide(Unknown) }
 // Merge ends a savepoint that was released. From now on it has its parent's fate.
 func (o *Outcome) Merge(parent *Outcome) {
 	o.mu.Lock()
-	waiting, participants, changed := o.waiting, o.participants, o.changed
+	waiting, participants, conditions, changed := o.waiting, o.participants, o.conditions, o.changed
 	o.parent, o.participants = parent, nil
 	clear(o.waiting[:])
 	o.mu.Unlock()
 	parent = parent.lockDecider()
 	parent.participants, parent.changed = append(parent.participants, participants...), parent.changed || changed
+	parent.conditions = append(parent.conditions, conditions...)
 	parent.mu.Unlock()
 	for turn, works := range waiting {
 		for _, work := range works {

@@ -117,6 +117,19 @@ func (w *Writes) add(ended Fate) {
 	w.fate, w.lasting = w.fate.and(ended), w.lasting || ended == Committed
 }
 
+// Require has each open transaction that holds some of the writes roll back, if the condition
+// fails when that is about to commit. Call it before [Writes.Then].
+func (w *Writes) Require(condition func() error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pruneLocked()
+	for _, o := range w.open {
+		o = o.lockDecider()
+		o.conditions = append(o.conditions, condition)
+		o.mu.Unlock()
+	}
+}
+
 // holds reports whether some of the writes are in the transaction.
 func (w *Writes) holds(tx *Outcome) bool {
 	return slices.ContainsFunc(w.open, func(o *Outcome) bool { decider, _ := o.status(); return decider == tx })

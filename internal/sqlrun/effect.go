@@ -18,11 +18,9 @@ const (
 	ChangesRows
 )
 
-// EffectOf errs towards [Unknown]. But it takes a SELECT from a table for a read, even if
-// that calls a function which writes.
+// EffectOf errs towards [Unknown]. A SELECT is a read unless it calls a function that [isPure] does not know.
 func EffectOf(statement string) Effect {
 	var first, previous, beforePrevious string
-	from, call := false, false
 	for word := range words(statement) {
 		switch {
 		case first == "" && word == "(":
@@ -33,18 +31,16 @@ func EffectOf(statement string) Effect {
 		case !isAny(first, "SELECT", "WITH", "EXPLAIN"):
 		case isAny(word, "INTO", "DELETE", "MERGE"), isAny(word, "UPDATE") && !isAny(previous, "FOR", "KEY"):
 			return Unknown
-		case word == "(" && isAny(beforePrevious, "FROM") && previous != "(" && !isAny(previous, "unnest", "generate_series", "json_each", "json_table"):
+		// After these a name is that of a type, or of a table with its columns.
+		case word == "(" && !isPure(previous) && !isAny(beforePrevious, "AS", "WITH", "RECURSIVE", ":", ")"):
 			return Unknown
-		default:
-			from, call = from || isAny(word, "FROM"), call || word == "(" && !isAny(previous, "now", "version", "in", "as", "cast")
 		}
 		beforePrevious, previous = previous, word
 	}
 	switch {
 	case isAny(first, "INSERT", "UPDATE", "DELETE"):
 		return ChangesRows
-	case isAny(first, "SELECT", "WITH", "EXPLAIN") && (from || !call),
-		isAny(first, "SHOW", "DESCRIBE", "DESC", "PRAGMA", "SET", "LOCK", "SAVEPOINT", "RELEASE", "ROLLBACK"):
+	case isAny(first, "SELECT", "WITH", "EXPLAIN", "SHOW", "DESCRIBE", "DESC", "PRAGMA", "SET", "LOCK", "SAVEPOINT", "RELEASE", "ROLLBACK"):
 		return Reads
 	}
 	return Unknown
@@ -59,7 +55,7 @@ func isAny(word string, keywords ...string) bool {
 	return false
 }
 
-// words yields the names and keywords of a statement, and each "(" and ";". It skips
+// words yields the names and keywords of a statement, and each other character but blanks. It skips
 // comments and strings.
 func words(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -69,19 +65,19 @@ func words(s string) iter.Seq[string] {
 				n++
 			}
 			switch {
-			case n > 0 || s[0] == '(' || s[0] == ';':
-				if n = max(n, 1); !yield(s[:n]) {
-					return
-				}
-				s = s[n:]
 			case s[0] == '\'':
 				_, s, _ = strings.Cut(s[1:], "'")
 			case strings.HasPrefix(s, "--"):
 				_, s, _ = strings.Cut(s, "\n")
 			case strings.HasPrefix(s, "/*"):
 				_, s, _ = strings.Cut(s, "*/")
-			default:
+			case s[0] <= ' ':
 				s = s[1:]
+			default:
+				if n = max(n, 1); !yield(s[:n]) {
+					return
+				}
+				s = s[n:]
 			}
 		}
 	}
