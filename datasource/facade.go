@@ -40,7 +40,9 @@ func (db *DB) beginForLibrary(ctx context.Context, outer *transaction, options s
 	if outer == nil {
 		ctx, tx, err = db.begin(ctx, options)
 	} else {
-		ctx, tx, err = outer.nest(ctx, options)
+		if ctx, tx, err = outer.nest(ctx, options); err == nil {
+			outer.outcome.NoteSavepoint(tx.savepoint) // as the calls inside it have the outer context
+		}
 	}
 	if err != nil {
 		return nil, err

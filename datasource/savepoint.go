@@ -65,6 +65,9 @@ func (t *transaction) undo(ctx context.Context) {
 		t.broken.CompareAndSwap(nil, &err)
 	}
 	t.noteUndone(t.outcome)
+	if undone := t.parent.outcome.RollBackTo(t.savepoint); undone != nil {
+		t.noteUndone(undone)
+	}
 	if t.closed.Load() { // it has outlived the transaction
 		t.settleUndone(ctx)
 	}

@@ -103,12 +103,7 @@ func (t *Table) inspect(ctx context.Context, s *setUp, create bool) error {
 
 // checkRights changes no row. A server that is read-only may be so only for now.
 func (t *Table) checkRights(ctx context.Context, db sqlrun.DB) error {
-	statements := []string{"SELECT id, token, app, state, due, expires, attempts, error, record, owed FROM weft_receipt WHERE 1 = 0"}
-	if db.Dialect != dialect.SQLite { // which has no rights, and would wait for its one writer
-		statements = append(statements, "INSERT INTO weft_receipt SELECT * FROM weft_receipt WHERE 1 = 0",
-			"UPDATE weft_receipt SET due = 0 WHERE 1 = 0", "DELETE FROM weft_receipt WHERE 1 = 0")
-	}
-	if err := db.ExecAll(ctx, t.pool, statements); !sqlerr.Of(err).ReadOnly() {
+	if err := db.CheckRights(ctx, t.pool, "weft_receipt", "due, id, token, app, state, expires, attempts, error, record, owed"); !sqlerr.Of(err).ReadOnly() {
 		return err
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -126,16 +127,23 @@ func (j *job) take(ctx context.Context, since, now time.Time) (t turn, _ error) 
 	return t, err
 }
 
-// giveBack makes a tick owed again. After an error it may be, so this node must not keep it.
+// giveBack makes a tick owed again. It goes on trying while the store is down, unless the App stops.
 func (j *job) giveBack(ctx context.Context, tick time.Time) {
-	err := j.record.update(ctx, func(r *record) {
-		if i, known := slices.BinarySearchFunc(r.Returned, tick, time.Time.Compare); !known && !r.Paused {
-			r.Returned = slices.Insert(r.Returned, i, tick)
-			r.Returned = r.Returned[max(len(r.Returned)-maxMissed, 0):]
+	const keptReturns = 16
+	id := rand.Uint32()
+	for {
+		err := j.record.update(ctx, func(r *record) {
+			if i, known := slices.BinarySearchFunc(r.Returned, tick, time.Time.Compare); !known && !r.Paused && !slices.Contains(r.Returns, id) {
+				r.Returned = slices.Insert(r.Returned, i, tick)
+				r.Returned, r.Returns = r.Returned[max(len(r.Returned)-maxMissed, 0):], append(r.Returns[max(len(r.Returns)-keptReturns, 0):], id)
+			}
+		})
+		if err == nil {
+			return
 		}
-	})
-	if err != nil {
-		j.reportOutage(ctx, err)
+		if j.reportOutage(ctx, err); j.scheduler.app.Stopping() || !tasks.Sleep(ctx, retryEvery) {
+			return
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/integration/servers"
 )
 
@@ -122,5 +123,22 @@ func TestGORMsOwnTransactionDecidesAnEviction(t *testing.T) {
 			}
 		}
 		w.run(w.cached("primary"), ignoring(errBody, change("undone", errBody)), w.cached("primary"), change("new", nil), w.cached("new"))
+	})
+}
+
+func TestWorkThatWaitsForACommitIsUndoneWithGORMsSavepoint(t *testing.T) {
+	eachGORM(t, func(w gormWorld) {
+		var ran []error
+		savepoint := func(result error) work {
+			return func(ctx context.Context) error {
+				return w.gorm.WithContext(ctx).Transaction(func(*gorm.DB) error {
+					weft.AfterCommit(ctx, func(context.Context) { ran = append(ran, result) })
+					return result
+				})
+			}
+		}
+		if w.run(call(w.Required, savepoint(nil), ignoring(errBody, savepoint(errBody)))); len(ran) != 1 || ran[0] != nil {
+			w.Errorf("it ran for the savepoints that ended with %v, want only the one that was released", ran)
+		}
 	})
 }

@@ -1,19 +1,13 @@
 package sqlfleet
 
 import (
-	"context"
 	"database/sql"
-	"errors"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/weft/weft"
-	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/integration/servers/servertest"
-	"github.com/weft/weft/lock"
-	"github.com/weft/weft/store/sqlstore"
 )
 
 // sibling opens the store's own file.
@@ -75,43 +69,5 @@ func TestEvictionsThatTheDatabaseHasLostClearTheCaches(t *testing.T) {
 				p.fill(t, 3)
 			})
 		})
-	}
-}
-
-func TestItsLocksAreThoseOfLocks(t *testing.T) {
-	each(t, overTCP, func(t *testing.T, db *servers.Database) {
-		whole, onlyLocks := must(lock.Of(node(t, use(db)))), must(lock.Of(node(t, sqlstore.Locks(sqlstore.Config{DB: db.DB, Dialect: db.Kind.Dialect(), Timeout: time.Minute}))))
-		err := whole.Do(ann, lock.Config{Name: "n"}, func(context.Context) error {
-			return onlyLocks.Do(ann, lock.Config{Name: "n"}, func(context.Context) error { return nil })
-		})
-		if !errors.Is(err, lock.ErrBusy) {
-			t.Errorf("the second holder got %v", err)
-		}
-	})
-}
-
-func TestWhatCannotWorkFailsInNew(t *testing.T) {
-	t.Parallel()
-	primary := servertest.Start(t, servers.Postgres)
-	db, newer := servertest.Database(t, primary), servertest.Database(t, primary)
-	must(db.Exec(must(sqlstore.Schema(dialect.Postgres))))
-	must(newer.Exec(must(sqlstore.Schema(dialect.Postgres)) + "INSERT INTO weft_schema VALUES ('state', 2)"))
-	empty := servertest.Database(t, primary)
-	must(empty.Exec("CREATE ROLE reader LOGIN PASSWORD 'p'"))
-	_, rest, _ := strings.Cut(empty.DSN, "@")
-	for want, c := range map[string]sqlstore.Config{
-		"on the primary":             {DB: servertest.Keep(servertest.Replica(t, primary).Open(db))(t).DB, Dialect: dialect.Postgres},
-		"upgrade weft":               {DB: newer.DB, Dialect: dialect.Postgres},
-		"CREATE TABLE IF NOT EXISTS": {DB: servertest.Keep(sql.Open("pgx", "postgres://reader:p@"+rest))(t), Dialect: dialect.Postgres},
-		"memstore.Use()":             {DB: servertest.Keep(sql.Open("sqlite", ":memory:"))(t), Dialect: dialect.SQLite},
-		"DB is nil":                  {Dialect: dialect.Postgres},
-		"dialect is not set":         {DB: db.DB},
-	} {
-		c.Timeout = time.Minute
-		if _, err := weft.New("shop", sqlstore.Use(c)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		} else if c.DB != nil && c.DB.Stats().InUse != 0 {
-			t.Errorf("%s: a connection is still in use", want)
-		}
 	}
 }

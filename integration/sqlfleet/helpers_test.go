@@ -16,6 +16,7 @@ import (
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/integration/servers"
 	"github.com/weft/weft/integration/servers/servertest"
+	"github.com/weft/weft/lock"
 	"github.com/weft/weft/store/sqlstore"
 )
 
@@ -142,4 +143,20 @@ func must[T any](v T, err error) T {
 		panic(err)
 	}
 	return v
+}
+
+func emptyDatabase(t *testing.T, kind servers.Kind) *servers.Database {
+	t.Parallel()
+	return servertest.Database(t, shared.Server(t, kind))
+}
+
+func lockOnce(app *weft.App, name string) error {
+	return must(lock.Of(app)).Do(ann, lock.Config{Name: name}, func(context.Context) error { return nil })
+}
+
+func noWork(context.Context) error { return nil }
+
+// byDefault has the default timeout.
+func byDefault(db *servers.Database) weft.Option {
+	return sqlstore.Use(sqlstore.Config{DB: db.DB, Dialect: db.Kind.Dialect()})
 }

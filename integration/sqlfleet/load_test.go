@@ -29,12 +29,11 @@ func TestTransactionsThatHoldThePoolCanStillUseTheStore(t *testing.T) {
 		places := must(bulkhead.New(app, bulkhead.Config{Name: "b", Max: 8, Fleet: true}))
 		together(8, func(i int) {
 			err := tx.Do(ann, source, tx.Options{}, func(ctx context.Context) error {
-				nothing := func(context.Context) error { return nil }
 				_, err := source.ExecContext(ctx, "INSERT INTO orders VALUES (1)")
 				_, refusal := limiter.Allow(ctx, "")
 				prices.Evict(ctx, "tea")
-				return errors.Join(err, refusal, guard.Do(ctx, dedupe.Submission{Key: fmt.Sprint(i)}, nothing), places.Do(ctx, "", nothing),
-					locker.Do(ctx, lock.Config{Name: fmt.Sprint(i)}, nothing))
+				return errors.Join(err, refusal, guard.Do(ctx, dedupe.Submission{Key: fmt.Sprint(i)}, noWork), places.Do(ctx, "", noWork),
+					locker.Do(ctx, lock.Config{Name: fmt.Sprint(i)}, noWork))
 			})
 			if err != nil {
 				t.Error(err)
@@ -57,12 +56,12 @@ func TestConcurrentCallsShareRoundTrips(t *testing.T) {
 		db, statements := counted(t, servertest.Keep(direct.Via(proxy.Addr()))(t))
 		app := node(t, use(db))
 		limiter, guard := must(limit.New(app, limit.Rule{Name: "r", Count: 8, Per: time.Hour})), must(dedupe.New(app, dedupe.Config{Name: "g", Within: time.Hour}))
-		prices, locker, nothing := pricesOf(app), must(lock.Of(app)), func(context.Context) error { return nil }
+		prices, locker := pricesOf(app), must(lock.Of(app))
 		proxy.Delay(5 * time.Millisecond)
 		for name, call := range map[string]func(key string) error{
 			"limit":  func(key string) error { _, err := limiter.Allow(ann, key); return err },
-			"dedupe": func(key string) error { return guard.Do(ann, dedupe.Submission{Key: key}, nothing) },
-			"lock":   func(key string) error { return locker.Do(ann, lock.Config{Name: key}, nothing) },
+			"dedupe": func(key string) error { return guard.Do(ann, dedupe.Submission{Key: key}, noWork) },
+			"lock":   func(key string) error { return locker.Do(ann, lock.Config{Name: key}, noWork) },
 			"evict":  func(key string) error { prices.Evict(ann, key); return nil },
 		} {
 			before := statements.Load()
@@ -128,7 +127,7 @@ func TestTablesStayBounded(t *testing.T) {
 		together(2500, func(i int) { must(limiter.Allow(ann, fmt.Sprint(i))) })
 		for i := range 5 {
 			prices.Evict(ann, fmt.Sprint(i))
-			check(t, locker.Do(ann, lock.Config{Name: fmt.Sprint(i)}, func(context.Context) error { return nil }))
+			check(t, locker.Do(ann, lock.Config{Name: fmt.Sprint(i)}, noWork))
 		}
 		must(db.Exec("UPDATE shedlock SET lock_until = '2020-01-01 00:00:00' WHERE name <> '0'"))
 		eventually(t, "old rows are deleted", func() bool {

@@ -108,6 +108,9 @@ func (r Reply) ReadOnly() bool {
 	return r.state == transaction || r.is(dialect.MySQL, option, mode)
 }
 
+// LacksSession reports whether PostgreSQL's prepared statements were not those that the client had made.
+func (r Reply) LacksSession() bool { return r.state == "42P05" || r.state == "26000" }
+
 // LockTimedOut reports whether MySQL has given up waiting for a row.
 func (r Reply) LockTimedOut() bool { return r.is(dialect.MySQL, 1205) }
 

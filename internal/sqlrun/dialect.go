@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/weft/weft/dialect"
@@ -53,6 +54,8 @@ func Detect(ctx context.Context, pool *sql.DB) (dialect.Dialect, error) {
 			return probe.dialect, nil
 		case err != nil && (ctx.Err() != nil || sqlerr.Down(err) || sqlerr.Of(err).Clashed()):
 			return 0, err
+		case sqlerr.Of(err).LacksSession():
+			return 0, fmt.Errorf("%w; behind PgBouncer, add default_query_exec_mode=exec to pgx's URL", err)
 		}
 	}
 	return 0, nil

@@ -61,7 +61,7 @@ func words(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for s != "" {
 			n := 0
-			for n < len(s) && (s[n]|0x20-'a' < 26 || s[n]-'0' < 10 || s[n] >= 0x80 || strings.IndexByte("_.\"`", s[n]) >= 0) {
+			for n < len(s) && inName(s[n]) {
 				n++
 			}
 			switch {
@@ -81,6 +81,10 @@ func words(s string) iter.Seq[string] {
 			}
 		}
 	}
+}
+
+func inName(c byte) bool {
+	return c|0x20-'a' < 26 || c-'0' < 10 || c >= 0x80 || strings.IndexByte("_.\"`", c) >= 0
 }
 
 // Savepoint reads a statement that sets a savepoint, or rolls back to one. The name is

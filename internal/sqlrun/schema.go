@@ -85,6 +85,16 @@ func (d DB) Version(ctx context.Context, on Session, c Component) (have int, err
 	return have, err
 }
 
+// CheckRights fails unless the account may read and write the table. It changes nothing.
+func (d DB) CheckRights(ctx context.Context, on Session, table, columns string) error {
+	statements := []string{"SELECT " + columns + " FROM " + table + " WHERE 1 = 0"}
+	if column, _, _ := strings.Cut(columns, ","); d.Dialect != dialect.SQLite { // which has no rights, and would wait for its one writer
+		statements = append(statements, "INSERT INTO "+table+" ("+columns+") "+statements[0],
+			"UPDATE "+table+" SET "+column+" = "+column+" WHERE 1 = 0", "DELETE FROM "+table+" WHERE 1 = 0")
+	}
+	return d.ExecAll(ctx, on, statements)
+}
+
 // upgrade runs while no other node changes the schema, and in a transaction where
 // DDL can be in one. The lock ends with its connection.
 func (d DB) upgrade(ctx context.Context, c Component, fromNothing bool) error {

@@ -27,6 +27,8 @@ type Change struct {
 	Apply func(value []byte, now time.Time) (next []byte, ttl time.Duration, write bool)
 	// Done is set once that has taken effect.
 	Done bool
+	// TooLarge is set instead if the value is over [Batch.MaxValue].
+	TooLarge bool
 }
 
 // Swap returns the Change for a compare-and-swap, which sets found.
@@ -45,17 +47,20 @@ func Swap(key Key, old, next string, ttl time.Duration, found *string) Change {
 type row struct {
 	key     Key
 	changes []*Change
-	token   []byte // of a write that may have taken effect, or nil
 
 	expires       int64
 	writers, data []byte
+	tooLarge      bool
 }
 
 // A Batch is a set of changes. It reads their rows, and writes each unless another node has done so
 // since. So it holds no lock between two statements, and a node that hangs holds up no other.
 type Batch struct {
+	// MaxValue, unless it is zero, bounds the bytes that are read of each row.
+	MaxValue int
+
 	db     sqlrun.DB
-	writer uint32
+	token  []byte // the same for each try, since an earlier one may still arrive
 	open   []*row // in the order of their keys, so that nodes do not deadlock
 	rounds int
 }
@@ -63,7 +68,7 @@ type Batch struct {
 // NewBatch runs no statement. writer is a random id, which batches may share if they run one at a time.
 func NewBatch(db sqlrun.DB, writer uint32, changes []*Change) *Batch {
 	slices.SortStableFunc(changes, func(a, b *Change) int { return bytes.Compare(a.Key[:], b.Key[:]) })
-	b := &Batch{db: db, writer: writer}
+	b := &Batch{db: db, token: binary.BigEndian.AppendUint64(nil, uint64(writer)<<32|uint64(rand.Uint32()))}
 	for i, c := range changes {
 		if i > 0 && changes[i-1].Key == c.Key {
 			last := b.open[len(b.open)-1]
@@ -93,8 +98,14 @@ func (b *Batch) round(ctx context.Context, on sqlrun.Session, locked bool) error
 	if err != nil {
 		return err
 	}
-	token := binary.BigEndian.AppendUint64(nil, uint64(b.writer)<<32|uint64(rand.Uint32()))
-	if b.finish(func(r *row) bool { return r.wasWritten() || !r.plan(now, token) }); len(b.open) == 0 {
+	b.finish(func(r *row) bool { return r.hasWriter(b.token) })
+	b.open = slices.DeleteFunc(b.open, func(r *row) bool {
+		for _, c := range r.changes {
+			c.TooLarge = r.tooLarge
+		}
+		return r.tooLarge
+	})
+	if b.finish(func(r *row) bool { return !r.plan(now, b.token) }); len(b.open) == 0 {
 		return nil
 	}
 	written, err := b.write(ctx, on)
@@ -117,9 +128,9 @@ func (b *Batch) finish(done func(*row) bool) {
 	})
 }
 
-func (r *row) wasWritten() bool {
-	for token := range slices.Chunk(r.writers, tokenSize) {
-		if bytes.Equal(token, r.token) {
+func (r *row) hasWriter(token []byte) bool {
+	for other := range slices.Chunk(r.writers, tokenSize) {
+		if bytes.Equal(other, token) {
 			return true
 		}
 	}
@@ -141,7 +152,7 @@ func (r *row) plan(now time.Time, token []byte) (write bool) {
 		}
 		r.data, r.expires, write = next, now.UnixMicro()+ttl.Microseconds()+1, true
 	}
-	r.token, r.writers = token, withToken(r.writers, token)
+	r.writers = withToken(r.writers, token)
 	return write
 }
 

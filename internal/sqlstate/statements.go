@@ -2,6 +2,7 @@ package sqlstate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -38,16 +39,22 @@ func (b *Batch) array(element func([]byte, *row) []byte) string {
 // read fills in the open rows, and returns the database's time.
 func (b *Batch) read(ctx context.Context, on sqlrun.Session) (time.Time, error) {
 	for _, r := range b.open {
-		r.expires, r.writers, r.data = 0, nil, nil
+		r.expires, r.writers, r.data, r.tooLarge = 0, nil, nil, false
 	}
 	from, args := b.selection()
+	data := "data"
+	if b.MaxValue > 0 {
+		data = "CASE WHEN length(data) <= " + strconv.Itoa(b.MaxValue) + " THEN data END"
+	}
 	var clock sql.NullInt64
-	err := b.db.Query(ctx, on, "SELECT id, expires, writers, data"+from+" UNION ALL SELECT NULL, "+sqlrun.Clock(b.db.Dialect)+", NULL, NULL", args, func(rows *sql.Rows) error {
-		var id, writers, data []byte
+	err := b.db.Query(ctx, on, "SELECT id, expires, writers, "+data+from+" UNION ALL SELECT NULL, "+sqlrun.Clock(b.db.Dialect)+", NULL, NULL", args, func(rows *sql.Rows) error {
+		var id, writers []byte
+		var data sql.Null[[]byte]
 		var expires sql.NullInt64
 		err := rows.Scan(&id, &expires, &writers, &data)
 		if i, found := slices.BinarySearchFunc(b.open, id, func(r *row, id []byte) int { return bytes.Compare(r.key[:], id) }); found {
-			b.open[i].expires, b.open[i].writers, b.open[i].data = expires.Int64, writers, data
+			r := b.open[i]
+			r.expires, r.writers, r.data, r.tooLarge = expires.Int64, writers, data.V, !data.Valid && b.MaxValue > 0
 		} else {
 			clock = expires
 		}
@@ -87,10 +94,19 @@ func (b *Batch) write(ctx context.Context, on sqlrun.Session) (written int64, _ 
 	return result.RowsAffected()
 }
 
-// lockedRound is a round that no other node can overtake. On PostgreSQL, a node that hangs in it loses its locks.
-func (b *Batch) lockedRound(ctx context.Context, on sqlrun.Session) error {
+// lockedRound is a round that no other node can overtake. A node that hangs in it loses its locks after a second.
+func (b *Batch) lockedRound(ctx context.Context, on sqlrun.Session) (err error) {
 	d := b.db.Dialect
-	_, err := b.db.Exec(ctx, on, sqlrun.Pick(d, "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '1s'", "BEGIN", "BEGIN IMMEDIATE"))
+	if d == dialect.MySQL {
+		if _, err := b.db.Exec(ctx, on, "SET @weft_wait = @@wait_timeout, wait_timeout = 1"); err != nil {
+			return err
+		}
+		defer func() {
+			_, restoreErr := b.db.Exec(ctx, on, "SET wait_timeout = @weft_wait")
+			err = cmp.Or(restoreErr, err)
+		}()
+	}
+	_, err = b.db.Exec(ctx, on, sqlrun.Pick(d, "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '1s'", "BEGIN", "BEGIN IMMEDIATE"))
 	if err != nil {
 		return err
 	}

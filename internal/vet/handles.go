@@ -64,6 +64,15 @@ func (h *foreignHandles) trace(name string, f function) {
 					h.mark(f.info.ObjectOf(id))
 				}
 			}
+		case *ast.CompositeLit:
+			fields, _ := f.info.TypeOf(n).Underlying().(*types.Struct)
+			for i, value := range n.Elts {
+				if pair, keyed := value.(*ast.KeyValueExpr); keyed && fields != nil && h.is(f.info, pair.Value) {
+					h.mark(f.info.Uses[pair.Key.(*ast.Ident)])
+				} else if fields != nil && h.is(f.info, value) {
+					h.mark(fields.Field(i))
+				}
+			}
 		case *ast.ReturnStmt:
 			if len(n.Results) > 0 && h.is(f.info, n.Results[0]) {
 				h.results[name] = true
@@ -85,6 +94,8 @@ func (h *foreignHandles) is(info *types.Info, value ast.Expr) bool {
 	switch value := ast.Unparen(value).(type) {
 	case *ast.Ident:
 		return h.vars[info.Uses[value]]
+	case *ast.SelectorExpr:
+		return h.vars[info.Uses[value.Sel]]
 	case *ast.TypeAssertExpr:
 		fn := calleeOf(info, value.X)
 		return fn != nil && fn.FullName() == "(context.Context).Value"

@@ -2,7 +2,6 @@ package vet
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -14,8 +13,6 @@ var (
 	// runsInTransaction matches the libraries' functions that call an argument in a transaction.
 	runsInTransaction = regexp.MustCompile(`^\(\*(gorm\.io/gorm\.DB|xorm\.io/xorm\.Engine)\)\.Transaction$|` +
 		`^\(\*?github\.com/uptrace/bun\.\w+\)\.RunInTx$|^github\.com/jackc/pgx/v\d+\.Begin(Tx)?Func$`)
-	// begins matches the names of methods that return a transaction. Tx is ent's.
-	begins = regexp.MustCompile(`^((Must)?Begin\w*|Tx)$`)
 	// announces matches the functions that put a transaction in the context.
 	announces = regexp.MustCompile(`^` + weftModule + `(\.WithTransaction|/txn\.Begin)$`)
 	// awaitsCommit matches the functions that look for a transaction in the context, and run no statement.
@@ -42,19 +39,19 @@ func (g *callGraph) libraryTransactions() *libraryTransactions {
 }
 
 func (l *libraryTransactions) scan(name string, f function) {
-	var code []ast.Node
+	code := l.whileOpen(f.info, f.Body)
 	for n := range ast.Preorder(f.Body) {
 		fn := calleeOf(f.info, n)
-		switch block, isBlock := n.(*ast.BlockStmt); {
-		case isBlock:
-			code = append(code, l.untilCommit(f.info, block.List)...)
+		switch literal, isLiteral := n.(*ast.FuncLit); {
+		case isLiteral:
+			code = append(code, l.whileOpen(f.info, literal.Body)...)
 		case fn == nil:
 		case announces.MatchString(fn.Origin().FullName()):
 			return
 		case runsInTransaction.MatchString(fn.FullName()) || slices.ContainsFunc(l.callees(fn), func(name string) bool { return l.helpers[name] }):
 			for _, arg := range n.(*ast.CallExpr).Args {
 				if isFunc(f.info.TypeOf(arg)) {
-					code = append(code, arg)
+					code = append(code, valueOf(f, arg))
 				}
 			}
 		}
@@ -81,38 +78,6 @@ func (l *libraryTransactions) scan(name string, f function) {
 	}
 }
 
-// untilCommit returns the statements between one that begins a transaction, and the first that may commit it.
-func (l *libraryTransactions) untilCommit(info *types.Info, statements []ast.Stmt) (code []ast.Node) {
-	open := false
-	for _, s := range statements {
-		if _, deferred := s.(*ast.DeferStmt); deferred {
-			continue
-		}
-		if open = open && !commits(info, s); open {
-			code = append(code, s)
-			l.skipAfterRollback(info, s)
-		} else if assign, ok := s.(*ast.AssignStmt); ok {
-			fn := calleeOf(info, assign.Rhs[0])
-			open = fn != nil && begins.MatchString(fn.Name()) && isTransaction(info.TypeOf(assign.Lhs[0]))
-		}
-	}
-	return code
-}
-
-func (l *libraryTransactions) skipAfterRollback(info *types.Info, s ast.Stmt) {
-	ast.PreorderStack(s, nil, func(n ast.Node, stack []ast.Node) bool {
-		if fn := calleeOf(info, n); fn != nil && fn.Name() == "Rollback" {
-			for _, outer := range slices.Backward(stack) {
-				if block, ok := outer.(*ast.BlockStmt); ok {
-					l.outside = append(l.outside, span{n.End(), block.End()})
-					break
-				}
-			}
-		}
-		return true
-	})
-}
-
 // report reports the work that would wait for the transaction, if it could see it.
 func (l *libraryTransactions) report(pass *analysis.Pass) {
 	for call := range userNodes[*ast.CallExpr](pass) {
@@ -125,13 +90,19 @@ func (l *libraryTransactions) report(pass *analysis.Pass) {
 	}
 }
 
-func commits(info *types.Info, s ast.Stmt) bool {
-	for n := range ast.Preorder(s) {
-		if fn := calleeOf(info, n); fn != nil && fn.Name() == "Commit" {
-			return true
+// valueOf returns what a local variable was last given before the expression names it, or else the expression.
+func valueOf(f function, e ast.Expr) ast.Expr {
+	id, _ := e.(*ast.Ident)
+	for n := range ast.Preorder(f.Body) {
+		if names, values := assignment(n); id != nil && n.End() <= id.Pos() && len(names) == len(values) {
+			for i, name := range names {
+				if name, ok := name.(*ast.Ident); ok && f.info.ObjectOf(name) == f.info.Uses[id] {
+					e = values[i]
+				}
+			}
 		}
 	}
-	return false
+	return e
 }
 
 func isFunc(t types.Type) bool {
@@ -147,9 +118,3 @@ func isTransaction(t types.Type) bool {
 	_, hasRollback := lookUp(t, nil, "Rollback")
 	return hasCommit && hasRollback
 }
-
-// A span is a range of the source.
-type span struct{ from, to token.Pos }
-
-func (s span) Pos() token.Pos { return s.from }
-func (s span) End() token.Pos { return s.to }

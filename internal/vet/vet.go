@@ -57,6 +57,7 @@ func escapes(sources []*packages.Package, advised advisedMethods, ignored ignore
 	}
 	if own := slices.IndexFunc(sources, func(pkg *packages.Package) bool { return len(pkg.Syntax) > 0 }); own >= 0 && UsesDatasource(dirOf(sources[own].Fset, sources[own].Syntax)) {
 		library, handles := graph.libraryTransactions(), graph.foreignHandles()
+		library.outside = append(library.outside, transactional.inside...) // there it is a savepoint, which weft follows
 		apply(library.region, library.report)
 		apply(handles.region, handles.report)
 	}

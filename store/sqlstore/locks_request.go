@@ -19,6 +19,9 @@ const ownTransactionWait = time.Second
 func (l *locks) request(ctx context.Context, work func(context.Context, lockConn) error) error {
 	if l.reserved != nil {
 		return l.reserved.use(ctx, func(ctx context.Context, conn *sql.Conn) error {
+			if err := l.reserved.replan(ctx, conn); err != nil {
+				return err
+			}
 			return l.on(ctx, conn, func(c lockConn) error { return work(ctx, c) })
 		})
 	}

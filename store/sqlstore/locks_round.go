@@ -24,9 +24,9 @@ type lockRequest struct {
 	name, owner string
 	ttl         time.Duration
 
-	read      rowState // before its last write
-	writes    int      // that may have taken effect
-	at, until string   // of that write
+	read            rowState // before its last write
+	tried, answered bool     // a write has been sent; the last has had no error
+	at, until       string   // of that write
 
 	done, held bool
 	holder     string
@@ -71,7 +71,7 @@ func (r lockRows) round(ctx context.Context, round []*lockRequest) error {
 		if q.at, q.until, err = r.lease(ctx, q.ttl); err != nil {
 			return err
 		}
-		if q.read, q.writes, written = rows[i], q.writes+1, q.name; rows[i].exists {
+		if q.read, q.tried, q.answered, written = rows[i], true, false, q.name; rows[i].exists {
 			updates = append(updates, q)
 		} else {
 			inserts = append(inserts, q)
@@ -89,7 +89,7 @@ func apply(ctx context.Context, requests []*lockRequest, write func(context.Cont
 	}
 	all, err := write(ctx, requests)
 	for _, q := range requests {
-		q.done, q.held = all, all
+		q.done, q.held, q.answered = all, all, err == nil
 	}
 	return err
 }
@@ -105,10 +105,10 @@ func (r lockRows) decide(ctx context.Context, q *lockRequest, row rowState) (don
 		}
 		return q.err != nil || row.holder != "" || row.by == q.owner
 	case q.held: // MySQL does not count a row that had the value already
-		return q.writes > 0 && q.ttl > 0 && (!q.read.exists || row == q.read)
+		return q.answered && q.ttl > 0 && (!q.read.exists || row == q.read)
 	case !row.exists && q.ttl > 0: // it was deleted, and whoever had taken it since would have left a row
 		return false
-	case q.writes > 0 && q.ttl <= 0:
+	case q.tried && q.ttl <= 0:
 		q.held = true // until this release
 		return true
 	}

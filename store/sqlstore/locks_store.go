@@ -52,7 +52,7 @@ func (l *locks) ask(ctx context.Context, q *lockRequest) (err error) {
 	if l.queue != nil {
 		_, err = l.queue.Ask(q)
 	} else {
-		err = l.onRows(ctx, func(ctx context.Context, r lockRows) error { return r.serve(ctx, []*lockRequest{q}) })
+		err = l.serve(ctx, q)
 	}
 	if q.err != nil {
 		return l.failed(ctx, q.err)
@@ -65,12 +65,20 @@ func (l *locks) send(ctx context.Context, waiting []*batch.Request[*lockRequest,
 	for i, w := range waiting {
 		requests[i] = w.Question
 	}
-	err := l.onRows(ctx, func(ctx context.Context, r lockRows) error { return r.serve(ctx, requests) })
+	err := l.serve(ctx, requests...)
 	for _, w := range waiting {
-		if !w.Question.done {
+		switch {
+		case w.Question.done:
+		case isRefusal(err) && len(waiting) > 1: // which may be of another's name or time
+			w.Err = l.serve(ctx, w.Question)
+		default:
 			w.Err = err
 		}
 	}
+}
+
+func (l *locks) serve(ctx context.Context, requests ...*lockRequest) error {
+	return l.onRows(ctx, func(ctx context.Context, r lockRows) error { return r.serve(ctx, requests) })
 }
 
 func (l *locks) Now(ctx context.Context) (now time.Time, err error) {

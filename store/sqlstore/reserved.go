@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/internal/sqlerr"
@@ -15,16 +16,19 @@ import (
 // time, transactions that wait for a limit or a lock could hold all connections, and wait for ever.
 type reserved struct {
 	database
-	writer uint32                      // its id in weft_state
-	setUp  func(context.Context) error // before each new connection, since the database may have been replaced
+	writer uint32 // its id in weft_state
+	setUp  func(context.Context, *sql.Conn) error
 
-	turn   chan struct{} // a mutex that is fair, and can be waited for with a deadline
-	conn   *sql.Conn     // nil after a failure
-	raised bool          // the pool's limit
-	closed bool
+	turn       chan struct{} // a mutex that is fair, and can be waited for with a deadline
+	conn       *sql.Conn     // nil after a failure
+	checked    bool          // setUp has run since the last error, after which the database may be another
+	planned    time.Time     // see [reserved.replan]
+	asked, set int           // the pool's limit as the application wants it, and as the store has left it
+	closed     bool
 }
 
-// use lends work the connection, and calls it again if it clashes with another node's. The caller's
+// use lends work the connection. It calls work again after a clash with another node's, and once if
+// the connection breaks. The caller's
 // context ends only the wait, since a statement that is cancelled takes its connection with it.
 func (r *reserved) use(ctx context.Context, work func(context.Context, *sql.Conn) error) error {
 	bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.db.Timeout)
@@ -37,53 +41,102 @@ func (r *reserved) use(ctx context.Context, work func(context.Context, *sql.Conn
 	case <-bounded.Done():
 		return fmt.Errorf("sqlstore: the requests ahead are still waiting for the database: %w", bounded.Err())
 	}
-	err := sqlrun.Retry(bounded, func() error {
-		if err := r.connect(bounded); err != nil {
+	kept := r.conn != nil
+	err := r.try(bounded, work)
+	if kept && r.conn == nil && bounded.Err() == nil { // it may only have been idle for too long
+		err = r.try(bounded, work)
+	}
+	if err != nil {
+		return r.failed(bounded, err)
+	}
+	return nil
+}
+
+func (r *reserved) try(ctx context.Context, work func(context.Context, *sql.Conn) error) error {
+	err := sqlrun.Retry(ctx, func() error {
+		if err := r.connect(ctx); err != nil {
 			return err
 		}
-		return work(bounded, r.conn)
+		return work(ctx, r.conn)
 	})
-	if err == nil {
-		return nil
-	}
-	if r.conn != nil { // it may be broken, or in a transaction, or lead to a former primary
-		sqlrun.Discard(r.conn)
+	if r.checked = err == nil; err != nil && r.conn != nil && (!isRefusal(err) || ctx.Err() != nil) {
+		sqlrun.Discard(r.conn) // it may be broken, or in a transaction, or lead to a former primary
 		r.conn = nil
 	}
-	return r.failed(bounded, err)
+	return err
 }
 
 func (r *reserved) connect(ctx context.Context) (err error) {
 	if r.closed {
 		return weft.ErrStopped
 	}
-	// The application keeps as many connections as it has asked for, even if it sets its one later.
-	if limit := r.db.Pool.Stats().MaxOpenConnections; r.dialect != sqlite && (limit == 1 || limit > 0 && !r.raised) {
-		r.db.Pool.SetMaxOpenConns(limit + 1)
-		r.raised = true
+	if stats := r.db.Pool.Stats(); stats.MaxOpenConnections == 0 || r.set == 0 || stats.MaxOpenConnections < r.set {
+		r.asked = stats.MaxOpenConnections
+		r.allow(r.asked)
 	}
-	if r.conn != nil {
-		return nil
+	if r.conn == nil {
+		// A transaction may have taken the place of the last connection, and others may be waiting.
+		r.allow(max(r.asked, r.db.Pool.Stats().OpenConnections))
+		r.conn, err = r.db.Pool.Conn(ctx)
+		if r.allow(r.asked); err != nil {
+			return err
+		}
 	}
-	if err := r.setUp(ctx); err != nil {
-		return err
+	if !r.checked {
+		err = r.setUp(ctx, r.conn)
+		r.checked = err == nil
 	}
-	r.conn, err = r.db.Pool.Conn(ctx)
 	return err
 }
 
-func (r *reserved) close(ctx context.Context) (err error) {
-	select {
-	case r.turn <- struct{}{}:
+// allow leaves room for the store beside so many of the application's connections, if the pool has a limit.
+func (r *reserved) allow(n int) {
+	if r.set = 0; r.asked > 0 {
+		r.set = n + 1
+		r.db.Pool.SetMaxOpenConns(r.set)
+	}
+}
+
+// replan is for work on a table that can grow quickly. PostgreSQL would keep a plan that it made
+// while the table was nearly empty, and scan all of it until the next analysis.
+func (r *reserved) replan(ctx context.Context, conn *sql.Conn) (err error) {
+	if r.dialect == postgres && time.Since(r.planned) >= time.Second {
+		r.planned = time.Now()
+		_, err = r.db.Exec(ctx, conn, "DISCARD PLANS")
+	}
+	return err
+}
+
+// close goes on in the background if ctx ends first. The work that it waits for has a deadline.
+func (r *reserved) close(ctx context.Context) error {
+	done := make(chan error, 1)
+	go func() {
+		r.turn <- struct{}{}
 		defer func() { <-r.turn }()
+		done <- r.release()
+	}()
+	select {
+	case err := <-done:
+		return err
 	case <-ctx.Done():
+	}
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(closeGrace):
 		return ctx.Err()
 	}
+}
+
+// closeGrace is enough if no statement is running.
+const closeGrace = 20 * time.Millisecond
+
+func (r *reserved) release() error {
 	if r.closed = true; r.conn != nil {
 		_ = r.conn.Close() // fails only if it is closed already
 	}
-	if limit := r.db.Pool.Stats().MaxOpenConnections; r.raised && limit > 1 {
-		r.db.Pool.SetMaxOpenConns(limit - 1)
+	if r.set > 0 && r.db.Pool.Stats().MaxOpenConnections == r.set {
+		r.db.Pool.SetMaxOpenConns(r.asked)
 	}
 	if r.dialect == sqlite { // the pool is the store's own
 		return r.db.Pool.Close()
@@ -94,4 +147,10 @@ func (r *reserved) close(ctx context.Context) (err error) {
 // isOutage reports whether the error may pass by itself.
 func isOutage(err error) bool {
 	return sqlerr.Down(err) || sqlerr.Of(err).Clashed() || errors.Is(err, context.DeadlineExceeded)
+}
+
+// isRefusal reports whether a healthy primary has objected to a statement.
+func isRefusal(err error) bool {
+	reply := sqlerr.Of(err)
+	return reply.From != 0 && !reply.ReadOnly() && !isOutage(err)
 }

@@ -6,7 +6,9 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -31,10 +33,27 @@ func (d database) sibling(ctx context.Context) (*sql.DB, error) {
 	} else if path == "" {
 		return nil, errors.New("sqlstore: this SQLite database is in memory, so no other node can share it; give it a file, or pass memstore.Use() to weft.New")
 	}
+	if err := createLike(path+siblingSuffix, path); err != nil {
+		return nil, err
+	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") + siblingSuffix}
-	pool := sql.OpenDB(connector{d.db.Pool.Driver(), uri.String()})
-	pool.SetMaxOpenConns(1)
-	return pool, nil
+	return sql.OpenDB(connector{d.db.Pool.Driver(), uri.String()}), nil
+}
+
+// createLike makes a file as private as another. It opens none that exists, since closing that
+// would drop this process's locks on it.
+func createLike(path, other string) error {
+	info, err := os.Stat(other)
+	if err != nil {
+		return fmt.Errorf("sqlstore: %w", err)
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, info.Mode().Perm())
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("sqlstore: the store needs a file beside the database: %w", err)
+	}
+	return file.Close()
 }
 
 type connector struct {

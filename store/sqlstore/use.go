@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/fleet"
 	"github.com/weft/weft/internal/batch"
-	"github.com/weft/weft/internal/sqlrun"
 	"github.com/weft/weft/internal/sqlstate"
 	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/limit"
@@ -73,7 +71,7 @@ func Use(c Config, options ...Option) weft.Option {
 		if err := app.AddHook(ctx, weft.Hook{Name: "sqlstore", Stop: store.stop}); err != nil {
 			return errors.Join(err, store.stop(ctx))
 		}
-		if _, err := store.log.Follow(ctx, ""); err != nil && !isOutage(err) {
+		if err := store.check(ctx); err != nil {
 			return err
 		}
 		return store.install(app, s)
@@ -90,6 +88,9 @@ func Schema(d dialect.Dialect, options ...LockOption) (string, error) {
 	return script + "\n" + evictionTable.Script(d), nil
 }
 
+// senders is for each queue, as there is one connection.
+const senders = 1
+
 type store struct {
 	*locks
 	log    *evictionLog
@@ -97,49 +98,23 @@ type store struct {
 }
 
 func (s *store) install(app *weft.App, settings settings) error {
-	const senders = 1 // as there is one connection
-	changes, stateErr := batch.New(app, senders, s.db.Timeout, func(c *change) int { return c.size }, s.reserved.send)
+	limits, limitErr := newState(app, s.reserved, "limit")
+	records, dedupeErr := newState(app, s.reserved, "dedupe")
+	values, fleetErr := newState(app, s.reserved, "fleet")
 	var logErr, lockErr error
 	s.log.queue, logErr = batch.New(app, senders, s.db.Timeout, noticeSize, s.log.send)
 	s.queue, lockErr = batch.New(app, senders, s.db.Timeout, func(**lockRequest) int { return 0 }, s.send)
-	if err := errors.Join(stateErr, logErr, lockErr); err != nil {
+	if err := errors.Join(limitErr, dedupeErr, fleetErr, logErr, lockErr); err != nil {
 		return err
 	}
 	s.purger.Go(context.Background(), s.purge)
 	return weft.Options(
 		cache.UseLog(s.log, settings.cache),
-		limit.UseStore(state{changes, app.Name(), "limit"}, settings.limit),
-		dedupe.UseStore(state{changes, app.Name(), "dedupe"}),
-		fleet.UseStore(state{changes, app.Name(), "fleet"}),
+		limit.UseStore(limits, settings.limit),
+		dedupe.UseStore(records),
+		fleet.UseStore(values),
 		lock.UseStore(s.locks),
 	)(app)
-}
-
-// setUp leaves ShedLock's table to the first lock, since an App without locks does not need it.
-func (s *store) setUp(ctx context.Context) error {
-	if s.dialect == sqlite {
-		// No context can end SQLite's own waiting, so statements are retried instead.
-		if err := s.db.ExecAll(ctx, s.db.Pool, []string{"PRAGMA busy_timeout = 0", "PRAGMA journal_mode = WAL"}); err != nil {
-			return err
-		}
-	}
-	for _, c := range [...]sqlrun.Component{sqlstate.Component(), evictionTable, markTables} {
-		advice := "let this account create tables, or have their owner run the result of sqlstore.Schema, which has:\n\n" + c.Script(s.db.Dialect)
-		if err := s.db.SetUp(ctx, c, advice); err != nil {
-			return err
-		}
-		// The version may have outlasted its table.
-		if _, err := s.db.Exec(ctx, s.db.Pool, fmt.Sprintf("SELECT 1 FROM weft_%s WHERE 1 = 0", c.Name)); err != nil {
-			if isOutage(err) {
-				return err
-			}
-			if restoreErr := s.db.Restore(ctx, c, advice); restoreErr != nil {
-				return errors.Join(err, restoreErr)
-			}
-		}
-	}
-	s.marks.current.Store(true)
-	return nil
 }
 
 // sweepEvery is also the least time for which an eviction is kept.

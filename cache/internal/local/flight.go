@@ -106,6 +106,9 @@ func (f *Flight) Wait(ctx context.Context) *Result {
 	if f.Needs(ctx) { // since the caller has joined
 		return nil
 	}
+	if watcher := f.Watcher.Load(); watcher != nil {
+		watcher.PassOn(ctx)
+	}
 	timer := time.NewTimer(time.Until(due))
 	defer timer.Stop()
 	select {
