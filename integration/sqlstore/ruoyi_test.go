@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"errors"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +15,14 @@ import (
 	"github.com/weft/weft/integration/servers/servertest"
 	"github.com/weft/weft/store/sqlstore"
 )
+
+var golden = audit.Record{
+	ID:   audit.ID{0x01, 0x9b, 0x7c, 0xa9, 0x8c, 0x88, 0x70, 0x18, 0x80, 15: 1},
+	Time: time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC), Duration: 1234567, Title: "用户管理", Action: audit.ActionUpdate,
+	Operator: audit.OperatorManage, Method: "users.Users.Rename", User: "7", UserName: "若依", Department: "研发",
+	Tenant: "acme", HTTPMethod: "PUT", Path: "/users/7", Addr: netip.MustParseAddr("192.0.2.1"), Location: "深圳",
+	UserAgent: "curl/8", RequestID: "r-1", Args: `{"name":"😀"}`, Result: "null", Status: audit.StatusFailure, Error: "taken",
+}
 
 func ruoyiOn(t testing.TB, db *servers.Database) *sqlstore.RuoYi {
 	t.Helper()

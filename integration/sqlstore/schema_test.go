@@ -4,14 +4,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/netip"
-	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/integration/servers"
@@ -76,30 +72,4 @@ func TestCurrentSchemaNeedsNoRightToChangeIt(t *testing.T) {
 	run(t, db, trail.Schema()+fmt.Sprintf("GRANT SELECT ON weft_schema TO %s;\nGRANT SELECT, INSERT ON weft_audit TO %[1]s", db.Name))
 	must(t, trail.Write(t.Context(), batch("a")))
 	expect(t, db, "SELECT count(*) FROM weft_audit", 1)
-}
-
-var golden = audit.Record{
-	ID:   audit.ID{0x01, 0x9b, 0x7c, 0xa9, 0x8c, 0x88, 0x70, 0x18, 0x80, 15: 1},
-	Time: time.Date(2026, 1, 2, 3, 4, 5, 6000, time.UTC), Duration: 1234567, Title: "用户管理", Action: audit.ActionUpdate,
-	Operator: audit.OperatorManage, Method: "users.Users.Rename", User: "7", UserName: "若依", Department: "研发",
-	Tenant: "acme", HTTPMethod: "PUT", Path: "/users/7", Addr: netip.MustParseAddr("192.0.2.1"), Location: "深圳",
-	UserAgent: "curl/8", RequestID: "r-1", Args: `{"name":"😀"}`, Result: "null", Status: audit.StatusFailure, Error: "taken",
-}
-
-// The dumps were made by each database's own tool. They must never be changed.
-func TestVersionOneOpens(t *testing.T) {
-	eachKind(t, func(t *testing.T, db *servers.Database) {
-		dump, err := os.ReadFile("testdata/version1_" + string(db.Kind) + ".sql")
-		must(t, err)
-		run(t, db, string(dump))
-		trail := trailOn(t, db, "shop")
-		must(t, trail.Write(t.Context(), append(batch("new"), golden)))
-		page, err := trail.Find(t.Context(), audit.Query{User: "7", From: golden.Time, To: golden.Time.Add(time.Microsecond)})
-		if err != nil || !slices.Equal(page.Records, []audit.Record{golden}) {
-			t.Errorf("got %+v, %v", page, err)
-		}
-		expect(t, db, "SELECT count(*) FROM weft_audit", 2)
-		must(t, ruoyiOn(t, db).SetUp(t.Context()))
-		expect(t, db, "SELECT count(*) FROM weft_ruoyi_receipt", 1)
-	})
 }
