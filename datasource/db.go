@@ -7,6 +7,8 @@
 // The route and the transaction travel in the context, and a [DB] follows them.
 // It has the methods of [sql.DB] that sqlc's DBTX and GORM's ConnPool ask for.
 // A route never depends on the text of a statement.
+//
+// Most of its tests need real servers, so they are in the module integration: see data and receipts there.
 package datasource
 
 import (

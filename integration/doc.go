@@ -4,6 +4,32 @@
 // The tests read the whole checkout, which go test's cache does not see. Run
 // them with -count=1, as scripts/test does.
 //
+// # Packages
+//
+// Tests that need a server or another library are in the packages below this one.
+//
+//	Package   What it tests
+//	audit     the audit trail, while its process is killed and its database stops
+//	console   console, in a browser
+//	data      datasource, pgxsource and tx, with each driver and SQL library
+//	drill     three nodes of the example, under load and faults
+//	fleet     store/redisstore: the cache, connections and failover
+//	guards    store/redisstore: limits and dedupe; also validate
+//	jobs      schedule, in several processes
+//	locks     the locks of store/redisstore and store/sqlstore, also beside ShedLock
+//	oracle    that the cache never changes an answer
+//	otel      otelweft
+//	protobuf  protobuf messages in keys, cached results and replays
+//	queues    job, job/riverjob and job/asynqjob
+//	receipts  receipt, under datasource and pgxsource
+//	released  that what the first version stored opens whole
+//	scope     auth, scope and scope/ruoyi
+//	sqlfleet  store/sqlstore as a whole store
+//	sqlstore  store/sqlstore: the audit table and RuoYi's tables
+//	web       web, ginweft and echoweft, under each router and across nodes
+//
+// Package servers starts the servers for them all.
+//
 // # Code in the manual
 //
 // Each Go block of a Markdown page in the root or under docs/ follows a comment

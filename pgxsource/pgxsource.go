@@ -6,6 +6,8 @@
 //
 // //weft:tx, //weft:datasource, receipts and the console work as they do for a datasource,
 // and the errors are that package's.
+//
+// Its tests need real servers, so they are in the module integration: see data and receipts there.
 package pgxsource
 
 import (

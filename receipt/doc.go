@@ -14,4 +14,6 @@
 // An aspect that runs outside the transaction is a txn.Participant, and writes an [Entry]
 // or claims a [Key]. A data layer opens a [Table] for each database, and a [Receipt]
 // for each transaction.
+//
+// Its tests need real servers, so they are in the module integration: see receipts there.
 package receipt

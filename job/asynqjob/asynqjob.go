@@ -5,6 +5,8 @@
 //
 // Each job is an asynq task. Its type is the job's name, and its queue is the App's name and the
 // job's queue, as in "shop:default". Jobs are as durable as that Redis, so turn on its append-only file.
+//
+// Its tests need real servers, so they are in the module integration: see queues there.
 package asynqjob
 
 import (

@@ -4,6 +4,8 @@
 //
 // Each job is a row of river_job. Its kind is the job's name, and its queue is the App's name
 // and the job's queue, as in "shop|default".
+//
+// Its tests need real servers, so they are in the module integration: see queues there.
 package riverjob
 
 import (

@@ -4,6 +4,9 @@
 // It works with Redis 6.2 or later and with Valkey: standalone, under Sentinel or
 // as a Cluster. Locks have ShedLock's keys, and all others begin with the App's
 // name and ":weft:".
+//
+// Most of its tests need real servers, so they are in the module integration: see fleet, guards
+// and locks there.
 package redisstore
 
 import (

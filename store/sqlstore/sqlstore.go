@@ -4,7 +4,8 @@
 //
 // It works on a [sql.DB] and imports no driver. A service starts while its database is down.
 //
-// Its tests need real servers, so they are in the module integration: see sqlstore and locks there.
+// Its tests need real servers, so they are in the module integration: see sqlstore, sqlfleet and
+// locks there.
 package sqlstore
 
 import (
