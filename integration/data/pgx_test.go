@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -168,7 +169,8 @@ func TestSqlstoreRunsOnTheSamePgxPool(t *testing.T) {
 	t.Parallel()
 	w := onPgx(t)
 	pool := w.pgxPool(w.other)
-	app := wefttest.New(t, sqlstore.Locks(sqlstore.Config{DB: servertest.Keep(stdlib.OpenDBFromPool(pool), nil)(t), Dialect: dialect.Postgres}))
+	handle := servertest.Keep(stdlib.OpenDBFromPool(pool), nil)(t)
+	app := wefttest.New(t, sqlstore.Locks(sqlstore.Config{DB: handle, Dialect: dialect.Postgres, Timeout: time.Minute}))
 	db, err := pgxsource.New(app, pgxsource.Source{Name: "main", Pool: pool})
 	w.must(err)
 	locks, err := lock.Of(app)

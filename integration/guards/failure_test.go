@@ -37,9 +37,7 @@ func TestInAHangEachNodeLimitsByItselfAndDedupeRefuses(t *testing.T) {
 
 	// Redis now gets the request that was given up.
 	proxy.Restore()
-	var err error
-	eventually(t, "Redis answers", func() bool { err = far.submit("k"); return !errors.Is(err, weft.Unavailable) })
-	is(t, err, nil)
+	is(t, far.submitOnceAnswered("k"), nil)
 	is(t, near.submit("k"), dedupe.ErrDuplicate)
 	i := 0
 	eventually(t, "the count is shared again", func() bool {
@@ -51,7 +49,7 @@ func TestInAHangEachNodeLimitsByItselfAndDedupeRefuses(t *testing.T) {
 
 func TestCrowdBehindAHangIsRefusedAndLeavesNoRecord(t *testing.T) {
 	_, proxy, near, far := behindProxy(t, timeout)
-	is(t, far.submit("loads the script"), nil)
+	is(t, far.submitOnceAnswered("loads the script"), nil)
 	proxy.Hang()
 	const keys = 20
 	var crowd sync.WaitGroup
@@ -65,9 +63,7 @@ func TestCrowdBehindAHangIsRefusedAndLeavesNoRecord(t *testing.T) {
 	crowd.Wait()
 	proxy.Restore()
 	for i := range keys {
-		var err error
-		eventually(t, "Redis answers", func() bool { err = far.submit(strconv.Itoa(i)); return !errors.Is(err, weft.Unavailable) })
-		is(t, err, nil)
+		is(t, far.submitOnceAnswered(strconv.Itoa(i)), nil)
 		is(t, near.submit(strconv.Itoa(i)), dedupe.ErrDuplicate)
 	}
 }
@@ -176,8 +172,11 @@ func TestSentinelIsNotFloodedWhileItHasNoMaster(t *testing.T) {
 	s.Replica.Kill()
 	s.Master.Kill()
 	is(t, n.submit("k"), weft.Unavailable)
-	time.Sleep(3 * time.Second)
-	if got, most := connections()-before, 5+int(4*time.Since(began).Seconds()); got < 2 || got > most {
-		t.Errorf("it got %d connections, want 2 to %d", got, most)
+	time.Sleep(3 * time.Second) // in which a flood would show
+	asked := 0                  // each count is a connection too
+	others := func() int { asked++; return connections() - before - asked }
+	eventually(t, "the node has asked Sentinel again", func() bool { return others() > 0 })
+	if got, most := others(), 4+int(4*time.Since(began).Seconds()); got > most {
+		t.Errorf("it got %d connections, want at most %d", got, most)
 	}
 }

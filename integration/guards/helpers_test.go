@@ -45,6 +45,13 @@ func (n node) submit(key string) error {
 	return n.guard.Do(ann, dedupe.Submission{Key: key}, func(context.Context) error { return nil })
 }
 
+// submitOnceAnswered repeats a submission while the node's timeout refuses it.
+func (n node) submitOnceAnswered(key string) (err error) {
+	n.Helper()
+	eventually(n.T, "Redis answers", func() bool { err = n.submit(key); return !errors.Is(err, weft.Unavailable) })
+	return err
+}
+
 // admits checks that exactly so many more calls pass.
 func (n node) admits(key string, calls int) {
 	n.Helper()

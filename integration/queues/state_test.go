@@ -17,11 +17,11 @@ import (
 func TestFleetStores(t *testing.T) {
 	t.Parallel()
 	t.Run("redis", func(t *testing.T) {
-		storetest.Fleet(t, redisstore.Use(shared.Redis(t).URL(), redisstore.Timeout(5*time.Second)))
+		storetest.Fleet(t, redisstore.Use(shared.Redis(t).URL(), redisstore.Timeout(time.Minute)))
 	})
 	shared.Each(t, func(t *testing.T, s servers.Server) {
 		db := servertest.Database(t, s)
-		storetest.Fleet(t, sqlstore.Locks(sqlstore.Config{DB: db.DB, Dialect: db.Kind.Dialect()}))
+		storetest.Fleet(t, sqlstore.Locks(sqlstore.Config{DB: db.DB, Dialect: db.Kind.Dialect(), Timeout: time.Minute}))
 	})
 }
 

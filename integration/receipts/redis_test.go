@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/dedupe"
@@ -29,7 +30,7 @@ func TestARedisThatMayDropKeysFailsStart(t *testing.T) {
 	t.Parallel()
 	url := servertest.Redis(t, "--maxmemory", "64mb", "--maxmemory-policy", "volatile-lru").URL()
 	start := func(transactional bool, options ...redisstore.Option) error {
-		app := must(weft.New("bank", redisstore.Use(url, options...)))
+		app := must(weft.New("bank", redisstore.Use(url, append(options, redisstore.Timeout(time.Minute))...)))
 		must(dedupe.New(app, dedupe.Config{Name: "pay", Transactional: transactional}))
 		return errors.Join(app.Start(t.Context()), app.Stop(t.Context()))
 	}

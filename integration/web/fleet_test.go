@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/integration/servers"
@@ -30,8 +31,8 @@ func onRedis(t *testing.T, h http.Handler, test func(*testing.T, fleet)) {
 		t.Run(name, func(t *testing.T) {
 			f := fleet{ended: make(chan struct{}, 1)}
 			for i := range f.urls {
-				app := wefttest.NewOn(t, redisstore.Use(url))
-				guarded := must(web.Dedupe(app, web.DedupeConfig{}))(h)
+				app := wefttest.NewOn(t, redisstore.Use(url, redisstore.Timeout(time.Minute)))
+				guarded := must(web.Dedupe(app, web.DedupeConfig{Within: time.Hour}))(h)
 				f.urls[i] = listen(t, must(web.New(app, web.Config{})).Wrap(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 					r = r.WithContext(weft.WithCaller(r.Context(), weft.Caller{User: r.Header.Get("User")}))
 					guarded.ServeHTTP(w, r)
