@@ -14,8 +14,15 @@ import (
 	"golang.org/x/mod/zip"
 )
 
-func TestModuleGetsWeftFromGitAsTheReadmeSays(t *testing.T) {
+// The two ways take turns, or each would compile the libraries that the other is compiling. Both give
+// the same files, so what does not depend on the way is checked only for the zip.
+func TestModuleGetsWeft(t *testing.T) {
 	t.Parallel()
+	t.Run("FromGitAsTheReadmeSays", getFromGit)
+	t.Run("FromAZip", getFromZip)
+}
+
+func getFromGit(t *testing.T) {
 	repo := copyCheckout(t)
 	// A fixed date gives the same files the same version, which the build cache knows.
 	repo.setenv("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_AUTHOR_DATE=2026-01-01T00:00:00Z", "GIT_COMMITTER_DATE=2026-01-01T00:00:00Z")
@@ -38,8 +45,7 @@ func TestModuleGetsWeftFromGitAsTheReadmeSays(t *testing.T) {
 	w.addAdapters()
 }
 
-func TestModuleGetsWeftFromAZip(t *testing.T) {
-	t.Parallel()
+func getFromZip(t *testing.T) {
 	version := module.Version{Path: weftModule, Version: "v0.0.1"}
 	repo, proxy := copyCheckout(t), newWorkspace(t)
 	for _, dir := range append(adapterModules(t), ".") {
@@ -61,7 +67,9 @@ func TestModuleGetsWeftFromAZip(t *testing.T) {
 		t.Errorf("weft version prints %q, want %s", got, version.Version)
 	}
 	w.followGettingStarted()
+	w.testGettingStarted()
 	w.addAdapters()
+	w.run("go", "build", "-o", os.DevNull, ".")
 }
 
 // addAdapters checks that their libraries come with the adapters, and not before.
@@ -78,8 +86,7 @@ func (w *workspace) addAdapters() {
 	}
 	w.write("adapters.go", imports)
 	w.run("go", get...)
-	w.run("go", "mod", "tidy")
-	w.run("go", "build", "-o", os.DevNull, ".")
+	w.run("go", "mod", "tidy") // which fails if an import is in no module
 }
 
 func copyCheckout(t *testing.T) *workspace {
@@ -125,6 +132,11 @@ func (w *workspace) followGettingStarted() {
 			t.Errorf("the program's output is not what %s shows:\n%s", page, out)
 		}
 	}
+}
+
+// testGettingStarted checks that the guide's tests pass, and notice code that is not generated again.
+func (w *workspace) testGettingStarted() {
+	t := w.t
 	w.run("go", "test", "-race", "-cover", "./prices")
 
 	const file = "prices/prices.go"
