@@ -7,7 +7,7 @@
 //	func (u *Users) doRename(ctx context.Context, id int64, name string) error
 //
 // [Aspect], [Batch], [Put] and [Evict] are the directives, and [Cache] is the
-// same thing as a plain API. All need a store, memstore.Use or redisstore.Use.
+// same thing as a plain API. All need a store, such as memstore.Use.
 //
 // # A hit
 //
