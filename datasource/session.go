@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weft/weft/dialect"
 	"github.com/weft/weft/internal/native"
 	"github.com/weft/weft/receipt"
 	"github.com/weft/weft/txn"
@@ -109,6 +110,9 @@ func (s *session) begin(ctx, own context.Context) (err error) {
 func (s *session) end(commit bool) error {
 	if s.unlink(); s.native != nil {
 		return s.endNative(commit)
+	}
+	if s.pool.dialect() == dialect.SQLite { // which has no server to wait for
+		return s.conclude(commit)
 	}
 	if s.pool.pgx { // which gives up when the transaction's context ends
 		timer := time.AfterFunc(endTimeout, s.cancel)

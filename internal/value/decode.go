@@ -119,8 +119,16 @@ func (d *decoder) scalar(v reflect.Value) {
 func (d *decoder) parts(p *plan, v reflect.Value, depth int) {
 	switch {
 	case p.form == structure:
-		for _, f := range p.fields {
-			d.decode(f.plan, fieldOf(v, f.index), depth+1)
+		base := v.Addr().UnsafePointer()
+		for i := range p.fields {
+			switch f := &p.fields[i]; { // most fields are of two kinds, for which reflection is most of the cost
+			case f.stored == scalar && f.kind == reflect.String:
+				*(*string)(unsafe.Add(base, f.offset)) = d.string()
+			case f.stored == scalar && f.kind == reflect.Int64:
+				*(*int64)(unsafe.Add(base, f.offset)) = d.int()
+			default:
+				d.decode(f.plan, fieldOf(v, f.index), depth+1)
+			}
 		}
 	case p.holdsBytes():
 		copy(v.Bytes(), d.take(uint64(v.Len())))

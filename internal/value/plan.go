@@ -44,8 +44,10 @@ type plan struct {
 }
 
 type field struct {
-	index int
-	label string
+	index  int
+	offset uintptr
+	kind   reflect.Kind
+	label  string
 	*plan
 }
 
@@ -105,7 +107,7 @@ func (known planner) fill(p *plan) {
 	case reflect.Struct:
 		deep := false
 		for i, part := range (shape{typ}).Parts() {
-			f := field{i, part.Field, known.plan(part.Shape.(shape).Type)}
+			f := field{i, typ.Field(i).Offset, typ.Field(i).Type.Kind(), part.Field, known.plan(part.Shape.(shape).Type)}
 			if f.label != "_" {
 				p.fields, deep, p.live = append(p.fields, f), deep || f.deep, p.live || f.live
 			}

@@ -38,13 +38,6 @@ type sample struct {
 	began  time.Duration
 }
 
-func (m *Meter) begin() sample {
-	if n := m.Calls.Add(1); n >= m.nextTimed.Load() {
-		return m.time(n)
-	}
-	return sample{}
-}
-
 func (m *Meter) time(n int64) (s sample) {
 	for last := m.lastTimed.Load(); last < n; last = m.lastTimed.Load() {
 		if m.lastTimed.CompareAndSwap(last, n) {

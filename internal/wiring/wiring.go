@@ -55,10 +55,10 @@ type Span struct {
 
 // Begin may replace Ctx.
 func (s *Span) Begin() {
-	if m := s.Layer.Meter; m != nil {
-		s.sample = m.begin()
-	} else {
+	if m := s.Layer.Meter; m == nil {
 		s.Ctx = s.Layer.Observer.Begin(s.Ctx)
+	} else if n := m.Calls.Add(1); n >= m.nextTimed.Load() {
+		s.sample = m.time(n)
 	}
 }
 

@@ -22,7 +22,8 @@ type locks struct {
 
 func holder(o lock.Owner) string {
 	var buf [128]byte
-	value := o.Since.UTC().AppendFormat(append(buf[:0], "ADDED:"...), "2006-01-02T15:04:05.000Z")
+	value, millis := o.Since.UTC().AppendFormat(append(buf[:0], "ADDED:"...), time.RFC3339), o.Since.Nanosecond()/1e6 // that layout has a fast path
+	value = append(value[:len(value)-1], '.', '0'+byte(millis/100), '0'+byte(millis/10%10), '0'+byte(millis%10), 'Z')
 	return string(append(append(append(append(value, '@'), o.Host...), ':'), o.Token...))
 }
 

@@ -11,8 +11,13 @@ local replies, latest, deletions = {}, {}, {}
 local last = #args > 3 * #keys and '-1' or '16384'
 for i = 1, #keys do
   local key, next = keys[i], args[3 * i - 1]
-  local found = latest[key] or redis.call('GETRANGE', key, '0', last)
-  if #found > 16384 and last ~= '-1' then
+  -- Most records are new, and then need only this command.
+  local created = args[3 * i - 2] == '' and next ~= '' and not latest[key] and redis.pcall('SET', key, next, 'NX', 'PX', args[3 * i])
+  created = created and created.ok
+  local found = created and '' or latest[key] or redis.call('GETRANGE', key, '0', last)
+  if created then
+    replies[i], latest[key] = 1, next
+  elseif #found > 16384 and last ~= '-1' then
     replies[i] = 0
   elseif found ~= args[3 * i - 2] then
     replies[i] = found
