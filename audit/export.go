@@ -6,9 +6,7 @@ import (
 	"encoding/csv"
 	"io"
 	"strconv"
-	"strings"
 	"time"
-	"unicode"
 )
 
 // exportPage bounds an export's memory, at 12 MB of the largest records.
@@ -19,7 +17,7 @@ const exportPage = 400
 // page at a time, ignores q.Limit, and writes nothing if the first page fails.
 //
 // An apostrophe goes before text that a spreadsheet would take for a formula, or
-// would change as a number, such as a long id.
+// would convert, such as a long id, TRUE or Mar-1.
 func ExportCSV(ctx context.Context, w io.Writer, from Reader, q Query, zone *time.Location) error {
 	q.Limit, zone = exportPage, cmp.Or(zone, time.UTC)
 	page, err := from.Find(ctx, q)
@@ -31,8 +29,12 @@ func ExportCSV(ctx context.Context, w io.Writer, from Reader, q Query, zone *tim
 	}
 	out := csv.NewWriter(w)
 	out.UseCRLF = true
+	hasText := q.TextFilter() // a Reader may be older than Query.Text
 	for {
 		for i := range page.Records {
+			if !hasText(&page.Records[i]) {
+				continue
+			}
 			if err := out.Write(csvRow(&page.Records[i], zone)); err != nil {
 				return err
 			}
@@ -64,48 +66,4 @@ func csvRow(r *Record, zone *time.Location) []string {
 		row = append(row, csvCell(text))
 	}
 	return row
-}
-
-// csvCell keeps text as text. Where the list separator is a semicolon, Excel starts
-// a cell after each semicolon and line break despite the quotes, so those places
-// are guarded too.
-func csvCell(text string) string {
-	// encoding/csv drops a CR, which would join what was judged apart.
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	var cell strings.Builder
-	if readsAsNumber(text) || strings.IndexAny(text, "\t\n") == 0 && !readsAsFormula(text[:csvPiece(text)]) {
-		cell.WriteByte('\'')
-	}
-	for text != "" {
-		piece := text[:csvPiece(text)]
-		if readsAsFormula(piece) {
-			cell.WriteByte('\'')
-		}
-		cell.WriteString(piece)
-		text = text[len(piece):]
-	}
-	return cell.String()
-}
-
-// csvPiece returns the length of text up to where another cell could start.
-func csvPiece(text string) int { return cmp.Or(strings.IndexAny(text, ";\n")+1, len(text)) }
-
-func readsAsFormula(text string) bool {
-	for _, r := range text {
-		if r != '"' && unicode.IsGraphic(r) && !unicode.IsSpace(r) {
-			return strings.ContainsRune("=+-@＝＋－＠﹦﹢﹣﹫−", r)
-		}
-	}
-	return false
-}
-
-// readsAsNumber reports whether Excel would show text otherwise than it is: without
-// its leading zeros, rounded, with an exponent, or as a date.
-func readsAsNumber(text string) bool {
-	const digits, shownInFull = "0123456789", 11
-	text = strings.TrimSpace(text)
-	if strings.Trim(text, digits) == "" {
-		return len(text) > shownInFull || len(text) > 1 && text[0] == '0'
-	}
-	return strings.IndexAny(text, digits) == 0 && strings.Trim(text, digits+".,eE+-/:% ") == "" && strings.Count(text, ".") < 3
 }

@@ -50,10 +50,12 @@ func TestExportedTextStaysText(t *testing.T) {
 	for _, guarded := range []string{
 		"=1+1", "+1", "-1", "@A1", "  =1", "\t=1", "\tx", "\u3000＝1", "＋1", "－1", "＠a", "\u200b\uFEFF=1", "\u00a0=1",
 		"1234567890123456789", "007", "1E5", "3-4", "1.10",
+		"TRUE", "false", "Mar-1", "1-mar", "SEPT2", "March 1, 2027", "1:30 PM", "9 a", "2027年1月2日", "2027-01-02T03:04:05Z",
+		"$5", "￥5", "(5)", ".5", "5%", "１２", "#N/A",
 	} {
 		cells[guarded] = "'" + guarded
 	}
-	for _, plain := range []string{"", "0", "42", "a=b", "张三", "1a", "a; b", "10.0.0.1"} {
+	for _, plain := range []string{"", "0", "42", "a=b", "张三", "1a", "a; b", "10.0.0.1", "::1", "May", "Mark1", "true story", "/1/2", "[1,2]"} {
 		cells[plain] = plain
 	}
 	for text, want := range cells {
@@ -90,5 +92,16 @@ func TestExportStreamsUntilAPageFails(t *testing.T) {
 		if lines := strings.Count(out.String(), "\n"); !errors.Is(err, down) || lines != wantLines {
 			t.Errorf("got %d lines and %v, want %d", lines, err, wantLines)
 		}
+	}
+}
+
+func TestExportFindsTextThoughTheReaderIgnoresIt(t *testing.T) {
+	var out strings.Builder
+	all := pager(func(audit.Query) (audit.Page, error) {
+		return audit.Page{Records: []audit.Record{{Title: "Add user"}, {Title: "Add role"}}}, nil
+	})
+	err := audit.ExportCSV(t.Context(), &out, all, audit.Query{Text: "ROLE"}, nil)
+	if got := out.String(); err != nil || !strings.Contains(got, "Add role") || strings.Contains(got, "Add user") {
+		t.Errorf("got %q and %v", got, err)
 	}
 }

@@ -16,7 +16,7 @@ const (
 )
 
 // A Query selects the records that match all its fields. A field that is left
-// empty matches every record. Text matches exactly, letter case included.
+// empty matches every record. All text but Text matches exactly, letter case included.
 type Query struct {
 	From, To time.Time // From is included, To is not
 
@@ -24,6 +24,11 @@ type Query struct {
 	UserName string
 	Tenant   string
 	Title    string
+
+	// Text matches a part of the title, the arguments, the result or the request id, in any
+	// letter case. No character in it is a wildcard. To bound its time, a [Reader] may end a
+	// page early, even with no records: go on until [Page.Next] is zero.
+	Text string
 
 	Kinds    []Kind // any one of them, as below
 	Actions  []Action
@@ -51,6 +56,8 @@ func (q Query) Resolve(ctx context.Context) (Query, error) {
 		return q, weft.Errorf(weft.Invalid, "the limit is %d; give one from 1 to %d", q.Limit, MaxLimit)
 	case !q.To.IsZero() && q.To.Before(q.From):
 		return q, weft.Errorf(weft.Invalid, "the period ends before it begins; swap its times")
+	case len(q.Text) > MaxTextBytes:
+		return q, weft.Errorf(weft.Invalid, "the text to find is too long; give at most %d bytes", MaxTextBytes)
 	case exceeds(q.Kinds, KindLogout) || exceeds(q.Actions, ActionClean) || exceeds(q.Statuses, StatusFailure):
 		return q, weft.Errorf(weft.Invalid, "a kind, action or status is unknown; use the constants of package audit")
 	case tenant != "" && q.Tenant != "" && q.Tenant != tenant:

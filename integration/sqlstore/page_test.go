@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	rows    = flag.Int("rows", 1_000_000, "the largest table of BenchmarkPage")
+	rows    = flag.Int("rows", 1_000_000, "the largest table of BenchmarkPage and BenchmarkText")
 	analyze = flag.Bool("analyze", true, "give BenchmarkPage's planner statistics")
 )
 
@@ -75,4 +75,38 @@ func nthRecord(start time.Time, n int) audit.Record {
 		r.Title, r.User, r.UserName, r.Tenant, r.Action, r.Status = "rare", "rare", "rare", "rare", audit.ActionClean, audit.StatusFailure
 	}
 	return r
+}
+
+// BenchmarkText times a search for text that no record has: one page, and all pages.
+func BenchmarkText(b *testing.B) {
+	start := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	for _, kind := range servers.Kinds() {
+		b.Run(string(kind), func(b *testing.B) {
+			trail := trailOn(b, servertest.Database(b, shared.Server(b, kind)), "shop")
+			for filled := 0; filled < *rows; {
+				records := make([]audit.Record, 2000)
+				for i := range records {
+					records[i] = nthRecord(start, filled)
+					records[i].Args = fmt.Sprintf(`{"user":{"deptId":103,"userName":"user%d","nickName":"用户%[1]d","email":"user%[1]d@example.com"}}`, filled)
+					records[i].Result, records[i].RequestID = fmt.Sprint(filled), records[i].ID.String()
+					filled++
+				}
+				must(b, trail.Write(b.Context(), records))
+			}
+			pages, slowest := 0, time.Duration(0)
+			for b.Loop() {
+				for q := (audit.Query{Text: "Nobody"}); ; {
+					began := time.Now()
+					page, err := trail.Find(b.Context(), q)
+					must(b, err)
+					pages, slowest = pages+1, max(slowest, time.Since(began))
+					if q.Cursor = page.Next; page.Next == (audit.ID{}) {
+						break
+					}
+				}
+			}
+			b.ReportMetric(float64(b.Elapsed().Milliseconds())/float64(pages), "ms/page")
+			b.ReportMetric(float64(slowest.Milliseconds()), "ms/slowest-page")
+		})
+	}
 }

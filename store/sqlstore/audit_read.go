@@ -19,8 +19,13 @@ func (a *Audit) Find(ctx context.Context, q audit.Query) (audit.Page, error) {
 		return audit.Page{}, err
 	}
 	var page audit.Page
-	err = a.use(ctx, func() error {
-		ids, err := a.search(ctx, q, q.Limit+1)
+	err = a.use(ctx, func() (err error) {
+		var ids []audit.ID
+		if q.Text == "" {
+			ids, err = a.search(ctx, q, q.Limit+1)
+		} else {
+			ids, page.Next, err = a.scan(ctx, q)
+		}
 		if err != nil {
 			return err
 		}

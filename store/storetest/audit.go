@@ -30,6 +30,8 @@ func Audit(t *testing.T, open func(app string) (AuditStore, error)) {
 		"RecordsAreStoredOnce":    recordsAreStoredOnce,
 		"LargeBatchesAreStored":   largeBatchesAreStored,
 		"QueriesMatchAModel":      queriesMatchModel,
+		"TextIsFoundInParts":      textIsFound,
+		"TextIsFoundFarBack":      textIsFoundFarBack,
 		"PagesIgnoreNewRecords":   pagesIgnoreNewRecords,
 		"AppsAndTenantsStayApart": trailsStayApart,
 	} {
@@ -73,7 +75,7 @@ func (tr trail) expect(q audit.Query, want ...audit.Record) {
 		if got, next.Cursor = append(got, page.Records...), page.Next; page.Next == (audit.ID{}) {
 			break
 		}
-		if q.Limit > 0 && len(page.Records) != q.Limit || len(got) >= len(want) {
+		if q.Text == "" && (q.Limit > 0 && len(page.Records) != q.Limit || len(got) >= len(want)) || len(got) > len(want) {
 			tr.Fatalf("%+v: a page of %d has a successor, after %d of %d records", q, len(page.Records), len(got), len(want))
 		}
 	}
@@ -127,6 +129,43 @@ func anyTextIsStored(tr trail) {
 	tr.expect(audit.Query{Title: "\x00\xff"})
 }
 
+func textIsFound(tr trail) {
+	r := []audit.Record{recordAt(0), recordAt(1), recordAt(2), recordAt(3), recordAt(4)}
+	r[0].Title, r[0].Args = "Add user", `{"nickName":"小王 Élodie😀"}`
+	r[1].Result, r[1].RequestID = `{"share":"100%"}`, "Req-ABC"
+	r[2].Args = `{"path":"C:\\temp","said":"\"hi\"","a_b":1}`
+	r[3].Args, r[3].Tenant = `{"axb":"1000 😁 elodie"}`, "acme"
+	r[4].UserName, r[4].Error = "小王", "user"
+	tr.deliver(r...)
+	for text, want := range map[string][]audit.Record{
+		"小王": r[:1], "éLODIE": r[:1], "😀": r[:1], "D USER": r[:1], "ｕｓｅｒ": r[:1], "q-abc": r[1:2], "100%": r[1:2], "%": r[1:2],
+		"a_b": r[2:3], `\`: r[2:3], `c:\temp`: r[2:3], `"hi"`: r[2:3], "100": {r[1], r[3]}, "' OR ''='": nil, "\x00\xff": nil,
+	} {
+		tr.expect(audit.Query{Text: text, Limit: 1}, want...)
+	}
+	page, err := tr.Find(tr.as("acme", "7"), audit.Query{Text: "100"})
+	tr.must(err)
+	equal(tr.fleet, "a tenant's matches", page.Records, r[3:4])
+	_, err = tr.Find(tr.Context(), audit.Query{Text: strings.Repeat("a", audit.MaxTextBytes+1)})
+	equal(tr.fleet, "the code for too long a text", weft.CodeOf(err), weft.Invalid)
+}
+
+// A store that ends its pages early must skip no record where it stops.
+func textIsFoundFarBack(tr trail) {
+	const total = 5200
+	var all, want []audit.Record
+	for i := range total {
+		r := recordAt(i)
+		if back := total - i; i == 0 || back > 1 && back%1000 <= 1 {
+			r.Args = `"needle"`
+			want = append(want, r)
+		}
+		all = append(all, r)
+	}
+	tr.deliver(all...)
+	tr.expect(audit.Query{Text: "Needle"}, want...)
+}
+
 func recordsAreStoredOnce(tr trail) {
 	var records []audit.Record
 	for i := range 200 {
@@ -176,6 +215,9 @@ func queriesMatchModel(tr trail) {
 		if i%2 == 0 {
 			q.User, q.UserName, q.Tenant, q.Title = word(), word(), word(), word()
 		}
+		if i%5 < 2 {
+			q.Text = word()
+		}
 		if i%3 == 0 {
 			q.From = recordAt(random.IntN(150)).Time.Add(time.Duration(random.IntN(2))).In(time.FixedZone("", 8*3600))
 			q.To = recordAt(150 + random.IntN(150)).Time.Add(time.Duration(random.IntN(2)))
@@ -193,7 +235,7 @@ func some[T ~uint8](random *rand.Rand, of int) (values []T) {
 
 func matches(q audit.Query, r audit.Record) bool {
 	is := func(want, got string) bool { return want == "" || want == got }
-	return is(q.User, r.User) && is(q.UserName, r.UserName) && is(q.Tenant, r.Tenant) && is(q.Title, r.Title) &&
+	return is(q.User, r.User) && is(q.UserName, r.UserName) && is(q.Tenant, r.Tenant) && is(q.Title, r.Title) && strings.Contains(r.Title, q.Text) &&
 		among(q.Kinds, r.Kind) && among(q.Actions, r.Action) && among(q.Statuses, r.Status) &&
 		!r.Time.Before(q.From) && (q.To.IsZero() || r.Time.Before(q.To))
 }
