@@ -13,7 +13,14 @@ type Event struct {
 	Err error
 	// Wait is how long the call has waited, or is about to.
 	Wait time.Duration
+	// Args is the struct of the call's arguments, for [EventFailed] alone. It may hold
+	// secrets, so a listener must not keep it.
+	Args any
 }
+
+// EventFailed is the name of the event for a woven method that returns an error or panics.
+// Only an App with [WithMetrics] reports it.
+const EventFailed = "failed"
 
 // Listen has listener told of each event, on the call's goroutine. otelweft adds them to spans.
 func (a *App) Listen(listener func(context.Context, Event)) {

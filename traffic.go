@@ -1,6 +1,7 @@
 package weft
 
 import (
+	"context"
 	"iter"
 	"slices"
 	"sync/atomic"
@@ -59,7 +60,10 @@ func (a *App) Traffic(method Info) (t Traffic) {
 }
 
 func (a *App) meterOf(method Info) *wiring.Meter {
-	m := &meter{}
-	m.Epoch, m.Failed = time.Now(), func(err error) { m.codes[max(slices.Index(codes[:], CodeOf(err)), 0)].Add(1) }
-	return &Ensure(a, method.FullName(), m).Meter
+	m, name := &meter{}, method.FullName()
+	m.Epoch, m.Failed = time.Now(), func(ctx context.Context, args any, err error) {
+		m.codes[max(slices.Index(codes[:], CodeOf(err)), 0)].Add(1)
+		a.Report(ctx, Event{Name: EventFailed, Of: name, Err: err, Args: args})
+	}
+	return &Ensure(a, name, m).Meter
 }

@@ -46,12 +46,14 @@ func newGuard(site *weft.Site, o Options) (func(context.Context) error, error) {
 		*required = append(*required, perms)
 	}
 	dimension := verdictDimension(perms, roles)
-	denied := site.App().Counter(weft.Series{Metric: "auth.denials", Of: site.Info().FullName()})
+	app, method := site.App(), site.Info().FullName()
+	denied := app.Counter(weft.Series{Metric: "auth.denials", Of: method})
 	return func(ctx context.Context) error {
 		c := weft.CallerFrom(vary.Ignore(ctx))
 		err := check(&c, perms, roles)
 		if err != nil {
 			denied.Add(1)
+			app.Report(ctx, weft.Event{Name: "auth.refused", Of: method, Err: err})
 		}
 		vary.On(ctx, dimension, verdict(err))
 		return err

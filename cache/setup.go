@@ -95,6 +95,9 @@ func newReader(app *weft.App, site *weft.Site, kind engine.Kind, form *key.Form,
 	r, err := cache.NewReader(site, &engine.Spec{
 		Kind: kind, Key: form, Codec: m.codec, TTL: c.TTL, Missing: c.Missing, Refresh: c.Refresh, Stale: c.Stale, Tags: tags, Shared: c.Shared, Local: c.Local,
 	})
+	if err == nil {
+		noteKeyForm(app, site, m.Cache, form)
+	}
 	return &reader{Reader: r, cache: cache, codec: m.codec, getters: form.Getters(), method: engine.Method{ArgsType: value.ArgsOf(args), Unless: weft.Untyped[bool](unless)}}, err
 }
 

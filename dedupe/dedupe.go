@@ -159,6 +159,7 @@ func (g *Guard) begin(ctx context.Context, s submission) (_ *Attempt, result []b
 func (g *Guard) countDuplicate(ctx context.Context, refusal error) {
 	if refusal != nil {
 		g.refused.Add(1)
+		g.engine.app.Report(ctx, weft.Event{Name: "dedupe.refused", Of: g.name, Err: refusal})
 	} else {
 		g.replayed.Add(1)
 		txn.NoteReplay(ctx, g.method)

@@ -119,6 +119,7 @@ type Limiter struct {
 	id     string // of its counts, on every node
 	hash   uint64 // of id
 
+	app               *weft.App
 	admitted, refused *weft.Counter
 }
 
@@ -141,7 +142,7 @@ func newLimiter(app *weft.App, rule Rule, name string) (*Limiter, error) {
 	calls := func(c string) *weft.Counter {
 		return app.Counter(weft.Series{Metric: "limit.calls", Of: rule.Name, Case: c})
 	}
-	return &Limiter{rule, e, id, maphash.String(e.seed, id), calls("admitted"), calls("refused")}, nil
+	return &Limiter{rule, e, id, maphash.String(e.seed, id), app, calls("admitted"), calls("refused")}, nil
 }
 
 // Rule returns the rule that l enforces.
@@ -191,6 +192,7 @@ func (l *Limiter) allow(ctx context.Context, subject []byte, keyed bool, c Charg
 	} else if err == nil {
 		l.refused.Add(1)
 		err = &ExceededError{Rule: l.rule.Name, Count: c.Count, Per: l.rule.Per, RetryAfter: d.Reset}
+		l.app.Report(ctx, weft.Event{Name: "limit.refused", Of: l.rule.Name, Err: err})
 	}
 	return d, err
 }

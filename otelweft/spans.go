@@ -73,7 +73,7 @@ func (s *spans) End(ctx context.Context, err error) {
 
 func addEvent(ctx context.Context, e weft.Event) {
 	span := trace.SpanFromContext(ctx)
-	if !span.IsRecording() {
+	if !span.IsRecording() || e.Name == weft.EventFailed { // the method's own span has its error
 		return
 	}
 	attributes := []attribute.KeyValue{nameKey.String(e.Of)}

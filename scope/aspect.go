@@ -35,12 +35,14 @@ func Aspect(site *weft.Site, o Options) error {
 	if err != nil {
 		return err
 	}
-	denied := site.App().Counter(weft.Series{Metric: "scope.denials", Of: site.Info().FullName()})
+	app, method := site.App(), site.Info().FullName()
+	denied := app.Counter(weft.Series{Metric: "scope.denials", Of: method})
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
 			s, err := rule.Resolve(ctx)
 			if err != nil {
 				denied.Add(1)
+				app.Report(ctx, weft.Event{Name: "scope.refused", Of: method, Err: err})
 				return err
 			}
 			ctx = vary.WithPartition(ctx, partition, s.fingerprint())

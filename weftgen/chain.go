@@ -59,6 +59,10 @@ func Wrap[A, R any](l *wiring.Layer, inner any) any {
 		span.Begin()
 		err = weft.ErrPanicking
 		defer span.End(&err)
-		return next(span.Ctx, args)
+		result, err := next(span.Ctx, args)
+		if err != nil && l.Meter != nil {
+			span.Args = args
+		}
+		return result, err
 	})
 }

@@ -31,6 +31,7 @@ type encoder struct {
 	confirms    bool // some member was excepted from that
 
 	searching bool // the output is not wanted, only the secrets
+	shared    bool // see [Redactor.LearnShared]
 	secret    bool // within a secret
 	quota     int  // of values that it may yet teach
 	hidden    int  // bytes of secrets searched

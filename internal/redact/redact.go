@@ -63,6 +63,13 @@ func (r *Redactor) encode(v any, maxBytes int, showRepeats bool) string {
 // Learn remembers the secrets in v without describing it.
 func (r *Redactor) Learn(v any) { r.search(rootOf(v)) }
 
+// LearnShared is [Redactor.Learn] for a value that its owner may guard with a lock. It calls no
+// method and reads no map, since a write to that at the same time would end the process.
+func (r *Redactor) LearnShared(v any) {
+	e := &encoder{Redactor: r, searching: true, shared: true}
+	e.document(rootOf(v), searchBudget)
+}
+
 func (r *Redactor) search(write root) {
 	e := &encoder{Redactor: r, searching: true}
 	e.document(write, searchBudget)

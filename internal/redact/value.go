@@ -76,7 +76,7 @@ func (e *encoder) value(v reflect.Value) bool {
 		return e.rawJSON(closeJSON(v.Bytes()))
 	case p.form == asRawJSON:
 		return e.rawJSON(v.Bytes())
-	case (p.form == byMarshalJSON || p.form == byMarshalText) && !mayMarshalValue(v, 0):
+	case e.shared, (p.form == byMarshalJSON || p.form == byMarshalText) && !mayMarshalValue(v, 0):
 		return e.byKind(v, p)
 	default:
 		return e.byMethod(v, p)
@@ -105,7 +105,7 @@ func (e *encoder) byKind(v reflect.Value, p *plan) bool {
 		return e.value(v.Elem())
 	case kind == reflect.Pointer:
 		return e.follow(v, func() bool { return e.value(v.Elem()) })
-	case kind == reflect.Map:
+	case kind == reflect.Map && !e.shared:
 		return e.follow(v, func() bool { return e.nest("{}", func() bool { return e.entries(v) }) })
 	case isBytes(v.Type()):
 		if e.secret && kind == reflect.Slice && v.Len() <= lookahead {

@@ -1,6 +1,7 @@
 package wiring
 
 import (
+	"context"
 	"math/bits"
 	"math/rand/v2"
 	"sync/atomic"
@@ -24,7 +25,7 @@ type Meter struct {
 	Calls     atomic.Int64
 	nextTimed atomic.Int64 // the number of the call to time next
 
-	Failed    func(error) // counts an error
+	Failed    func(ctx context.Context, args any, err error) // counts an error
 	Epoch     time.Time
 	lastTimed atomic.Int64 // the number of the call that was timed last
 	lastBegan atomic.Int64 // and when, since the epoch
@@ -60,13 +61,8 @@ func (m *Meter) time(n int64) (s sample) {
 	return s
 }
 
-func (m *Meter) end(s sample, err error) {
-	if err != nil {
-		m.Failed(err)
-	}
-	if s.weight > 0 {
-		took := time.Since(m.Epoch) - s.began
-		m.Latency[min(bits.Len64(uint64(took/time.Microsecond)), LatencyBuckets-1)].Add(s.weight)
-		m.Total.Add(s.weight * int64(took))
-	}
+func (m *Meter) end(s sample) {
+	took := time.Since(m.Epoch) - s.began
+	m.Latency[min(bits.Len64(uint64(took/time.Microsecond)), LatencyBuckets-1)].Add(s.weight)
+	m.Total.Add(s.weight * int64(took))
 }

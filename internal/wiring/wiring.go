@@ -50,6 +50,7 @@ type Layer struct {
 type Span struct {
 	Layer  *Layer
 	Ctx    context.Context
+	Args   any // of a call that has returned an error to a Meter
 	sample sample
 }
 
@@ -64,10 +65,16 @@ func (s *Span) Begin() {
 
 // End takes a pointer, so that it can be deferred.
 func (s *Span) End(err *error) {
-	if m := s.Layer.Meter; m == nil {
+	m := s.Layer.Meter
+	if m == nil {
 		s.Layer.Observer.End(s.Ctx, *err)
-	} else if *err != nil || s.sample.weight > 0 {
-		m.end(s.sample, *err)
+		return
+	}
+	if s.sample.weight > 0 {
+		m.end(s.sample)
+	}
+	if *err != nil {
+		m.Failed(s.Ctx, s.Args, *err)
 	}
 }
 
