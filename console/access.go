@@ -57,22 +57,23 @@ func (c *console) admit(w http.ResponseWriter, r *http.Request) (Grant, bool) {
 			c.app.Logger().ErrorContext(r.Context(), "weft: the console's authoriser failed", "error", err)
 		}
 		if status == http.StatusUnauthorized {
-			challenge(w, r, grant)
+			c.challenge(w, r, grant)
 		} else {
-			refuse(w, status)
+			c.refuse(w, r, status)
 		}
 	case grant.Access == View || grant.Access == Act:
 		return grant, true
 	case grant.Challenge != "":
-		challenge(w, r, grant)
+		c.challenge(w, r, grant)
 	default:
-		refuse(w, http.StatusForbidden)
+		c.refuse(w, r, http.StatusForbidden)
 	}
 	return Grant{}, false
 }
 
-func challenge(w http.ResponseWriter, r *http.Request, g Grant) {
+func (c *console) challenge(w http.ResponseWriter, r *http.Request, g Grant) {
+	c.noteWrongPassword(r)
 	w.Header().Set("WWW-Authenticate", g.Challenge)
 	httpx.Challenge(w.Header(), r)
-	refuse(w, http.StatusUnauthorized)
+	c.refuse(w, r, http.StatusUnauthorized)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
@@ -22,23 +23,6 @@ type target struct {
 	Key  string `json:"key,omitempty"`
 }
 
-// An outcome goes into the address that follows an action. It is a code, so that
-// nobody can make a link that puts words in the console's mouth.
-type outcome string
-
-var notices = map[outcome]string{
-	"evicted":   "The key is evicted, if it was there.",
-	"cleared":   "The cache is cleared.",
-	"succeeded": "The job has run, and succeeded.",
-	"running":   "The job has begun, and is still running.",
-	"paused":    "The job is paused.",
-	"resumed":   "The job is resumed.",
-	"retried":   "The job is ready to run again.",
-	"cancelled": "The job is cancelled. An attempt that had begun may still finish.",
-	"replayed":  "The records that were set aside have landed.",
-	"nothing":   "No record is set aside on this node.",
-}
-
 // A result is the JSON that answers an action.
 type result struct {
 	Done outcome `json:"done"`
@@ -46,15 +30,22 @@ type result struct {
 
 func (c *console) act(v *visit) {
 	done, err := c.perform(v)
+	v.query.Del("confirm")
 	switch {
 	case v.json:
 		c.render(v, result{done}, err)
-	case err != nil:
-		c.show(v, err)
+	case err == nil:
+		v.leave(notice{Node: c.Node, Done: done})
+	case isBrowser(v.r) && !isRefusal(err): // or a reload would do it again
+		v.leave(notice{Node: c.Node, Error: errorText(err)})
 	default:
-		v.query.Set("done", string(done))
-		redirect(v.w, v.page.Name+"?"+v.query.Encode())
+		c.show(v, err)
 	}
+}
+
+// isRefusal reports whether an action has done nothing, and would do nothing if it were sent again.
+func isRefusal(err error) bool {
+	return slices.Contains([]weft.Code{weft.Invalid, weft.Forbidden, weft.NotFound}, weft.CodeOf(err))
 }
 
 // checkOrigin judges any request as a POST, since an export is a GET that is

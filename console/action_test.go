@@ -47,7 +47,7 @@ func TestEvictionsAreDoneAndAudited(t *testing.T) {
 	r := newRig(t)
 	gone := fill(r.app)
 	response := r.post("/cache?name=users", "action=evict&name=users&key=+张伟+", "Sec-Fetch-Site", "same-origin")
-	if keys, to := gone(), response.Header().Get("Location"); !slices.Equal(keys, []string{"张伟"}) || to != "./cache?done=evicted&name=users" {
+	if keys, to := gone(), response.Header().Get("Location"); !slices.Equal(keys, []string{"张伟"}) || to != "./cache?name=users" {
 		t.Errorf("%q are gone, and the browser goes to %q", keys, to)
 	}
 	r.expect(r.post("/cache.json", "action=evict&name=users&key=+"), 400, "the key is empty")
@@ -89,7 +89,7 @@ func TestAnActionsTargetIsInTheFormOrTheAddress(t *testing.T) {
 		}
 	}
 	r.expect(r.post("/cache.json", "action=clear"), 400, "no name")
-	if to := r.post("/cache", "action=clear&name=users").Header().Get("Location"); to != "./cache?done=cleared&name=users" {
+	if to := r.post("/cache", "action=clear&name=users").Header().Get("Location"); to != "./cache?name=users" {
 		t.Errorf("the browser goes to %q", to)
 	}
 }
@@ -206,5 +206,29 @@ func TestItWorksInsideAnEdge(t *testing.T) {
 	r.expect(r.post("/cache.json", "action=clear&name=users", "X-Forwarded-For", "198.51.100.7"), 200, "cleared")
 	if record := wefttest.Audited(t, r.app)[0]; record.User != "ops" || record.Addr.String() != "198.51.100.7" || record.RequestID == "" {
 		t.Errorf("the record is %+v", record)
+	}
+}
+
+func TestAKeyOfTheWrongFormIsRefused(t *testing.T) {
+	r := newRig(t)
+	must(cache.New[int, int](r.app, cache.Config{Name: "orders", TTL: time.Hour}))
+	r.expect(r.get("/cache?name=orders"), 200, "<code>{int}</code>")
+	for _, key := range []string{"order:42", "042", "４２", "{int}"} {
+		r.expect(r.post("/cache.json", "action=evict&name=orders&key="+key), 400, "its keys have the form {int}")
+	}
+	r.expect(r.post("/cache.json", "action=evict&name=orders&key=42"), 200, "evicted")
+	r.expect(r.send(http.MethodPost, "/cache", "action=evict&name=orders&key=a", "Accept-Language", "zh"), 400, "键的格式为 {int}")
+}
+
+func TestANoticeShowsOnceAndOnlyOnItsOwnPage(t *testing.T) {
+	r := newRig(t)
+	fill(r.app)
+	cookie := r.post("/cache?confirm=clear", "action=clear&name=users").Result().Cookies()[0]
+	for path, want := range map[string]bool{"/cache?name=users": true, "/caches": false, "/cache?name=users&done=cleared": false} {
+		page := r.send(http.MethodGet, path, "", "Cookie", cookie.Name+"="+cookie.Value)
+		shown, deleted := strings.Contains(page.Body.String(), "was cleared"), strings.Contains(page.Header().Get("Set-Cookie"), "Max-Age=0")
+		if shown != want || deleted != want {
+			t.Errorf("%s: the notice is shown: %t, and deleted: %t", path, shown, deleted)
+		}
 	}
 }

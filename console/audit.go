@@ -16,16 +16,8 @@ type auditPage struct {
 	Searchable bool     `json:"searchable"`
 	Records    []record `json:"records"`
 	Next       string   `json:"next,omitempty"` // the cursor= of the older records
-}
-
-type journal struct {
-	Backlog  count  `json:"backlog"`
-	Shipped  count  `json:"shipped"`
-	SetAside count  `json:"set_aside"`
-	Bytes    size   `json:"bytes"`
-	MaxBytes size   `json:"max_bytes"`
-	Outage   string `json:"outage,omitempty"`
-	Refusing string `json:"refusing,omitempty"`
+	// SearchedTo is where a search for text has stopped, before it could fill the page.
+	SearchedTo time.Time `json:"searched_to,omitzero"`
 }
 
 type record struct {
@@ -51,13 +43,14 @@ type record struct {
 	Args       string     `json:"args"`
 	Result     string     `json:"result"`
 	Error      string     `json:"error"`
+	Subject    string     `json:"subject"`
 }
 
-func recordOf(r audit.Record) record {
+func recordOf(r audit.Record, q audit.Query) record {
 	return record{
 		r.ID, r.Time, spanOf(r.Duration), r.Kind.String(), r.Action.String(), r.Operator.String(), r.Status.String(),
 		r.Title, r.Method, r.User, r.UserName, r.Department, r.Tenant,
-		r.HTTPMethod, r.Path, r.Addr, r.Location, r.UserAgent, r.RequestID, r.Args, r.Result, r.Error,
+		r.HTTPMethod, r.Path, r.Addr, r.Location, r.UserAgent, r.RequestID, r.Args, r.Result, r.Error, subjectOf(&r, q),
 	}
 }
 
@@ -73,62 +66,63 @@ func upTo[T ~uint8](last T) (all []T) {
 	return all
 }
 
-var auditActions = []action{{
-	name: "replay", title: "Replay the audit records that were set aside", kind: audit.ActionImport, unnamed: true,
-	do: func(ctx context.Context, app *weft.App, _ target) (outcome, error) {
-		trail, err := audit.Of(app)
-		if err != nil {
-			return "", weft.Wrap(weft.NotFound, "there is nothing to replay", err)
-		}
-		switch stored, err := trail.Replay(ctx); {
-		case errors.Is(err, audit.ErrRefused):
-			return "", weft.Wrap(weft.Conflict, "the sink still refuses records; mend the cause, and replay again", err)
-		case stored == 0:
-			return "nothing", err
-		default:
-			return "replayed", err
-		}
-	},
-}}
-
 var errUnsearchable = weft.Errorf(weft.NotFound, "the audit records cannot be searched; give the console an audit.Reader as Config.Audit")
 
-func (c *console) audit(ctx context.Context, query url.Values) (any, error) {
-	p := auditPage{Searchable: c.Audit != nil, Records: []record{}}
-	if c.trail != nil {
-		s := c.trail.Stats()
-		p.Journal = &journal{count(s.Backlog), count(s.Shipped), count(s.SetAside), size(s.Bytes), size(s.MaxBytes), errorText(s.Outage), errorText(s.Refusing)}
-	}
+func (v *view) audit(ctx context.Context, query url.Values) (any, error) {
+	p := auditPage{Journal: v.Journal, Searchable: v.Audit != nil, Records: []record{}}
 	if !p.Searchable {
 		return p, nil
 	}
-	q, err := c.parseSearch(query)
+	q, err := parseSearch(query, v.Zone)
 	if err != nil {
 		return p, err
 	}
-	found, err := c.Audit.Find(ctx, q)
-	for _, r := range found.Records {
-		p.Records = append(p.Records, recordOf(r))
-	}
-	if found.Next != (audit.ID{}) {
-		p.Next = found.Next.String()
-	}
+	err = p.fill(ctx, v.Audit, q)
 	return p, err
 }
 
-func (c *console) record(ctx context.Context, query url.Values) (any, error) {
-	if c.Audit == nil {
+// searchTime is how long a page goes on searching for text, before it offers to continue.
+const searchTime = 3 * time.Second
+
+func (p *auditPage) fill(ctx context.Context, from audit.Reader, q audit.Query) error {
+	hasText := q.TextFilter() // a Reader may be older than Query.Text
+	for began := time.Now(); ; {
+		found, err := from.Find(ctx, q)
+		if err != nil {
+			return err
+		}
+		for _, r := range found.Records {
+			if hasText(&r) {
+				p.Records = append(p.Records, recordOf(r, q))
+			}
+		}
+		if p.Next = ""; found.Next == (audit.ID{}) {
+			return nil
+		}
+		p.Next, q.Cursor, q.Limit = found.Next.String(), found.Next, pageSize-len(p.Records)
+		if q.Text == "" || q.Limit <= 0 {
+			return nil
+		}
+		if time.Since(began) >= searchTime {
+			p.SearchedTo = found.Next.Time()
+			return nil
+		}
+	}
+}
+
+func (v *view) record(ctx context.Context, query url.Values) (any, error) {
+	if v.Audit == nil {
 		return nil, errUnsearchable
 	}
 	id, err := parseID(query, "id")
 	if err != nil {
 		return nil, err
 	}
-	r, err := c.Audit.Get(ctx, id)
+	r, err := v.Audit.Get(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return recordOf(r), nil
+	return recordOf(r, audit.Query{}), nil
 }
 
 func parseID(query url.Values, field string) (audit.ID, error) {
@@ -139,15 +133,15 @@ func parseID(query url.Values, field string) (audit.ID, error) {
 	return id, nil
 }
 
-func (c *console) parseSearch(query url.Values) (audit.Query, error) {
+func parseSearch(query url.Values, zone *time.Location) (audit.Query, error) {
 	q := audit.Query{
 		User: typed(query, "user"), UserName: typed(query, "user_name"), Tenant: typed(query, "tenant"), Title: typed(query, "title"),
-		Limit: pageSize,
+		Text: typed(query, "q"), Limit: pageSize,
 	}
 	var errs [6]error
 	var choices auditPage
-	q.From, errs[0] = parseTime(query, "from", c.Zone, 0)
-	q.To, errs[1] = parseTime(query, "to", c.Zone, 1)
+	q.From, errs[0] = parseTime(query, "from", zone, 0)
+	q.To, errs[1] = parseTime(query, "to", zone, 1)
 	q.Kinds, errs[2] = choose(query, "kind", choices.Kinds(), audit.Kind.String)
 	q.Actions, errs[3] = choose(query, "action", choices.Actions(), audit.Action.String)
 	q.Statuses, errs[4] = choose(query, "status", choices.Statuses(), audit.Status.String)

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
@@ -14,6 +15,9 @@ import (
 // An Account is an operator's login for [BasicAuth].
 type Account struct {
 	Name, Password string
+	// User is the id in the operator's audit records. Give the one that the service
+	// knows the same person by. Default: Name.
+	User string
 	// ViewOnly gives [View] in place of [Act].
 	ViewOnly bool
 }
@@ -41,7 +45,7 @@ func BasicAuth(accounts ...Account) (Authorizer, error) {
 			return nil, fmt.Errorf("console: two accounts are named %q; give each its own name", a.Name)
 		}
 		taken[a.Name] = true
-		grant := Grant{Access: Act, Operator: weft.Caller{User: a.Name, Name: a.Name}}
+		grant := Grant{Access: Act, Operator: weft.Caller{User: cmp.Or(a.User, a.Name), Name: a.Name}}
 		if a.ViewOnly {
 			grant.Access = View
 		}

@@ -9,49 +9,54 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/cache"
+	"github.com/weft/weft/key"
 )
 
 type cacheRow struct {
 	Name string `json:"name"`
 	// HasSharedTier is true if all nodes share a tier, and so each other's evictions.
-	HasSharedTier bool  `json:"has_shared_tier"`
-	Reads         count `json:"reads"`
-	Hits          count `json:"hits"`
-	Local         count `json:"local"`
-	Shared        count `json:"shared"`
-	Source        count `json:"source"`
-	Evictions     count `json:"evictions"`
-	Entries       count `json:"entries"`
-	Bytes         size  `json:"bytes"`
-	ReadsChart    chart `json:"reads_chart"`
-	EntriesChart  chart `json:"entries_chart"`
+	HasSharedTier bool `json:"has_shared_tier"`
+	// KeyForms are the shapes of its keys, as "user:{int}".
+	KeyForms     []string `json:"key_forms"`
+	Reads        count    `json:"reads"`
+	Hits         count    `json:"hits"`
+	Local        count    `json:"local"`
+	Shared       count    `json:"shared"`
+	Source       count    `json:"source"`
+	Evictions    count    `json:"evictions"`
+	Entries      count    `json:"entries"`
+	Bytes        size     `json:"bytes"`
+	ReadsChart   chart    `json:"reads_chart"`
+	EntriesChart chart    `json:"entries_chart"`
 }
 
-func (c *console) caches(_ context.Context, query url.Values) (any, error) {
-	all := readings(c.app.Readings())
-	return listOf(query, all.names("cache.reads"), itself, func(name string) cacheRow { return c.cacheRow(all, name) })
+func (v *view) caches(_ context.Context, query url.Values) (any, error) {
+	return listOf(query, v.Readings.Names("cache.reads"), itself, v.cacheRow)
 }
 
-func (c *console) cache(_ context.Context, query url.Values) (any, error) {
-	all, name := readings(c.app.Readings()), query.Get("name")
-	if !slices.Contains(all.names("cache.reads"), name) {
+func (v *view) cache(_ context.Context, query url.Values) (any, error) {
+	name := query.Get("name")
+	if !slices.Contains(v.Readings.Names("cache.reads"), name) {
 		return nil, weft.Errorf(weft.NotFound, "there is no cache %q; choose one from the list", name)
 	}
-	return c.cacheRow(all, name), nil
+	return v.cacheRow(name), nil
 }
 
-func (c *console) cacheRow(all readings, name string) cacheRow {
-	caches, err := cache.Of(c.app)
+func (v *view) cacheRow(name string) cacheRow {
+	caches, err := cache.Of(v.app)
 	row := cacheRow{
 		Name: name, HasSharedTier: err == nil && caches.IsShared(),
-		Local:        all.value("cache.reads", name, "local"),
-		Shared:       all.value("cache.reads", name, "shared"),
-		Source:       all.value("cache.reads", name, "source"),
-		Evictions:    all.value("cache.evictions", name, ""),
-		Entries:      all.value("cache.entries", name, ""),
-		Bytes:        size(all.value("cache.bytes", name, "")),
-		ReadsChart:   c.history.chart("Reads", perSecond, "cache.reads", name, "local", "source", "shared"),
-		EntriesChart: c.history.chart("Entries in memory", inCount, "cache.entries", name, ""),
+		Local:        v.value("cache.reads", name, "local"),
+		Shared:       v.value("cache.reads", name, "shared"),
+		Source:       v.value("cache.reads", name, "source"),
+		Evictions:    v.value("cache.evictions", name, ""),
+		Entries:      v.value("cache.entries", name, ""),
+		Bytes:        size(v.value("cache.bytes", name, "")),
+		ReadsChart:   v.chart("Reads", perSecond, "cache.reads", name, "local", "source", "shared"),
+		EntriesChart: v.chart("Entries in memory", inCount, "cache.entries", name, ""),
+	}
+	if row.KeyForms = []string{}; err == nil {
+		row.KeyForms = shapesOf(caches.KeyForms(name))
 	}
 	if !row.HasSharedTier {
 		row.ReadsChart.Lines = row.ReadsChart.Lines[:2]
@@ -61,13 +66,25 @@ func (c *console) cacheRow(all readings, name string) cacheRow {
 	return row
 }
 
+func shapesOf(forms []*key.Form) []string {
+	shapes := []string{}
+	for _, f := range forms {
+		shapes = append(shapes, f.Shape())
+	}
+	return shapes
+}
+
 var cacheActions = []action{
 	{name: "evict", title: "Evict a cached key", kind: audit.ActionDelete, do: onCache(func(ctx context.Context, caches *cache.Manager, t target) (outcome, error) {
-		key := strings.TrimSpace(t.Key)
-		if key == "" {
+		text, forms := strings.TrimSpace(t.Key), caches.KeyForms(t.Name)
+		if text == "" {
 			return "", weft.Errorf(weft.Invalid, "the key is empty; give one, or clear the cache")
 		}
-		return "evicted", caches.Evict(ctx, t.Name, key)
+		if forms != nil && !slices.ContainsFunc(forms, func(f *key.Form) bool { return f.Fits(text) }) {
+			return "", weft.Errorf(weft.Invalid, "nothing was evicted, since %.300q cannot be a key of this cache; its keys have the form %s",
+				text, strings.Join(shapesOf(forms), " or "))
+		}
+		return "evicted", caches.Evict(ctx, t.Name, text)
 	})},
 	{name: "clear", title: "Clear a cache", kind: audit.ActionClean, do: onCache(func(ctx context.Context, caches *cache.Manager, t target) (outcome, error) {
 		return "cleared", caches.Clear(ctx, t.Name)

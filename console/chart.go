@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/weft/weft"
+	"github.com/weft/weft/console/internal/figures"
 )
 
 // A chart has lines with a value for each sample, the oldest first.
@@ -16,6 +19,24 @@ type chart struct {
 type line struct {
 	Name   string    `json:"name"`
 	Values []float32 `json:"values"`
+}
+
+// chart plots cases of one metric. A gauge ends in its present value, as the figures beside it have it.
+func (v *view) chart(title string, u unit, metric, of string, cases ...string) chart {
+	c := chart{Title: title, Unit: u}
+	for _, kind := range cases {
+		series := weft.Series{Metric: metric, Of: of, Case: kind}
+		l := line{kind, v.Values(series)}
+		if now := v.Readings.Find(series); now.Gauge {
+			l.endIn(float64(now.Value))
+		}
+		c.Lines = append(c.Lines, l)
+	}
+	return c
+}
+
+func (l *line) endIn(value float64) {
+	l.Values = append(l.Values[:max(0, len(l.Values)-1)], float32(value))
 }
 
 type unit string
@@ -60,7 +81,7 @@ func (c chart) Plot() plot {
 	for _, l := range c.Lines {
 		s := stroke{Name: strings.ReplaceAll(l.Name, "_", " ")}
 		var path strings.Builder
-		x := func(i int) float64 { return 100 - 100*float64(len(l.Values)-1-i)/(keptSamples-1) }
+		x := func(i int) float64 { return 100 - 100*float64(len(l.Values)-1-i)/(figures.Kept-1) }
 		joined := false
 		for i, v := range l.Values {
 			y := 100 - 100*float64(v)/top
@@ -74,7 +95,7 @@ func (c chart) Plot() plot {
 				joined = true
 			}
 		}
-		if s.Path = path.String(); !p.Waiting {
+		if s.Path = path.String(); len(l.Values) > 0 {
 			s.Latest = c.Unit.format(float64(l.Values[len(l.Values)-1]))
 			if len(c.Lines) == 1 {
 				s.Area = fmt.Sprintf("%sV100H%.1fZ", s.Path, x(0))

@@ -11,17 +11,16 @@ package console
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"html/template"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
+	"github.com/weft/weft/console/internal/lang"
 )
 
 // Config sets up a console.
@@ -35,20 +34,23 @@ type Config struct {
 	Audit audit.Reader
 	// Zone is that of the times that are shown and typed. Default: the process's.
 	Zone *time.Location
+	// Node names this node among the others. Default: the host and the process's id.
+	Node string
 }
 
 type console struct {
 	Config
 	app       *weft.App
 	trail     *audit.Trail // or nil
-	node      string
-	history   *history
-	templates *template.Template
+	monitor   *monitor
+	languages lang.Languages
+	templates map[*lang.Language]*template.Template
+	guesses   guesses
 	origins   http.CrossOriginProtection
 }
 
-// New returns the console of an App that has [weft.WithMetrics]. It samples the
-// App's numbers while the App runs.
+// New returns the console of an App that has [weft.WithMetrics]. While the App runs, it samples
+// the App's numbers, and answers the consoles of the nodes that share a store with it.
 func New(app *weft.App, config Config) (http.Handler, error) {
 	if config.Authorize == nil {
 		return nil, errors.New("console: Authorize is nil; give console.BasicAuth, or a function that checks your own login")
@@ -60,19 +62,20 @@ func New(app *weft.App, config Config) (http.Handler, error) {
 	if config.Prefix[0] != '/' || strings.ContainsAny(config.Prefix, "*{?") {
 		return nil, fmt.Errorf("console: Prefix %q is not a path; give one such as /weft/", config.Prefix)
 	}
-	c := &console{Config: config, app: app, history: newHistory(app)}
+	c := &console{Config: config, app: app, languages: lang.All(), templates: map[*lang.Language]*template.Template{}}
 	c.Zone = cmp.Or(c.Zone, time.Local)
-	host, _ := os.Hostname() // only a label
-	c.node = fmt.Sprintf("%s, process %d", host, os.Getpid())
 	if c.trail, _ = audit.Of(app); c.trail != nil && c.Audit == nil {
 		c.Audit, _ = c.trail.Reader()
 	}
 	var err error
-	if c.templates, err = parseTemplates(c.Zone); err == nil {
-		err = app.AddHook(context.Background(), weft.Hook{Name: "console", Start: c.history.start, Stop: c.history.sampler.Stop})
+	for _, l := range c.languages {
+		if c.templates[l], err = parseTemplates(l, c.Zone); err != nil {
+			return nil, fmt.Errorf("console: %w", err)
+		}
 	}
-	if err != nil {
+	if c.monitor, err = monitorOf(app, c.Node); err != nil {
 		return nil, fmt.Errorf("console: %w", err)
 	}
+	c.Node = c.monitor.peers.Self.Name
 	return c, nil
 }

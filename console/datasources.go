@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -34,8 +35,8 @@ type receiptRow struct {
 	Error      string `json:"error"`
 }
 
-func (c *console) receipts(ctx context.Context) receipts {
-	outbox := receipt.Of(c.app)
+func (v *view) receipts(ctx context.Context) receipts {
+	outbox := receipt.Of(v.app)
 	stats := outbox.Stats()
 	failures, err := outbox.Failures(ctx)
 	all := receipts{Retrying: count(stats.Retrying), Refused: count(stats.Refused), Error: errorText(err)}
@@ -46,6 +47,7 @@ func (c *console) receipts(ctx context.Context) receipts {
 }
 
 type poolRow struct {
+	Node      string `json:"node"`
 	Name      string `json:"name"`
 	ReplicaOf string `json:"replica_of,omitempty"`
 	Default   bool   `json:"default"`
@@ -57,28 +59,30 @@ type poolRow struct {
 	Waited    span   `json:"waited_seconds"`
 }
 
-func (c *console) datasources(ctx context.Context, query url.Values) (any, error) {
-	var down, up []datasource.Status
-	if db, err := datasource.Of(c.app); err == nil {
-		for _, s := range db.Status(ctx) {
-			if s.Err != nil {
-				down = append(down, s)
-			} else {
-				up = append(up, s)
-			}
-		}
+func (m *monitor) pools(ctx context.Context, _ string) report {
+	r := report{Figures: m.figures("", "tx.")}
+	db, err := datasource.Of(m.app)
+	if err != nil {
+		return r
 	}
-	l, err := listOf(query, slices.Concat(down, up), func(s datasource.Status) string { return s.Name }, func(s datasource.Status) poolRow {
-		return poolRow{
-			Name: s.Name, ReplicaOf: s.ReplicaOf, Default: s.Default, Error: errorText(s.Err),
+	for _, s := range db.Status(ctx) {
+		r.Pools = append(r.Pools, poolRow{
+			Node: m.peers.Self.Name, Name: s.Name, ReplicaOf: s.ReplicaOf, Default: s.Default, Error: maskedText(s.Err),
 			InUse: count(s.Stats.InUse), Idle: count(s.Stats.Idle), MaxOpen: count(s.Stats.MaxOpenConnections),
 			Waits: count(s.Stats.WaitCount), Waited: spanOf(s.Stats.WaitDuration),
-		}
+		})
+	}
+	return r
+}
+
+func (v *view) datasources(ctx context.Context, query url.Values) (any, error) {
+	slices.SortStableFunc(v.Pools, func(a, b poolRow) int { // those that are down come first
+		return cmp.Or(cmp.Compare(b.Error, a.Error), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Node, b.Node))
 	})
+	l, err := listOf(query, v.Pools, func(p poolRow) string { return p.Name }, func(p poolRow) poolRow { return p })
 	const ended = "tx.ended"
-	all := readings(c.app.Readings())
 	return datasourcesPage{
-		l, all.value(ended, "", "committed"), all.value(ended, "", "rolled_back"), all.value(ended, "", "in_doubt"),
-		c.history.chart("Transactions", perSecond, ended, "", "committed", "rolled_back", "in_doubt"), c.receipts(ctx),
+		l, v.value(ended, "", "committed"), v.value(ended, "", "rolled_back"), v.value(ended, "", "in_doubt"),
+		v.chart("Transactions", perSecond, ended, "", "committed", "rolled_back", "in_doubt"), v.receipts(ctx),
 	}, err
 }

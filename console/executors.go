@@ -19,17 +19,16 @@ type executorRow struct {
 	EndedChart chart  `json:"ended_chart"`
 }
 
-func (c *console) executors(_ context.Context, query url.Values) (any, error) {
+func (v *view) executors(_ context.Context, query url.Values) (any, error) {
 	const tasks, room, ended = "async.tasks", "async.capacity", "async.ended"
-	all := readings(c.app.Readings())
-	return listOf(query, all.names(ended), itself, func(name string) executorRow {
+	return listOf(query, v.Readings.Names(ended), itself, func(name string) executorRow {
 		return executorRow{
 			Name:    name,
-			Running: all.value(tasks, name, "running"), Workers: all.value(room, name, "running"),
-			Queued: all.value(tasks, name, "queued"), Capacity: all.value(room, name, "queued"),
-			Succeeded: all.value(ended, name, "succeeded"), Failed: all.value(ended, name, "failed"), Refused: all.value(ended, name, "refused"),
-			LoadChart:  c.history.chart("Load", inCount, tasks, name, "running", "queued"),
-			EndedChart: c.history.chart("Ended", perSecond, ended, name, "succeeded", "refused", "failed"),
+			Running: v.value(tasks, name, "running"), Workers: v.value(room, name, "running"),
+			Queued: v.value(tasks, name, "queued"), Capacity: v.value(room, name, "queued"),
+			Succeeded: v.value(ended, name, "succeeded"), Failed: v.value(ended, name, "failed"), Refused: v.value(ended, name, "refused"),
+			LoadChart:  v.chart("Load", inCount, tasks, name, "running", "queued"),
+			EndedChart: v.chart("Ended", perSecond, ended, name, "succeeded", "refused", "failed"),
 		}
 	})
 }

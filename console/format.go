@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/weft/weft/internal/redact"
 )
 
 // The types here are numbers in JSON, and words on a page.
@@ -12,8 +14,9 @@ import (
 // A count is written with commas.
 type count int64
 
-func (c count) String() string {
-	text := strconv.FormatInt(int64(c), 10)
+func (c count) String() string { return commas(strconv.FormatInt(int64(c), 10)) }
+
+func commas(text string) string {
 	for i := len(text) - 3; i > 0 && text[i-1] != '-'; i -= 3 {
 		text = text[:i] + "," + text[i:]
 	}
@@ -77,14 +80,23 @@ func rounded(v float64) string {
 	return strconv.FormatFloat(v, 'g', 3, 64)
 }
 
+const maxError = 2000 // bytes, since a page may show a thousand errors
+
 func errorText(err error) string {
 	if err == nil {
 		return ""
 	}
-	const most = 2000 // a page may show a thousand errors
 	text := err.Error()
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "…"
+	if len(text) > maxError {
+		text = strings.ToValidUTF8(text[:maxError], "") + "…"
 	}
 	return text
+}
+
+// maskedText is for an error that other nodes get through the store.
+func maskedText(err error) string {
+	if err == nil {
+		return ""
+	}
+	return new(redact.Redactor).Error(err, maxError)
 }

@@ -8,56 +8,102 @@ import (
 	"strings"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/console/internal/incident"
 )
 
 // A guardRow is a limit, a dedupe guard, a permission check or a data scope. The
 // last two count only their refusals.
 type guardRow struct {
-	Kind     string `json:"kind"`
-	Name     string `json:"name"`
-	Method   string `json:"method,omitempty"` // the full name of the one that it belongs to
-	Admitted *count `json:"admitted,omitempty"`
-	Replayed *count `json:"replayed,omitempty"`
-	Refused  count  `json:"refused"`
-	Chart    chart  `json:"chart"`
+	Kind     string            `json:"kind"`
+	Name     string            `json:"name"`
+	Method   string            `json:"method,omitempty"` // the full name of the one that it belongs to
+	Admitted *count            `json:"admitted,omitempty"`
+	Replayed *count            `json:"replayed,omitempty"`
+	Refused  count             `json:"refused"`
+	Chart    chart             `json:"chart"`
+	Frequent []incident.Caller `json:"frequent"`
+	Recent   []incident.Call   `json:"recent,omitempty"` // not in the list
 
 	Title, Detail   string `json:"-"` // the name, as people read it
 	metric, refusal string // the series of its refusals
 }
 
-func (c *console) guards(_ context.Context, query url.Values) (any, error) {
-	all := readings(c.app.Readings())
-	var rows []guardRow
-	for _, kind := range []guardRow{
-		{Kind: "limit", metric: "limit.calls", refusal: "refused"},
-		{Kind: "dedupe", metric: "dedupe.submissions", refusal: "refused"},
-		{Kind: "auth", metric: "auth.denials"},
-		{Kind: "scope", metric: "scope.denials"},
-	} {
-		for _, name := range all.names(kind.metric) {
-			g := kind
-			g.Name, g.Refused = name, all.value(g.metric, name, g.refusal)
+var guardKinds = []guardRow{
+	{Kind: "limit", metric: "limit.calls", refusal: "refused"},
+	{Kind: "dedupe", metric: "dedupe.submissions", refusal: "refused"},
+	{Kind: "auth", metric: "auth.denials"},
+	{Kind: "scope", metric: "scope.denials"},
+}
+
+// The most refused callers that a guard shows in the list, and on its own page.
+const listedCallers, shownCallers = 3, 10
+
+func (m *monitor) guards(_ context.Context, name string) report {
+	r := report{Figures: m.figures(name, "limit.", "dedupe.", "auth.", "scope.")}
+	for _, refusals := range m.incidents.Refusals() {
+		if name == "" {
+			refusals.Recent = nil
+		} else if refusals.Name != name {
+			continue
+		}
+		r.Refusals = append(r.Refusals, refusals)
+	}
+	return r
+}
+
+func (v *view) guards(_ context.Context, query url.Values) (any, error) {
+	return listOf(query, v.allGuards(), func(g guardRow) string {
+		words := []string{g.Kind, g.Name}
+		for _, c := range g.Frequent {
+			words = append(words, c.Last.UserName, c.Last.Addr.String())
+		}
+		return strings.Join(words, " ")
+	}, func(g guardRow) guardRow { return v.describeGuard(g, listedCallers) })
+}
+
+func (v *view) guard(_ context.Context, query url.Values) (any, error) {
+	name, kind := query.Get("name"), typed(query, "kind")
+	for _, g := range v.allGuards() {
+		if g.Name == name && (kind == "" || strings.EqualFold(g.Kind, kind)) {
+			return v.describeGuard(g, shownCallers), nil
+		}
+	}
+	return nil, weft.Errorf(weft.NotFound, "there is no guard %q; choose one from the list", name)
+}
+
+// allGuards puts first those that have refused the most.
+func (v *view) allGuards() (rows []guardRow) {
+	for _, g := range guardKinds {
+		for _, name := range v.Readings.Names(g.metric) {
+			refusals := incident.Sum(incident.Guard{Kind: g.Kind, Name: name}, v.Refusals)
+			g.Name, g.Refused, g.Frequent, g.Recent = name, v.value(g.metric, name, g.refusal), refusals.Frequent, refusals.Recent
 			if g.refusal != "" {
-				g.Admitted = new(all.value(g.metric, name, "admitted"))
+				g.Admitted = new(v.value(g.metric, name, "admitted"))
 			}
 			if g.Kind == "dedupe" {
-				g.Replayed = new(all.value(g.metric, name, "replayed"))
+				g.Replayed = new(v.value(g.metric, name, "replayed"))
 			}
 			rows = append(rows, g)
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b guardRow) int { return cmp.Compare(b.Refused, a.Refused) })
-	methods := map[string]weft.Info{}
-	for _, m := range c.app.Methods() {
-		methods[m.FullName()] = m
+	methods := map[string]string{}
+	for _, m := range v.app.Methods() {
+		methods[m.FullName()] = m.String()
 	}
-	return listOf(query, rows, func(g guardRow) string { return g.Kind + " " + g.Name }, func(g guardRow) guardRow {
+	for i := range rows {
+		g := &rows[i]
 		g.Title = g.Name
-		if first, rest, _ := strings.Cut(g.Name, " "); methods[first].Name != "" {
-			g.Method, g.Title, g.Detail = first, methods[first].String(), rest
+		if first, rest, _ := strings.Cut(g.Name, " "); methods[first] != "" {
+			g.Method, g.Title, g.Detail = first, methods[first], rest
 		}
-		g.Chart = c.history.chart("Refusals", perSecond, g.metric, g.Name, g.refusal)
-		g.Chart.Lines[0].Name = "refused"
-		return g
-	})
+	}
+	return rows
+}
+
+func (v *view) describeGuard(g guardRow, callers int) guardRow {
+	g.Frequent = g.Frequent[:min(len(g.Frequent), callers)]
+	g.Chart = v.chart("Refusals", perSecond, g.metric, g.Name, g.refusal)
+	g.Chart.Lines[0].Name = "refused"
+	return g
 }

@@ -1,18 +1,18 @@
 package console
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/audit"
 	"github.com/weft/weft/schedule"
 )
-
-// runWait is how long an operator waits for a run, which then goes on alone.
-const runWait = 3 * time.Second
 
 type jobRow struct {
 	Name    string    `json:"name"`
@@ -44,57 +44,110 @@ type run struct {
 	By      string           `json:"by,omitempty"`
 }
 
-func (c *console) jobs(ctx context.Context, query url.Values) (any, error) {
-	all, rowOf := c.scheduled()
-	l, err := listOf(query, all, func(s schedule.Status) string { return s.Name + " " + stateOf(s) }, rowOf)
-	c.askStore(ctx, l.Rows)
-	return l, err
+// A jobState is what the store does not know of a job.
+type jobState struct {
+	Running bool      `json:",omitzero"`
+	Next    time.Time `json:",omitzero"`
 }
 
-// stateOf lets a filter find the jobs that need attention.
-func stateOf(s schedule.Status) (words string) {
-	if s.Paused {
+func (m *monitor) jobs(_ context.Context, name string) report {
+	r := report{Jobs: map[string]jobState{}}
+	if scheduler, ok := weft.Lookup[*schedule.Scheduler](m.app, ""); ok {
+		for _, s := range scheduler.Jobs() {
+			if name == "" || s.Name == name {
+				r.Jobs[s.Name] = jobState{s.Running, s.Next}
+			}
+		}
+	}
+	return r
+}
+
+// addJobs has a job running if any node runs it, and next when the first does.
+func addJobs(sum, other map[string]jobState) map[string]jobState {
+	if sum == nil {
+		return other
+	}
+	for name, b := range other {
+		a := sum[name]
+		if a.Running = a.Running || b.Running; a.Next.IsZero() || !b.Next.IsZero() && b.Next.Before(a.Next) {
+			a.Next = b.Next
+		}
+		sum[name] = a
+	}
+	return sum
+}
+
+func (v *view) jobs(ctx context.Context, query url.Values) (any, error) {
+	all := v.scheduled()
+	byState := filtersByState(typed(query, "q"))
+	var stale error
+	if byState && !v.refresh(ctx, all) {
+		stale = weft.Errorf(weft.Unavailable, "the store has not answered for every job, so the filter may miss some; try again")
+	}
+	l, err := listOf(query, all, func(row *jobRow) string { return row.Name + " " + row.state() }, func(row *jobRow) *jobRow { return row })
+	if !byState {
+		v.refresh(ctx, l.Rows)
+	}
+	v.findJobHolders(ctx, l.Rows)
+	return l, cmp.Or(err, stale)
+}
+
+// filtersByState reports whether a filter needs what the store has of every job, and not only of those on the page.
+func filtersByState(filter string) bool {
+	states := fmt.Sprint("paused ", schedule.Succeeded, " ", schedule.Failed, " ", schedule.Skipped)
+	return slices.ContainsFunc(strings.Fields(strings.ToLower(filter)), func(word string) bool { return strings.Contains(states, word) })
+}
+
+// state lets a filter find the jobs that need attention.
+func (row *jobRow) state() (words string) {
+	if row.Paused {
 		words += "paused "
 	}
-	if s.Running {
+	if row.Running {
 		words += "running "
 	}
-	if len(s.Runs) > 0 {
-		words += string(s.Runs[0].Outcome)
+	if len(row.Runs) > 0 {
+		words += string(row.Runs[0].Outcome)
 	}
 	return words
 }
 
-func (c *console) job(ctx context.Context, query url.Values) (any, error) {
-	all, rowOf := c.scheduled()
+func (v *view) job(ctx context.Context, query url.Values) (any, error) {
 	name := query.Get("name")
-	i := slices.IndexFunc(all, func(s schedule.Status) bool { return s.Name == name })
-	if i < 0 {
+	rows := slices.DeleteFunc(v.scheduled(), func(row *jobRow) bool { return row.Name != name })
+	if len(rows) == 0 {
 		return nil, weft.Errorf(weft.NotFound, "there is no job %q; choose one from the list", name)
 	}
-	rows := []jobRow{rowOf(all[i])}
-	c.askStore(ctx, rows)
+	v.refresh(ctx, rows)
+	v.findJobHolders(ctx, rows)
 	return rows[0], nil
 }
 
-// askStore finds who holds the jobs' locks, and what other nodes have done with the
-// jobs. If that fails, the rest stay as this node last heard.
-func (c *console) askStore(ctx context.Context, rows []jobRow) {
+// refresh asks the store what other nodes have done with the jobs, and reports whether it has
+// answered for all. The rest stay as this node last heard.
+func (v *view) refresh(ctx context.Context, rows []*jobRow) bool {
+	ctx, cancel := context.WithTimeout(ctx, holderWait)
+	defer cancel()
+	scheduler, _ := weft.Lookup[*schedule.Scheduler](v.app, "") // it has given the rows
+	var answered atomic.Int64
+	fourAtATime(rows, func(row *jobRow) {
+		if ctx.Err() != nil {
+			return
+		}
+		if status, err := scheduler.Job(ctx, row.Name); err == nil {
+			row.setHistory(status)
+			answered.Add(1)
+		}
+	})
+	return int(answered.Load()) == len(rows)
+}
+
+func (v *view) findJobHolders(ctx context.Context, rows []*jobRow) {
 	var locks []*holding
 	for _, row := range rows {
 		locks = append(locks, row.Lock)
 	}
-	c.findHolders(ctx, locks...)
-	ctx, cancel := context.WithTimeout(ctx, holderWait)
-	defer cancel()
-	scheduler, _ := weft.Lookup[*schedule.Scheduler](c.app, "") // it has given the rows
-	for i := range rows {
-		status, err := scheduler.Job(ctx, rows[i].Name)
-		if err != nil || ctx.Err() != nil {
-			return
-		}
-		rows[i].setHistory(status)
-	}
+	v.findHolders(ctx, locks...)
 }
 
 func (row *jobRow) setHistory(s schedule.Status) {
@@ -107,15 +160,14 @@ func (row *jobRow) setHistory(s schedule.Status) {
 	}
 }
 
-// scheduled returns the jobs, and what makes a row of one.
-func (c *console) scheduled() ([]schedule.Status, func(schedule.Status) jobRow) {
-	scheduler, ok := weft.Lookup[*schedule.Scheduler](c.app, "") // schedule.Of would set one up
+func (v *view) scheduled() (rows []*jobRow) {
+	scheduler, ok := weft.Lookup[*schedule.Scheduler](v.app, "") // schedule.Of would set one up
 	if !ok {
-		return nil, nil
+		return nil
 	}
-	locks := c.declaredLocks()
-	return scheduler.Jobs(), func(s schedule.Status) jobRow {
-		row := jobRow{Name: s.Name, Method: s.Method, Fleet: s.Fleet, Running: s.Running, Next: s.Next}
+	locks := v.declaredLocks()
+	for _, s := range scheduler.Jobs() {
+		row := &jobRow{Name: s.Name, Method: s.Method, Fleet: s.Fleet, Running: v.Jobs[s.Name].Running, Next: v.Jobs[s.Name].Next}
 		for _, t := range s.Timings {
 			row.Timings = append(row.Timings, t.String())
 		}
@@ -125,43 +177,7 @@ func (c *console) scheduled() ([]schedule.Status, func(schedule.Status) jobRow) 
 				row.Lock = &holding{Name: d.Name}
 			}
 		}
-		return row
+		rows = append(rows, row)
 	}
-}
-
-var jobActions = []action{
-	{name: "run", title: "Run a job now", kind: audit.ActionOther, do: onJob(runNow)},
-	{name: "pause", title: "Pause a job", kind: audit.ActionUpdate, do: onJob(func(ctx context.Context, s *schedule.Scheduler, name string) (outcome, error) {
-		return "paused", s.Pause(ctx, name)
-	})},
-	{name: "resume", title: "Resume a job", kind: audit.ActionUpdate, do: onJob(func(ctx context.Context, s *schedule.Scheduler, name string) (outcome, error) {
-		return "resumed", s.Resume(ctx, name)
-	})},
-}
-
-func onJob(do func(context.Context, *schedule.Scheduler, string) (outcome, error)) func(context.Context, *weft.App, target) (outcome, error) {
-	return func(ctx context.Context, app *weft.App, t target) (outcome, error) {
-		s, ok := weft.Lookup[*schedule.Scheduler](app, "")
-		if !ok {
-			return "", weft.Errorf(weft.NotFound, "there is no job %q", t.Name)
-		}
-		return do(ctx, s, t.Name)
-	}
-}
-
-func runNow(ctx context.Context, s *schedule.Scheduler, name string) (outcome, error) {
-	ctx, cancel := context.WithTimeout(ctx, runWait)
-	defer cancel()
-	switch r, err := s.RunNow(ctx, name); {
-	case err != nil && ctx.Err() != nil:
-		return "running", nil //nolint:nilerr // only the wait has ended
-	case err != nil:
-		return "", err
-	case r.Outcome == schedule.Skipped:
-		return "", weft.Errorf(weft.Conflict, "the job did not run, since its lock is busy; try again when it is free")
-	case r.Outcome == schedule.Failed:
-		return "", weft.Wrap(weft.Internal, "the job failed", r.Err)
-	default:
-		return "succeeded", nil
-	}
+	return rows
 }

@@ -37,25 +37,25 @@ type holding struct {
 }
 
 // declaredLocks returns none for an App that has no store for locks.
-func (c *console) declaredLocks() []lock.Declaration {
-	locker, err := lock.Of(c.app)
+func (v *view) declaredLocks() []lock.Declaration {
+	locker, err := lock.Of(v.app)
 	if err != nil {
 		return nil
 	}
 	return locker.Declared()
 }
 
-func (c *console) locks(ctx context.Context, query url.Values) (any, error) {
+func (v *view) locks(ctx context.Context, query url.Values) (any, error) {
 	const attempts = "lock.attempts"
-	all, declared := readings(c.app.Readings()), c.declaredLocks()
+	declared := v.declaredLocks()
 	var p locksPage
 	var locks []*holding
 	var err error
-	p.list, err = listOf(query, all.names(attempts), itself, func(name string) lockRow {
+	p.list, err = listOf(query, v.Readings.Names(attempts), itself, func(name string) lockRow {
 		row := lockRow{
 			Name:     name,
-			Acquired: all.value(attempts, name, "acquired"), Busy: all.value(attempts, name, "busy"),
-			Failed: all.value(attempts, name, "failed"), Lost: all.value(attempts, name, "lost"),
+			Acquired: v.value(attempts, name, "acquired"), Busy: v.value(attempts, name, "busy"),
+			Failed: v.value(attempts, name, "failed"), Lost: v.value(attempts, name, "lost"),
 		}
 		if slices.ContainsFunc(declared, func(d lock.Declaration) bool { return d.Name == name }) {
 			row.Lock = &holding{Name: name}
@@ -66,29 +66,36 @@ func (c *console) locks(ctx context.Context, query url.Values) (any, error) {
 	if name := typed(query, "name"); name != "" {
 		p.Asked = &holding{Name: name}
 	}
-	c.findHolders(ctx, append(locks, p.Asked)...)
+	v.findHolders(ctx, append(locks, p.Asked)...)
 	return p, err
 }
 
 // findHolders asks the store about the locks that are not nil.
-func (c *console) findHolders(ctx context.Context, locks ...*holding) {
+func (v *view) findHolders(ctx context.Context, locks ...*holding) {
 	ctx, cancel := context.WithTimeout(ctx, holderWait)
 	defer cancel()
+	fourAtATime(locks, func(h *holding) {
+		if h == nil {
+			return
+		}
+		locker, err := lock.Of(v.app)
+		if err == nil {
+			var owner *lock.Owner
+			if owner, err = locker.Holder(ctx, h.Name); owner != nil {
+				h.Holder, h.Since = owner.Host, owner.Since
+			}
+		}
+		h.Error = errorText(err)
+	})
+}
+
+// fourAtATime asks a store about many items, and leaves most of a small pool to the service.
+func fourAtATime[T any](items []T, ask func(T)) {
 	var asking sync.WaitGroup
-	for some := range slices.Chunk(locks, max(1, (len(locks)+3)/4)) { // four at a time
+	for some := range slices.Chunk(items, max(1, (len(items)+3)/4)) {
 		asking.Go(func() {
-			for _, h := range some {
-				if h == nil {
-					continue
-				}
-				locker, err := lock.Of(c.app)
-				if err == nil {
-					var owner *lock.Owner
-					if owner, err = locker.Holder(ctx, h.Name); owner != nil {
-						h.Holder, h.Since = owner.Host, owner.Since
-					}
-				}
-				h.Error = errorText(err)
+			for _, item := range some {
+				ask(item)
 			}
 		})
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/console/internal/figures"
+	"github.com/weft/weft/console/internal/incident"
 )
 
 type methodsPage struct {
@@ -16,15 +18,31 @@ type methodsPage struct {
 }
 
 type methodRow struct {
-	Name     string        `json:"name"`
-	FullName string        `json:"full_name"`
-	Package  string        `json:"package"`
-	Chain    []step        `json:"chain"`
-	Calls    count         `json:"calls"`
-	Errors   count         `json:"errors"`
-	Mean     span          `json:"mean_seconds"`
-	P99      span          `json:"p99_seconds"`
-	Charts   trafficCharts `json:"charts"`
+	Name     string          `json:"name"`
+	FullName string          `json:"full_name"`
+	Package  string          `json:"package"`
+	Chain    []step          `json:"chain"`
+	Calls    count           `json:"calls"`
+	Errors   count           `json:"errors"`
+	Mean     span            `json:"mean_seconds"`
+	P99      span            `json:"p99_seconds"`
+	Charts   trafficCharts   `json:"charts"`
+	Failures []incident.Call `json:"recent_errors,omitempty"` // not in the list
+}
+
+// trafficCharts plot one method, or all for "".
+type trafficCharts struct {
+	Calls   chart `json:"calls"`
+	Errors  chart `json:"errors"`
+	Latency chart `json:"latency"`
+}
+
+func (v *view) traffic(method string) trafficCharts {
+	return trafficCharts{
+		v.chart("Calls", perSecond, figures.Traffic, method, "calls"),
+		v.chart("Errors", perSecond, figures.Traffic, method, "errors"),
+		v.chart("Latency", inSeconds, figures.Traffic, method, "median", "p99"),
+	}
 }
 
 type step struct {
@@ -34,9 +52,13 @@ type step struct {
 	Advisor bool   `json:"advisor"`
 }
 
-type measured struct {
-	weft.Info
-	traffic weft.Traffic
+// Place returns the nearest stage that has a name, and whether the step is "at", "inside" or "outside" it.
+func (s step) Place() (place struct{ Relation, Stage string }) {
+	place.Relation, place.Stage = "at", s.Stage
+	if i := strings.IndexAny(s.Stage, "+-"); i >= 0 {
+		place.Relation, place.Stage = map[byte]string{'+': "inside", '-': "outside"}[s.Stage[i]], s.Stage[:i]
+	}
+	return place
 }
 
 // A ranking puts first the methods for which it is highest.
@@ -48,60 +70,53 @@ type ranking struct {
 var rankings = []ranking{
 	{"calls", func(t weft.Traffic) float64 { return float64(t.Calls) }},
 	{"errors", func(t weft.Traffic) float64 { return float64(t.Errors) }},
-	{"p99", func(t weft.Traffic) float64 { return float64(quantile(t, 0.99)) }},
+	{"p99", func(t weft.Traffic) float64 { return figures.Quantile(t, 0.99) }},
 	{"name", func(weft.Traffic) float64 { return 0 }},
 }
 
-func (c *console) methods(_ context.Context, query url.Values) (any, error) {
+func (m *monitor) methods(_ context.Context, name string) report {
+	r := report{Figures: m.figures(name, figures.Traffic), Failures: m.incidents.Failures(name)}
+	r.Methods = figures.Methods(m.app, func(method string) bool { return name == "" || method == name })
+	return r
+}
+
+func (v *view) methods(_ context.Context, query url.Values) (any, error) {
 	chosen, sortErr := choose(query, "sort", rankings, func(r ranking) string { return r.name })
 	rank := append(chosen, rankings[0])[0].of
-	var all []*measured
-	for _, info := range c.app.Methods() {
-		all = append(all, &measured{info, c.app.Traffic(info)})
+	var all []*figures.Method
+	for i := range v.Methods {
+		all = append(all, &v.Methods[i])
 	}
-	slices.SortStableFunc(all, func(a, b *measured) int { return cmp.Compare(rank(b.traffic), rank(a.traffic)) })
-	l, err := listOf(query, all, func(m *measured) string {
-		words := []string{m.FullName()}
-		for _, s := range stepsOf(m.Info) {
+	slices.SortStableFunc(all, func(a, b *figures.Method) int { return cmp.Compare(rank(b.Traffic), rank(a.Traffic)) })
+	l, err := listOf(query, all, func(m *figures.Method) string {
+		words := []string{m.FullName}
+		for _, s := range m.Chain {
 			words = append(words, s.Name, s.Args)
 		}
 		return strings.Join(words, " ")
-	}, c.methodRow)
-	return methodsPage{l, c.history.traffic("")}, cmp.Or(sortErr, err)
+	}, v.methodRow)
+	return methodsPage{l, v.traffic("")}, cmp.Or(sortErr, err)
 }
 
-func (c *console) method(_ context.Context, query url.Values) (any, error) {
+func (v *view) method(_ context.Context, query url.Values) (any, error) {
 	name := query.Get("name")
-	for _, info := range c.app.Methods() {
-		if info.FullName() == name {
-			return c.methodRow(&measured{info, c.app.Traffic(info)}), nil
-		}
+	i := slices.IndexFunc(v.Methods, func(m figures.Method) bool { return m.FullName == name })
+	if i < 0 {
+		return nil, weft.Errorf(weft.NotFound, "there is no method %q; choose one from the list", name)
 	}
-	return nil, weft.Errorf(weft.NotFound, "there is no method %q; choose one from the list", name)
+	row := v.methodRow(&v.Methods[i])
+	row.Failures = incident.LatestOfEachCode(v.Failures)
+	return row, nil
 }
 
-func (c *console) methodRow(m *measured) methodRow {
+func (v *view) methodRow(m *figures.Method) methodRow {
 	row := methodRow{
-		Name: m.String(), FullName: m.FullName(), Package: m.Package, Chain: []step{},
-		Calls: count(m.traffic.Calls), Errors: count(m.traffic.Errors),
-		Mean: spanOf(m.traffic.Total) / span(max(timed(m.traffic), 1)), P99: quantile(m.traffic, 0.99),
-		Charts: c.history.traffic(m.FullName()),
+		Name: m.Name, FullName: m.FullName, Package: m.Package, Chain: []step{},
+		Calls: count(m.Traffic.Calls), Errors: count(m.Traffic.Errors),
+		Mean: span(figures.Mean(m.Traffic)), P99: span(figures.Quantile(m.Traffic, 0.99)), Charts: v.traffic(m.FullName),
 	}
-	for _, s := range stepsOf(m.Info) {
+	for _, s := range m.Chain {
 		row.Chain = append(row.Chain, step{s.Name, s.Args, s.Stage.String(), s.Advisor})
 	}
 	return row
-}
-
-// stepsOf is the chain, with the directives that add no advice, such as a schedule.
-func stepsOf(m weft.Info) []weft.Step {
-	var steps []weft.Step
-	for _, d := range m.Directives {
-		if !slices.ContainsFunc(m.Chain, func(s weft.Step) bool { return s.Name == d.Name }) {
-			steps = append(steps, weft.Step{Name: d.Name, Args: d.Args, Stage: d.Stage})
-		}
-	}
-	steps = append(steps, m.Chain...)
-	slices.SortStableFunc(steps, func(a, b weft.Step) int { return cmp.Compare(a.Stage, b.Stage) })
-	return steps
 }

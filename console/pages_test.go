@@ -132,7 +132,7 @@ func TestLongListsArePagedFilteredAndSorted(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", path, got, want)
 		}
 	}
-	r.expect(r.get("/methods?sort=name&q=m1&page=2&done=paused"), 200, `href="methods?page=3&amp;q=m1&amp;sort=name"`)
+	r.expect(r.get("/methods?sort=name&q=m1&page=2"), 200, `href="methods?page=3&amp;q=m1&amp;sort=name"`)
 	r.expect(r.get("/methods?q=nothing"), 200, "Nothing matches")
 	if last := r.get("/jobs?page=200").Body.String(); strings.Contains(last, `rel="next"`) || len(last) > 100<<10 {
 		t.Errorf("the last page has %d bytes, or leads to another", len(last))

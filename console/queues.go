@@ -43,33 +43,40 @@ type queuedJob struct {
 	Error     string    `json:"error,omitempty"`
 }
 
-func (c *console) allQueues(ctx context.Context) ([]job.Queue, error) {
-	if client, ok := weft.Lookup[*job.Client](c.app, ""); ok {
+func (v *view) allQueues(ctx context.Context) ([]job.Queue, error) {
+	v.Figures = v.monitor.figures("", "job.") // each node measures the whole fleet
+	if client, ok := weft.Lookup[*job.Client](v.app, ""); ok {
 		return client.Queues(ctx)
 	}
 	return nil, nil
 }
 
-func (c *console) queueRow(q job.Queue) queueRow {
-	age := c.history.chart("Longest wait", inSeconds, "job.age", q.Name, "")
-	age.Lines[0].Name = "age"
-	return queueRow{
-		Name: q.Name, Age: spanOf(q.Age), AgeChart: age,
+func (v *view) queueRow(q job.Queue) queueRow {
+	row := queueRow{
+		Name: q.Name, Age: spanOf(q.Age),
 		Delayed: count(q.Jobs[job.Delayed]), Ready: count(q.Jobs[job.Ready]), Running: count(q.Jobs[job.Running]), Failed: count(q.Jobs[job.Failed]),
-		DepthChart: c.history.chart("Depth", inCount, "job.depth", q.Name, string(job.Ready), string(job.Delayed), string(job.Failed)),
+		DepthChart: v.chart("Depth", inCount, "job.depth", q.Name, string(job.Ready), string(job.Delayed), string(job.Failed)),
+		AgeChart:   v.chart("Longest wait", inSeconds, "job.age", q.Name, ""),
 	}
+	// The gauges are some seconds older than q.
+	for i, l := range row.DepthChart.Lines {
+		row.DepthChart.Lines[i].endIn(float64(q.Jobs[job.State(l.Name)]))
+	}
+	row.AgeChart.Lines[0].Name = "age"
+	row.AgeChart.Lines[0].endIn(q.Age.Seconds())
+	return row
 }
 
-func (c *console) queues(ctx context.Context, query url.Values) (any, error) {
-	all, err := c.allQueues(ctx)
+func (v *view) queues(ctx context.Context, query url.Values) (any, error) {
+	all, err := v.allQueues(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return listOf(query, all, func(q job.Queue) string { return q.Name }, c.queueRow)
+	return listOf(query, all, func(q job.Queue) string { return q.Name }, v.queueRow)
 }
 
-func (c *console) queue(ctx context.Context, query url.Values) (any, error) {
-	all, err := c.allQueues(ctx)
+func (v *view) queue(ctx context.Context, query url.Values) (any, error) {
+	all, err := v.allQueues(ctx)
 	chosen, choiceErr := choose(query, "state", job.States(), func(s job.State) string { return string(s) })
 	if err = cmp.Or(err, choiceErr); err != nil {
 		return nil, err
@@ -79,8 +86,8 @@ func (c *console) queue(ctx context.Context, query url.Values) (any, error) {
 	if i < 0 {
 		return nil, weft.Errorf(weft.NotFound, "the queue %q has no jobs; choose one from the list", name)
 	}
-	p := queuePage{queueRow: c.queueRow(all[i]), State: append(chosen, job.Failed)[0], States: job.States(), Jobs: []queuedJob{}}
-	client, _ := job.Of(c.app) // it has given the queue
+	p := queuePage{queueRow: v.queueRow(all[i]), State: append(chosen, job.Failed)[0], States: job.States(), Jobs: []queuedJob{}}
+	client, _ := job.Of(v.app) // it has given the queue
 	jobs, err := client.List(ctx, name, p.State, pageSize)
 	for _, j := range jobs {
 		p.Jobs = append(p.Jobs, queuedJob{

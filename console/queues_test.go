@@ -22,6 +22,7 @@ func TestAFailedJobIsShownRetriedAndCancelled(t *testing.T) {
 		t.Fatal("the job has succeeded")
 	}
 	r.expect(r.get("/queues.json"), 200, `"failed":1`)
+	r.expect(r.get("/queues.json"), 200, `{"name":"failed","values":[1]}`) // the chart does not wait for the gauge
 	page := r.get("/queue?name=mail")
 	if r.expect(page, 200, "&lt;b&gt;no&lt;/b&gt;"); strings.Contains(page.Body.String(), "hunter22") {
 		t.Error("the page shows a password")

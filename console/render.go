@@ -4,24 +4,21 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"embed"
+	_ "embed"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"html/template"
-	"maps"
 	"net/http"
-	"net/url"
+	"strings"
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/console/internal/lang"
 	"github.com/weft/weft/internal/httpx"
 )
 
 var (
-	//go:embed assets/*.html
-	assets embed.FS
 	//go:embed assets/console.css
 	stylesheet []byte
 
@@ -41,57 +38,10 @@ func protect(h http.Header) {
 	h.Set("Referrer-Policy", "same-origin") // with no-referrer, a form's Origin would be null
 }
 
-func parseTemplates(zone *time.Location) (*template.Template, error) {
-	return template.New("").Funcs(template.FuncMap{
-		"style":   func() template.CSS { return template.CSS(style) },
-		"percent": percent,
-		"count":   func(n int) count { return count(n) },
-		"when":    func(t time.Time) string { return t.In(zone).Format(time.DateTime) },
-		"offset":  func(t time.Time) string { return t.In(zone).Format("UTC-07:00") },
-		"away": func(t time.Time) string {
-			switch d := time.Until(t).Round(time.Second); {
-			case d > 0:
-				return "in " + spanOf(d).String()
-			case d < 0:
-				return spanOf(-d).String() + " ago"
-			default:
-				return "now"
-			}
-		},
-		"indent": func(text string) string {
-			var indented bytes.Buffer
-			if json.Indent(&indented, []byte(text), "", "  ") != nil || indented.Len() > maxInput {
-				return text
-			}
-			return indented.String()
-		},
-	}).ParseFS(assets, "assets/*.html")
-}
+const typeHTML = "text/html; charset=utf-8"
 
-// A frame is what a template gets.
-type frame struct {
-	App, Node, Operator string
-	Root                string // what goes before a link in the menu
-	Now                 time.Time
-	Pages               []page
-	Page                page
-	Query               url.Values
-	MayAct, Confined    bool
-	Notice, Error       string
-	Data                any // of the page's own type
-}
-
-// Link returns the address of a page with this one's query, in which the field
-// that follows, if one does, has the value after it.
-func (f frame) Link(name string, change ...any) string {
-	query := url.Values{}
-	maps.Copy(query, f.Query)
-	query.Del("done")
-	if len(change) == 2 {
-		query.Set(fmt.Sprint(change[0]), fmt.Sprint(change[1]))
-	}
-	maps.DeleteFunc(query, func(_ string, values []string) bool { return values[0] == "" })
-	return (&url.URL{Path: name, RawQuery: query.Encode()}).String()
+func (c *console) languageOf(r *http.Request) *lang.Language {
+	return c.languages.For(r.Header.Get("Accept-Language"))
 }
 
 // render shows errors in full, except for the service's faults to a tenant's operator.
@@ -109,7 +59,7 @@ func (c *console) render(v *visit, data any, err error) {
 	}
 	if err := write(v, data, err); err != nil {
 		c.app.Logger().ErrorContext(v.r.Context(), "weft: the console cannot render a page", "page", v.page.Name, "error", err)
-		refuse(v.w, http.StatusInternalServerError)
+		c.refuse(v.w, v.r, http.StatusInternalServerError)
 	}
 }
 
@@ -123,7 +73,7 @@ func (c *console) writeJSON(v *visit, data any, err error) error {
 	} else if _, acted := data.(result); !acted {
 		s := v.page.Scope
 		if !v.confined {
-			s.Node = c.node
+			s = s.over(v.covered, c.Node)
 		}
 		data = scoped{s, data}
 	}
@@ -145,11 +95,12 @@ func (s scoped) MarshalJSON() ([]byte, error) {
 func (c *console) writePage(v *visit, data any, err error) error {
 	caller := weft.CallerFrom(v.r.Context())
 	f := frame{
-		App: c.app.Name(), Node: c.node, Operator: cmp.Or(caller.Name, caller.User), Now: time.Now(),
-		Root: v.root, Pages: v.menu(), Page: v.page, Query: v.query, MayAct: v.mayAct, Confined: v.confined, Error: errorText(err), Data: data,
+		App: c.app.Name(), Node: c.Node, Operator: cmp.Or(caller.Name, caller.User), Now: time.Now(),
+		Root: v.root, Pages: v.menu(), Page: v.page, Query: v.query, Covered: v.covered, language: c.languageOf(v.r),
+		MayAct: v.mayAct, Confined: v.confined, Error: errorText(err), Data: data,
 	}
-	if err == nil {
-		f.Notice = notices[outcome(v.query.Get("done"))]
+	if n := v.takeNotice(); !v.confined {
+		f.Notice, f.ActedOn, f.Error = outcomes[n.Done], n.Node, strings.TrimSpace(n.Error+"\n"+f.Error)
 	}
 	parts := []string{"top", v.page.Name, "bottom"}
 	if data == nil {
@@ -157,11 +108,11 @@ func (c *console) writePage(v *visit, data any, err error) error {
 	}
 	var body bytes.Buffer
 	for _, part := range parts {
-		if err := c.templates.ExecuteTemplate(&body, part, f); err != nil {
+		if err := c.templates[f.language].ExecuteTemplate(&body, part, f); err != nil {
 			return err
 		}
 	}
-	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.Header().Set("Content-Type", typeHTML)
 	v.w.WriteHeader(httpx.StatusOf(err))
 	_, _ = body.WriteTo(v.w) // it fails only if the client has gone
 	return nil

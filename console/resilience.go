@@ -48,12 +48,11 @@ var policyKinds = []policyKind{
 	{"cache", []figureSource{{"stale reads", "cache.stale", "", true}}},
 }
 
-func (c *console) resilience(_ context.Context, query url.Values) (any, error) {
-	all := readings(c.app.Readings())
+func (v *view) resilience(_ context.Context, query url.Values) (any, error) {
 	var rows []policyRow
 	for i, kind := range policyKinds {
-		for _, name := range all.names(kind.figures[0].metric) {
-			if kind.name != "cache" || all.value(kind.figures[0].metric, name, "") > 0 {
+		for _, name := range v.Readings.Names(kind.figures[0].metric) {
+			if kind.name != "cache" || v.value(kind.figures[0].metric, name, "") > 0 {
 				rows = append(rows, policyRow{Kind: kind.name, Name: name, kind: &policyKinds[i]})
 			}
 		}
@@ -61,9 +60,9 @@ func (c *console) resilience(_ context.Context, query url.Values) (any, error) {
 	return listOf(query, rows, func(r policyRow) string { return r.Kind + " " + r.Name }, func(r policyRow) policyRow {
 		r.Figures = map[string]count{}
 		for _, f := range r.kind.figures {
-			r.Figures[f.name] = all.value(f.metric, r.Name, f.of)
+			r.Figures[f.name] = v.value(f.metric, r.Name, f.of)
 			if r.Shown = append(r.Shown, figure{f.name, r.Figures[f.name], f.alarm}); f.alarm && r.Chart.Lines == nil {
-				r.Chart = c.history.chart("Trouble", perSecond, f.metric, r.Name, f.of)
+				r.Chart = v.chart("Trouble", perSecond, f.metric, r.Name, f.of)
 				r.Chart.Lines[0].Name = "failed"
 			}
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	pageTimeout = 10 * time.Second
+	pageTimeout = 15 * time.Second
 	maxInput    = 64 << 10 // bytes in a query, and in a form
 	maxDepth    = 16       // of a mistyped path whose menu still leads back
 )
@@ -32,6 +32,7 @@ type visit struct {
 	mayAct bool
 	// confined is true of an operator who is to learn nothing of other tenants.
 	confined bool
+	covered  coverage
 }
 
 func (v *visit) mayOpen(p page) bool { return p.perTenant || !v.confined }
@@ -63,10 +64,7 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	v.confined = weft.CallerFrom(v.r.Context()).Tenant != "" && !grant.AllPages
 	v.mayAct = grant.Access == Act && !v.confined
 	name, json := strings.CutSuffix(cmp.Or(segment, v.menu()[0].Name), ".json")
-	v.json = json
-	if i := slices.IndexFunc(pages, func(p page) bool { return p.Name == name }); i >= 0 {
-		v.page = pages[i]
-	}
+	v.page, v.json = pageNamed(name), json
 	var err error
 	if v.query, err = url.ParseQuery(r.URL.RawQuery); err != nil || len(r.URL.RawQuery) > maxInput {
 		v.query = nil
@@ -84,7 +82,7 @@ func (c *console) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if v.page.actions != nil {
 			w.Header().Add("Allow", "POST")
 		}
-		refuse(w, http.StatusMethodNotAllowed)
+		c.refuse(w, r, http.StatusMethodNotAllowed)
 	case segment == exportName:
 		c.export(v)
 	default:
@@ -100,10 +98,14 @@ func (c *console) show(v *visit, failure error) {
 	}
 	ctx, cancel := context.WithTimeout(v.r.Context(), pageTimeout)
 	defer cancel()
-	data, err := v.page.view(c, ctx, v.query)
-	if p, ok := data.(auditPage); ok && v.confined {
-		p.Journal = nil // all tenants share it
-		data = p
+	shown := &view{console: c}
+	var data any
+	var err error
+	if v.page.report != nil && !v.confined { // all tenants share the nodes
+		shown.report, v.covered, err = c.gather(ctx, v.page, v.query)
+	}
+	if err == nil {
+		data, err = v.page.view(shown, ctx, v.query)
 	}
 	c.render(v, data, cmp.Or(failure, err))
 }
@@ -113,5 +115,3 @@ func redirect(w http.ResponseWriter, target string) {
 	w.Header().Set("Location", "./"+target)
 	w.WriteHeader(http.StatusSeeOther)
 }
-
-func refuse(w http.ResponseWriter, status int) { http.Error(w, http.StatusText(status), status) }

@@ -33,7 +33,7 @@ func TestATenantsOperatorGetsTheAuditPageAlone(t *testing.T) {
 		home := r.get("/")
 		r.expect(home, 200, "<h1>Audit")
 		r.expect(r.get("/audit.json"), 200, `"journal":null`)
-		for _, page := range append([]string{"method", "cache", "job"}, sections...) {
+		for _, page := range append([]string{"method", "cache", "job", "guard"}, sections...) {
 			if page == "audit" {
 				continue
 			}
