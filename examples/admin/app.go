@@ -89,7 +89,7 @@ func newServices(ctx context.Context, app *weft.App, c config, st stores, accoun
 	provider, providerErr := rate.StartProvider(ctx, app)
 	rates, ratesErr := rate.NewService(app, provider)
 	_, retentionErr := retention.New(app, st.records) // only the scheduler calls it
-	authorizer, authorizerErr := operators(login, accounts[0].Credentials)
+	authorizer, authorizerErr := operators(login, accounts[0])
 	if err := errors.Join(loginErr, provincesErr, greeterErr, usersErr, noticesErr, providerErr, ratesErr, retentionErr, authorizerErr); err != nil {
 		return services{}, err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"net/http"
+	"strconv"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/auth"
@@ -12,8 +13,8 @@ import (
 // operators lets the service's own users into the console, by their permissions: with
 // a token, or with the name and password that a browser asks for. This node's own admin
 // is known without the database, since an outage is when the console is needed most.
-func operators(login *demologin.Service, admin demologin.Credentials) (console.Authorizer, error) {
-	local, err := console.BasicAuth(console.Account{Name: admin.Name, Password: admin.Password})
+func operators(login *demologin.Service, admin demologin.Account) (console.Authorizer, error) {
+	local, err := console.BasicAuth(console.Account{Name: admin.Name, Password: admin.Password, User: strconv.FormatInt(admin.ID, 10)})
 	if err != nil {
 		return nil, err
 	}

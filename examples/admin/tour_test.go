@@ -82,7 +82,7 @@ func TestAWorkingDay(t *testing.T) {
 		": old: success",
 		"manager: login: failure", "manager: login: success",
 		"manager: Add user: failure", "manager: Add user: success", "manager: Add user: failure", "manager: Welcome user: success",
-		"admin: login: success",
+		"admin: login: success", "admin: login: failure",
 		"manager: Change user: success", "manager: Remove user: success",
 		"auditor: Run a job now: failure", "admin: Run a job now: success", "system: Purge audit records: success",
 		"manager: Post notice: success", "manager: logout: success",
@@ -143,6 +143,9 @@ func trail(t *testing.T, db database.Database) (lines []string) {
 	page, err := st.records.Find(t.Context(), audit.Query{})
 	must(t, err)
 	for _, r := range page.Records {
+		if r.UserName == "admin" && r.Status == audit.StatusSuccess && r.User != "1" {
+			t.Errorf("%s is recorded under the id %q, and not under admin's", r.Title, r.User)
+		}
 		lines = append(lines, fmt.Sprintf("%s: %s: %s", r.UserName, r.Title, r.Status))
 	}
 	slices.Sort(lines)

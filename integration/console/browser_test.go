@@ -3,13 +3,17 @@ package console
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
@@ -38,12 +42,12 @@ func startBrowser() (*browser, error) {
 		return nil, fmt.Errorf("chromium is %w; install it, on Debian with: apt-get install chromium", servers.ErrNotInstalled)
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("accept-lang", "en-US"), chromedp.WSURLReadTimeout(5*time.Minute), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, expire := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, expire := context.WithTimeout(context.Background(), 10*time.Minute)
 	ctx, stop := chromedp.NewExecAllocator(ctx, options...)
 	b := &browser{cancel: func() { stop(); expire() }}
 	b.ctx, _ = chromedp.NewContext(ctx, chromedp.WithListener(b.note))
@@ -84,6 +88,38 @@ func (b *browser) load(t *testing.T, steps ...chromedp.Action[chromedp.Void]) in
 	response, err := chromedp.RunResponse(b.ctx, steps...)
 	check(t, err)
 	return int(response.Status)
+}
+
+// visit serves a handler and logs in to its console. What it returns opens a page of that.
+func (b *browser) visit(t *testing.T, h http.Handler) (open func(page string) int) {
+	t.Helper()
+	server := httptest.NewServer(h)
+	t.Cleanup(server.Close)
+	b.load(t, chromedp.Navigate(strings.Replace(server.URL, "//", "//ops:open-sesame@", 1)+prefix+"queues"))
+	return func(page string) int {
+		t.Helper()
+		return b.load(t, chromedp.Navigate(server.URL+prefix+page))
+	}
+}
+
+func (b *browser) click(t *testing.T, selector string) int {
+	t.Helper()
+	return b.load(t, chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b *browser) speak(t *testing.T, languages string) {
+	t.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "Chromium", AcceptLanguage: languages})
+	check(t, err)
+}
+
+// expect checks the text of the first element that matches. Without any parts, it must have none.
+func (b *browser) expect(t *testing.T, selector string, parts ...string) {
+	t.Helper()
+	text := b.text(t, selector)
+	if len(parts) == 0 && text != "" || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(text, part) }) {
+		t.Errorf("%s has %q, want %q", selector, text, parts)
+	}
 }
 
 // tabTo presses Tab until the focus is on what matches the selector, and shows.

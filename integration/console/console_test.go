@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -20,6 +21,7 @@ import (
 	"github.com/weft/weft/auth"
 	"github.com/weft/weft/cache"
 	"github.com/weft/weft/console"
+	"github.com/weft/weft/limit"
 	"github.com/weft/weft/schedule"
 )
 
@@ -29,7 +31,7 @@ const markup = `"'></pre></code><img id=planted src=x>中文&amp;`
 func TestInABrowser(t *testing.T) {
 	b := newBrowser(t)
 	var bodies atomic.Int64
-	w := newWorld(t, func(time.Duration) error { bodies.Add(1); return nil })
+	w := newWorld(t, func(time.Duration) error { bodies.Add(1); return nil }) // no job is due within the hour, so only the test runs a body
 	mux := http.NewServeMux()
 	mux.Handle(prefix, w.console)
 	server := httptest.NewServer(mux)
@@ -53,7 +55,9 @@ func TestInABrowser(t *testing.T) {
 	jobs := must(schedule.Of(w.app))
 	check(t, jobs.Add(schedule.Job{Name: long, Timings: []schedule.Timing{{Initial: time.Hour}}, Run: func(context.Context) error { return errors.New(long) }}))
 	must(jobs.RunNow(ctx, long))
+	_, _ = must(limit.New(w.app, limit.Rule{Name: long, Count: 1, Per: time.Hour})).Take(ctx, "", limit.Charge{Cost: 2, Count: 1})
 	withMarkup := []string{
+		"guards", "guard?name=" + url.QueryEscape(long),
 		"audit", "record?id=" + marked.String(), "caches", "jobs", "cache?name=" + url.QueryEscape(long), "job?name=" + url.QueryEscape(long),
 		"locks?name=" + url.QueryEscape(markup),
 	}
@@ -74,6 +78,25 @@ func TestInABrowser(t *testing.T) {
 		chain := eval[[]string](t, b, `[...document.querySelectorAll(".layer b")].map(b => b.innerText)`)
 		if want := []string{"audit", "auth", "limit", "dedupe", "lock", "tx", "The method's body"}; !slices.Equal(chain, want) {
 			t.Errorf("the chain is %q, want %q", chain, want)
+		}
+	})
+
+	t.Run("a chain has each directive once, and says where it runs", func(t *testing.T) {
+		open(t, "methods?q=Users.Sees")
+		if chain := eval[[]string](t, b, `[...document.querySelectorAll(".chain li")].map(li => li.innerText)`); !slices.Equal(chain, []string{"scope"}) {
+			t.Errorf("the chain is %q", chain)
+		}
+		open(t, "method?name="+shop+"Users.Rename")
+		if text := b.text(t, ".layer"); !strings.Contains(text, "stage tx") || regexp.MustCompile(`[a-z][-+]\d`).MatchString(text) {
+			t.Errorf("the layers are %q", text)
+		}
+	})
+
+	t.Run("a long name leaves the audit table in shape", func(t *testing.T) {
+		open(t, "audit?q=planted")
+		size := eval[[]float64](t, b, `(r => [r.width, r.height])(document.querySelector("tbody th").getBoundingClientRect())`)
+		if size[0] < 300 || size[1] > 120 {
+			t.Errorf("the title's cell is %v px", size)
 		}
 	})
 
@@ -107,7 +130,11 @@ func TestInABrowser(t *testing.T) {
 		before := b.text(t, "tbody")
 		b.tabTo(t, "[value=run]")
 		b.load(t, chromedp.KeyEvent(" "))
-		if after := b.text(t, "tbody"); !strings.Contains(before, "free") || !strings.Contains(after, "held") || !strings.Contains(after, "succeeded") {
+		eventually(t, "the run has ended", func() bool {
+			open(t, "jobs?q=settle")
+			return strings.Contains(b.text(t, "tbody"), "succeeded")
+		})
+		if after := b.text(t, "tbody"); !strings.Contains(before, "free") || !strings.Contains(after, "held") {
 			t.Errorf("the row was %q, and is %q", before, after)
 		}
 	})
@@ -131,6 +158,22 @@ func TestInABrowser(t *testing.T) {
 				}
 			}
 		}
+	})
+
+	t.Run("every page is offered in Chinese", func(t *testing.T) {
+		b.speak(t, "zh-CN,zh,en")
+		defer b.speak(t, "en-US")
+		for _, page := range everyPage(marked) {
+			open(t, page)
+			if got := eval[string](t, b, `document.documentElement.lang + " " + document.querySelector("h1").innerText`); !regexp.MustCompile(`^zh-Hans \p{Han}+$`).MatchString(got) {
+				t.Errorf("%s: the language and the heading are %q", page, got)
+			}
+			if over := eval[int](t, b, `document.documentElement.scrollWidth - document.documentElement.clientWidth`); over > 0 {
+				t.Errorf("%s: %d px too wide", page, over)
+			}
+		}
+		open(t, "audit?from=昨天")
+		b.expect(t, "[role=alert]", "不是有效的时间")
 	})
 
 	t.Run("the policy admits the pages and nothing else", func(t *testing.T) {

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -29,13 +28,15 @@ import (
 	"github.com/weft/weft/schedule"
 )
 
-var pictures = flag.String("pictures", "", "a folder for pictures of every page; docs/console.png is its methods-light.png")
+var pictures = flag.String("pictures", "", "a folder for pictures of every page; docs/console.png is its methods-en-light.png")
+
+const shop = "github.com/weft/weft/integration/console."
 
 // everyPage returns the address of one page of each sort.
 func everyPage(record audit.ID) []string {
 	return []string{
-		"methods", "method?name=" + url.QueryEscape("github.com/weft/weft/integration/console.Orders.Place"),
-		"caches", "cache?name=users", "guards", "executors", "jobs", "job?name=github.com/weft/weft/integration/console.Orders.Expire", "locks?name=settle",
+		"methods", "method?name=" + shop + "Orders.Place", "caches", "cache?name=users", "guards", "guard?name=" + shop + "Users.Rename",
+		"resilience", "executors", "queues", "jobs", "job?name=" + shop + "Orders.Expire", "locks?name=settle",
 		"audit", "record?id=" + record.String(), "datasources",
 	}
 }
@@ -49,11 +50,13 @@ func TestPictures(t *testing.T) {
 		time.Sleep(time.Until(now))
 		w := simulate(t)
 		for _, address := range everyPage(must(w.records.Find(t.Context(), audit.Query{Title: "Place order"})).Records[0].ID) {
-			request, response := httptest.NewRequest(http.MethodGet, prefix+address, nil), httptest.NewRecorder()
-			request.SetBasicAuth("ops", "open-sesame")
-			w.console.ServeHTTP(response, request)
-			pages[request.URL.Path] = strings.ReplaceAll(response.Body.String(), "github.com/weft/weft/integration/console", "example.com/shop")
-			pages[request.URL.Path] = strings.Replace(pages[request.URL.Path], "node is "+must(os.Hostname()), "node is shop-1", 1)
+			for _, language := range []string{"en", "zh"} {
+				request, response := httptest.NewRequest(http.MethodGet, prefix+address, nil), httptest.NewRecorder()
+				request.SetBasicAuth("ops", "open-sesame")
+				request.Header.Set("Accept-Language", language)
+				w.console.ServeHTTP(response, request)
+				pages[request.URL.Path+"-"+language] = strings.ReplaceAll(response.Body.String(), strings.TrimSuffix(shop, "."), "example.com/shop")
+			}
 		}
 	})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, pages[r.URL.Path]) }))
@@ -116,7 +119,8 @@ func simulate(t *testing.T) *world {
 		})
 	}
 	calls.Wait()
-	must(must(schedule.Of(w.app)).RunNow(t.Context(), "github.com/weft/weft/integration/console.Orders.Settle"))
+	must(must(schedule.Of(w.app)).RunNow(t.Context(), shop+"Orders.Settle"))
+	time.Sleep(3 * time.Second) // until the run is stored; a page would wait for that on a mutex, which stops a bubble's clock
 	check(t, w.trail.Flush(t.Context()))
 	return w
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/scope"
 )
 
 // A body stands for a method's work, which usually takes so long.
@@ -17,7 +18,7 @@ type Users struct {
 }
 
 //weft:auth perm=system:user:query
-//weft:cache name=users key="{id}" ttl=2m
+//weft:cache name=users key="{id}" ttl=1h
 func (u *Users) doGet(_ context.Context, id int64) (int64, error) {
 	return id, u.work(2 * time.Millisecond)
 }
@@ -30,7 +31,16 @@ func (u *Users) doRename(_ context.Context, id int64, name string) error { //nol
 	return u.work(6 * time.Millisecond)
 }
 
-//weft:limit count=10 per=1m by=ip
+//weft:scope dept=u.dept_id perm=system:user:list
+func (u *Users) doSees(ctx context.Context, dept int64) (bool, error) {
+	visible, err := scope.From(ctx)
+	if err != nil {
+		return false, err
+	}
+	return visible.Contains(dept, ""), nil
+}
+
+//weft:limit count=10 per=1h by=ip
 func (u *Users) doLogin(context.Context) error { return u.work(60 * time.Millisecond) }
 
 //weft:async
@@ -58,10 +68,10 @@ func (o *Orders) doPrice(_ context.Context, item int64) (int64, error) {
 }
 
 //weft:schedule cron="0 0 3 1 1 *" zone=Asia/Shanghai
-//weft:lock name=settle atleast=20s
+//weft:lock name=settle atleast=1h atmost=2h
 func (o *Orders) doSettle(context.Context) error { return o.work(time.Second) }
 
-//weft:schedule rate=20s initial=20s
+//weft:schedule rate=1h initial=1h
 func (o *Orders) doExpire(context.Context) error { return o.work(300 * time.Millisecond) }
 
 func newShop(app *weft.App, work body) (*Users, *Orders, error) {

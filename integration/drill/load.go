@@ -169,7 +169,7 @@ func (cs *clients) noteTicks(node int) {
 		Scope struct{ Node string }
 		Runs  []run
 	}
-	_, job := fetch[page](cs, call{Node: node, As: operator}, http.MethodGet, "/weft/job.json?name=sweep-logins", "")
+	_, job := fetch[page](cs, call{Node: node, As: operator}, http.MethodGet, "/weft/job.json?name=sweep-logins&node=this", "")
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	for _, r := range job.Runs {

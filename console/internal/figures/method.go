@@ -34,6 +34,9 @@ func chainOf(m weft.Info) []weft.Step {
 		}
 	}
 	for _, s := range m.Chain {
+		if s.Advisor && s.Name == "scope.hide" { // scope.Use puts it on every method that has no scope
+			continue
+		}
 		if s.Advisor || !slices.ContainsFunc(steps, func(outer weft.Step) bool {
 			return !outer.Advisor && outer.Name == s.Name && outer.Args == s.Args && outer.Stage != s.Stage
 		}) {
