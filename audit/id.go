@@ -33,7 +33,9 @@ func ParseID(text string) (ID, error) {
 }
 
 // Time returns the time of the ID's record, to the millisecond.
-func (id ID) Time() time.Time { return time.UnixMilli(int64(binary.BigEndian.Uint64(id[:]) >> 16)).UTC() }
+func (id ID) Time() time.Time {
+	return time.UnixMilli(int64(binary.BigEndian.Uint64(id[:]) >> 16)).UTC()
+}
 
 // String returns the usual 36 characters, in lower case.
 func (id ID) String() string {

@@ -89,7 +89,7 @@ func (c *console) perform(v *visit) (outcome, error) {
 		if !v.mayAct {
 			return "", weft.Errorf(weft.Forbidden, "you may view but not act; log in as an operator who may")
 		}
-		ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+		ctx, cancel := context.WithTimeout(ctx, actionTimeout)
 		defer cancel()
 		return a[0].do(ctx, c.app, on)
 	})

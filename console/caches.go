@@ -30,6 +30,9 @@ type cacheRow struct {
 	EntriesChart chart    `json:"entries_chart"`
 }
 
+// HasKeys is false of a cache for methods without parameters, which can only be cleared.
+func (row cacheRow) HasKeys() bool { return !slices.Equal(row.KeyForms, []string{""}) }
+
 func (v *view) caches(_ context.Context, query url.Values) (any, error) {
 	return listOf(query, v.Readings.Names("cache.reads"), itself, v.cacheRow)
 }

@@ -16,9 +16,10 @@ import (
 )
 
 const (
-	pageTimeout = 15 * time.Second
-	maxInput    = 64 << 10 // bytes in a query, and in a form
-	maxDepth    = 16       // of a mistyped path whose menu still leads back
+	actionTimeout = 10 * time.Second
+	pageTimeout   = 15 * time.Second // with the wait for other nodes
+	maxInput      = 64 << 10         // bytes in a query, and in a form
+	maxDepth      = 16               // of a mistyped path whose menu still leads back
 )
 
 // A visit is one request that has been let in.

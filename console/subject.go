@@ -23,7 +23,7 @@ func subjectOf(r *audit.Record, q audit.Query) string {
 		hasText := q.TextFilter()
 		misses := func(part string) bool { return !hasText(&audit.Record{Title: part}) }
 		found := slices.DeleteFunc(slices.Concat(parts, valuesOf(r.Result), []string{r.RequestID}), misses)
-		parts = append(found, slices.DeleteFunc(parts, func(part string) bool { return !misses(part) })...)
+		parts = slices.Concat(found, slices.DeleteFunc(parts, func(part string) bool { return !misses(part) }))
 	}
 	return redact.Clean(strings.Join(slices.Compact(parts), " "), maxSubject)
 }

@@ -97,6 +97,7 @@ func simulate(t *testing.T) *world {
 		{User: "2", Name: "ann", Department: "Sales", Perms: []string{auth.AllPerms}, Addr: netip.MustParseAddr("198.51.100.7")},
 		{User: "3", Name: "李娜", Department: "财务部门", Perms: []string{"system:user:query", "shop:order:add"}, Addr: netip.MustParseAddr("2001:db8::5")},
 	}
+	must(must(schedule.Of(w.app)).RunNow(t.Context(), shop+"Orders.Settle"))
 	var calls sync.WaitGroup
 	for time.Since(began) < 302*time.Second {
 		time.Sleep(time.Duration(float64(20*time.Millisecond) / swell()))
@@ -119,8 +120,6 @@ func simulate(t *testing.T) *world {
 		})
 	}
 	calls.Wait()
-	must(must(schedule.Of(w.app)).RunNow(t.Context(), shop+"Orders.Settle"))
-	time.Sleep(3 * time.Second) // until the run is stored; a page would wait for that on a mutex, which stops a bubble's clock
 	check(t, w.trail.Flush(t.Context()))
 	return w
 }
