@@ -112,6 +112,7 @@ func TestJobsAreFilteredByWhatAnyNodeHasDone(t *testing.T) {
 				}))
 			}
 		}
+		time.Sleep(time.Second) // by when each node has read the jobs' records
 		b.expect(b.post("/jobs.json", "action=pause&name=one"), 200, "paused")
 		b.expect(b.post("/jobs.json", "action=run&name=two"), 200, "running")
 		for state, want := range map[string]string{"paused": "one", "running": "two"} {
