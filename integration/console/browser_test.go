@@ -102,9 +102,9 @@ func (b *browser) visit(t *testing.T, h http.Handler) (open func(page string) in
 	}
 }
 
-func (b *browser) click(t *testing.T, selector string) int {
+func (b *browser) click(t *testing.T, selector string) {
 	t.Helper()
-	return b.load(t, chromedp.Click(chromedp.CSS(selector)))
+	b.load(t, chromedp.Click(chromedp.CSS(selector)))
 }
 
 func (b *browser) speak(t *testing.T, languages string) {

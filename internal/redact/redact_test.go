@@ -305,3 +305,15 @@ func TestJSONInAQueryLosesALabelledSecret(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestLearnSharedReadsNoMap(t *testing.T) {
+	type login struct{ Password string }
+	var r redact.Redactor
+	r.LearnShared(struct {
+		Login *login
+		Form  map[string]string
+	}{&login{"hunter22"}, map[string]string{"password": "sesame77"}})
+	if got := r.Text("hunter22 and sesame77", 100); got != "*** and sesame77" {
+		t.Errorf("got %q", got)
+	}
+}
