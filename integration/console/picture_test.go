@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -29,13 +28,15 @@ import (
 	"github.com/weft/weft/schedule"
 )
 
-var pictures = flag.String("pictures", "", "a folder for pictures of every page; docs/console.png is its methods-light.png")
+var pictures = flag.String("pictures", "", "a folder for pictures of every page; docs/console.png is its methods-en-light.png")
+
+const shop = "github.com/weft/weft/integration/console."
 
 // everyPage returns the address of one page of each sort.
 func everyPage(record audit.ID) []string {
 	return []string{
-		"methods", "method?name=" + url.QueryEscape("github.com/weft/weft/integration/console.Orders.Place"),
-		"caches", "cache?name=users", "guards", "executors", "jobs", "job?name=github.com/weft/weft/integration/console.Orders.Expire", "locks?name=settle",
+		"methods", "method?name=" + shop + "Orders.Place", "caches", "cache?name=users", "guards", "guard?name=" + shop + "Users.Rename",
+		"resilience", "executors", "queues", "jobs", "job?name=" + shop + "Orders.Expire", "locks?name=settle",
 		"audit", "record?id=" + record.String(), "datasources",
 	}
 }
@@ -49,11 +50,13 @@ func TestPictures(t *testing.T) {
 		time.Sleep(time.Until(now))
 		w := simulate(t)
 		for _, address := range everyPage(must(w.records.Find(t.Context(), audit.Query{Title: "Place order"})).Records[0].ID) {
-			request, response := httptest.NewRequest(http.MethodGet, prefix+address, nil), httptest.NewRecorder()
-			request.SetBasicAuth("ops", "open-sesame")
-			w.console.ServeHTTP(response, request)
-			pages[request.URL.Path] = strings.ReplaceAll(response.Body.String(), "github.com/weft/weft/integration/console", "example.com/shop")
-			pages[request.URL.Path] = strings.Replace(pages[request.URL.Path], "node is "+must(os.Hostname()), "node is shop-1", 1)
+			for _, language := range []string{"en", "zh"} {
+				request, response := httptest.NewRequest(http.MethodGet, prefix+address, nil), httptest.NewRecorder()
+				request.SetBasicAuth("ops", "open-sesame")
+				request.Header.Set("Accept-Language", language)
+				w.console.ServeHTTP(response, request)
+				pages[request.URL.Path+"-"+language] = strings.ReplaceAll(response.Body.String(), strings.TrimSuffix(shop, "."), "example.com/shop")
+			}
 		}
 	})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { _, _ = io.WriteString(w, pages[r.URL.Path]) }))
@@ -94,6 +97,7 @@ func simulate(t *testing.T) *world {
 		{User: "2", Name: "ann", Department: "Sales", Perms: []string{auth.AllPerms}, Addr: netip.MustParseAddr("198.51.100.7")},
 		{User: "3", Name: "李娜", Department: "财务部门", Perms: []string{"system:user:query", "shop:order:add"}, Addr: netip.MustParseAddr("2001:db8::5")},
 	}
+	must(must(schedule.Of(w.app)).RunNow(t.Context(), shop+"Orders.Settle"))
 	var calls sync.WaitGroup
 	for time.Since(began) < 302*time.Second {
 		time.Sleep(time.Duration(float64(20*time.Millisecond) / swell()))
@@ -116,7 +120,6 @@ func simulate(t *testing.T) *world {
 		})
 	}
 	calls.Wait()
-	must(must(schedule.Of(w.app)).RunNow(t.Context(), "github.com/weft/weft/integration/console.Orders.Settle"))
 	check(t, w.trail.Flush(t.Context()))
 	return w
 }
