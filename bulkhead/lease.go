@@ -65,10 +65,10 @@ func (c *clock) now(ctx context.Context) (time.Time, error) {
 // leases are a compartment's value in the store. A node's calls change it in turn, and each
 // does the work of all who are waiting, so that they share round trips.
 type leases struct {
-	turn sync.Mutex
-	seen string
+	seen string // guarded by busy
 
 	mu      sync.Mutex
+	busy    bool // a call is asking the store
 	pending []*request
 }
 
@@ -78,26 +78,45 @@ type request struct {
 	wants bool
 	has   bool
 	err   error
+	next  chan bool // true if it is this call's turn to ask, and false if it has its answer
 }
 
 func (p *places) ask(ctx context.Context, store fleet.Store, c *compartment, r request) (has bool, _ error) {
 	l := &c.leases
+	r.next = make(chan bool, 1)
 	l.mu.Lock()
 	l.pending = append(l.pending, &r)
+	if !l.busy {
+		l.busy = true
+		r.next <- true
+	}
 	l.mu.Unlock()
-	l.turn.Lock()
-	defer l.turn.Unlock()
+	if <-r.next {
+		p.askForAll(context.WithoutCancel(ctx), store, c)
+	}
+	return r.has && r.err == nil, r.err
+}
+
+// askForAll answers the requests that are waiting, and passes the turn to the next.
+func (p *places) askForAll(ctx context.Context, store fleet.Store, c *compartment) {
+	l := &c.leases
 	l.mu.Lock()
 	batch := l.pending
 	l.pending = nil
 	l.mu.Unlock()
-	if batch != nil {
-		err := p.apply(context.WithoutCancel(ctx), store, c, batch)
+	err := weft.ErrPanicking
+	defer func() {
 		for _, r := range batch {
 			r.err = err
+			r.next <- false
 		}
-	}
-	return r.has && r.err == nil, r.err
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.busy = len(l.pending) > 0; l.busy {
+			l.pending[0].next <- true
+		}
+	}()
+	err = p.apply(ctx, store, c, batch)
 }
 
 func (p *places) apply(ctx context.Context, store fleet.Store, c *compartment, batch []*request) error {

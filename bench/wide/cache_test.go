@@ -23,6 +23,9 @@ func cacheSweeps() []sweep {
 		{"cache-put", writers, inCode, byBytes, cachePut},
 		{"cache-evict-reload", writers, inCode, byBytes, cacheEvict},
 		{"cache-evict-reload", inMemory, inCode, fewerKeys, cacheEvict},
+		{"cache-evict-reload", []store{sqlFleet}, inCode, byBytes, cacheEvict},
+		{"tag-evict", writers, inCode, fewerKeys, tagEvict},
+		{"tag-hit", writers, inCode, axis{inItems, []int{1, 100, 4000}}, tagHit},
 		{"cache-batch-hit", all, inCode, byItems, cacheBatchHit},
 		{"cache-batch-clear-reload", writers, inCode, byItems, cacheBatchReload},
 	}

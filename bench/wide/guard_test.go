@@ -20,16 +20,17 @@ func guardSweeps() []sweep {
 	return []sweep{
 		{"limit-admit", onBoth, everywhere, byKeys, limitAdmit},
 		{"limit-admit", []store{bounded}, []via{directive}, byKeys, limitAdmit},
+		{"limit-admit", []store{sqlFleet}, everywhere, fewerKeys, limitAdmit},
 		{"limit-refuse", onBoth, everywhere, fewerKeys, limitRefuse},
 		{"limit-long-key", onBoth, inCode, byBytes, limitLongKey},
 		{"dedupe-first", onBoth, everywhere, byBytes, dedupeFirst},
-		{"dedupe-twin", inMemory, everywhere, byKeys, dedupeTwin},
-		{"dedupe-twin", []store{redis}, everywhere, fewerKeys, dedupeTwin},
-		{"replay-first", onBoth, everywhere, byBytes, replayFirst},
-		{"replay-twin", onBoth, everywhere, byBytes, replayTwin},
-		{"replay-twin", inMemory, inCode, byKeys, replayTwin},
+		{"dedupe-duplicate", inMemory, everywhere, byKeys, dedupeDuplicate},
+		{"dedupe-duplicate", []store{redis}, everywhere, fewerKeys, dedupeDuplicate},
+		{"replay-first", []store{memory, redis, sqlFleet}, everywhere, byBytes, replayFirst},
+		{"replay-duplicate", []store{memory, redis, sqlFleet}, everywhere, byBytes, replayDuplicate},
+		{"replay-duplicate", inMemory, inCode, byKeys, replayDuplicate},
 		{"lock", inMemory, inCode, axis{inKeys, []int{1, 100, 10_000, 1_000_000}}, lockNames},
-		{"lock", []store{redis, postgres}, inCode, names, lockNames},
+		{"lock", []store{redis, postgres, sqlFleet}, inCode, names, lockNames},
 	}
 }
 
@@ -81,7 +82,7 @@ func limitLongKey(r *rig) op {
 	return func(ctx context.Context, _ int) error { return call(ctx, text) }
 }
 
-// submitter returns a call whose argument is of the cell's size, and whose twins are refused.
+// submitter returns a call whose argument is of the cell's size, and whose duplicates are refused.
 func (r *rig) submitter() func(ctx context.Context, id string) error {
 	app := r.newApp()
 	switch r.via {
@@ -108,9 +109,9 @@ func dedupeFirst(r *rig) op {
 	return func(ctx context.Context, i int) error { return submit(ctx, strconv.Itoa(i)) }
 }
 
-func dedupeTwin(r *rig) op { return r.onceThen(r.submitter(), dedupe.ErrDuplicate) }
+func dedupeDuplicate(r *rig) op { return r.onceThen(r.submitter(), dedupe.ErrDuplicate) }
 
-// replayer returns a call whose result is of the cell's size, and is given to its twins.
+// replayer returns a call whose result is of the cell's size, and is given to its duplicates.
 func (r *rig) replayer() op {
 	app := r.newApp()
 	switch r.via {
@@ -141,7 +142,7 @@ func (r *rig) replayer() op {
 
 func replayFirst(r *rig) op { return r.replayer() }
 
-func replayTwin(r *rig) op {
+func replayDuplicate(r *rig) op {
 	call := r.replayer()
 	r.onlyHits = true
 	return func(ctx context.Context, i int) error { return call(ctx, r.key(i)) }

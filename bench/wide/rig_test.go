@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/dialect"
@@ -31,6 +32,7 @@ var (
 	redis    = store{"redis", 1_000_000}
 	tiered   = store{"tiered", 1_000_000} // Redis, with a cache's entries in memory too
 	postgres = store{"postgres", 10_000}
+	sqlFleet = store{"sqlstore", 100_000} // sqlstore.Use on PostgreSQL
 
 	inMemory = []store{memory}
 	onBoth   = []store{memory, redis}
@@ -109,7 +111,9 @@ func (r *rig) storeOption() weft.Option {
 	case redis, tiered:
 		server := shared.Redis(r.tb)
 		r.tb.Cleanup(func() { must(server.Do("FLUSHALL"))(r) })
-		return redisstore.Use(server.URL(), redisstore.CacheBytes(roomy))
+		return redisstore.Use(server.URL(), redisstore.CacheBytes(roomy), redisstore.Timeout(time.Minute))
+	case sqlFleet:
+		return sqlstore.Use(r.sqlConfig(), sqlstore.CacheBytes(roomy))
 	case bounded:
 		return memstore.Use()
 	case postgres:
@@ -127,7 +131,7 @@ func (r *rig) database() *sql.DB {
 }
 
 func (r *rig) sqlConfig() sqlstore.Config {
-	return sqlstore.Config{DB: r.database(), Dialect: dialect.Postgres}
+	return sqlstore.Config{DB: r.database(), Dialect: dialect.Postgres, Timeout: time.Minute}
 }
 
 func (r *rig) check(err error) {

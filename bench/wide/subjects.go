@@ -153,3 +153,36 @@ func whereArgs(s scope.Scope, err error) ([]any, error) {
 	_, args := s.Where(dialect.Postgres)
 	return args, err
 }
+
+type tagged struct {
+	weft taggedWeft
+	*source
+	tags []string
+}
+
+//weft:cache ttl=1h key="{id}" tags="{t.tags}"
+func (t *tagged) doGet(ctx context.Context, id int) (order, error) { return t.load(ctx, id) }
+
+//weft:cache.evict tag="{tag}"
+func (*tagged) doEvict(_ context.Context, tag string) error { return nil }
+
+type resilient struct{ weft resilientWeft }
+
+//weft:retry
+//weft:breaker key="{host}"
+//weft:bulkhead key="{host}" max=100
+//weft:timeout after=1m
+func (*resilient) doCall(_ context.Context, host string) error { return nil }
+
+type written struct {
+	weft writtenWeft
+	work func(context.Context) error
+}
+
+//weft:audit title=Place action=insert
+//weft:dedupe key="{o.ID}" replay=1h
+//weft:tx
+func (w *written) doPlace(ctx context.Context, o order) (order, error) { return o, w.work(ctx) }
+
+//weft:job name=ship
+func (*written) doShip(_ context.Context, o order) error { return nil }

@@ -62,7 +62,7 @@ var (
 )
 
 func sweeps() []sweep {
-	return slices.Concat(cacheSweeps(), guardSweeps(), auditSweeps(), taskSweeps(), dataSweeps(), webSweeps())
+	return slices.Concat(cacheSweeps(), guardSweeps(), auditSweeps(), taskSweeps(), dataSweeps(), writeSweeps(), resilienceSweeps(), webSweeps())
 }
 
 var shared servertest.Shared
