@@ -33,7 +33,7 @@ func TestModuleGetsWeftFromGitAsTheReadmeSays(t *testing.T) {
 	w.write("gitconfig", "[test]\nisolated = true\n")
 	w.run("git", "config", "--global", "test.isolated")
 	w.run("sh", "-ec", script[1])
-	w.followGettingStarted()
+	w.runFirstProgram()
 	w.setenv("GOPRIVATE=" + path.Dir(weftModule)) // as the script has exported
 	w.addAdapters()
 }
@@ -60,7 +60,7 @@ func TestModuleGetsWeftFromAZip(t *testing.T) {
 	if got := w.run("go", "tool", "weft", "version"); !strings.Contains(got, version.Version) {
 		t.Errorf("weft version prints %q, want %s", got, version.Version)
 	}
-	w.followGettingStarted()
+	w.runFirstProgram()
 	w.addAdapters()
 }
 
@@ -108,11 +108,17 @@ func newConsumer(t *testing.T) *workspace {
 	return w
 }
 
-// followGettingStarted checks that the guide's program is advised however it is built.
-func (w *workspace) followGettingStarted() {
+// runFirstProgram checks that the tutorial's first program is advised however it is built.
+func (w *workspace) runFirstProgram() {
 	t := w.t
-	const page = "docs/getting-started.md"
-	w.writePages(page)
+	for _, s := range steps(t, tutorial) {
+		if strings.Contains(s.text, "$ go run .") {
+			break
+		}
+		if s.file != "" {
+			w.write(s.file, s.text)
+		}
+	}
 	w.run("go", "generate", "./...")
 
 	built, installed := t.TempDir(), t.TempDir()
@@ -121,8 +127,8 @@ func (w *workspace) followGettingStarted() {
 	w.run("go", "install", ".")
 	for _, dir := range []string{built, installed} {
 		out := w.run(filepath.Join(dir, "shop"))
-		if !strings.Contains(read(t, checkout, page), "$ go run .\n"+out+"\n```") {
-			t.Errorf("the program's output is not what %s shows:\n%s", page, out)
+		if !strings.Contains(read(t, checkout, tutorial), "$ go run .\n"+out+"\n```") {
+			t.Errorf("the program's output is not what %s shows:\n%s", tutorial, out)
 		}
 	}
 	w.run("go", "test", "-race", "-cover", "./prices")

@@ -19,4 +19,18 @@
 //	<!-- file: users/types.go
 //	type User struct{ Name string }
 //	-->
+//
+// # Tutorials
+//
+// docs/tutorial.md and README.zh-CN.md are not part of that module. Each is followed
+// from top to bottom in a module of its own, as a reader would follow it:
+//
+//   - A Go block writes its file, or replaces it.
+//   - A diff block under <!-- edit: app.go --> changes one place in that file.
+//   - In a console block, each line that begins with "$ " is run, and must print the
+//     lines below it. ./shop runs in the background until the next change of a file.
+//   - A console block without a command is what a running ./shop must print.
+//
+// The "go mod" commands are skipped, and this module's requirements are used. To
+// run them too, from an empty folder, use go test -run Tutorials -fresh.
 package integration

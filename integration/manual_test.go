@@ -16,8 +16,8 @@ func pages(t *testing.T) []string {
 	})
 }
 
-func TestManualsCodeCompilesAndPasses(t *testing.T) {
-	t.Parallel()
+// newManualModule returns a module that has this one's requirements, and no code.
+func newManualModule(t *testing.T) *workspace {
 	root := abs(t, checkout)
 	w := newWorkspace(t)
 	w.write("go.mod", read(t, "go.mod"))
@@ -26,7 +26,13 @@ func TestManualsCodeCompilesAndPasses(t *testing.T) {
 	for _, name := range adapterModules(t) {
 		w.run("go", "mod", "edit", "-replace", weftModule+"/"+name+"="+filepath.Join(root, name))
 	}
-	w.writePages(pages(t)...)
+	return w
+}
+
+func TestManualsCodeCompilesAndPasses(t *testing.T) {
+	t.Parallel()
+	w := newManualModule(t)
+	w.writePages(slices.DeleteFunc(pages(t), func(page string) bool { return slices.Contains(tutorials, page) })...)
 
 	w.run("go", "tool", "weft", "gen", "./...")
 	w.run("go", "vet", "./...")

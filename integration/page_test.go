@@ -67,13 +67,16 @@ func (w *workspace) writePages(pages ...string) {
 				w.t.Fatalf("%s: %s is already a block of %s; give each block its own file", page, b.file, other)
 			}
 			written[b.file] = page
-			src, err := b.source(packages)
-			if err != nil {
-				w.t.Fatalf("%s: %v", page, err)
-			}
-			w.write(b.file, src)
+			w.writeBlock(b, packages)
 		}
 	}
+}
+
+func (w *workspace) writeBlock(b block, packages []string) {
+	w.t.Helper()
+	src, err := b.source(packages)
+	must(w.t, err) // it names the file
+	w.write(b.file, src)
 }
 
 func publicPackages(t *testing.T) []string {

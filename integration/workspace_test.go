@@ -30,11 +30,15 @@ func newWorkspace(t *testing.T) *workspace {
 
 func (w *workspace) setenv(env ...string) { w.env = append(w.env, env...) }
 
-func (w *workspace) try(name string, args ...string) (string, error) {
+func (w *workspace) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(w.t.Context(), name, args...)
 	cmd.Dir = w.dir
 	cmd.Env = append(cmd.Environ(), w.env...)
-	out, err := cmd.CombinedOutput()
+	return cmd
+}
+
+func (w *workspace) try(name string, args ...string) (string, error) {
+	out, err := w.command(name, args...).CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }
 
