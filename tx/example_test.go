@@ -2,7 +2,8 @@ package tx_test
 
 import (
 	"context"
-	"log"
+	"database/sql"
+	"fmt"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/datasource"
@@ -10,17 +11,32 @@ import (
 )
 
 func ExampleDo() {
-	var db *datasource.DB // from datasource.New
+	pool, err := sql.Open("pgx", "postgres://127.0.0.1/shop") // import the driver too
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = pool.Close() }()
+	ctx := context.Background()
+	app, err := weft.New("shop")
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = app.Stop(ctx) }()
+	db, err := datasource.New(app, datasource.Source{Name: "primary", DB: pool})
+	if err != nil {
+		panic(err)
+	}
+	if err := app.Start(ctx); err != nil {
+		panic(err)
+	}
 
-	err := tx.Do(context.Background(), db, tx.Options{Isolation: tx.Serializable}, func(ctx context.Context) error {
-		weft.AfterCommit(ctx, func(context.Context) { log.Println("archived") })
+	err = tx.Do(ctx, db, tx.Options{Isolation: tx.Serializable}, func(ctx context.Context) error {
+		weft.AfterCommit(ctx, func(context.Context) { fmt.Println("archived") })
 		if _, err := db.ExecContext(ctx, "INSERT INTO archive SELECT * FROM orders WHERE done"); err != nil {
 			return err
 		}
 		_, err := db.ExecContext(ctx, "DELETE FROM orders WHERE done")
 		return err
 	})
-	if err != nil {
-		log.Println(err)
-	}
+	fmt.Println(err)
 }

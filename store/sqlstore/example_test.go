@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/audit"
 	"github.com/weft/weft/dialect"
+	"github.com/weft/weft/limit"
 	"github.com/weft/weft/store/sqlstore"
 )
 
@@ -53,4 +54,29 @@ func ExampleLockSchema() {
 	//   locked_by varchar(255) NOT NULL,
 	//   PRIMARY KEY (name)
 	// )
+}
+
+func ExampleUse() {
+	pool, err := sql.Open("pgx", "postgres://127.0.0.1/shop") // import the driver too
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = pool.Close() }()
+	ctx := context.Background()
+	app, err := weft.New("shop", sqlstore.Use(sqlstore.Config{DB: pool, Dialect: dialect.Postgres}))
+	if err != nil {
+		panic(err)
+	}
+	defer func() { _ = app.Stop(ctx) }()
+	texts, err := limit.New(app, limit.Rule{Name: "texts", Count: 2, Per: time.Hour})
+	if err != nil {
+		panic(err)
+	}
+	if err := app.Start(ctx); err != nil {
+		panic(err)
+	}
+
+	// All nodes whose App is named "shop" share this count.
+	decision, err := texts.Allow(ctx, "555-0100")
+	fmt.Println(decision.Remaining, err)
 }
