@@ -122,30 +122,6 @@ func Of(app *weft.App) (*Trail, error) {
 
 func (t *Trail) log() *slog.Logger { return t.app.Logger() }
 
-// Stats describe a trail.
-type Stats struct {
-	Backlog  int64 // records that have not been delivered
-	Bytes    int64 // that the journal takes
-	MaxBytes int64
-	Shipped  int64 // by this process
-	SetAside int64 // refused records and damaged parts of the journal that wait in set-aside.jsonl
-	Outage   error // why records are not being delivered, or nil
-	Refusing error // why new calls are refused, or nil
-}
-
-// Stats returns the trail's present state.
-func (t *Trail) Stats() Stats {
-	backlog := t.journal.Backlog()
-	s := Stats{
-		Backlog: backlog.Records, Bytes: backlog.Bytes, MaxBytes: t.config.MaxBytes,
-		Shipped: t.shipped.n.Load(), SetAside: t.waiting.of(t.asidePath()), Refusing: t.refusal(),
-	}
-	if outage := t.outage.Load(); outage != nil {
-		s.Outage = *outage
-	}
-	return s
-}
-
 // Flush waits until there is no backlog, in the journal or in receipts. That includes
 // those of nodes that have died. It is for tests and tools.
 func (t *Trail) Flush(ctx context.Context) error {
@@ -204,57 +180,6 @@ func (t *Trail) stop(ctx context.Context) error {
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelGrace)
 	defer cancel()
 	return errors.Join(err, t.writers.Stop(grace))
-}
-
-// admit begins a call, which must then leave.
-func (t *Trail) admit(nested, countsOnReceipt bool) error {
-	t.run()
-	t.calls.Add(1)
-	if nested { // part of work that has begun
-		return nil
-	}
-	if t.stopping.Load() {
-		t.leave()
-		return weft.ErrStopped
-	}
-	if countsOnReceipt { // which needs no sink
-		return nil
-	}
-	err := t.check()
-	if err != nil {
-		t.leave()
-	}
-	return err
-}
-
-// check returns the error for a call whose record could not be kept, and logs each change of that.
-func (t *Trail) check() error {
-	err := t.refusal()
-	if refusing := err != nil; t.refusing.Load() != refusing && t.refusing.Swap(refusing) != refusing {
-		if refusing {
-			t.log().Error("weft: audited calls are refused", "dir", t.journal.Dir(), "error", err)
-		} else {
-			t.log().Info("weft: audited calls are admitted again")
-		}
-	}
-	if err != nil {
-		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("audit: %w", err))
-	}
-	return nil
-}
-
-func (t *Trail) leave() {
-	if t.calls.Add(-1) == 0 && t.stopping.Load() {
-		t.progress.fire()
-	}
-}
-
-// refusal returns why a new call's record could not be kept, or nil.
-func (t *Trail) refusal() error {
-	if outage := t.outage.Load(); outage != nil && t.config.Dir == "" {
-		return *outage
-	}
-	return t.journal.Check()
 }
 
 func (t *Trail) append(r *Record) (safe <-chan struct{}) {

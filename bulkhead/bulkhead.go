@@ -18,7 +18,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/vary"
 )
 
 // maxWaiting bounds the calls that wait for one bulkhead on one node.
@@ -135,58 +134,6 @@ func (p *places) close(c *compartment) {
 	}
 }
 
-// A place is the context of a call that has one. What that calls shares it, and may outlast it.
-type place struct {
-	context.Context
-	in      *compartment
-	outer   *place
-	calls   atomic.Int64 // the last to leave frees it
-	release func()       // of its lease, or nil
-	counted bool         // among those that are running
-}
-
-// placeKey is the same for all, since a cache's refresh copies a context by the keys that earlier loads asked for.
-type placeKey struct{}
-
-func (p *place) Value(key any) any {
-	if key == (placeKey{}) {
-		return p
-	}
-	return p.Context.Value(key)
-}
-
-// placeOf returns the place that the call of ctx has in the compartment, or nil.
-func (c *compartment) placeOf(ctx context.Context) *place {
-	p, _ := ctx.Value(placeKey{}).(*place)
-	for p != nil && (p.in != c || p.calls.Load() == 0) {
-		p = p.outer
-	}
-	return p
-}
-
-// join reports false if the place has been freed.
-func (p *place) join() bool {
-	for n := p.calls.Load(); n > 0; n = p.calls.Load() {
-		if p.calls.CompareAndSwap(n, n+1) {
-			return true
-		}
-	}
-	return false
-}
-
-func (p *places) leave(own *place) {
-	if own.calls.Add(-1) > 0 {
-		return
-	}
-	defer own.in.local.Release(1)
-	if own.counted {
-		p.running.Add(-1)
-	}
-	if own.release != nil {
-		own.release()
-	}
-}
-
 // Do calls work when it has one of the key's places. The key may be empty.
 func (b *Bulkhead) Do(ctx context.Context, key string, work func(context.Context) error) error {
 	c := b.open(key)
@@ -218,52 +165,5 @@ func (b *Bulkhead) Do(ctx context.Context, key string, work func(context.Context
 	if b.fleet && weft.CodeOf(err) == weft.Canceled && ctx.Err() == nil && errors.Is(context.Cause(p), errLost) {
 		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("%w: %w", errLost, err)) // the caller has not hung up
 	}
-	return err
-}
-
-// A wait is one call's, for a place on its node and then for one in the fleet.
-type wait struct {
-	*Bulkhead
-	in    *compartment
-	began time.Time // zero if it has not had to
-}
-
-// until gives acquire what is left of the time. It returns ErrFull if that ends first.
-func (w *wait) until(ctx context.Context, acquire func(context.Context) error) error {
-	in := w.in
-	vary.Await(ctx, func(other context.Context) bool { return in.placeOf(other) != nil })
-	defer w.waiting.Add(-1)
-	if w.waiting.Add(1) > maxWaiting || w.wait == 0 {
-		return ErrFull
-	}
-	if w.began.IsZero() {
-		w.began = time.Now()
-	}
-	bounded, cancel := context.WithDeadline(ctx, w.began.Add(w.wait))
-	defer cancel()
-	err := acquire(bounded)
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("%w: %w", ErrFull, ctx.Err()) // so that no breaker takes it for the service's
-	} else if err != nil && ctx.Err() == nil && bounded.Err() != nil {
-		return ErrFull
-	}
-	return err
-}
-
-// end counts the call, and returns err.
-func (w *wait) end(ctx context.Context, err error) error {
-	if err == nil && w.began.IsZero() {
-		w.admitted.Add(1)
-		return nil
-	}
-	e, count := weft.Event{Name: "bulkhead.wait", Of: w.name, Err: err}, w.waited
-	if err != nil {
-		e.Name, count = "bulkhead.full", w.refused
-	}
-	if count.Add(1); !w.began.IsZero() {
-		e.Wait = time.Since(w.began)
-		w.idle.Add(int(e.Wait.Milliseconds()))
-	}
-	w.app.Report(ctx, e)
 	return err
 }

@@ -11,11 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/weft/weft"
 	"github.com/weft/weft/fleet"
 	"github.com/weft/weft/internal/retry"
 	"github.com/weft/weft/internal/tasks"
-	"github.com/weft/weft/lock"
 )
 
 const (
@@ -28,39 +26,6 @@ const (
 )
 
 var errLost = errors.New("bulkhead: the call's place could not be renewed")
-
-// A clock tells the time of the App's store, so that nodes' clocks need not agree.
-type clock struct {
-	ledger lock.Ledger
-
-	mu         sync.Mutex
-	read, then time.Time // by this node, and by the store
-}
-
-func (c *clock) open(app *weft.App) error {
-	locker, err := lock.Of(app)
-	if err != nil {
-		return errors.New("fleet=true needs a store; pass memstore.Use(), sqlstore.Use(config) or redisstore.Use(url) to weft.New")
-	}
-	c.ledger = locker.Ledger()
-	return nil
-}
-
-func (c *clock) now(ctx context.Context) (time.Time, error) {
-	c.mu.Lock()
-	read, then := c.read, c.then
-	c.mu.Unlock()
-	if since := time.Since(read); since < time.Minute {
-		return then.Add(since), nil
-	}
-	now, err := c.ledger.Now(ctx)
-	if err == nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.read, c.then = time.Now(), now
-	}
-	return now, err
-}
 
 // leases are a compartment's value in the store. A node's calls change it in turn, and each
 // does the work of all who are waiting, so that they share round trips.

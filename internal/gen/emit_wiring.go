@@ -182,3 +182,19 @@ func (a *advice) emit(w *writer) {
 	}
 	w.linef("}))\n}")
 }
+
+// emitConstructor writes the function that users call, and the decorator's types.
+func (p *part) emitConstructor(w *writer) {
+	d, typ, weft := p.decorator, p.instance(p.decl.Name), p.file.pkg(weftPath)
+	app, inner, options := p.names.pick("app", "weftApp"), p.names.pick(innerName, "value"), p.names.pick("options", "weaveOptions")
+	w.linef("\n// %s returns %s behind the advice of [%s]. Methods without advice pass through.", d.function, inner, p.decl.Name)
+	w.linef("func %s(%s *%s.App, %s %s, %s ...%[3]s.WeaveOption) (%[5]s, error) {", p.declared(d.function), app, weft, inner, typ, options)
+	w.linef("%s := &%s{%s: %s}", p.recv, p.instance(d.name), d.inner, inner)
+	w.linef("%s := %s.NewDecorator(%s, &%s, %d, %s, %s...)", p.weaver, p.file.pkg(weftgenPath), p.recv, inner, d.methods, app, options)
+	for _, m := range p.methods {
+		w.linef("%s.%s(%s)", p.recv, m.weave, p.weaver)
+	}
+	w.linef("if %s := %s.Finish(); %[1]s != nil {\nreturn nil, %[1]s\n}\nreturn %[3]s, nil\n}\n", p.err, p.weaver, p.recv)
+	w.linef("type %s = %s\n", p.declared(d.inner), typ)
+	p.emitStruct(w, d.name, []string{p.instance(d.inner), directive.FieldName + " " + p.instance(p.state)})
+}

@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/weft/weft/internal/directive"
@@ -28,36 +27,12 @@ var (
 	telemetry = regexp.MustCompile(`(^|[/(*])(log|slog|zap|zerolog|logrus|logr)\.\w|go\.opentelemetry\.io/|(Logger|Tracer|\.Span)($|\))`)
 )
 
-// A function is a declaration with the types of its package.
-type function struct {
-	*ast.FuncDecl
-	info *types.Info
-}
-
 // cachedReads finds the context values that cached code reads.
 type cachedReads struct {
 	functions map[string]function // by full name, as they come from more than one load
 	advised   advisedMethods
 	ignored   ignored
 }
-
-// declaredFunctions returns those of pkgs by their full names, apart from weft's own: what
-// those do, weft follows at run time.
-func declaredFunctions(pkgs []*packages.Package) map[string]function {
-	functions := make(map[string]function)
-	for _, pkg := range pkgs {
-		for _, f := range pkg.Syntax {
-			for _, decl := range f.Decls {
-				if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil && !isWeft(pkg) {
-					functions[pkg.TypesInfo.Defs[decl.Name].(*types.Func).FullName()] = function{decl, pkg.TypesInfo}
-				}
-			}
-		}
-	}
-	return functions
-}
-
-func isWeft(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Path == weftModule }
 
 // report reports each cached body or load function that reads a context value.
 func (c cachedReads) report(pass *analysis.Pass) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/weft/weft/internal/directive"
@@ -109,3 +110,31 @@ func (r *region) addCallees(fn *types.Func) {
 }
 
 func (r *region) has(pos token.Pos) bool { return r.inside.has(pos) && !r.outside.has(pos) }
+
+// A function is a declaration with the types of its package.
+type function struct {
+	*ast.FuncDecl
+	info *types.Info
+}
+
+// declaredFunctions returns those of pkgs by their full names, apart from weft's own: what
+// those do, weft follows at run time.
+func declaredFunctions(pkgs []*packages.Package) map[string]function {
+	functions := make(map[string]function)
+	for _, pkg := range pkgs {
+		for _, f := range pkg.Syntax {
+			for _, decl := range f.Decls {
+				if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil && !isWeft(pkg) {
+					functions[pkg.TypesInfo.Defs[decl.Name].(*types.Func).FullName()] = function{decl, pkg.TypesInfo}
+				}
+			}
+		}
+	}
+	return functions
+}
+
+func isWeft(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Path == weftModule }
+
+func (f function) params() *types.Tuple {
+	return f.info.Defs[f.Name].(*types.Func).Signature().Params()
+}

@@ -42,10 +42,6 @@ func (g *callGraph) foreignHandles() *foreignHandles {
 	return h
 }
 
-func (f function) params() *types.Tuple {
-	return f.info.Defs[f.Name].(*types.Func).Signature().Params()
-}
-
 func (h *foreignHandles) mark(v types.Object) {
 	if _, known := h.vars[v]; !known && v != nil && isTransaction(v.Type()) {
 		h.vars[v] = true

@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/weft/weft"
@@ -23,4 +24,15 @@ func (d database) failed(ctx context.Context, err error) error {
 		return weft.Wrap(weft.Unavailable, "", err)
 	}
 	return err
+}
+
+// isOutage reports whether the error may pass by itself.
+func isOutage(err error) bool {
+	return sqlerr.Down(err) || sqlerr.Of(err).Clashed() || errors.Is(err, context.DeadlineExceeded)
+}
+
+// isRefusal reports whether a healthy primary has objected to a statement.
+func isRefusal(err error) bool {
+	reply := sqlerr.Of(err)
+	return reply.From != 0 && !reply.ReadOnly() && !isOutage(err)
 }

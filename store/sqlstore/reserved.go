@@ -3,12 +3,10 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/sqlerr"
 	"github.com/weft/weft/internal/sqlrun"
 )
 
@@ -142,15 +140,4 @@ func (r *reserved) release() error {
 		return r.db.Pool.Close()
 	}
 	return nil
-}
-
-// isOutage reports whether the error may pass by itself.
-func isOutage(err error) bool {
-	return sqlerr.Down(err) || sqlerr.Of(err).Clashed() || errors.Is(err, context.DeadlineExceeded)
-}
-
-// isRefusal reports whether a healthy primary has objected to a statement.
-func isRefusal(err error) bool {
-	reply := sqlerr.Of(err)
-	return reply.From != 0 && !reply.ReadOnly() && !isOutage(err)
 }
