@@ -7,7 +7,7 @@ import (
 )
 
 // admit begins a call, which must then leave.
-func (t *Trail) admit(nested, countsOnReceipt bool) error {
+func (t *Trail) admit(nested, needsReceipt bool) error {
 	t.run()
 	t.calls.Add(1)
 	if nested { // part of work that has begun
@@ -17,7 +17,7 @@ func (t *Trail) admit(nested, countsOnReceipt bool) error {
 		t.leave()
 		return weft.ErrStopped
 	}
-	if countsOnReceipt { // which needs no sink
+	if needsReceipt { // which needs no sink
 		return nil
 	}
 	err := t.check()

@@ -16,13 +16,13 @@ import (
 
 // A Call is work that has begun, and is yet to be recorded.
 type Call struct {
-	ctx             callContext
-	recorder        *Recorder
-	writes          *txn.Writes // nil for a login event
-	entry           receipt.Entry
-	beforeCommit    func() context.Context
-	ended           atomic.Bool
-	countsOnReceipt atomic.Bool // it was admitted without asking whether the sink is up
+	ctx          callContext
+	recorder     *Recorder
+	writes       *txn.Writes // nil for a login event
+	entry        receipt.Entry
+	beforeCommit func() context.Context
+	ended        atomic.Bool
+	needsReceipt atomic.Bool // it was admitted without asking whether the sink is up
 
 	mu       sync.Mutex // as the call's transactions may commit on other goroutines
 	redactor redact.Redactor

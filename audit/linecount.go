@@ -16,7 +16,7 @@ type lineCount struct {
 	lines int64
 }
 
-func (c *lineCount) holdsFor(info fs.FileInfo) bool {
+func (c *lineCount) isCurrent(info fs.FileInfo) bool {
 	return os.SameFile(c.at, info) && c.at.Size() == info.Size() && c.at.ModTime().Equal(info.ModTime())
 }
 
@@ -28,7 +28,7 @@ func (c *lineCount) of(path string) int64 {
 	if err != nil {
 		return 0
 	}
-	if c.holdsFor(info) {
+	if c.isCurrent(info) {
 		return c.lines
 	}
 	file, err := os.Open(path)
@@ -52,7 +52,7 @@ func (c *lineCount) add(file *os.File, line []byte) error {
 	defer c.mu.Unlock()
 	before, _ := file.Stat() // without it, or the next, the lines are counted again
 	_, err := file.Write(line)
-	if err == nil && c.holdsFor(before) {
+	if err == nil && c.isCurrent(before) {
 		c.at, _ = file.Stat()
 		c.lines++
 	}

@@ -35,7 +35,7 @@ func (t *Trail) Logout(ctx context.Context) {
 	}
 	call := events.newCall(ctx)
 	call.describe(ctx)
-	t.logWhole(encodeRecord(&call.record))
+	t.logRecord(encodeRecord(&call.record))
 }
 
 func (t *Trail) events(kind Kind) *Recorder {

@@ -19,7 +19,7 @@ func (t *total) add(n int) {
 
 // publish waits for the App's start, since [weft.WithMetrics] may follow [Use].
 func (t *Trail) publish() {
-	t.shipped.metric = t.app.Counter(weft.Series{Metric: "audit.records", Case: "shipped"})
+	t.delivered.metric = t.app.Counter(weft.Series{Metric: "audit.records", Case: "shipped"})
 	t.setAside = t.app.Counter(weft.Series{Metric: "audit.records", Case: "set_aside"})
 	t.app.Gauge(weft.Series{Metric: "audit.backlog"}, func() int64 { return t.journal.Backlog().Records })
 }
@@ -40,7 +40,7 @@ func (t *Trail) Stats() Stats {
 	backlog := t.journal.Backlog()
 	s := Stats{
 		Backlog: backlog.Records, Bytes: backlog.Bytes, MaxBytes: t.config.MaxBytes,
-		Shipped: t.shipped.n.Load(), SetAside: t.waiting.of(t.asidePath()), Refusing: t.refusal(),
+		Shipped: t.delivered.n.Load(), SetAside: t.waiting.of(t.asidePath()), Refusing: t.refusal(),
 	}
 	if outage := t.outage.Load(); outage != nil {
 		s.Outage = *outage

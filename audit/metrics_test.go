@@ -22,12 +22,12 @@ func TestMetricsFollowTheRecordsWhicheverOptionComesFirst(t *testing.T) {
 		return nil
 	})
 	app := wefttest.New(t, audit.Use(audit.Config{Dir: t.TempDir(), Sink: sink}), weft.WithMetrics())
-	expect := func(backlog, setAside, shipped int64) {
+	expect := func(backlog, setAside, delivered int64) {
 		t.Helper()
 		want := []weft.Reading{
 			{Series: weft.Series{Metric: "audit.backlog"}, Value: backlog, Gauge: true},
 			{Series: weft.Series{Metric: "audit.records", Case: "set_aside"}, Value: setAside},
-			{Series: weft.Series{Metric: "audit.records", Case: "shipped"}, Value: shipped},
+			{Series: weft.Series{Metric: "audit.records", Case: "shipped"}, Value: delivered},
 		}
 		got := slices.DeleteFunc(app.Readings(), func(r weft.Reading) bool { return !strings.HasPrefix(r.Metric, "audit.") })
 		if !slices.Equal(got, want) {

@@ -12,7 +12,7 @@ type participant Call
 
 // Enter refuses a call that was admitted for its receipt, if it turns out to have none.
 func (p *participant) Enter(_ context.Context, tx *txn.Outcome) error {
-	if t := p.recorder.trail; p.countsOnReceipt.Swap(false) && t.outage.Load() != nil && t.outbox.In(tx) == nil {
+	if t := p.recorder.trail; p.needsReceipt.Swap(false) && t.outage.Load() != nil && t.outbox.In(tx) == nil {
 		return t.check()
 	}
 	return nil

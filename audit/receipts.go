@@ -32,6 +32,6 @@ func (t *Trail) deliverEntries(ctx context.Context, entries [][]byte) error {
 	case err != nil:
 		return fmt.Errorf("audit: %w", err)
 	}
-	t.shipped.add(len(records))
+	t.delivered.add(len(records))
 	return nil
 }

@@ -75,12 +75,12 @@ func Do[R any](ctx context.Context, r *Recorder, args any, work func(context.Con
 func (r *Recorder) Begin(ctx context.Context, args any) (context.Context, *Call, error) {
 	outer, _ := ctx.Value(r.trail).(*Call)
 	nested := outer != nil && !outer.ended.Load()
-	countsOnReceipt := !nested && r.transactional() && r.trail.config.Dir == ""
-	if err := r.trail.admit(nested, countsOnReceipt); err != nil {
+	needsReceipt := !nested && r.transactional() && r.trail.config.Dir == ""
+	if err := r.trail.admit(nested, needsReceipt); err != nil {
 		return ctx, nil, err
 	}
 	c := r.newCall(ctx)
-	c.countsOnReceipt.Store(countsOnReceipt)
+	c.needsReceipt.Store(needsReceipt)
 	switch {
 	case args == nil:
 	case r.op.NoArgs:

@@ -123,7 +123,7 @@ func (r *replay) offer(ctx context.Context, lines [][]byte) {
 	switch {
 	case err == nil:
 		r.stored += len(records)
-		r.trail.shipped.add(len(records))
+		r.trail.delivered.add(len(records))
 	case len(lines) > 1:
 		for i := range lines {
 			r.offer(ctx, lines[i:i+1])

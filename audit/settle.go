@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	notCommitted  = "the enclosing transaction did not commit"
-	someCommitted = "some of the call's work was committed"
-	unknown       = "it is unknown whether the enclosing transaction committed"
-	fellBack      = "a fallback has answered, after this error: "
-	replayed      = "this was submitted already, and got the first result"
+	notCommitted     = "the enclosing transaction did not commit"
+	someCommitted    = "some of the call's work was committed"
+	unknown          = "it is unknown whether the enclosing transaction committed"
+	fallbackAnswered = "a fallback has answered, after this error: "
+	replayed         = "this was submitted already, and got the first result"
 )
 
 // settle records a call that has ended, once the fate of its writes allows.
@@ -28,10 +28,10 @@ func (c *Call) settle(ctx context.Context, succeeded bool) {
 	}
 	if cause := c.writes.Fallback(); succeeded && cause != nil {
 		c.mu.Lock()
-		text := c.redactor.Error(cause, MaxDataBytes-len(fellBack))
+		text := c.redactor.Error(cause, MaxDataBytes-len(fallbackAnswered))
 		c.mu.Unlock()
 		succeeded = false
-		c.fail(fellBack + text)
+		c.fail(fallbackAnswered + text)
 	}
 	// Without //weft:tx, a failure leaves its writes in a transaction that may still commit.
 	if _, open := c.writes.Reported(); succeeded || open && !c.recorder.transactional() {

@@ -67,13 +67,13 @@ type Trail struct {
 	stopping atomic.Bool
 	refusing atomic.Bool
 	flushes  atomic.Int32
-	hurry    signal // ends the writers' pauses
+	wake     signal // ends the writers' pauses
 	progress signal // a batch was delivered, a write has failed, or the last call has ended
 
-	shipped  total
-	setAside *weft.Counter
-	failures atomic.Int64
-	outage   atomic.Pointer[error]
+	delivered total
+	setAside  *weft.Counter
+	failures  atomic.Int64
+	outage    atomic.Pointer[error]
 }
 
 // Use gives the App a trail. The journal is opened and locked at once, and delivered
@@ -95,7 +95,7 @@ func Use(c Config) weft.Option {
 		t.running, t.endRunning = context.WithCancel(context.Background())
 		t.config.MaxBytes = cmp.Or(c.MaxBytes, defaultMaxBytes)
 		var err error
-		t.journal, err = journal.Open(c.Dir, journal.Options{MaxBytes: t.config.MaxBytes, Sync: c.Sync, Overflow: t.logWhole})
+		t.journal, err = journal.Open(c.Dir, journal.Options{MaxBytes: t.config.MaxBytes, Sync: c.Sync, Overflow: t.logRecord})
 		if err != nil {
 			return fmt.Errorf("audit: %w", err)
 		}
@@ -143,7 +143,7 @@ func (t *Trail) Flush(ctx context.Context) error {
 func (t *Trail) flush(ctx context.Context, giveUp func() bool) {
 	t.flushes.Add(1)
 	defer t.flushes.Add(-1)
-	t.hurry.fire()
+	t.wake.fire()
 	t.progress.await(ctx, func() bool { return t.journal.Backlog().Empty || giveUp() })
 }
 
@@ -202,8 +202,8 @@ func (t *Trail) record(ctx context.Context, r *Record) {
 	}
 }
 
-// logWhole is the last resort for a record that the journal cannot keep.
-func (t *Trail) logWhole(payload []byte) {
+// logRecord is the last resort for a record that the journal cannot keep.
+func (t *Trail) logRecord(payload []byte) {
 	r, _ := parseRecord(payload) // this process has just encoded it
 	t.log().Error("weft: the audit journal cannot keep this record", "record", r)
 }

@@ -32,23 +32,23 @@ func (t *Trail) runWriter(ctx context.Context) {
 		case found:
 			t.deliverBatch(ctx, &batch)
 		case err != nil:
-			pause(ctx, maxBackoff, t.hurry.next())
+			pause(ctx, maxBackoff, t.wake.next())
 		default:
 			select {
 			case <-t.journal.Ready():
 			case <-ctx.Done():
 			}
 		}
-		if hurry := t.hurry.next(); !batch.More && t.flushes.Load() == 0 && t.config.Dir != "" {
-			pause(ctx, linger, hurry)
+		if wake := t.wake.next(); !batch.More && t.flushes.Load() == 0 && t.config.Dir != "" {
+			pause(ctx, linger, wake)
 		}
 	}
 }
 
-func pause(ctx context.Context, d time.Duration, hurry <-chan struct{}) {
+func pause(ctx context.Context, d time.Duration, wake <-chan struct{}) {
 	select {
 	case <-time.After(d):
-	case <-hurry:
+	case <-wake:
 	case <-ctx.Done():
 	}
 }
@@ -78,12 +78,12 @@ func (t *Trail) deliverBatch(ctx context.Context, batch *journal.Batch) {
 func (t *Trail) deliver(ctx context.Context, records []Record) bool {
 	backoff := retry.Backoff{First: minBackoff, Max: maxBackoff}
 	for {
-		hurry := t.hurry.next()
+		wake := t.wake.next()
 		err := t.write(ctx, records)
 		refused := errors.Is(err, ErrRefused)
 		switch half := len(records) / 2; {
 		case err == nil:
-			t.shipped.add(len(records))
+			t.delivered.add(len(records))
 			if t.outage.Swap(nil) != nil {
 				t.log().Info("weft: audit records are landing again")
 			}
@@ -101,7 +101,7 @@ func (t *Trail) deliver(ctx context.Context, records []Record) bool {
 		if t.stopping.Load() {
 			backoff.Reset()
 		}
-		pause(ctx, backoff.Next(), hurry)
+		pause(ctx, backoff.Next(), wake)
 	}
 }
 

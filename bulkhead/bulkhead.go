@@ -52,8 +52,8 @@ type places struct {
 	plain *compartment // of the empty key
 	clock clock
 
-	running, waiting                atomic.Int64
-	admitted, waited, refused, idle *weft.Counter
+	running, waiting                    atomic.Int64
+	admitted, waited, refused, waitTime *weft.Counter
 
 	mu    sync.Mutex
 	keyed map[string]*compartment // those that have calls
@@ -89,7 +89,7 @@ func newBulkhead(app *weft.App, c Config) (*Bulkhead, error) {
 	}
 	made := &places{
 		app: app, name: c.Name, max: c.Max, fleet: c.Fleet, keyed: map[string]*compartment{},
-		admitted: count("admitted"), waited: count("waited"), refused: count("refused"), idle: app.Counter(weft.Series{Metric: "bulkhead.wait", Of: c.Name}),
+		admitted: count("admitted"), waited: count("waited"), refused: count("refused"), waitTime: app.Counter(weft.Series{Metric: "bulkhead.wait", Of: c.Name}),
 	}
 	made.plain = made.newCompartment("")
 	if c.Fleet {

@@ -14,8 +14,8 @@ import (
 type clock struct {
 	ledger lock.Ledger
 
-	mu         sync.Mutex
-	read, then time.Time // by this node, and by the store
+	mu                   sync.Mutex
+	localTime, storeTime time.Time // by this node, and by the store
 }
 
 func (c *clock) open(app *weft.App) error {
@@ -29,16 +29,16 @@ func (c *clock) open(app *weft.App) error {
 
 func (c *clock) now(ctx context.Context) (time.Time, error) {
 	c.mu.Lock()
-	read, then := c.read, c.then
+	localTime, storeTime := c.localTime, c.storeTime
 	c.mu.Unlock()
-	if since := time.Since(read); since < time.Minute {
-		return then.Add(since), nil
+	if since := time.Since(localTime); since < time.Minute {
+		return storeTime.Add(since), nil
 	}
 	now, err := c.ledger.Now(ctx)
 	if err == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.read, c.then = time.Now(), now
+		c.localTime, c.storeTime = time.Now(), now
 	}
 	return now, err
 }

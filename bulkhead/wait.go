@@ -51,7 +51,7 @@ func (w *wait) end(ctx context.Context, err error) error {
 	}
 	if count.Add(1); !w.began.IsZero() {
 		e.Wait = time.Since(w.began)
-		w.idle.Add(int(e.Wait.Milliseconds()))
+		w.waitTime.Add(int(e.Wait.Milliseconds()))
 	}
 	w.app.Report(ctx, e)
 	return err

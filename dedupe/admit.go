@@ -81,7 +81,7 @@ func (a *Attempt) askStore(ctx context.Context) (owner *identity, found string, 
 func (a *Attempt) acquire(ctx context.Context) (string, error) {
 	e := a.guard.engine
 	// Otherwise a retry would be refused as the duplicate of its own abandoned attempt.
-	if err := e.owed.Flush(ctx, a.id.key); err != nil {
+	if err := e.retries.Flush(ctx, a.id.key); err != nil {
 		return "", err
 	}
 	a.leased = time.Now().Add(lease)
@@ -91,7 +91,7 @@ func (a *Attempt) acquire(ctx context.Context) (string, error) {
 	}
 	if err != nil {
 		if !a.guard.transactional {
-			e.owe(ctx, &change{key: a.id.key, running: a.running}, err) // only the reply may have been lost
+			e.retryLater(ctx, &change{key: a.id.key, running: a.running}, err) // only the reply may have been lost
 		}
 		return "", err
 	}

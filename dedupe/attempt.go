@@ -145,20 +145,18 @@ func (a *Attempt) end(ctx context.Context, next string, ttl time.Duration) {
 	a.storing.Unlock()
 	duplicate, _, _ := a.Duplicate()
 	// An attempt that the store has not admitted tells it only what no database knows.
-	if c.backed = duplicate || err == nil && a.key.Fate() == txn.Committed; renewal == nil && (c.backed || next == "") {
+	if c.inDatabase = duplicate || err == nil && a.key.Fate() == txn.Committed; renewal == nil && (c.inDatabase || next == "") {
 		return
 	}
 	if renewal != nil {
 		renewal.Stop()
 	}
 	g.shares.add(e.store, a.client, len(next), g.within)
-	// Until next is written, the running record must send duplicates to the database, or
-	// refuse them for the whole window as next would. Then nothing is lost if this node dies.
-	if (c.backed && isDecidedByDatabase(c.running) && len(next) <= maxPosted || onlyRefuses(next) && c.until.Before(a.leased) && !isDecidedByDatabase(c.running)) && e.post(c) {
+	if c.isSafeToPost(a.leased) && e.post(c) {
 		return
 	}
 	ctx = weft.Detach(ctx)
 	if err := e.apply(ctx, c); err != nil {
-		e.owe(ctx, c, err)
+		e.retryLater(ctx, c, err)
 	}
 }

@@ -16,9 +16,9 @@ import (
 
 const (
 	warnEvery = 10 * time.Second
-	// maxOwed bounds the changes that wait for the store to come back. The record
+	// maxRetries bounds the changes that wait for the store to come back. The record
 	// of one that does not fit lasts until its lease ends.
-	maxOwed = 10_000
+	maxRetries = 10_000
 )
 
 // An engine is what all guards of one App have in common.
@@ -31,7 +31,7 @@ type engine struct {
 	renewals tasks.Group
 	posting  sync.RWMutex // read-locked for each change that is on its way
 
-	owed       retry.Queue
+	retries    retry.Queue
 	unrecorded sync.Map // the set of each *change in owed that is a success
 
 	mu     sync.Mutex
@@ -42,7 +42,17 @@ type engine struct {
 type change struct {
 	key, running, next string
 	until              time.Time // when next expires
-	backed             bool      // a database has next too
+	inDatabase         bool      // a database has next too
+}
+
+// isSafeToPost reports whether nothing is lost if this node dies before next is written. Until
+// then the running record, which lasts until leased, must send duplicates to a database that has
+// next, or refuse them for the whole window as next would.
+func (c *change) isSafeToPost(leased time.Time) bool {
+	if isDecidedByDatabase(c.running) {
+		return c.inDatabase && len(c.next) <= maxPosted
+	}
+	return onlyRefuses(c.next) && c.until.Before(leased)
 }
 
 // apply can be repeated, and leaves another attempt's record alone.
@@ -67,20 +77,20 @@ func (e *engine) post(c *change) bool {
 	poster.PostSwap(c.key, c.running, c.next, time.Until(c.until), func(found string, err error) {
 		defer e.posting.RUnlock()
 		if err != nil || found == "" {
-			e.owe(context.Background(), c, err)
+			e.retryLater(context.Background(), c, err)
 		}
 	})
 	return true
 }
 
-// owe leaves a change to the background.
-func (e *engine) owe(ctx context.Context, c *change, cause error) {
-	limit := maxOwed / 2 // each refusal in an outage owes a deletion, and those must leave room for successes
-	if c.next != "" && !c.backed {
-		limit = maxOwed
+// retryLater leaves a change to the background.
+func (e *engine) retryLater(ctx context.Context, c *change, cause error) {
+	limit := maxRetries / 2 // each refusal in an outage owes a deletion, and those must leave room for successes
+	if c.next != "" && !c.inDatabase {
+		limit = maxRetries
 		e.unrecorded.Store(c, nil)
 	}
-	queued := e.owed.Add(c.key, limit, func(ctx context.Context) error {
+	queued := e.retries.Add(c.key, limit, func(ctx context.Context) error {
 		err := e.apply(ctx, c)
 		if err == nil {
 			e.unrecorded.Delete(c)
@@ -102,7 +112,7 @@ func (e *engine) owe(ctx context.Context, c *change, cause error) {
 func (e *engine) stop(ctx context.Context) error {
 	e.posting.Lock() // the store's deadline bounds the wait
 	defer e.posting.Unlock()
-	stopErr, cause := e.renewals.Stop(ctx), e.owed.Stop(ctx)
+	stopErr, cause := e.renewals.Stop(ctx), e.retries.Stop(ctx)
 	for c := range e.unrecorded.Range {
 		if cause != nil && time.Until(c.(*change).until) > 0 {
 			return errors.Join(stopErr, fmt.Errorf("successful submissions were not recorded, so their duplicates may run: %w", cause))

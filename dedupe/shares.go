@@ -13,11 +13,11 @@ import (
 
 const (
 	// Once a store is this full, the rest is for clients that have little in it.
-	crowdedPercent = 85
-	callerShare    = 64 // as a fraction of the store
-	tenantShare    = 8
-	recordOverhead = 160
-	buckets        = 512
+	nearlyFullPercent = 85
+	callerShare       = 64 // as a fraction of the store
+	tenantShare       = 8
+	recordOverhead    = 160
+	buckets           = 512
 )
 
 // A client is whom a record is counted for. The service itself is the zero client.
@@ -45,8 +45,8 @@ type shares struct {
 	windows *[2][buckets]int64
 }
 
-// places returns the client's two buckets, after it has dropped the windows that are over.
-func (s *shares) places(c client, window time.Duration) [2]uint64 {
+// bucketsOf returns the client's two buckets, after it has dropped the windows that are over.
+func (s *shares) bucketsOf(c client, window time.Duration) [2]uint64 {
 	if s.windows == nil {
 		s.windows, s.seed, s.began = new([2][buckets]int64), maphash.MakeSeed(), time.Now()
 	}
@@ -68,7 +68,7 @@ func (s *shares) add(store Store, c client, record int, window time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	count := func(c client) {
-		for _, i := range s.places(c, window) {
+		for _, i := range s.bucketsOf(c, window) {
 			s.windows[0][i] += int64(record + recordOverhead)
 		}
 	}
@@ -84,13 +84,13 @@ func (s *shares) exceeds(store Store, c client, window time.Duration) bool {
 		return false
 	}
 	used, capacity := bounded.Usage()
-	if capacity <= 0 || used < capacity/100*crowdedPercent {
+	if capacity <= 0 || used < capacity/100*nearlyFullPercent {
 		return false
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	bytes := func(c client) int64 {
-		at := s.places(c, window)
+		at := s.bucketsOf(c, window)
 		return min(s.windows[0][at[0]]+s.windows[1][at[0]], s.windows[0][at[1]]+s.windows[1][at[1]])
 	}
 	return bytes(c) > capacity/callerShare || c.tenant != "" && bytes(client{tenant: c.tenant}) > capacity/tenantShare

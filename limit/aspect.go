@@ -65,8 +65,8 @@ func Aspect[A, R any](site *weft.Site, o Options[A]) error {
 	return nil
 }
 
-// A gate holds all of a method's rules.
-type gate struct{ rules []keyedRule }
+// A ruleSet holds all of a method's rules.
+type ruleSet struct{ rules []keyedRule }
 
 type keyedRule struct {
 	*Limiter
@@ -76,8 +76,8 @@ type keyedRule struct {
 }
 
 // addRule returns the gate only for the first rule, whose advice asks all of them.
-func addRule(site *weft.Site, rule Rule, form *key.Form, count, cost any) (*gate, error) {
-	g, r := weft.SiteState[gate](site), keyedRule{key: form, stored: rule.Name}
+func addRule(site *weft.Site, rule Rule, form *key.Form, count, cost any) (*ruleSet, error) {
+	g, r := weft.SiteState[ruleSet](site), keyedRule{key: form, stored: rule.Name}
 	shown := strconv.Itoa(rule.Count)
 	if !reflect.ValueOf(count).IsNil() {
 		r.count, rule.Count, shown = count, math.MaxInt32, "varies"
@@ -128,7 +128,7 @@ func (r keyedRule) width() int {
 
 // nameFor goes by the rule's values, so that its counts outlast a change of spelling. The name in
 // the store leaves the count out, so that they outlast a change of that too.
-func (g *gate) nameFor(method weft.Info, r Rule, count string, keyed bool) (shown, stored string) {
+func (g *ruleSet) nameFor(method weft.Info, r Rule, count string, keyed bool) (shown, stored string) {
 	name, rest := method.FullName(), fmt.Sprintf(" per=%v by=%v", r.Per, r.By)
 	if instance := method.InstanceName(); instance != "" {
 		name += fmt.Sprintf(" instance=%q", instance)

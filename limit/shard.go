@@ -7,7 +7,7 @@ import (
 
 // A new key looks at this many others for one to replace: a few for an empty
 // one, and more for the least used when the shard is full.
-const glance, search = 2, 16
+const shortSearch, longSearch = 2, 16
 
 // A shard is a chained hash table. The built-in map would hash each id again,
 // at a seventh of a call's cost, and cannot resume a walk.
@@ -15,7 +15,7 @@ type shard struct {
 	mu      sync.Mutex
 	buckets []*entry // a power of two, and at least twice size
 	size    int
-	hand    uint64   // the bucket that makeRoom looked at last
+	cursor  uint64   // the bucket that makeRoom looked at last
 	_       [16]byte // a cache line each
 }
 
@@ -68,15 +68,15 @@ func (s *shard) grow() {
 
 func (s *shard) makeRoom(now time.Duration, capacity int) bool {
 	var victim *entry
-	least := int64(precious)
+	least := int64(maxPriority)
 	// A shard that is not full may be nearly empty, so its glance counts buckets.
-	for buckets, seen := 0, 0; buckets < 2*glance || s.size >= capacity && seen < search; buckets++ {
-		s.hand++
-		for e := *s.bucket(s.hand); e != nil; e, seen = e.next, seen+1 {
-			if worth := e.worth(now); worth == 0 {
+	for buckets, seen := 0, 0; buckets < 2*shortSearch || s.size >= capacity && seen < longSearch; buckets++ {
+		s.cursor++
+		for e := *s.bucket(s.cursor); e != nil; e, seen = e.next, seen+1 {
+			if priority := e.priority(now); priority == 0 {
 				s.remove(e)
-			} else if worth < least {
-				victim, least = e, worth
+			} else if priority < least {
+				victim, least = e, priority
 			}
 		}
 	}

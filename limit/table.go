@@ -14,9 +14,9 @@ type table struct {
 }
 
 func newTable(maxKeys int) *table {
-	t := &table{perShard: max(maxKeys>>shardBits, search)}
+	t := &table{perShard: max(maxKeys>>shardBits, longSearch)}
 	for i := range t.shards {
-		t.shards[i].buckets = make([]*entry, search)
+		t.shards[i].buckets = make([]*entry, longSearch)
 	}
 	return t
 }

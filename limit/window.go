@@ -88,15 +88,15 @@ func (w *window) take(c Charge, now, per time.Duration) Decision {
 	return Decision{Allowed: true, Remaining: int(w.limit - w.total), Reset: w.reset() - now}
 }
 
-// precious is the worth of a window whose client is being refused.
-const precious = math.MaxInt64
+// maxPriority is the worth of a window whose client is being refused.
+const maxPriority = math.MaxInt64
 
-// worth ranks windows for keeping: by their calls, and above those the ones that
+// priority ranks windows for keeping: by their calls, and above those the ones that
 // are used up. By its share of the limit, a large global count would be the
 // first to go in a flood of keys.
-func (w *window) worth(now time.Duration) int64 {
+func (w *window) priority(now time.Duration) int64 {
 	if w.blockedUntil > now {
-		return precious
+		return maxPriority
 	}
 	if w.expire(now); w.total > 0 && w.total >= w.limit {
 		return math.MaxInt32 + int64(w.total)

@@ -39,16 +39,16 @@ func advise(site *weft.Site, attempts *int, backoff, maxBackoff time.Duration, w
 	when, streams := weft.Untyped[bool](whenOption), streamFields(params)
 	site.Around(Stage, func(next weft.UntypedFunc) weft.UntypedFunc {
 		return func(ctx context.Context, args, result any) error {
-			var passes func(error) bool
+			var transient func(error) bool
 			if when != nil {
-				passes = func(err error) bool { return when(ctx, args, &err) }
+				transient = func(err error) bool { return when(ctx, args, &err) }
 			}
 			if streams != nil {
-				own, rewind := passes, markStreams(args, streams)
-				passes = func(err error) bool { return mayPass(own, err) && rewind() }
+				own, rewind := transient, markStreams(args, streams)
+				transient = func(err error) bool { return isTransient(own, err) && rewind() }
 			}
 			again := false
-			return r.do(ctx, passes, func(ctx context.Context) error {
+			return r.do(ctx, transient, func(ctx context.Context) error {
 				if again { // inner advice may fail before it sets the result
 					reflect.ValueOf(result).Elem().SetZero()
 				}

@@ -112,7 +112,7 @@ func (r *Retrier) do(ctx context.Context, when func(error) bool, work func(conte
 			r.succeeded.Add(1)
 			return nil
 		}
-		again := number < r.config.Attempts && !a.exhausted.Load() && isSafe(ctx, writes, err) && mayPass(when, err)
+		again := number < r.config.Attempts && !a.exhausted.Load() && isSafe(ctx, writes, err) && isTransient(when, err)
 		if !again || !r.pause(ctx, number, err) {
 			// Retries that are nested add up, and do not multiply.
 			if outer, ok := ctx.Value(attemptKey{}).(*attempt); ok && (number > 1 || a.exhausted.Load()) {
@@ -136,7 +136,7 @@ func isSafe(ctx context.Context, writes *txn.Writes, err error) bool {
 	return safe
 }
 
-func mayPass(when func(error) bool, err error) bool {
+func isTransient(when func(error) bool, err error) bool {
 	if when != nil {
 		return when(err)
 	}

@@ -18,23 +18,23 @@ func streamFields(params reflect.Type) (fields []int) {
 // markStreams returns a function that puts the streams back where they are now. That reports false
 // if it cannot, since another attempt would then read only the rest, or write its part twice.
 func markStreams(args any, fields []int) (rewind func() bool) {
-	seekers, offsets, able := []io.Seeker(nil), []int64(nil), true
+	seekers, offsets, rewindable := []io.Seeker(nil), []int64(nil), true
 	for _, i := range fields {
 		field := reflect.ValueOf(args).Elem().Field(i)
 		if field.IsZero() && (field.Kind() == reflect.Interface || field.Kind() == reflect.Pointer) {
 			continue
 		}
 		seeker, ok := field.Interface().(io.ReadSeeker)
-		if able = able && ok && field.Type().Implements(reflect.TypeFor[io.Reader]()); able {
+		if rewindable = rewindable && ok && field.Type().Implements(reflect.TypeFor[io.Reader]()); rewindable {
 			offset, err := seeker.Seek(0, io.SeekCurrent)
-			seekers, offsets, able = append(seekers, seeker), append(offsets, offset), err == nil
+			seekers, offsets, rewindable = append(seekers, seeker), append(offsets, offset), err == nil
 		}
 	}
 	return func() bool {
-		for i := 0; able && i < len(seekers); i++ {
+		for i := 0; rewindable && i < len(seekers); i++ {
 			_, err := seekers[i].Seek(offsets[i], io.SeekStart)
-			able = err == nil
+			rewindable = err == nil
 		}
-		return able
+		return rewindable
 	}
 }

@@ -66,8 +66,8 @@ func peek(r *http.Request, kind httpx.Kind) ([]byte, error) {
 	return head, err
 }
 
-// mayBeWide reports whether text may be UTF-16, in which no secret can be told.
-func mayBeWide(text []byte) bool { return bytes.IndexByte(text, 0) >= 0 }
+// mayBeUTF16 reports whether text may be UTF-16, in which no secret can be told.
+func mayBeUTF16(text []byte) bool { return bytes.IndexByte(text, 0) >= 0 }
 
 // jsonUpTo takes JSON that was cut if it has reached the limit.
 func jsonUpTo(text []byte, limit int) any {
@@ -78,7 +78,7 @@ func jsonUpTo(text []byte, limit int) any {
 }
 
 func jsonOrForm(head []byte, kind httpx.Kind, whole bool) any {
-	if mayBeWide(head) {
+	if mayBeUTF16(head) {
 		return unreadable
 	}
 	// curl calls any body a form.
@@ -124,7 +124,7 @@ func fieldValue(field httpx.Field, content io.Reader) (value any, size int) {
 		limit = maxAudited // a secret that comes late may be repeated in the result
 	}
 	switch text, err := io.ReadAll(io.LimitReader(content, int64(limit))); {
-	case err != nil, mayBeWide(text):
+	case err != nil, mayBeUTF16(text):
 		return unreadable, 0
 	case field.IsJSON:
 		return jsonUpTo(text, limit), len(text)

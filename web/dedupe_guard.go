@@ -46,9 +46,9 @@ func (g guard) serve(next http.Handler, w http.ResponseWriter, r *http.Request, 
 		return
 	}
 	defer release()
-	submission := dedupe.Submission{Key: anonymousMarks(r) + fingerprint}
+	submission := dedupe.Submission{Key: anonymousDigest(r) + fingerprint}
 	if key != "" {
-		submission = dedupe.Submission{Key: anonymousMarks(r) + key, Fingerprint: fingerprint}
+		submission = dedupe.Submission{Key: anonymousDigest(r) + key, Fingerprint: fingerprint}
 	}
 	attempt, stored, err := g.Begin(ctx, submission)
 	if attempt == nil {
@@ -64,7 +64,7 @@ func (g guard) serve(next http.Handler, w http.ResponseWriter, r *http.Request, 
 		response = &recording{header: w.Header(), before: before}
 		writer.Tap = response
 		var stop func()
-		ctx, stop = outlive(ctx)
+		ctx, stop = withHangUpGrace(ctx)
 		defer stop()
 	}
 	returned := false
@@ -101,8 +101,8 @@ func answerDuplicate(w http.ResponseWriter, r *http.Request, stored []byte, err 
 	}
 }
 
-// outlive returns a context that keeps ctx's deadline, but is canceled only a while after it.
-func outlive(ctx context.Context) (_ context.Context, stop func()) {
+// withHangUpGrace returns a context that keeps ctx's deadline, but is canceled only a while after it.
+func withHangUpGrace(ctx context.Context) (_ context.Context, stop func()) {
 	inner, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	unwatch := context.AfterFunc(ctx, func() {
 		select {

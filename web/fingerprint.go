@@ -2,7 +2,6 @@ package web
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
 	"hash"
 	"io"
 	"maps"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/internal/fields"
 	"github.com/weft/weft/internal/httpx"
 )
 
@@ -95,13 +95,13 @@ func writeDigest(sum hash.Hash, content io.Reader) error {
 func writeTexts(sum hash.Hash, texts ...string) {
 	var buf []byte
 	for _, text := range texts {
-		buf = append(binary.AppendUvarint(buf, uint64(len(text))), text...)
+		buf = fields.Append(buf, text)
 	}
 	sum.Write(buf)
 }
 
-// anonymousMarks tells apart the clients behind one address. It is empty for a user.
-func anonymousMarks(r *http.Request) string {
+// anonymousDigest tells apart the clients behind one address. It is empty for a user.
+func anonymousDigest(r *http.Request) string {
 	if weft.CallerFrom(r.Context()).User != "" {
 		return ""
 	}

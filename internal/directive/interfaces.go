@@ -3,8 +3,6 @@ package directive
 import (
 	"go/ast"
 	"slices"
-	"unicode"
-	"unicode/utf8"
 )
 
 // DecoratorFor returns the name of the function that weaves an interface.
@@ -12,8 +10,7 @@ func DecoratorFor(typeName string) string {
 	if ast.IsExported(typeName) {
 		return "Weave" + typeName
 	}
-	first, size := utf8.DecodeRuneInString(typeName)
-	return WeaveMethod + string(unicode.ToUpper(first)) + typeName[size:]
+	return WeaveMethod + Capitalised(typeName)
 }
 
 // interfaceMethods returns the methods that a type declares itself, if it is an interface.

@@ -25,6 +25,12 @@ func MethodName(body string) (string, bool) {
 // usersWeft for Users, apiKeysWeft for APIKeys.
 func FieldTypeFor(typeName string) string { return Unexported(typeName) + "Weft" }
 
+// Capitalised returns the name with its first letter in upper case.
+func Capitalised(name string) string {
+	first, size := utf8.DecodeRuneInString(name)
+	return string(unicode.ToUpper(first)) + name[size:]
+}
+
 // Unexported lowers a name's leading capitals: users for Users, httpClient for
 // HTTPClient.
 func Unexported(exported string) string {

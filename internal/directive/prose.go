@@ -85,7 +85,7 @@ func (m mention) isMeant(previous string, attached bool) bool {
 	case tight:
 		stops := strings.TrimRight(m.rest, ".。") != m.rest
 		endsSentence := stops && (endsOpen(previous) || previous != "" && strings.TrimRight(m.rest, ".。") == "")
-		return !goesOn(m.rest) && !endsSentence
+		return !continuesSentence(m.rest) && !endsSentence
 	case endsOpen(previous):
 		return false
 	case colon && isLabel.MatchString(m.rest):
@@ -101,9 +101,9 @@ func endsOpen(line string) bool {
 		slices.ContainsFunc(chineseJoiners, func(j string) bool { return strings.HasSuffix(line, j) })
 }
 
-// goesOn reports whether what follows a directive's name makes it the subject of a sentence.
+// continuesSentence reports whether what follows a directive's name makes it the subject of a sentence.
 // "checks the caller" does, and "staff only" does not.
-func goesOn(rest string) bool {
+func continuesSentence(rest string) bool {
 	words := strings.Fields(strings.TrimLeft(rest, ",、"))
 	switch {
 	case len(words) == 0:

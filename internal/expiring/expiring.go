@@ -16,9 +16,9 @@ import (
 const (
 	shardCount = 16
 	overhead   = 128 // bytes for an entry, besides its key and value
-	// glance is how many entries each new one checks for expiry, which keeps the
+	// checkedPerInsert is how many entries each new one checks for expiry, which keeps the
 	// dead to a fraction of the living.
-	glance = 4
+	checkedPerInsert = 4
 	// sweepEvery bounds the work that a flood causes while the map is nearly full.
 	sweepEvery = 100 * time.Millisecond
 )
@@ -76,7 +76,7 @@ func (m *Map) Swap(_ context.Context, key, old, next string, ttl time.Duration) 
 	if ok {
 		m.remove(s, key, found) // and its successor always has room, or finished work would be forgotten
 	} else if next != "" {
-		if m.dropExpired(s, now, glance); m.bytes.Load() >= m.budget {
+		if m.dropExpired(s, now, checkedPerInsert); m.bytes.Load() >= m.budget {
 			return "", ErrFull
 		}
 	}

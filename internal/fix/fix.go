@@ -77,7 +77,7 @@ func Prepare(ctx context.Context, cfg gen.Config) (*Plan, error) {
 	if err := after.errorsNotIn(before); err != nil {
 		return nil, restore(err, a.editor)
 	}
-	todo := append(a.weaveHints(after), a.bystanders(plan.Generated)...)
+	todo := append(a.weaveHints(after), a.accidentalBodies(plan.Generated)...)
 	plan.Todo, _ = errors.AsType[directive.Errors](todo.Err())
 	return plan, nil
 }

@@ -92,8 +92,8 @@ func byValue(t types.Type) types.Type {
 	return t
 }
 
-// bystanders returns the doX helpers that the new field alone turns into bodies.
-func (a *adoption) bystanders(pkgs []gen.Package) (notes directive.Errors) {
+// accidentalBodies returns the doX helpers that the new field alone turns into bodies.
+func (a *adoption) accidentalBodies(pkgs []gen.Package) (notes directive.Errors) {
 	for _, pkg := range pkgs {
 		for _, m := range pkg.Methods {
 			id := typeID{pkg.Dir, m.Type}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/weft/weft/internal/directive"
 )
@@ -164,7 +162,7 @@ func (p *part) addMethod(b *directive.Body, fn *types.Func, scope *types.Scope) 
 		g.report(token.NoPos, p.file.view.whyInvalid(b.File, b.Decl.Type))
 		return
 	}
-	role, stem := p.decl.Name+"."+b.Name, directive.Unexported(p.decl.Name)+capitalised(b.Name)
+	role, stem := p.decl.Name+"."+b.Name, directive.Unexported(p.decl.Name)+directive.Capitalised(b.Name)
 	m.argsName = g.names.pickFor(role+" args", stem+"Args")
 	m.a = p.instance(m.argsName)
 	switch len(m.results) {
@@ -177,14 +175,9 @@ func (p *part) addMethod(b *directive.Body, fn *types.Func, scope *types.Scope) 
 		m.r = p.instance(m.resultsName)
 	}
 	m.field = p.fields.pick(directive.Unexported(b.Name), directive.Unexported(b.Name)+"Chain")
-	m.weave = g.members.pickFor(b.Name, "weave"+capitalised(b.Name))
+	m.weave = g.members.pickFor(b.Name, "weave"+directive.Capitalised(b.Name))
 	m.resolveChain()
 	p.methods = append(p.methods, m)
-}
-
-func capitalised(name string) string {
-	first, size := utf8.DecodeRuneInString(name)
-	return string(unicode.ToUpper(first)) + name[size:]
 }
 
 func variables(s *speller, objs []*types.Var, prefix string) []variable {

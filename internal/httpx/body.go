@@ -10,38 +10,38 @@ import (
 	"github.com/weft/weft"
 )
 
-// A stored is a body that can be read again. It stands in r.Body, so that whoever
+// A storedBody is a body that can be read again. It stands in r.Body, so that whoever
 // replaces that, to decompress it say, also replaces what later filters see.
-type stored struct {
+type storedBody struct {
 	*io.SectionReader
 	data     []byte // all of it, if it is in memory and not in a temporary file
 	inMemory bool
 }
 
-func inMemory(data []byte) *stored {
-	return &stored{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), data, true}
+func inMemory(data []byte) *storedBody {
+	return &storedBody{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), data, true}
 }
 
-func (*stored) Close() error { return nil }
+func (*storedBody) Close() error { return nil }
 
 // rewind returns to the start, and gives the caller a reader of its own.
-func (s *stored) rewind() *io.SectionReader {
+func (s *storedBody) rewind() *io.SectionReader {
 	_, _ = s.Seek(0, io.SeekStart)
 	return io.NewSectionReader(s, 0, s.Size())
 }
 
-// A broken is a body that could not be read whole. Nobody gets the rest of it.
-type broken struct{ err error }
+// A brokenBody is a body that could not be read whole. Nobody gets the rest of it.
+type brokenBody struct{ err error }
 
-func (b broken) Read([]byte) (int, error) { return 0, b.err }
-func (broken) Close() error               { return nil }
+func (b brokenBody) Read([]byte) (int, error) { return 0, b.err }
+func (brokenBody) Close() error               { return nil }
 
 // HasBody reports whether r may have a body.
 func HasBody(r *http.Request) bool { return r.Body != nil && r.Body != http.NoBody }
 
 // Fits reports whether r's body is known to be within what [Body] takes.
 func Fits(r *http.Request) bool {
-	s, ok := r.Body.(*stored)
+	s, ok := r.Body.(*storedBody)
 	return ok && s.inMemory || 0 < r.ContentLength && r.ContentLength <= MaxBodyBytes(r)
 }
 
@@ -52,7 +52,7 @@ func Body(r *http.Request) ([]byte, error) {
 		return nil, nil
 	}
 	var source io.Reader = r.Body
-	s, isStored := r.Body.(*stored)
+	s, isStored := r.Body.(*storedBody)
 	if isStored {
 		if source = s.rewind(); s.inMemory {
 			return s.data, nil
@@ -71,7 +71,7 @@ func Body(r *http.Request) ([]byte, error) {
 	}
 	if err != nil {
 		if !isStored {
-			r.Body = broken{err}
+			r.Body = brokenBody{err}
 		}
 		return nil, err
 	}

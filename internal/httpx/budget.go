@@ -33,9 +33,9 @@ type Budget struct {
 
 	mu   sync.Mutex
 	used int64
-	// overdrawn is the one request that may pass the limit. Otherwise all might hold a part
+	// overLimit is the one request that may pass the limit. Otherwise all might hold a part
 	// of what they need, and wait for each other.
-	overdrawn *Account
+	overLimit *Account
 	freed     chan struct{} // closed by the next release; nil if nobody has waited since the last
 	refused   time.Time
 }
@@ -122,7 +122,7 @@ func (a *Account) tryTake(n int64) (freed <-chan struct{}, left time.Duration) {
 		return nil, 0 // a timeout handler has left it running
 	}
 	if more > 0 && b.used+more > cmp.Or(b.Limit, defaultBudget) {
-		if b.overdrawn = cmp.Or(b.overdrawn, a); b.overdrawn != a {
+		if b.overLimit = cmp.Or(b.overLimit, a); b.overLimit != a {
 			if b.freed == nil {
 				b.freed = make(chan struct{})
 			}
@@ -130,13 +130,13 @@ func (a *Account) tryTake(n int64) (freed <-chan struct{}, left time.Duration) {
 		}
 	}
 	if a.held, b.used = a.held+n, b.used+more; more > 0 && a.arriving == nil {
-		a.arriving = time.AfterFunc(slowBody, a.cutIfInTheWay)
+		a.arriving = time.AfterFunc(slowBody, a.abortIfBlocking)
 	}
 	return nil, 0
 }
 
-// cutIfInTheWay fails the reads of a slow body, once others have been refused for memory.
-func (a *Account) cutIfInTheWay() {
+// abortIfBlocking fails the reads of a slow body, once others have been refused for memory.
+func (a *Account) abortIfBlocking() {
 	a.budget.mu.Lock()
 	defer a.budget.mu.Unlock()
 	switch {
@@ -174,8 +174,8 @@ func (a *Account) release(n int64) {
 	if a.held, b.used = a.held-n, b.used-less; less == 0 {
 		return
 	}
-	if b.overdrawn == a && (a.held <= freeBytes || b.used <= cmp.Or(b.Limit, defaultBudget)) {
-		b.overdrawn = nil
+	if b.overLimit == a && (a.held <= freeBytes || b.used <= cmp.Or(b.Limit, defaultBudget)) {
+		b.overLimit = nil
 	}
 	if b.freed != nil {
 		close(b.freed)

@@ -23,7 +23,7 @@ func WithClient(ctx context.Context, r *http.Request) context.Context {
 		return ctx
 	}
 	if !caller.Addr.IsValid() {
-		caller.Addr = ParseAddr(r.RemoteAddr)
+		caller.Addr = parseAddr(r.RemoteAddr)
 	}
 	if caller.Request == nil {
 		caller.Request = Describe(r)
@@ -39,8 +39,8 @@ func SentURL(r *http.Request) *url.URL {
 	return r.URL
 }
 
-// ParseAddr takes an address with or without a port, and returns the zero Addr for anything else.
-func ParseAddr(text string) netip.Addr {
+// parseAddr takes an address with or without a port, and returns the zero Addr for anything else.
+func parseAddr(text string) netip.Addr {
 	withPort, err := netip.ParseAddrPort(text)
 	addr := withPort.Addr()
 	if err != nil {

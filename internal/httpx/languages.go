@@ -19,14 +19,14 @@ type Languages struct {
 
 // NewLanguages takes the settings Messages and Languages.
 func NewLanguages(fallback map[string]string, byTag map[string]map[string]string) (Languages, error) {
-	l := Languages{fallback: NewTranslator(fallback)}
+	l := Languages{fallback: newTranslator(fallback)}
 	var tags []language.Tag
 	for _, name := range slices.Sorted(maps.Keys(byTag)) {
 		tag, err := language.Parse(strings.TrimSpace(name))
 		if err != nil {
 			return l, fmt.Errorf(`%q in Languages is not the tag of a language; give one such as "zh" or "pt-BR"`, name)
 		}
-		tags, l.others = append(tags, tag), append(l.others, NewTranslator(byTag[name]))
+		tags, l.others = append(tags, tag), append(l.others, newTranslator(byTag[name]))
 	}
 	if tags != nil {
 		if !slices.Contains(tags, language.English) && len(fallback) == 0 { // or "en, zh;q=0.1" would get Chinese

@@ -52,7 +52,7 @@ func (p *Proxies) Header() string { return p.header }
 // Client goes from the peer leftwards while a trusted proxy vouches for the next
 // hop. All that lies further left is the client's own text.
 func (p *Proxies) Client(peer string, header []string) netip.Addr {
-	addr := ParseAddr(peer)
+	addr := parseAddr(peer)
 	for _, line := range slices.Backward(header) {
 		for line != "" {
 			if !p.trusts(addr) {
@@ -65,7 +65,7 @@ func (p *Proxies) Client(peer string, header []string) netip.Addr {
 			if p.header == "Forwarded" {
 				hop = forwardedFor(hop)
 			}
-			next := ParseAddr(hop)
+			next := parseAddr(hop)
 			if !next.IsValid() {
 				return addr
 			}

@@ -20,19 +20,19 @@ func Spool(r *http.Request) (content *io.SectionReader, release func(), err erro
 	if !HasBody(r) {
 		return inMemory(nil).rewind(), func() {}, nil
 	}
-	if s, ok := r.Body.(*stored); ok {
+	if s, ok := r.Body.(*storedBody); ok {
 		return s.rewind(), func() {}, nil
 	}
 	s, release, err := spool(r)
 	if err != nil {
-		r.Body = broken{err}
+		r.Body = brokenBody{err}
 		return nil, nil, err
 	}
 	r.Body = s
 	return s.rewind(), release, nil
 }
 
-func spool(r *http.Request) (_ *stored, release func(), _ error) {
+func spool(r *http.Request) (_ *storedBody, release func(), _ error) {
 	limit := cmp.Or(PolicyOf(r).MaxUploadBytes, defaultMaxUpload)
 	if r.ContentLength > limit {
 		return nil, nil, TooLarge(limit)
@@ -75,5 +75,5 @@ func spool(r *http.Request) (_ *stored, release func(), _ error) {
 		release()
 		return nil, nil, err
 	}
-	return &stored{SectionReader: io.NewSectionReader(file, 0, size)}, release, nil
+	return &storedBody{SectionReader: io.NewSectionReader(file, 0, size)}, release, nil
 }

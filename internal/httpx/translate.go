@@ -23,8 +23,8 @@ type format struct {
 	replacement string
 }
 
-// NewTranslator takes replacements by their English text, or by its format if it holds values.
-func NewTranslator(messages map[string]string) Translator {
+// newTranslator takes replacements by their English text, or by its format if it holds values.
+func newTranslator(messages map[string]string) Translator {
 	t := Translator{exact: maps.Clone(messages)}
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	for _, english := range slices.SortedFunc(maps.Keys(messages), longestFirst) {

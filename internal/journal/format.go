@@ -22,8 +22,8 @@ const (
 	frameMagic  = "\xff\x00wf"
 	frameHead   = 12
 
-	// MaxPayload is the size of the largest record.
-	MaxPayload = 64 << 10
+	// maxPayload is the size of the largest record.
+	maxPayload = 64 << 10
 )
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
@@ -64,7 +64,7 @@ func parseFrame(data []byte) (size int, short bool) {
 		return 0, true
 	}
 	length := binary.BigEndian.Uint32(data[8:])
-	if length > MaxPayload {
+	if length > maxPayload {
 		return 0, false
 	}
 	if size = frameHead + int(length); size > len(data) {

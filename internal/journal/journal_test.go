@@ -241,7 +241,7 @@ func TestRecordsThatTheDiskRefusesAreHeldUntilItRecovers(t *testing.T) {
 		mend := breakDisk(t, j)
 		const count = 300
 		for range count {
-			j.Append(make([]byte, MaxPayload), false)
+			j.Append(make([]byte, maxPayload), false)
 		}
 		time.Sleep(probeEvery)
 		if held := j.Backlog().Records; j.Check() == nil || overflowed == 0 || int(held)+overflowed != count {

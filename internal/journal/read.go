@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// MaxBatch is the most records that are read from the disk at once.
-const MaxBatch = 1000
+// maxBatch is the most records that are read from the disk at once.
+const maxBatch = 1000
 
 // A Batch is records that have been handed out. It can be used again after
 // [Journal.Done], and what it holds is valid until then.
@@ -71,7 +71,7 @@ func (j *Journal) leaseHeld(b *Batch) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, h := range j.held {
-		if !h.leased && len(b.Records) < MaxBatch {
+		if !h.leased && len(b.Records) < maxBatch {
 			h.leased, b.More = true, true
 			b.held, b.Records = append(b.held, h), payloads(b.Records, h.frames)
 		}
@@ -95,7 +95,7 @@ func (j *Journal) lease(b *Batch, s *segment) (bool, error) {
 	last := len(data) < want || left <= window
 	used := int64(split(data, last, func(payload []byte) bool {
 		b.Records = append(b.Records, payload)
-		return len(b.Records) < MaxBatch
+		return len(b.Records) < maxBatch
 	}, func(from, to int) {
 		_, short := parseFrame(data[from:to])
 		b.Damage = append(b.Damage, Damage{s.path, s.next + int64(from), data[from:to], short && last && to == len(data)})

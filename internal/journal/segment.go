@@ -56,7 +56,7 @@ func (j *Journal) load() error {
 		}
 		s := &segment{path: filepath.Join(j.dir, entry.Name()), sealed: true}
 		buf = slices.Grow(buf, window)
-		if err := s.survey(buf[:window]); err != nil {
+		if err := s.inspect(buf[:window]); err != nil {
 			return fmt.Errorf("read %s: %w", s.path, err)
 		}
 		j.segments = append(j.segments, s)
@@ -68,8 +68,8 @@ func (j *Journal) load() error {
 	return nil
 }
 
-// survey learns the segment's size, and counts what has not been delivered.
-func (s *segment) survey(buf []byte) error {
+// inspect learns the segment's size, and counts what has not been delivered.
+func (s *segment) inspect(buf []byte) error {
 	defer s.closeReader()
 	data, err := s.read(buf[:headerSize], 0)
 	if err == nil {

@@ -17,7 +17,7 @@ type heldFrames struct {
 	safe    chan struct{} // closed when they are held no more
 }
 
-// Append adds a record of at most [MaxPayload] bytes, even past the bound. When it
+// Append adds a record of at most [maxPayload] bytes, even past the bound. When it
 // returns, the record is written, or else held in memory, or else has gone to
 // Overflow.
 //
@@ -30,7 +30,7 @@ func (j *Journal) Append(payload []byte, moreExpected bool) (safe <-chan struct{
 		defer j.announce()
 		safe = j.hold(appendFrame(nil, payload), 1)
 	}
-	if len(payload) > MaxPayload || j.dir == "" {
+	if len(payload) > maxPayload || j.dir == "" {
 		if safe == nil {
 			j.options.Overflow(payload)
 		}

@@ -8,14 +8,14 @@ import (
 )
 
 // IsMissingRow knows gorm.ErrRecordNotFound by its text, as weft does not import GORM.
-func IsMissingRow(err error) bool { return errors.Is(err, sql.ErrNoRows) || holdsGORMs(err) }
+func IsMissingRow(err error) bool { return errors.Is(err, sql.ErrNoRows) || wrapsGORMNotFound(err) }
 
-func holdsGORMs(err error) bool {
+func wrapsGORMNotFound(err error) bool {
 	switch e := err.(type) { //nolint:errorlint // the tree is walked node by node
 	case interface{ Unwrap() error }:
-		return holdsGORMs(e.Unwrap())
+		return wrapsGORMNotFound(e.Unwrap())
 	case interface{ Unwrap() []error }:
-		return slices.ContainsFunc(e.Unwrap(), holdsGORMs)
+		return slices.ContainsFunc(e.Unwrap(), wrapsGORMNotFound)
 	}
 	return err != nil && err.Error() == "record not found"
 }

@@ -16,7 +16,7 @@ func (r *Redactor) Error(err error, maxBytes int) string {
 
 func (r *Redactor) errorText(err error, maxBytes int) (text string) {
 	text = placeholder(reflect.TypeOf(err))
-	survive(func() {
+	ignorePanic(func() {
 		p, ok := err.(*weft.PanicError) //nolint:errorlint // a wrapper has words of its own
 		if !ok {
 			text = err.Error()

@@ -119,8 +119,8 @@ func (r *Redactor) maskKnown(s string) string {
 	return s
 }
 
-// survive runs users' code, and ends a panic in it.
-func survive(work func()) {
+// ignorePanic runs users' code, and ends a panic in it.
+func ignorePanic(work func()) {
 	defer func() { _ = recover() }()
 	work()
 }

@@ -235,7 +235,7 @@ func keyText(key reflect.Value) (text string) {
 		return key.String()
 	}
 	text = placeholder(key.Type())
-	survive(func() {
+	ignorePanic(func() {
 		if m, ok := reflect.TypeAssert[encoding.TextMarshaler](key); ok {
 			if data, err := m.MarshalText(); err == nil {
 				text = string(data)
@@ -250,7 +250,7 @@ func keyText(key reflect.Value) (text string) {
 // byMethod lets v describe itself. If it fails to, its type's name stands for it.
 func (e *encoder) byMethod(v reflect.Value, p *plan) bool {
 	write := func() bool { return e.quote(placeholder(v.Type())) }
-	survive(func() {
+	ignorePanic(func() {
 		receiver := v
 		if !v.CanAddr() { // the method may need a pointer
 			receiver = reflect.New(v.Type()).Elem()

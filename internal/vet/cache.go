@@ -13,8 +13,6 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/types/typeutil"
-
-	"github.com/weft/weft/internal/directive"
 )
 
 const cachePackage = weftModule + "/cache"
@@ -31,7 +29,7 @@ var (
 type cachedReads struct {
 	functions map[string]function // by full name, as they come from more than one load
 	advised   advisedMethods
-	ignored   ignored
+	ignored   nodeSet
 }
 
 // report reports each cached body or load function that reads a context value.
@@ -62,7 +60,7 @@ func reportOuterContext(pass *analysis.Pass, load *ast.FuncLit) {
 	for n := range ast.Preorder(load.Body) {
 		id, _ := n.(*ast.Ident)
 		v, ok := pass.TypesInfo.Uses[id].(*types.Var)
-		if ok && isNamed(v.Type(), "context", "Context") && (v.Pos() < load.Pos() || v.Pos() > load.End()) {
+		if ok && isContext(v.Type()) && (v.Pos() < load.Pos() || v.Pos() > load.End()) {
 			pass.Reportf(id.Pos(), "the load function uses the outer context %s, so one caller's result may be served to others; use the context that it is given", id.Name)
 		}
 	}
@@ -122,7 +120,7 @@ func (c cachedReads) check(pass *analysis.Pass, code ast.Node, key ...ast.Expr) 
 				return false
 			}
 			if isGenerated(pass, fn.Pos()) {
-				name = strings.TrimSuffix(name, fn.Name()) + directive.BodyPrefix + fn.Name()
+				name = bodyName(name, fn)
 			}
 			if contextReader.MatchString(name) {
 				at := pass.Fset.Position(call.Pos())
@@ -155,8 +153,7 @@ func isTelemetry(t types.Type) bool {
 
 // passesContext reports whether fn takes a context, and the call does not give it an empty one.
 func passesContext(call *ast.CallExpr, fn *types.Func) bool {
-	isContext := func(v *types.Var) bool { return isNamed(v.Type(), "context", "Context") }
-	return slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), isContext) &&
+	return slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(v *types.Var) bool { return isContext(v.Type()) }) &&
 		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
 			text := types.ExprString(arg)
 			return text == "context.Background()" || text == "context.TODO()"

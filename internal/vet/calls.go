@@ -14,8 +14,8 @@ import (
 	"github.com/weft/weft/internal/directive"
 )
 
-// elsewhere matches the functions whose arguments run outside their caller's transaction.
-var elsewhere = regexp.MustCompile(`^` + weftModule + `(\.After(Commit|Rollback)|/async\.\w+)$`)
+// outsideTransaction matches the functions whose arguments run outside their caller's transaction.
+var outsideTransaction = regexp.MustCompile(`^` + weftModule + `(\.After(Commit|Rollback)|/async\.\w+)$`)
 
 // A callGraph knows what the user's functions call. All names are full names.
 type callGraph struct {
@@ -47,11 +47,16 @@ func (g *callGraph) callees(fn *types.Func) []string {
 		})
 	}
 	for i, name := range names {
-		if body := strings.TrimSuffix(name, fn.Name()) + directive.BodyPrefix + fn.Name(); g.advised[body].directives != nil {
+		if body := bodyName(name, fn); g.advised[body].directives != nil {
 			names[i] = body
 		}
 	}
 	return names
+}
+
+// bodyName returns the full name of a method's body: (*p.T).doGet for (*p.T).Get.
+func bodyName(fullName string, fn *types.Func) string {
+	return strings.TrimSuffix(fullName, fn.Name()) + directive.BodyPrefix + fn.Name()
 }
 
 // calleeOf returns the function that n calls, or nil.
@@ -66,8 +71,8 @@ func calleeOf(info *types.Info, n ast.Node) (fn *types.Func) {
 type region struct {
 	*callGraph
 	stopAt  []string // bodies with these directives are not part of it
-	inside  ignored
-	outside ignored
+	inside  nodeSet
+	outside nodeSet
 	reached map[string]bool
 }
 
@@ -90,7 +95,7 @@ func (r *region) add(info *types.Info, code ast.Node) {
 			r.outside = append(r.outside, n)
 			return false
 		}
-		if fn != nil && elsewhere.MatchString(fn.Origin().FullName()) {
+		if fn != nil && outsideTransaction.MatchString(fn.Origin().FullName()) {
 			for _, arg := range n.(*ast.CallExpr).Args {
 				r.outside = append(r.outside, arg)
 			}

@@ -46,7 +46,7 @@ func poolWrites(pass *analysis.Pass) {
 			continue
 		}
 		if !strings.Contains(fn.FullName(), "pgx") && followsContext() {
-			if len(call.Args) == 0 || !isNamed(pass.TypesInfo.TypeOf(call.Args[0]), "context", "Context") {
+			if len(call.Args) == 0 || !isContext(pass.TypesInfo.TypeOf(call.Args[0])) {
 				pass.ReportRangef(call, "%s has no context, so //weft:tx would not roll it back; use the method that takes one", types.ExprString(call.Fun))
 			}
 			continue

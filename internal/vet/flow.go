@@ -39,7 +39,7 @@ func (g *callGraph) whileOpen(info *types.Info, body *ast.BlockStmt) (code []ast
 	}
 	for _, b := range cfg.New(body, func(*ast.CallExpr) bool { return true }).Blocks {
 		for i, n := range b.Nodes {
-			if names, values := assignment(n); len(values) == 1 && isTransaction(info.TypeOf(names[0])) && g.calls(info, values[0], begins, hasNoChoice) {
+			if names, values := assignment(n); len(values) == 1 && isTransaction(info.TypeOf(names[0])) && g.calls(info, values[0], begins, isUnconditional) {
 				follow(b, b.Nodes[i+1:])
 			}
 		}
@@ -65,8 +65,8 @@ func takesTransaction(f function) bool {
 	return slices.ContainsFunc(slices.Collect(f.params().Variables()), func(v *types.Var) bool { return isTransaction(v.Type()) })
 }
 
-// hasNoChoice keeps a function that may return a transaction, or else a pool, from passing for one that begins it.
-func hasNoChoice(f function) bool {
+// isUnconditional keeps a function that may return a transaction, or else a pool, from passing for one that begins it.
+func isUnconditional(f function) bool {
 	return !slices.ContainsFunc(f.Body.List, func(s ast.Stmt) bool { _, chooses := s.(*ast.IfStmt); return chooses })
 }
 

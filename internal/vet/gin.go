@@ -11,10 +11,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-const (
-	weftModule = "github.com/weft/weft"
-	ginPackage = "github.com/gin-gonic/gin"
-)
+const ginPackage = "github.com/gin-gonic/gin"
 
 // GinContext reports a *gin.Context that is passed as the context of an advised
 // method or of a function of weft. It also knows the woven types of peers, which
@@ -28,7 +25,7 @@ func GinContext(pass *analysis.Pass, peers []*types.Package) {
 		// Unlike the callee's, this signature counts the receiver of a method expression.
 		params := pass.TypesInfo.TypeOf(call.Fun).(*types.Signature).Params()
 		for i, arg := range call.Args[:min(len(call.Args), params.Len())] {
-			if pointsTo(pass.TypesInfo.TypeOf(arg), ginPackage, "Context") && isNamed(params.At(i).Type(), "context", "Context") && reachesWeft(pass, callee, peers) {
+			if pointsTo(pass.TypesInfo.TypeOf(arg), ginPackage, "Context") && isContext(params.At(i).Type()) && reachesWeft(pass, callee, peers) {
 				reportGinContext(pass, callee, arg)
 			}
 		}

@@ -12,11 +12,11 @@ import (
 // ignoreComment does not start with "//weft:", which would make it a directive.
 const ignoreComment = "//weftvet:ignore"
 
-// ignored holds the code that users have exempted from findings.
-type ignored []ast.Node
+// A nodeSet is some parts of the source, such as those that users have exempted from findings.
+type nodeSet []ast.Node
 
 // findIgnored takes the outermost node that starts on each comment's line, or next after it.
-func findIgnored(pkgs []*packages.Package) (nodes ignored) {
+func findIgnored(pkgs []*packages.Package) (nodes nodeSet) {
 	for _, pkg := range pkgs {
 		line := func(n ast.Node) int { return pkg.Fset.PositionFor(n.Pos(), false).Line }
 		for _, f := range pkg.Syntax {
@@ -37,6 +37,6 @@ func findIgnored(pkgs []*packages.Package) (nodes ignored) {
 	return nodes
 }
 
-func (nodes ignored) has(pos token.Pos) bool {
+func (nodes nodeSet) has(pos token.Pos) bool {
 	return slices.ContainsFunc(nodes, func(n ast.Node) bool { return n.Pos() <= pos && pos < n.End() })
 }

@@ -45,7 +45,7 @@ func GORMContext(pass *analysis.Pass) {
 			Message: "this GORM query has no context, so it runs outside the transaction and off the route; begin it with WithContext(ctx)",
 		}
 		// The parameter may be blank or shadowed.
-		if _, seen := pass.Pkg.Scope().Innermost(n.Pos()).LookupParent(ctx.Name(), n.Pos()); seen != nil && isNamed(seen.Type(), "context", "Context") {
+		if _, seen := pass.Pkg.Scope().Innermost(n.Pos()).LookupParent(ctx.Name(), n.Pos()); seen != nil && isContext(seen.Type()) {
 			d.SuggestedFixes = replace(method.X.End(), method.X.End(), ".WithContext("+ctx.Name()+")")
 		}
 		pass.Report(d)
@@ -113,7 +113,7 @@ func contextParam(pass *analysis.Pass, stack []ast.Node) *types.Var {
 			continue
 		}
 		for param := range signature.Params().Variables() {
-			if isNamed(param.Type(), "context", "Context") {
+			if isContext(param.Type()) {
 				return param
 			}
 		}

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
+const weftModule = "github.com/weft/weft"
+
 // A Finding is one diagnostic.
 type Finding struct {
 	Pos     token.Position
@@ -40,7 +42,7 @@ func Escapes(ctx context.Context, dir string, patterns []string) ([]Finding, err
 }
 
 // escapes applies checks to the code that can run under //weft:tx, and checks the transactions of libraries.
-func escapes(sources []*packages.Package, advised advisedMethods, ignored ignored, checks ...func(*analysis.Pass)) (findings []Finding) {
+func escapes(sources []*packages.Package, advised advisedMethods, ignored nodeSet, checks ...func(*analysis.Pass)) (findings []Finding) {
 	apply := func(code *region, check func(*analysis.Pass)) {
 		for _, pkg := range sources {
 			check(newPass(pkg, func(pos token.Pos) bool { return ignored.has(pos) || !code.has(pos) }, &findings))

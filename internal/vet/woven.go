@@ -82,6 +82,8 @@ func isNamed(t types.Type, pkgPath, name string) bool {
 	return ok && named.Obj().Name() == name && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == pkgPath
 }
 
+func isContext(t types.Type) bool { return isNamed(t, "context", "Context") }
+
 func pointsTo(t types.Type, pkgPath, name string) bool {
 	pointer, ok := types.Unalias(t).(*types.Pointer)
 	return ok && isNamed(pointer.Elem(), pkgPath, name)

@@ -20,49 +20,49 @@ type memo[V any] struct {
 	maxAge, timeout time.Duration
 	load            func(context.Context, int64) (V, error)
 
-	answers *otter.Cache[question, answer[V]]
-	flights singleflight.Group
-	era     atomic.Int64 // answers of an earlier one are forgotten
+	answers    *otter.Cache[memoKey, answer[V]]
+	flights    singleflight.Group
+	generation atomic.Int64 // answers of an earlier one are forgotten
 }
 
-type question struct {
+type memoKey struct {
 	partition string // the tenant, and the route in case the Querier follows it
 	id        int64
 }
 
 type answer[V any] struct {
-	value V
-	asked time.Time
-	era   int64
+	value      V
+	loadBegan  time.Time
+	generation int64
 }
 
 func newMemo[V any](c Config, load func(context.Context, int64) (V, error), size func(V) int) *memo[V] {
-	return &memo[V]{maxAge: c.MaxAge, timeout: c.Timeout, load: load, answers: otter.Must(&otter.Options[question, answer[V]]{
+	return &memo[V]{maxAge: c.MaxAge, timeout: c.Timeout, load: load, answers: otter.Must(&otter.Options[memoKey, answer[V]]{
 		MaximumWeight: maxItems,
-		Weigher:       func(_ question, a answer[V]) uint32 { return uint32(size(a.value)) + 16 },
+		Weigher:       func(_ memoKey, a answer[V]) uint32 { return uint32(size(a.value)) + 16 },
 		Executor:      func(upkeep func()) { upkeep() },
 	})}
 }
 
-func (m *memo[V]) forget() { m.era.Add(1) }
+func (m *memo[V]) forget() { m.generation.Add(1) }
 
 func (m *memo[V]) get(ctx context.Context, id int64) (none V, _ error) {
-	q, era := question{weft.Partition(ctx), id}, m.era.Load()
-	if a, ok := m.answers.GetIfPresent(q); ok && a.era == era && time.Since(a.asked) < m.maxAge {
+	q, generation := memoKey{weft.Partition(ctx), id}, m.generation.Load()
+	if a, ok := m.answers.GetIfPresent(q); ok && a.generation == generation && time.Since(a.loadBegan) < m.maxAge {
 		return a.value, nil
 	}
 	// Others share the answer, so it must not come from this caller's transaction,
 	// nor fail with its cancellation.
 	detached := weft.Detach(ctx)
-	flight := m.flights.DoChan(fmt.Sprintf("%d %d %s", era, id, q.partition), func() (any, error) {
+	flight := m.flights.DoChan(fmt.Sprintf("%d %d %s", generation, id, q.partition), func() (any, error) {
 		ctx, cancel := context.WithTimeout(detached, m.timeout)
 		defer cancel()
-		asked := time.Now()
+		loadBegan := time.Now()
 		value, err := m.load(ctx, id)
 		if err != nil {
 			return nil, fmt.Errorf("ruoyi: %w", err)
 		}
-		m.answers.Set(q, answer[V]{value, asked, era})
+		m.answers.Set(q, answer[V]{value, loadBegan, generation})
 		return value, nil
 	})
 	select {

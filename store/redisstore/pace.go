@@ -15,8 +15,8 @@ import (
 
 const (
 	redialEvery = 500 * time.Millisecond
-	// calmAfter is how long after a dial the next counts as a first one.
-	calmAfter = 30 * time.Second
+	// dialMemory is how long after a dial the next counts as a first one.
+	dialMemory = 30 * time.Second
 )
 
 var errNoMaster = errors.New("the master that the Sentinel names does not answer as one")
@@ -25,16 +25,16 @@ var errNoMaster = errors.New("the master that the Sentinel names does not answer
 // that answers. Each connection that the client then made would leave one more goroutine
 // that goes on attempting, and those would flood the Sentinels as they vote.
 type pacer struct {
-	options *rueidis.ClientOption
-	dialled sync.Map // of time.Time, by address
-	vouched sync.Map // the set of addresses whose check has outlasted its dial
+	options  *rueidis.ClientOption
+	dialled  sync.Map // of time.Time, by address
+	verified sync.Map // the set of addresses whose check has outlasted its dial
 }
 
 // wait is a [net.Dialer]'s ControlContext.
 func (p *pacer) wait(ctx context.Context, _, address string, _ syscall.RawConn) error {
 	defer func() { p.dialled.Store(address, time.Now()) }()
 	last, again := p.dialled.Load(address)
-	if _, vouched := p.vouched.LoadAndDelete(address); vouched || !again || time.Since(last.(time.Time)) > calmAfter {
+	if _, verified := p.verified.LoadAndDelete(address); verified || !again || time.Since(last.(time.Time)) > dialMemory {
 		return nil
 	}
 	tasks.Sleep(ctx, redialEvery-time.Since(last.(time.Time)))
@@ -42,7 +42,7 @@ func (p *pacer) wait(ctx context.Context, _, address string, _ syscall.RawConn) 
 		return err
 	}
 	if ctx.Err() != nil {
-		p.vouched.Store(address, nil)
+		p.verified.Store(address, nil)
 	}
 	return ctx.Err()
 }

@@ -35,11 +35,11 @@ func (t *tier) Read(ctx context.Context, cacheName string, refs []driver.Ref, wi
 			commands = append(commands, b.Pttl().Key(n.entry).Build())
 		}
 	}
-	ttls, together := len(commands), maxGet
+	ttls, keysPerGet := len(commands), maxGet
 	if t.isCluster() {
-		together = 2 // an entry and its stamp share a slot
+		keysPerGet = 2 // an entry and its stamp share a slot
 	}
-	for some := range slices.Chunk(append(keys, t.generationKey(cacheName)), together) {
+	for some := range slices.Chunk(append(keys, t.generationKey(cacheName)), keysPerGet) {
 		commands = append(commands, b.Mget().Key(some...).Build())
 	}
 	results := t.send(ctx, t.client, len(keys), commands)

@@ -15,9 +15,9 @@ const (
 	perCommand = 200 * time.Microsecond
 	// A connection of the client has room for 1,024 calls, those that were given up
 	// included, and makes more wait whatever their deadlines. crowded is well short of that.
-	crowded = 512
-	// linger is longer than a call that was given up stays on a connection that hangs.
-	linger = time.Minute
+	maxDirectCalls = 512
+	// abandonedTime is longer than a call that was given up stays on a connection that hangs.
+	abandonedTime = time.Minute
 )
 
 // A server is Redis as one App uses it.
@@ -50,22 +50,22 @@ func (s *server) send(ctx context.Context, client rueidis.Client, size int, comm
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.timeout+time.Duration(size)*perCommand)
 	defer cancel()
-	if s.queued.Add(1) <= crowded {
+	if s.queued.Add(1) <= maxDirectCalls {
 		results = client.DoMulti(ctx, commands...)
 	} else {
-		results = sendAside(ctx, client, commands)
+		results = sendInBackground(ctx, client, commands)
 	}
 	if ctx.Err() == nil {
 		s.queued.Add(-1)
 	} else {
-		time.AfterFunc(linger, func() { s.queued.Add(-1) })
+		time.AfterFunc(abandonedTime, func() { s.queued.Add(-1) })
 	}
 	return results
 }
 
-// sendAside keeps the deadline even if the client does not. Its goroutine ends when
+// sendInBackground keeps the deadline even if the client does not. Its goroutine ends when
 // the connection answers or is closed, as the client does with one that hangs.
-func sendAside(ctx context.Context, client rueidis.Client, commands []rueidis.Completed) []rueidis.RedisResult {
+func sendInBackground(ctx context.Context, client rueidis.Client, commands []rueidis.Completed) []rueidis.RedisResult {
 	done := make(chan []rueidis.RedisResult, 1)
 	go func() { done <- client.DoMulti(ctx, commands...) }()
 	select {

@@ -46,12 +46,12 @@ func (t *tier) Stamps(ctx context.Context, cacheName string, keys []string, keep
 
 // readStamps takes the stamps' keys, and then the generation's.
 func (t *tier) readStamps(ctx context.Context, names []string) ([]driver.Stamp, error) {
-	together := maxGet
+	keysPerGet := maxGet
 	if t.isCluster() {
-		together = 1
+		keysPerGet = 1
 	}
 	var commands []rueidis.Completed
-	for some := range slices.Chunk(names, together) {
+	for some := range slices.Chunk(names, keysPerGet) {
 		commands = append(commands, t.client.B().Mget().Key(some...).Build())
 	}
 	var tokens []string

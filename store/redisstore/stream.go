@@ -55,7 +55,7 @@ func (t *tier) Follow(ctx context.Context, cursor string) (driver.Changes, error
 		return driver.Changes{}, errReplica
 	}
 	if cursor == "" {
-		return t.present(ctx)
+		return t.latestCursor(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, driver.FollowWait+t.timeout)
 	defer cancel()
@@ -85,7 +85,7 @@ func (t *tier) Follow(ctx context.Context, cursor string) (driver.Changes, error
 	return changes, nil
 }
 
-func (t *tier) present(ctx context.Context) (driver.Changes, error) {
+func (t *tier) latestCursor(ctx context.Context) (driver.Changes, error) {
 	results, err := t.do(ctx, t.client.B().Xrevrange().Key(t.streamKey()).End("+").Start("-").Count(1).Build())
 	if err != nil {
 		return driver.Changes{}, err

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// surveyEvery is how often the whole table is searched for the rows of Java peers.
-	surveyEvery = 10 * time.Second
+	// peerCheckEvery is how often the whole table is searched for the rows of Java peers.
+	peerCheckEvery = 10 * time.Second
 	// clockSkew is more than a JVM's clock is wrong by, and less than any two zones differ by.
 	clockSkew = 10 * time.Minute
 )
@@ -23,8 +23,8 @@ var (
 		"correct sqlstore.LockZone, and on MySQL sqlstore.LockSessionZone")
 )
 
-// A survey is what the rows of Java peers have shown.
-type survey struct {
+// A peerCheck is what the rows of Java peers have shown.
+type peerCheck struct {
 	made   time.Time // by the database's clock
 	latest time.Time // the latest locked_at, as a reading, or zero
 	err    error     // stands until a peer takes another lock
@@ -55,17 +55,17 @@ func (r lockRows) checkPeers(ctx context.Context, lockedAt time.Time) error {
 	if r.dialect == sqlite { // on which ShedLock does not run
 		return nil
 	}
-	last := r.surveyed.Load()
-	if last == nil || r.now.Sub(last.made).Abs() > surveyEvery || lockedAt.After(last.latest) && r.judge(lockedAt, last) != nil {
+	last := r.lastPeerCheck.Load()
+	if last == nil || r.now.Sub(last.made).Abs() > peerCheckEvery || lockedAt.After(last.latest) && r.checkZone(lockedAt, last) != nil {
 		var latest sql.NullFloat64
 		if _, err := r.scan(ctx, r.spell("SELECT max("+r.peersLockedAt()+") FROM {table}"), nil, &latest); err != nil {
 			return err
 		}
-		next := &survey{made: r.now, latest: readingOf(latest)}
-		if next.err = r.judge(next.latest, last); last != nil && next.latest.Equal(last.latest) {
+		next := &peerCheck{made: r.now, latest: readingOf(latest)}
+		if next.err = r.checkZone(next.latest, last); last != nil && next.latest.Equal(last.latest) {
 			next.err = last.err
 		}
-		r.surveyed.Store(next)
+		r.lastPeerCheck.Store(next)
 		last = next
 	}
 	if last.err != nil {
@@ -74,9 +74,9 @@ func (r lockRows) checkPeers(ctx context.Context, lockedAt time.Time) error {
 	return nil
 }
 
-// judge finds a peer in the east by a lock that it took in the future. It finds one in the
+// checkZone finds a peer in the east by a lock that it took in the future. It finds one in the
 // west by a lock that it took since the last survey, and that seems older than that.
-func (r lockRows) judge(lockedAt time.Time, last *survey) error {
+func (r lockRows) checkZone(lockedAt time.Time, last *peerCheck) error {
 	if lockedAt.IsZero() {
 		return nil
 	}

@@ -51,7 +51,7 @@ func (r lockRows) until() string {
 // repeated, a time that Java wrote may mean the second pass.
 func (r lockRows) free() (condition string, args []any) {
 	return "(" + r.until() + " <= ? OR " + r.until() + " <= ? AND {by} LIKE '%" + ownMark + "%')",
-		[]any{r.text(pastForGood(r.now)), r.text(wall(r.now))}
+		[]any{r.text(surelyPast(r.now)), r.text(wall(r.now))}
 }
 
 // A rowState is what a lock's row says. The zero value is no row.

@@ -19,7 +19,7 @@ type locks struct {
 	zone                    *time.Location
 	sessionZone             string
 	zoneStated, tableStated bool
-	surveyed                atomic.Pointer[survey]
+	lastPeerCheck           atomic.Pointer[peerCheck]
 	app                     string
 	log                     func() *slog.Logger
 	marks                   *schema

@@ -25,9 +25,9 @@ func (r lockRows) text(reading time.Time) string {
 	return wallText(reading)
 }
 
-// pastForGood returns the latest reading that is past, and will not come again
+// surelyPast returns the latest reading that is past, and will not come again
 // when the clocks go back.
-func pastForGood(now time.Time) time.Time {
+func surelyPast(now time.Time) time.Time {
 	// On the last day of a leap year, ZoneBounds may give an end that has passed.
 	if _, change := now.ZoneBounds(); change.After(now) && !wall(change).After(wall(now)) {
 		return wall(change).Add(-time.Millisecond)
@@ -69,12 +69,12 @@ func (r lockRows) lease(ctx context.Context, ttl time.Duration) (at, until strin
 	}
 	start := wall(r.now)
 	if ttl <= 0 {
-		start = pastForGood(r.now)
+		start = surelyPast(r.now)
 	}
-	start, _, err = r.around(ctx, start.Truncate(r.grain))
+	start, _, err = r.storableAround(ctx, start.Truncate(r.grain))
 	end := start
 	if err == nil && ttl > 0 {
-		_, end, err = r.around(ctx, notBefore(r.now, r.now.Add(ttl), r.grain))
+		_, end, err = r.storableAround(ctx, notBefore(r.now, r.now.Add(ttl), r.grain))
 	}
 	if at, until = r.text(start), r.text(end); err == nil {
 		r.leases[ttl] = [2]string{at, until}
@@ -82,9 +82,9 @@ func (r lockRows) lease(ctx context.Context, ttl time.Duration) (at, until strin
 	return at, until, err
 }
 
-// around returns the reading twice if the column can hold it. MySQL refuses one
+// storableAround returns the reading twice if the column can hold it. MySQL refuses one
 // that daylight saving skips in the session's zone, and gets one on either side.
-func (c lockConn) around(ctx context.Context, reading time.Time) (before, after time.Time, err error) {
+func (c lockConn) storableAround(ctx context.Context, reading time.Time) (before, after time.Time, err error) {
 	if !c.zoneMaySkip {
 		return reading, reading, nil
 	}

@@ -13,7 +13,7 @@ func TestLeasesEndOnTheLastDayOfALeapYear(t *testing.T) {
 		t.Fatal(err)
 	}
 	now := time.Date(2040, 12, 31, 12, 0, 0, 0, berlin)
-	if got := pastForGood(now); !got.Equal(wall(now)) {
+	if got := surelyPast(now); !got.Equal(wall(now)) {
 		t.Errorf("at %v, leases count as ended up to %v", now, got)
 	}
 }

@@ -17,12 +17,12 @@ type reserved struct {
 	writer uint32 // its id in weft_state
 	setUp  func(context.Context, *sql.Conn) error
 
-	turn       chan struct{} // a mutex that is fair, and can be waited for with a deadline
-	conn       *sql.Conn     // nil after a failure
-	checked    bool          // setUp has run since the last error, after which the database may be another
-	planned    time.Time     // see [reserved.replan]
-	asked, set int           // the pool's limit as the application wants it, and as the store has left it
-	closed     bool
+	turn                  chan struct{} // a mutex that is fair, and can be waited for with a deadline
+	conn                  *sql.Conn     // nil after a failure
+	checked               bool          // setUp has run since the last error, after which the database may be another
+	planned               time.Time     // see [reserved.replan]
+	appLimit, raisedLimit int           // the pool's limit as the application wants it, and as the store has left it
+	closed                bool
 }
 
 // use lends work the connection. It calls work again after a clash with another node's, and once if
@@ -68,15 +68,15 @@ func (r *reserved) connect(ctx context.Context) (err error) {
 	if r.closed {
 		return weft.ErrStopped
 	}
-	if stats := r.db.Pool.Stats(); stats.MaxOpenConnections == 0 || r.set == 0 || stats.MaxOpenConnections < r.set {
-		r.asked = stats.MaxOpenConnections
-		r.allow(r.asked)
+	if stats := r.db.Pool.Stats(); stats.MaxOpenConnections == 0 || r.raisedLimit == 0 || stats.MaxOpenConnections < r.raisedLimit {
+		r.appLimit = stats.MaxOpenConnections
+		r.allow(r.appLimit)
 	}
 	if r.conn == nil {
 		// A transaction may have taken the place of the last connection, and others may be waiting.
-		r.allow(max(r.asked, r.db.Pool.Stats().OpenConnections))
+		r.allow(max(r.appLimit, r.db.Pool.Stats().OpenConnections))
 		r.conn, err = r.db.Pool.Conn(ctx)
-		if r.allow(r.asked); err != nil {
+		if r.allow(r.appLimit); err != nil {
 			return err
 		}
 	}
@@ -89,9 +89,9 @@ func (r *reserved) connect(ctx context.Context) (err error) {
 
 // allow leaves room for the store beside so many of the application's connections, if the pool has a limit.
 func (r *reserved) allow(n int) {
-	if r.set = 0; r.asked > 0 {
-		r.set = n + 1
-		r.db.Pool.SetMaxOpenConns(r.set)
+	if r.raisedLimit = 0; r.appLimit > 0 {
+		r.raisedLimit = n + 1
+		r.db.Pool.SetMaxOpenConns(r.raisedLimit)
 	}
 }
 
@@ -133,8 +133,8 @@ func (r *reserved) release() error {
 	if r.closed = true; r.conn != nil {
 		_ = r.conn.Close() // fails only if it is closed already
 	}
-	if r.set > 0 && r.db.Pool.Stats().MaxOpenConnections == r.set {
-		r.db.Pool.SetMaxOpenConns(r.asked)
+	if r.raisedLimit > 0 && r.db.Pool.Stats().MaxOpenConnections == r.raisedLimit {
+		r.db.Pool.SetMaxOpenConns(r.appLimit)
 	}
 	if r.dialect == sqlite { // the pool is the store's own
 		return r.db.Pool.Close()

@@ -51,7 +51,7 @@ func Use(c Config, options ...Option) weft.Option {
 		}
 		l, err := newLocks(d, s.locks)
 		if err == nil && d.dialect == sqlite {
-			l.db.Pool, err = d.sibling(ctx)
+			l.db.Pool, err = d.openOwnFile(ctx)
 		}
 		if err != nil {
 			return err

@@ -6,9 +6,9 @@ import (
 	"net/url"
 )
 
-// form judges a query or a URL-encoded form. Unlike url.ParseQuery it skips no
+// form checks a query or a URL-encoded form. Unlike url.ParseQuery it skips no
 // malformed pair, which another parser might accept, and keeps each one's place.
-func (j judge) form(data []byte) ([]byte, error) {
+func (f filter) form(data []byte) ([]byte, error) {
 	var edits []edit
 	var name, value []byte
 	end := -1
@@ -16,7 +16,7 @@ func (j judge) form(data []byte) ([]byte, error) {
 		end += 1 + len(pair)
 		rawName, rawValue, _ := bytes.Cut(pair, []byte{'='})
 		name, value = appendPercentDecoded(name[:0], rawName), appendPercentDecoded(value[:0], rawValue)
-		cleaned, dirty, err := j.field(name, value)
+		cleaned, dirty, err := f.field(name, value)
 		if err != nil {
 			return nil, err
 		}

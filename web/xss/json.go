@@ -20,11 +20,11 @@ const maxDepth = 10_000
 
 var errTooDeep = &httpx.Refusal{Code: weft.Invalid, Message: httpx.MsgTooDeep, Limit: maxDepth}
 
-// A jsonScan judges the strings and keys of JSON that may arrive in pieces. It
+// A jsonScan checks the strings and keys of JSON that may arrive in pieces. It
 // does not validate: that is left to the handler, and a mistake in the syntax
 // must not hide what follows it from a lenient decoder.
 type jsonScan struct {
-	judge
+	filter
 	// guessing is for a body that was not declared to be JSON. The scan then ends,
 	// and sets notJSON, at the first byte that no decoder would read past.
 	guessing, notJSON bool
@@ -51,13 +51,13 @@ func (c *container) setKey(key []byte) {
 	c.key, c.known = append(c.key[:0], key[:min(len(key), maxName)]...), false
 }
 
-// whole judges all of a document, and returns it as the handler is to see it.
+// whole checks all of a document, and returns it as the handler is to see it.
 func (s *jsonScan) whole(data []byte) ([]byte, error) {
 	_, err := s.scan(data, true)
 	return applyEdits(data, s.edits), err
 }
 
-// scan judges data, and returns how much of it that was. Unless this is the last
+// scan checks data, and returns how much of it that was. Unless this is the last
 // piece, it stops before an unfinished string, with which the next must begin.
 func (s *jsonScan) scan(data []byte, last bool) (int, error) {
 	for i := 0; i < len(data) && !s.notJSON; i++ {
@@ -67,7 +67,7 @@ func (s *jsonScan) scan(data []byte, last bool) (int, error) {
 			if end += i + 1; end == len(data) && !last {
 				return i, nil
 			}
-			if err := s.judgeString(data, i+1, end, escaped); err != nil {
+			if err := s.checkString(data, i+1, end, escaped); err != nil {
 				return i, err
 			}
 			i, s.searched = end, 0
@@ -131,7 +131,7 @@ func (s *jsonScan) punctuate(c byte) {
 	}
 }
 
-func (s *jsonScan) judgeString(data []byte, start, end int, escaped bool) error {
+func (s *jsonScan) checkString(data []byte, start, end int, escaped bool) error {
 	text := data[start:end]
 	if escaped {
 		s.text = appendUnescaped(slices.Grow(s.text[:0], len(text)), text)

@@ -12,17 +12,17 @@ import (
 
 // multipartBody spools the body, so that no handler stores a file and then meets
 // a field that is refused.
-func (j judge) multipartBody(r *http.Request) (release func(), err error) {
+func (f filter) multipartBody(r *http.Request) (release func(), err error) {
 	content, release, err := httpx.Spool(r)
 	if err != nil || content.Size() == 0 {
 		return release, err
 	}
 	limit := httpx.MaxBodyBytes(r)
 	// A multipart reader skips the preamble, and a JSON decoder reads nothing else.
-	if err := j.refuseJSON(r, io.NewSectionReader(content, 0, content.Size())); err != nil {
+	if err := f.refuseJSON(r, io.NewSectionReader(content, 0, content.Size())); err != nil {
 		return release, err
 	}
-	scan := multipartScan{judge: j, request: r, boundary: httpx.Boundary(r), limit: limit}
+	scan := multipartScan{filter: f, request: r, boundary: httpx.Boundary(r), limit: limit}
 	if err := scan.parts(content); err != nil {
 		return release, httpx.ReadError(err)
 	}
@@ -35,7 +35,7 @@ func (j judge) multipartBody(r *http.Request) (release func(), err error) {
 }
 
 type multipartScan struct {
-	judge
+	filter
 	request     *http.Request
 	boundary    string
 	limit, read int64 // of all text fields together
@@ -59,7 +59,7 @@ func (s *multipartScan) parts(body *io.SectionReader) error {
 	return nil
 }
 
-// part judges a part whose content begins at start.
+// part checks a part whose content begins at start.
 func (s *multipartScan) part(part *multipart.Part, start int) error {
 	field := httpx.FieldOf(part)
 	name := []byte(field.Name)
@@ -95,16 +95,16 @@ func (s *multipartScan) part(part *multipart.Part, start int) error {
 
 // value returns a field's value as the handler is to see it.
 func (s *multipartScan) value(name, value []byte, isJSON bool) ([]byte, error) {
-	j := s.judge
+	f := s.filter
 	if isJSON {
-		scan := jsonScan{judge: j, open: []container{{object: true, key: name}}}
+		scan := jsonScan{filter: f, open: []container{{object: true, key: name}}}
 		cleaned, err := scan.whole(value)
 		if err != nil {
 			return nil, err
 		}
-		value, j = cleaned, j.refusing() // it can still be read as text
+		value, f = cleaned, f.refusing() // it can still be read as text
 	}
-	cleaned, dirty, err := j.field(name, value)
+	cleaned, dirty, err := f.field(name, value)
 	if dirty {
 		value = []byte(cleaned)
 	}

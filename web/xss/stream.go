@@ -11,14 +11,14 @@ import (
 
 // otherBody guards a body of any other type, or of none. A Go handler decodes
 // JSON whatever its label, but this may as well be a file or an endless stream.
-// So the filter reads ahead only where that cannot stall a stream, and judges
+// So the filter reads ahead only where that cannot stall a stream, and checks
 // the rest as the handler reads it.
-func (j judge) otherBody(r *http.Request) error {
+func (f filter) otherBody(r *http.Request) error {
 	limit := httpx.MaxBodyBytes(r)
 	if r.ContentLength > limit {
-		j = j.refusing() // the length could not be corrected in time
+		f = f.refusing() // the length could not be corrected in time
 	}
-	g := newGuard(j, r, r.Body)
+	g := newCheckedBody(f, r, r.Body)
 	r.Body = g
 	bounded := 0 < r.ContentLength && r.ContentLength <= limit
 	contentType := strings.ToLower(r.Header.Get("Content-Type"))
@@ -41,9 +41,9 @@ func (j judge) otherBody(r *http.Request) error {
 	return nil
 }
 
-// A guard is a body that holds back each JSON string until it has been judged,
+// A checkedBody is a body that holds back each JSON string until it has been checked,
 // and steps aside once the body proves not to be JSON.
-type guard struct {
+type checkedBody struct {
 	io.ReadCloser
 	scan    jsonScan
 	limit   int64 // of one string
@@ -51,32 +51,32 @@ type guard struct {
 	held    int64 // of the request's memory, for buffer
 
 	buffer  []byte
-	judged  int   // how much of buffer may be handed on
+	checked int   // how much of buffer may be handed on
 	growth  int   // what cleaning has added to the length
-	err     error // what follows the judged bytes
+	err     error // what follows the checked bytes
 	refused bool  // err is the guard's own
 }
 
-func newGuard(j judge, r *http.Request, body io.ReadCloser) *guard {
-	return &guard{ReadCloser: body, scan: jsonScan{judge: j, guessing: true}, limit: httpx.MaxBodyBytes(r), request: r}
+func newCheckedBody(f filter, r *http.Request, body io.ReadCloser) *checkedBody {
+	return &checkedBody{ReadCloser: body, scan: jsonScan{filter: f, guessing: true}, limit: httpx.MaxBodyBytes(r), request: r}
 }
 
 // drop lets the buffer go.
-func (g *guard) drop() {
+func (g *checkedBody) drop() {
 	httpx.Arrived(g.request, g.held)
-	g.buffer, g.judged, g.held, g.scan.text = nil, 0, 0, nil
+	g.buffer, g.checked, g.held, g.scan.text = nil, 0, 0, nil
 }
 
-func (g *guard) scanning() bool { return g.err == nil && !g.scan.notJSON }
+func (g *checkedBody) scanning() bool { return g.err == nil && !g.scan.notJSON }
 
-func (g *guard) Read(p []byte) (int, error) {
-	for g.judged == 0 && g.scanning() {
+func (g *checkedBody) Read(p []byte) (int, error) {
+	for g.checked == 0 && g.scanning() {
 		g.fill()
 	}
 	switch {
-	case g.judged > 0:
-		n := copy(p, g.buffer[:g.judged])
-		if g.buffer, g.judged = g.buffer[n:], g.judged-n; len(g.buffer) == 0 && g.held > 2*leastRead {
+	case g.checked > 0:
+		n := copy(p, g.buffer[:g.checked])
+		if g.buffer, g.checked = g.buffer[n:], g.checked-n; len(g.buffer) == 0 && g.held > 2*leastRead {
 			g.drop()
 		}
 		return n, nil
@@ -89,10 +89,10 @@ func (g *guard) Read(p []byte) (int, error) {
 
 const leastRead = 2 << 10
 
-// fill reads once, and judges what it can.
-func (g *guard) fill() {
+// fill reads once, and checks what it can.
+func (g *checkedBody) fill() {
 	if cap(g.buffer)-len(g.buffer) < leastRead {
-		size := int64(len(g.buffer)+leastRead) + min(int64(len(g.buffer)+leastRead), max(g.limit-int64(len(g.buffer)-g.judged), 0))
+		size := int64(len(g.buffer)+leastRead) + min(int64(len(g.buffer)+leastRead), max(g.limit-int64(len(g.buffer)-g.checked), 0))
 		if size > g.held {
 			if err := httpx.Take(g.request, size-g.held); err != nil {
 				g.err, g.refused = err, true
@@ -105,7 +105,7 @@ func (g *guard) fill() {
 	n, err := g.ReadCloser.Read(g.buffer[len(g.buffer):cap(g.buffer)])
 	g.buffer, g.err = g.buffer[:len(g.buffer)+n], err
 
-	fresh := g.buffer[g.judged:]
+	fresh := g.buffer[g.checked:]
 	done, err := g.scan.scan(fresh, g.err != nil)
 	if err == nil && int64(len(fresh)-done) > g.limit {
 		err = httpx.TooLarge(g.limit)
@@ -117,19 +117,19 @@ func (g *guard) fill() {
 	if len(g.scan.edits) > 0 {
 		edited := applyEdits(fresh, g.scan.edits)
 		growth := len(edited) - len(fresh)
-		g.buffer, g.scan.edits = append(g.buffer[:g.judged], edited...), nil
+		g.buffer, g.scan.edits = append(g.buffer[:g.checked], edited...), nil
 		done, g.growth = done+growth, g.growth+growth
 	}
-	g.judged += done
+	g.checked += done
 }
 
-// refuseJSON judges as much of content as is JSON, and keeps none of it.
-func (j judge) refuseJSON(r *http.Request, content io.Reader) error {
-	g := newGuard(j.refusing(), r, io.NopCloser(content))
+// refuseJSON checks as much of content as is JSON, and keeps none of it.
+func (f filter) refuseJSON(r *http.Request, content io.Reader) error {
+	g := newCheckedBody(f.refusing(), r, io.NopCloser(content))
 	defer g.drop()
 	for g.scanning() {
 		g.fill()
-		g.buffer, g.judged = g.buffer[g.judged:], 0
+		g.buffer, g.checked = g.buffer[g.checked:], 0
 	}
 	if g.refused {
 		return g.err

@@ -29,7 +29,7 @@ type Config struct {
 	Clean []string
 	// Policy cleans the values. The default removes only what is active.
 	Policy Policy
-	// ExemptFields names fields that are not judged, nor is anything within them.
+	// ExemptFields names fields that are not checked, nor is anything within them.
 	// A name matches at any depth and in any letter case.
 	ExemptFields []string
 	// CheckPasswords ends the exemption of fields with names such as newPassword.
@@ -48,16 +48,16 @@ func New(c Config) (func(http.Handler) http.Handler, error) {
 		c.Paths = slices.Concat(c.Paths, c.Clean)
 	}
 	selected, pathsErr := httpx.Select(c.Paths, c.Except)
-	cleaning, judgeErr := newJudge(c)
-	if err := cmp.Or(cleanErr, pathsErr, judgeErr); err != nil {
+	cleaning, filterErr := newFilter(c)
+	if err := cmp.Or(cleanErr, pathsErr, filterErr); err != nil {
 		return nil, fmt.Errorf("xss: %w", err)
 	}
 	return httpx.Bounded(selected.Middleware(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
-		j := cleaning.refusing()
+		f := cleaning.refusing()
 		if clean.Exempts(r) {
-			j.policy, j.cleaned = cleaning.policy, new(int)
+			f.policy, f.cleaned = cleaning.policy, new(int)
 		}
-		release, err := j.request(r)
+		release, err := f.request(r)
 		if release != nil {
 			defer release()
 		}
@@ -69,20 +69,20 @@ func New(c Config) (func(http.Handler) http.Handler, error) {
 	})), nil
 }
 
-// newJudge returns the judge for the paths of c.Clean.
-func newJudge(c Config) (judge, error) {
-	j := judge{policy: c.Policy, checkPasswords: c.CheckPasswords, turns: make(chan struct{}, 2)}
+// newFilter returns the judge for the paths of c.Clean.
+func newFilter(c Config) (filter, error) {
+	f := filter{policy: c.Policy, checkPasswords: c.CheckPasswords, turns: make(chan struct{}, 2)}
 	switch {
 	case c.Policy != nil && len(c.Clean) == 0:
-		return j, errors.New("the Policy would never be used; list the paths to clean in Clean")
+		return f, errors.New("the Policy would never be used; list the paths to clean in Clean")
 	case c.Policy == nil && len(c.Clean) > 0:
-		j.policy = remover{}
+		f.policy = remover{}
 	}
 	for _, name := range c.ExemptFields {
 		if name = strings.TrimSpace(name); name == "" || strings.ContainsAny(name, ".[]*,") {
-			return j, fmt.Errorf("%q in ExemptFields is not a field's name; give one plain name, which matches at any depth", name)
+			return f, fmt.Errorf("%q in ExemptFields is not a field's name; give one plain name, which matches at any depth", name)
 		}
-		j.exempt = append(j.exempt, []byte(name))
+		f.exempt = append(f.exempt, []byte(name))
 	}
-	return j, nil
+	return f, nil
 }

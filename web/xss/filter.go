@@ -19,8 +19,8 @@ const (
 	largeValue = 64 << 10
 )
 
-// A judge decides what becomes of each value in a request.
-type judge struct {
+// A filter decides what becomes of each value in a request.
+type filter struct {
 	exempt         [][]byte
 	checkPasswords bool
 	policy         Policy        // nil to refuse
@@ -30,32 +30,32 @@ type judge struct {
 
 // takeTurn lets few large values be parsed at once, as that takes many times their size. The
 // wait is short, since only so many bodies are in memory.
-func (j judge) takeTurn(value []byte) (done func()) {
+func (f filter) takeTurn(value []byte) (done func()) {
 	if len(value) < largeValue || bytes.IndexByte(value, '<') < 0 {
 		return func() {}
 	}
-	j.turns <- struct{}{}
-	return func() { <-j.turns }
+	f.turns <- struct{}{}
+	return func() { <-f.turns }
 }
 
-func (j judge) refusing() judge {
-	j.policy = nil
-	return j
+func (f filter) refusing() filter {
+	f.policy = nil
+	return f
 }
 
-// field judges a named value, and returns it cleaned if it is dirty. A name is
+// field checks a named value, and returns it cleaned if it is dirty. A name is
 // never cleaned, since that could make it another field's.
-func (j judge) field(name, value []byte) (cleaned string, dirty bool, err error) {
-	done := j.takeTurn(name)
+func (f filter) field(name, value []byte) (cleaned string, dirty bool, err error) {
+	done := f.takeTurn(name)
 	active := markup.Active(name)
 	if done(); active {
 		return "", false, refusal(string(name))
 	}
-	defer j.takeTurn(value)()
-	if !markup.Active(value) || j.exempts(name) {
+	defer f.takeTurn(value)()
+	if !markup.Active(value) || f.exempts(name) {
 		return "", false, nil
 	}
-	if cleaned, dirty = j.clean(value); !dirty {
+	if cleaned, dirty = f.clean(value); !dirty {
 		err = refusal(string(name))
 	}
 	return cleaned, dirty, err
@@ -63,15 +63,15 @@ func (j judge) field(name, value []byte) (cleaned string, dirty bool, err error)
 
 // clean reports false for a value that is to be refused. Its bounds keep the memory for a
 // request near the size of its body.
-func (j judge) clean(value []byte) (_ string, ok bool) {
-	if j.policy == nil {
+func (f filter) clean(value []byte) (_ string, ok bool) {
+	if f.policy == nil {
 		return "", false
 	}
-	if *j.cleaned++; *j.cleaned > maxCleaned {
+	if *f.cleaned++; *f.cleaned > maxCleaned {
 		return "", false
 	}
-	cleaned := j.policy.Sanitize(string(value))
-	_, own := j.policy.(remover)
+	cleaned := f.policy.Sanitize(string(value))
+	_, own := f.policy.(remover)
 	if markup.RunsAsLink([]byte(cleaned)) { // to a policy, a bare URL is only text
 		cleaned = strings.Replace(cleaned, ":", "：", 1)
 		if markup.RunsAsLink([]byte(cleaned)) {
@@ -87,13 +87,13 @@ type remover struct{}
 func (remover) Sanitize(html string) string { return markup.Remove(html) }
 
 // exempts looks at each step of a name such as user[password] or user.password.
-func (j judge) exempts(name []byte) bool {
+func (f filter) exempts(name []byte) bool {
 	if len(name) >= maxName {
 		return false
 	}
 	for step := range bytes.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
-		if !j.checkPasswords && isPasswordLike(step) ||
-			slices.ContainsFunc(j.exempt, func(exempt []byte) bool { return bytes.EqualFold(exempt, step) }) {
+		if !f.checkPasswords && isPasswordLike(step) ||
+			slices.ContainsFunc(f.exempt, func(exempt []byte) bool { return bytes.EqualFold(exempt, step) }) {
 			return true
 		}
 	}

@@ -13,12 +13,12 @@ import (
 	"strings"
 )
 
-// siblingSuffix ends the name of the store's own file, beside the application's.
-const siblingSuffix = "-weft"
+// ownFileSuffix ends the name of the store's own file, beside the application's.
+const ownFileSuffix = "-weft"
 
-// sibling returns a pool on that file. SQLite has one writer for each file, so a transaction of
+// openOwnFile returns a pool on that file. SQLite has one writer for each file, so a transaction of
 // the application that asked for a limit or a lock in its own would wait for itself.
-func (d database) sibling(ctx context.Context) (*sql.DB, error) {
+func (d database) openOwnFile(ctx context.Context) (*sql.DB, error) {
 	var path string
 	err := d.db.Query(ctx, d.db.Pool, "PRAGMA database_list", nil, func(rows *sql.Rows) error {
 		var name, file sql.NullString
@@ -33,10 +33,10 @@ func (d database) sibling(ctx context.Context) (*sql.DB, error) {
 	} else if path == "" {
 		return nil, errors.New("sqlstore: this SQLite database is in memory, so no other node can share it; give it a file, or pass memstore.Use() to weft.New")
 	}
-	if err := createLike(path+siblingSuffix, path); err != nil {
+	if err := createLike(path+ownFileSuffix, path); err != nil {
 		return nil, err
 	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") + siblingSuffix}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/") + ownFileSuffix}
 	return sql.OpenDB(connector{d.db.Pool.Driver(), uri.String()}), nil
 }
 
