@@ -6,7 +6,7 @@ import (
 	"github.com/weft/weft"
 )
 
-// admit begins a call, which must then leave.
+// admit counts a new call, or refuses it. After a success the caller must call leave.
 func (t *Trail) admit(nested, needsReceipt bool) error {
 	t.run()
 	t.calls.Add(1)
@@ -17,7 +17,7 @@ func (t *Trail) admit(nested, needsReceipt bool) error {
 		t.leave()
 		return weft.ErrStopped
 	}
-	if needsReceipt { // which needs no sink
+	if needsReceipt { // a receipt needs no sink
 		return nil
 	}
 	err := t.check()

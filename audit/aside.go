@@ -24,7 +24,7 @@ type asideEntry struct {
 	Data   []byte  `json:",omitempty"` // what could not be read as a record
 }
 
-// asidePath is empty without a folder.
+// asidePath returns the path of asideFile, or "" if the trail has no folder.
 func (t *Trail) asidePath() string {
 	if t.config.Dir == "" {
 		return ""
@@ -49,7 +49,7 @@ func (t *Trail) putAside(entry asideEntry) {
 	line, _ := json.Marshal(entry) // it has nothing that JSON cannot hold
 	path := t.asidePath()
 	if err := t.appendLine(path, line); err != nil {
-		t.log().Error("weft: this part of the audit trail can neither land nor be set aside", "entry", string(line), "error", err)
+		t.log().Error("weft: this part of the audit trail can neither be stored nor set aside", "entry", string(line), "error", err)
 	} else {
 		t.log().Error("weft: a part of the audit trail is set aside", "file", path, "reason", entry.Reason)
 	}

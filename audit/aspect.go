@@ -26,7 +26,7 @@ type Options struct {
 	Omit []string
 }
 
-// Aspect is //weft:audit.
+// Aspect is //weft:audit. It records each call in the App's trail.
 func Aspect(site *weft.Site, o Options) error {
 	r, err := o.recorder(site)
 	if err == nil {
@@ -44,8 +44,8 @@ func Aspect(site *weft.Site, o Options) error {
 	return err
 }
 
-// resultName is what tells whether the result is a secret. Plain text also goes by the
-// method's name, as that of IssueToken does.
+// resultName returns the name that decides whether the result is a secret. An unnamed string result
+// takes the method's name, so that the result of IssueToken is masked.
 func resultName(site *weft.Site) string {
 	info := site.Info()
 	if _, result := site.Types(); result.Kind() == reflect.String && info.Result == "" {

@@ -72,9 +72,10 @@ func (c *Call) SetRoute(pattern string, params map[string]string) {
 	}
 }
 
-// BeforeCommit is for middleware, which learns the route and the caller only while the work
-// runs. Before a transaction of the work stores the record so far, describe can call SetRoute.
-// It returns the context that has the caller. Call BeforeCommit before the work begins.
+// BeforeCommit sets a function that runs before a transaction of the work stores the record. It is for
+// middleware, which learns the route and the caller only while the work runs: describe may call
+// [Call.SetRoute], and returns the context that has the caller. Call BeforeCommit before the work
+// begins.
 func (c *Call) BeforeCommit(describe func() context.Context) { c.beforeCommit = describe }
 
 // End records the call for ctx's caller: at once, or if its success depends on an

@@ -29,7 +29,8 @@ func (r *Record) texts() [14]*string {
 	}
 }
 
-// encodeRecord also makes the text what [Record] promises.
+// encodeRecord returns r as the journal stores it, with its texts cleaned and cut as [Record]
+// promises.
 func encodeRecord(r *Record) []byte {
 	buf := make([]byte, 0, usualSize+len(r.Args)+len(r.Result))
 	buf = append(append(buf, recordFormat), r.ID[:]...)

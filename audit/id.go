@@ -16,7 +16,7 @@ type ID [16]byte
 // NewID returns a new ID for a record of the given time.
 func NewID(t time.Time) ID {
 	var id ID
-	// As in Record.Time, nanoseconds are dropped. They could pass for the next microsecond.
+	// As in Record.Time, nanoseconds are dropped. They could be rounded up to the next microsecond.
 	fraction := uint64(t.Nanosecond()%1e6/1e3) << 12 / 1e3 // of the millisecond
 	binary.BigEndian.PutUint64(id[:], uint64(t.UnixMilli())<<16|7<<12|fraction)
 	binary.BigEndian.PutUint64(id[8:], 1<<63|rand.Uint64()>>2)

@@ -9,7 +9,7 @@ import (
 )
 
 // A lineCount is how many lines of a file are not blank. It reads the file only
-// when another hand has changed it, as a readiness probe asks often.
+// when something else has changed it, as a readiness probe asks often.
 type lineCount struct {
 	mu    sync.Mutex
 	at    fs.FileInfo // the file when it was counted, or nil
@@ -50,7 +50,7 @@ func (c *lineCount) of(path string) int64 {
 func (c *lineCount) add(file *os.File, line []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	before, _ := file.Stat() // without it, or the next, the lines are counted again
+	before, _ := file.Stat() // if either Stat fails, the lines are counted again
 	_, err := file.Write(line)
 	if err == nil && c.isCurrent(before) {
 		c.at, _ = file.Stat()

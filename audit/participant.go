@@ -10,7 +10,8 @@ import (
 // A participant is a Call as its transactions see it.
 type participant Call
 
-// Enter refuses a call that was admitted for its receipt, if it turns out to have none.
+// Enter refuses the call if it was admitted during an outage because a receipt would hold its record,
+// and the transaction turns out to have no receipt.
 func (p *participant) Enter(_ context.Context, tx *txn.Outcome) error {
 	if t := p.recorder.trail; p.needsReceipt.Swap(false) && t.outage.Load() != nil && t.outbox.In(tx) == nil {
 		return t.check()

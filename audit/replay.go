@@ -48,7 +48,7 @@ func (t *Trail) Replay(ctx context.Context) (stored int, err error) {
 		r.cause = fmt.Errorf("%d stay in %s; the first, on line %d: %w", r.left, t.asidePath(), r.firstLeft, r.cause)
 	}
 	if err = errors.Join(err, r.stopped, r.cause); err != nil {
-		err = fmt.Errorf("audit: replay: %d records have landed: %w", r.stored, err)
+		err = fmt.Errorf("audit: replay: %d records were stored: %w", r.stored, err)
 	}
 	return r.stored, err
 }
@@ -138,7 +138,7 @@ func (r *replay) offer(ctx context.Context, lines [][]byte) {
 	}
 }
 
-// keep leaves its errors to Flush.
+// keep writes lines to the new file. Flush reports any error.
 func (r *replay) keep(lines ...[]byte) {
 	for _, line := range lines {
 		_, _ = r.kept.Write(append(line, '\n'))
@@ -153,7 +153,7 @@ func parseAside(lines [][]byte) (records []Record, _ error) {
 		var entry asideEntry
 		switch err := json.Unmarshal(line, &entry); {
 		case err != nil:
-			return nil, fmt.Errorf("%w; mend the line, or delete it", err)
+			return nil, fmt.Errorf("%w; correct the line, or delete it", err)
 		case entry.Format != asideFormat:
 			return nil, fmt.Errorf("format %d is unknown; replay it with the version of weft that wrote it", entry.Format)
 		case entry.Record == nil:

@@ -69,7 +69,7 @@ func (c *Call) store(ctx context.Context, fate txn.Fate, succeeded bool) {
 	case txn.Committed:
 		c.deliver(ctx)
 	default:
-		c.entry.Deliver(nil) // the success, if it turns out to be one
+		c.entry.Deliver(nil) // the receipt has the success, in case the commit has happened
 		c.entry.WhenSettled(func(fate txn.Fate) {
 			if fate == txn.Unknown { // the success may yet be delivered, under the first id
 				r.ID = NewID(r.Time)
@@ -83,7 +83,8 @@ func (c *Call) store(ctx context.Context, fate txn.Fate, succeeded bool) {
 	}
 }
 
-// deliver first brings the receipt up to date, if the call has ended otherwise than that says.
+// deliver hands the receipt over for delivery. It first amends the receipt, if the call has ended
+// differently from what that says.
 func (c *Call) deliver(ctx context.Context) {
 	c.mu.Lock()
 	data, written := encodeRecord(&c.record), *c.written

@@ -31,8 +31,8 @@ type SinkFunc func(ctx context.Context, batch []Record) error
 // Write calls f.
 func (f SinkFunc) Write(ctx context.Context, batch []Record) error { return f(ctx, batch) }
 
-// A DatabaseSink is a [Sink] in a database that may also be a datasource. [Trail.Flush]
-// delivers the receipts there even if the App has no datasource.
+// A DatabaseSink is a [Sink] that can name its database. [Trail.Flush] also delivers the receipts in
+// that database, even if the App has no datasource.
 type DatabaseSink interface {
 	Sink
 	DB() *sql.DB

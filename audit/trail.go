@@ -28,7 +28,7 @@ const (
 
 // Config sets up an App's trail.
 type Config struct {
-	// Dir is the journal's folder, which must outlast the process and be used by no
+	// Dir is the journal's folder, which must survive a restart and be used by no
 	// other. It is created if need be. Without one, a call whose record is not in a
 	// receipt waits for the sink.
 	Dir string
@@ -36,7 +36,7 @@ type Config struct {
 	Sink Sink
 	// MaxBytes is the journal's size at which new calls are refused. Default: 1 GiB.
 	MaxBytes int64
-	// Sync makes each call wait for the disk, so that its record outlasts a power cut.
+	// Sync makes each call wait for the disk, so that its record survives a power cut.
 	Sync bool
 
 	// Locate, if set, names the place of a client's address.
@@ -85,7 +85,7 @@ func Use(c Config) weft.Option {
 		case twice:
 			return errors.New("audit: the app has a trail already; set it up once")
 		case c.Dir != "" && strings.TrimSpace(c.Dir) == "":
-			return errors.New("audit: Dir is blank; give the journal a folder that outlasts the process, or leave it empty for none")
+			return errors.New("audit: Dir is blank; give the journal a folder that survives a restart, or leave it empty for none")
 		case c.Sink == nil:
 			return errors.New("audit: Sink is nil; give a database's, or audit.LogSink")
 		case c.MaxBytes != 0 && c.MaxBytes < minMaxBytes:
@@ -163,7 +163,8 @@ func (t *Trail) run() {
 	})
 }
 
-// stop does not sit out an outage, since the journal keeps what is left.
+// stop delivers the backlog and closes the journal. It does not wait for an outage to end, since the
+// journal keeps what is left.
 func (t *Trail) stop(ctx context.Context) error {
 	t.stopping.Store(true)
 	t.endRunning()
@@ -186,8 +187,8 @@ func (t *Trail) append(r *Record) (safe <-chan struct{}) {
 	return t.journal.Append(encodeRecord(r), t.calls.Load() > 1)
 }
 
-// record is append that, without a folder, waits until the sink has the record or has failed.
-// In a transaction it cannot, as the sink may need that one's connection or its locks.
+// record appends r. Without a folder it then waits until the sink has the record or has failed. It
+// does not wait in a transaction, as the sink may need that transaction's connection or locks.
 func (t *Trail) record(ctx context.Context, r *Record) {
 	safe := t.append(r)
 	if safe == nil || t.config.Dir != "" || weft.InTransaction(ctx) {

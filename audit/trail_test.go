@@ -39,7 +39,7 @@ func TestRecordsLandByThemselvesAfterAnOutage(t *testing.T) {
 		r.failWith(func(context.Context, []audit.Record) error { panic("a faulty sink") })
 		r.rename(t, 5000)
 		time.Sleep(time.Hour)
-		if s := r.trail.Stats(); s.Backlog != 5000 || s.Outage == nil || strings.Count(r.logged(), "not landing") != 1 {
+		if s := r.trail.Stats(); s.Backlog != 5000 || s.Outage == nil || strings.Count(r.logged(), "cannot be stored") != 1 {
 			t.Fatalf("%+v\n%s", s, r.logged())
 		}
 		r.failWith(nil)

@@ -85,7 +85,7 @@ func (t *Trail) deliver(ctx context.Context, records []Record) bool {
 		case err == nil:
 			t.delivered.add(len(records))
 			if t.outage.Swap(nil) != nil {
-				t.log().Info("weft: audit records are landing again")
+				t.log().Info("weft: audit records are being stored again")
 			}
 			return true
 		case ctx.Err() != nil:
@@ -115,7 +115,7 @@ func (t *Trail) write(ctx context.Context, records []Record) (err error) {
 
 func (t *Trail) fail(err error) {
 	if t.outage.Swap(&err) == nil {
-		t.log().Error("weft: audit records are not landing, and wait", "in", cmp.Or(t.config.Dir, "memory"), "error", err)
+		t.log().Error("weft: audit records cannot be stored, and are kept for a retry", "in", cmp.Or(t.config.Dir, "memory"), "error", err)
 	}
 	t.failures.Add(1)
 	t.progress.fire()

@@ -60,7 +60,7 @@ func newGuard(site *weft.Site, o Options) (func(context.Context) error, error) {
 	}, nil
 }
 
-// names returns nil only if the argument was left out.
+// names parses an argument's list. It returns nil only if the argument was left out.
 func names(argument string, list []string) (AnyOf, error) {
 	if list == nil {
 		return nil, nil

@@ -5,7 +5,7 @@
 //
 // It does no login: the application puts the caller in the context with
 // [weft.WithCaller]. The system caller passes every check. A check inside a
-// cached method keeps that method's result from callers who would fare otherwise.
+// cached method keeps that method's result from callers for whom the check would end differently.
 package auth
 
 import (
@@ -56,7 +56,7 @@ func require(ctx context.Context, perms, roles AnyOf) error {
 	return check(&c, perms, roles)
 }
 
-// check takes a nil list as not asked for.
+// check returns the refusal for c, or nil. A nil list asks for nothing.
 func check(c *weft.Caller, perms, roles AnyOf) error {
 	switch {
 	case c.System:

@@ -10,7 +10,8 @@ import (
 	"github.com/weft/weft/vary"
 )
 
-// verdictDimension is a directive's: all who pass it share a result.
+// verdictDimension is what a directive reports to a cache: all callers who pass the check share a
+// result.
 func verdictDimension(perms, roles []string) vary.Dimension {
 	return vary.Dimension{
 		Name: fmt.Sprintf("auth perm=%q role=%q", perms, roles),
@@ -28,9 +29,9 @@ func verdict(refusal error) string {
 	return string(weft.CodeOf(refusal))
 }
 
-// grantsDimension is the plain checks'. They may ask for names made at run time,
-// and a dimension for each would grow without bound. So a result is shared by
-// callers who hold the same roles and permissions.
+// grantsDimension is what the Require functions report to a cache. They may ask for names made at run
+// time, and a dimension for each would grow without bound. So a result is shared by callers who hold
+// the same roles and permissions.
 func grantsDimension() vary.Dimension {
 	return vary.Dimension{Name: "auth", Of: func(ctx context.Context) (string, error) {
 		c := weft.CallerFrom(ctx)

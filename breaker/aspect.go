@@ -25,7 +25,7 @@ type Options[A any] struct {
 	Open   time.Duration
 }
 
-// Aspect is //weft:breaker.
+// Aspect is //weft:breaker. It refuses calls with [ErrOpen] while the method keeps failing.
 func Aspect[A any](site *weft.Site, o Options[A]) error {
 	return advise(site, o.Key.Form, o.Ratio, Config{Name: o.Name, Min: o.Min, Window: o.Window, Open: o.Open})
 }

@@ -34,7 +34,7 @@ type Config struct {
 	Name string
 	// Ratio is the share of failures at which it opens. Default: 0.5.
 	Ratio float64
-	// Min is how many calls it takes to tell. Default: 20.
+	// Min is how many calls the window must hold before it can open. Default: 20.
 	Min int
 	// Window is how long a call counts. Default: 1m.
 	Window time.Duration
@@ -86,7 +86,7 @@ func newBreaker(app *weft.App, c Config) (*Breaker, error) {
 	return b, nil
 }
 
-// count returns how many circuits are not closed, and have their trial due or not.
+// count returns how many circuits are half-open (their trial call is due) or, if due is false, open.
 func (b *Breaker) count(due bool) (n int64) {
 	add := func(c *circuit) {
 		if trial := c.trial.Load(); trial != nil && trial.Before(time.Now()) == due {
@@ -111,12 +111,13 @@ func (b *Breaker) circuit(key string) *circuit {
 	return c
 }
 
-// Do calls work unless the key's circuit is open. The key may be empty.
+// Do calls work and counts its outcome, or returns [ErrOpen] if the key's circuit is open. The key may
+// be empty.
 func (b *Breaker) Do(ctx context.Context, key string, work func(context.Context) error) error {
 	c := b.circuit(key)
 	done, err := c.Allow()
 	if err != nil {
-		if c.isTriedBy(ctx) { // to refuse it would fail every trial
+		if c.isTriedBy(ctx) { // the trial call has made this one, and would always fail without it
 			return work(ctx)
 		}
 		return b.refuse(ctx, c)

@@ -11,7 +11,7 @@ import (
 
 type circuit struct {
 	*gobreaker.TwoStepCircuitBreaker[struct{}]
-	trial atomic.Pointer[time.Time] // when it is due, or nil while it is closed
+	trial atomic.Pointer[time.Time] // when the next trial call is due, or nil while the circuit is closed
 }
 
 var errIgnored = errors.New("the call says nothing about the service")

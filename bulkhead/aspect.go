@@ -24,7 +24,8 @@ type Options[A any] struct {
 	Fleet bool
 }
 
-// Aspect is //weft:bulkhead.
+// Aspect is //weft:bulkhead. It bounds how many calls of the method run at once, and refuses the rest
+// with [ErrFull].
 func Aspect[A any](site *weft.Site, o Options[A]) error {
 	return advise(site, o.Key.Form, Config{o.Name, o.Max, o.Wait, o.Fleet})
 }

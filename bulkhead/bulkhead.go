@@ -134,7 +134,8 @@ func (p *places) close(c *compartment) {
 	}
 }
 
-// Do calls work when it has one of the key's places. The key may be empty.
+// Do calls work once it has one of the key's places, or returns [ErrFull] if it gets none in time. The
+// key may be empty.
 func (b *Bulkhead) Do(ctx context.Context, key string, work func(context.Context) error) error {
 	c := b.open(key)
 	defer b.close(c)

@@ -15,7 +15,7 @@ type clock struct {
 	ledger lock.Ledger
 
 	mu                   sync.Mutex
-	localTime, storeTime time.Time // by this node, and by the store
+	localTime, storeTime time.Time // of the last reading
 }
 
 func (c *clock) open(app *weft.App) error {

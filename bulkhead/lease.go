@@ -156,6 +156,6 @@ func (p *places) lease(ctx context.Context, c *compartment, w *wait) (_ context.
 		renewal.Wait()
 		expiry.Stop()
 		cancel(nil)
-		_, _ = p.ask(ctx, store, c, request{id: id}) // or it ends by itself
+		_, _ = p.ask(ctx, store, c, request{id: id}) // if this fails, the lease expires
 	}, nil
 }

@@ -5,13 +5,14 @@ import (
 	"sync/atomic"
 )
 
-// A place is the context of a call that has one. What that calls shares it, and may outlast it.
+// A place is the context of a call that has been admitted. Nested calls share it, and may still hold
+// it after that call has returned.
 type place struct {
 	context.Context
 	in      *compartment
 	outer   *place
 	calls   atomic.Int64 // the last to leave frees it
-	release func()       // of its lease, or nil
+	release func()       // gives up its lease; nil without one
 	counted bool         // among those that are running
 }
 
@@ -34,7 +35,7 @@ func (c *compartment) placeOf(ctx context.Context) *place {
 	return p
 }
 
-// join reports false if the place has been freed.
+// join adds a nested call to the place. It reports false if the place has been freed.
 func (p *place) join() bool {
 	for n := p.calls.Load(); n > 0; n = p.calls.Load() {
 		if p.calls.CompareAndSwap(n, n+1) {

@@ -10,11 +10,12 @@ import (
 	"github.com/weft/weft/vary"
 )
 
-// A wait is one call's, for a place on its node and then for one in the fleet.
+// A wait is the time that one call spends waiting: for a place on its node, and then for one in the
+// fleet.
 type wait struct {
 	*Bulkhead
 	in    *compartment
-	began time.Time // zero if it has not had to
+	began time.Time // zero if the call has not waited
 }
 
 // until gives acquire what is left of the time. It returns ErrFull if that ends first.
@@ -32,7 +33,7 @@ func (w *wait) until(ctx context.Context, acquire func(context.Context) error) e
 	defer cancel()
 	err := acquire(bounded)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("%w: %w", ErrFull, ctx.Err()) // so that no breaker takes it for the service's
+		return fmt.Errorf("%w: %w", ErrFull, ctx.Err()) // so that no breaker counts it as the service's timeout
 	} else if err != nil && ctx.Err() == nil && bounded.Err() != nil {
 		return ErrFull
 	}

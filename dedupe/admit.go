@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/txn"
 )
 
-var errBypassed = errors.New("it is left alone for a moment")
+var errBypassed = errors.New("it is bypassed for a moment after an error")
 
 // admit returns the record that is in the way, with the identity that can read it. If there
 // is none, the attempt may run.
@@ -35,7 +35,7 @@ func (a *Attempt) admit(ctx context.Context) (owner *identity, found string, err
 		err = weft.Wrap(weft.Unavailable, "", fmt.Errorf("dedupe: the store of duplicates has failed: %w", err))
 	}
 	switch {
-	case err == nil && g.transactional && isDecidedByDatabase(found): // which knows whether that attempt still runs
+	case err == nil && g.transactional && isDecidedByDatabase(found): // the database knows whether that attempt still runs
 		_, a.unguarded = owner.read(found, a.submission)
 		return nil, "", nil
 	case err == nil:
@@ -45,7 +45,7 @@ func (a *Attempt) admit(ctx context.Context) (owner *identity, found string, err
 		return nil, "", nil
 	}
 	if table := e.outbox.TableFor(ctx); table != nil && !txn.Active(ctx) {
-		if record, _ := table.Find(ctx, a.id.key); record != nil { // without one, the store's error stands
+		if record, _ := table.Find(ctx, a.id.key); record != nil { // otherwise the store's error is returned
 			return &a.id, string(record.Data), nil
 		}
 	}
@@ -54,7 +54,7 @@ func (a *Attempt) admit(ctx context.Context) (owner *identity, found string, err
 
 func (a *Attempt) askStore(ctx context.Context) (owner *identity, found string, err error) {
 	g, e := a.guard, a.guard.engine
-	ctx = context.WithoutCancel(ctx) // to leave now would leave it unknown whether the record was made
+	ctx = context.WithoutCancel(ctx) // after a cancellation it would be unknown whether the record was made
 	defer func() {
 		if g.transactional && !errors.Is(err, ErrTooMany) {
 			e.breaker.Note(ctx, err)
@@ -104,7 +104,8 @@ func (a *Attempt) acquire(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// startRenewal is a timer's, so that the many attempts that end sooner need no goroutine.
+// startRenewal renews the lease. A timer calls it, so that the many attempts that end sooner need no
+// goroutine.
 func (a *Attempt) startRenewal() {
 	e := a.guard.engine
 	e.renewals.Go(context.Background(), func(ctx context.Context) {

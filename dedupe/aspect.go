@@ -20,9 +20,9 @@ type By int
 
 // The values of by=. By default it is [Caller], unless there is a key and no replay.
 const (
-	// Caller keeps each user's apart or, if nobody is logged in, each address's.
+	// Caller keeps the submissions of each user apart, or of each address if nobody is logged in.
 	Caller By = iota + 1
-	// Tenant joins those of all callers of one tenant, who then share replayed results.
+	// Tenant compares the submissions of all callers of one tenant, who then share replayed results.
 	Tenant
 )
 
@@ -45,7 +45,7 @@ type Options[A any] struct {
 	When func(context.Context, A) bool
 }
 
-// Aspect is //weft:dedupe.
+// Aspect is //weft:dedupe. It refuses a duplicate call, or gives it the first call's result.
 func Aspect[A any](site *weft.Site, o Options[A]) error {
 	return advise(site, o.Key.Form, o.Within, o.Replay, o.ReplayFor, o.By, o.When)
 }

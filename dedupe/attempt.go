@@ -35,7 +35,7 @@ type Attempt struct {
 	renewal *time.Timer // nil if it has none there
 
 	mu        sync.Mutex
-	unguarded error  // the refusal that stands unless a database decides
+	unguarded error  // the refusal to return unless a database decides
 	result    []byte // of the success, encoded
 	record    string // that has the result
 	succeeded bool
@@ -75,15 +75,17 @@ func (a *Attempt) Duplicate() (is bool, result []byte, err error) {
 	return true, a.duplicate.result, a.duplicate.err
 }
 
-// Succeed begins the window in which duplicates get result or, if that is nil, are
-// refused. Inside a transaction it waits for the commit, and a rollback makes it
-// a failure. So does a fallback, whose result is not the submission's.
+// Succeed ends the attempt as a success. For the guard's window, duplicates then get result or, if
+// that is nil, are refused.
+//
+// Inside a transaction it takes effect at the commit. After a rollback, or if a fallback gave the
+// result, the attempt counts as a failure.
 func (a *Attempt) Succeed(ctx context.Context, result []byte) {
 	a.decide(ctx, a.writes == nil || a.writes.Fallback() == nil, result)
 }
 
-// Fail lets the submission be made again at once, unless the work has or may have written
-// something under [Attempt.Watch].
+// Fail ends the attempt as a failure. The submission can be made again at once, unless the work has or
+// may have written something under [Attempt.Watch].
 func (a *Attempt) Fail(ctx context.Context) { a.decide(ctx, false, nil) }
 
 func (a *Attempt) decide(ctx context.Context, succeeded bool, result []byte) {

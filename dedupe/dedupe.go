@@ -128,9 +128,9 @@ func (g *Guard) Do(ctx context.Context, s Submission, fn func(context.Context) e
 	return g.run(ctx, submission{Submission: s}, nil, nil, fn)
 }
 
-// Begin is for callers that end an attempt themselves, as middleware does. For a
-// new submission it returns an Attempt, which must be ended. For a duplicate it
-// returns the first attempt's result, or an error if there is none.
+// Begin admits a submission, for callers that end the attempt themselves, as middleware does. For a
+// new submission it returns an Attempt, which must be ended. For a duplicate it returns the first
+// attempt's result, or an error if there is none.
 func (g *Guard) Begin(ctx context.Context, s Submission) (_ *Attempt, result []byte, _ error) {
 	return g.begin(ctx, submission{Submission: s})
 }

@@ -32,7 +32,7 @@ type engine struct {
 	posting  sync.RWMutex // read-locked for each change that is on its way
 
 	retries    retry.Queue
-	unrecorded sync.Map // the set of each *change in owed that is a success
+	unrecorded sync.Map // the set of each *change in retries that is a success
 
 	mu     sync.Mutex
 	warned time.Time
@@ -55,7 +55,7 @@ func (c *change) isSafeToPost(leased time.Time) bool {
 	return onlyRefuses(c.next) && c.until.Before(leased)
 }
 
-// apply can be repeated, and leaves another attempt's record alone.
+// apply writes a change to the store. It can be repeated, and never changes another attempt's record.
 func (e *engine) apply(ctx context.Context, c *change) error {
 	next, ttl := c.next, time.Until(c.until)
 	if ttl <= 0 {
@@ -83,9 +83,9 @@ func (e *engine) post(c *change) bool {
 	return true
 }
 
-// retryLater leaves a change to the background.
+// retryLater queues a change, which is applied in the background once the store answers.
 func (e *engine) retryLater(ctx context.Context, c *change, cause error) {
-	limit := maxRetries / 2 // each refusal in an outage owes a deletion, and those must leave room for successes
+	limit := maxRetries / 2 // each refusal in an outage queues a deletion, and those must leave room for successes
 	if c.next != "" && !c.inDatabase {
 		limit = maxRetries
 		e.unrecorded.Store(c, nil)
@@ -108,7 +108,7 @@ func (e *engine) retryLater(ctx context.Context, c *change, cause error) {
 	}
 }
 
-// stop reports successes that were never recorded. What else is owed ends with its lease.
+// stop reports successes that were never recorded. The other queued changes are not needed once their leases end.
 func (e *engine) stop(ctx context.Context) error {
 	e.posting.Lock() // the store's deadline bounds the wait
 	defer e.posting.Unlock()

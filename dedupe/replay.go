@@ -12,7 +12,7 @@ type Replayer[R any] struct {
 	codec *codec
 }
 
-// NewReplayer fails if results of type R cannot be stored whole.
+// NewReplayer returns a Replayer that uses g. It fails if results of type R cannot be stored whole.
 func NewReplayer[R any](g *Guard) (*Replayer[R], error) {
 	c, err := newCodec(reflect.TypeFor[R]())
 	if err != nil {
@@ -31,7 +31,8 @@ func (r *Replayer[R]) Do(ctx context.Context, s Submission, fn func(context.Cont
 	return result, err
 }
 
-// run has fn set what result points to. It replays nothing if c is nil.
+// run calls fn, which sets what result points to. For a duplicate it decodes the first result there
+// instead, or refuses the call if c is nil.
 func (g *Guard) run(ctx context.Context, s submission, c *codec, result any, fn func(context.Context) error) error {
 	s.watched = true
 	attempt, stored, err := g.begin(ctx, s)

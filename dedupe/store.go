@@ -31,14 +31,16 @@ type Poster interface {
 // A Bounded [Store] can fill up. Before it does, clients that have much in it are refused.
 type Bounded interface {
 	Store
-	// Usage is in bytes, and must be quick. A capacity of zero is no bound.
+	// Usage returns the store's size and its bound, in bytes. It must be quick. A capacity of zero is no
+	// bound.
 	Usage() (used, capacity int64)
 }
 
 // A Checker is a [Store] that can be set up so that it drops live records.
 type Checker interface {
 	Store
-	// Check says so, and how to fix it. [weft.App.Start] calls it if a guard relies on the store.
+	// Check returns an error, with the fix, if the store may drop live records. [weft.App.Start] calls it
+	// if a guard relies on the store.
 	Check() error
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/weft/weft/key"
 )
 
+// A submitter makes the submissions of one method from its arguments.
 type submitter struct {
 	key, oldKey, fingerprint, oldFingerprint *key.Form
 	instance                                 string

@@ -50,7 +50,8 @@ func setPathValues(c echo.Context) {
 	}
 }
 
-// SetCaller is for login middleware, once it has verified the user.
+// SetCaller puts the caller in the request's context. Login middleware calls it once it has verified
+// the user.
 func SetCaller(c echo.Context, caller weft.Caller) {
 	c.SetRequest(c.Request().WithContext(weft.WithCaller(c.Request().Context(), caller)))
 }

@@ -30,7 +30,7 @@ type Options[A, R any] struct {
 	When func(context.Context, A, error) bool
 }
 
-// Aspect is //weft:fallback.
+// Aspect is //weft:fallback. After a fault, it returns the result of [Options.To] instead.
 func Aspect[A, R any](site *weft.Site, o Options[A, R]) error { return advise(site, o.To, o.When) }
 
 func advise(site *weft.Site, toOption, whenOption any) error {
@@ -63,7 +63,7 @@ type Fallback struct {
 	succeeded, failed *weft.Counter
 }
 
-// New returns a Fallback.
+// New returns a Fallback for [Do], which counts its runs under the name.
 func New(app *weft.App, name string) *Fallback {
 	count := func(outcome string) *weft.Counter {
 		return app.Counter(weft.Series{Metric: "fallback.runs", Of: name, Case: outcome})
@@ -81,7 +81,8 @@ func Do[R any](ctx context.Context, f *Fallback, work func(context.Context) (R, 
 	return result, f.note(ctx, err, own)
 }
 
-// applies is false for a caller who has hung up, and for a panic in a task that the body waited for.
+// applies reports whether err calls for the fallback. It does not if the caller has hung up, or if a
+// task that the body waited for has panicked.
 func applies(ctx context.Context, err error) bool {
 	if err == nil {
 		return false
@@ -90,7 +91,7 @@ func applies(ctx context.Context, err error) bool {
 	return weft.IsFault(err) && !panicked && !errors.Is(ctx.Err(), context.Canceled)
 }
 
-// note returns the fallback's own error.
+// note counts and reports a run of the fallback, and returns that run's own error.
 func (f *Fallback) note(ctx context.Context, cause, own error) error {
 	vary.OnlyForCaller(ctx) // a cached method that has called this one must not keep it either
 	f.app.Report(ctx, weft.Event{Name: "fallback", Of: f.name, Err: cause})

@@ -58,7 +58,8 @@ func setPathValues(c *gin.Context) {
 	}
 }
 
-// SetCaller is for login middleware, once it has verified the user.
+// SetCaller puts the caller in the request's context. Login middleware calls it once it has verified
+// the user.
 func SetCaller(c *gin.Context, caller weft.Caller) {
 	c.Request = c.Request.WithContext(weft.WithCaller(c.Request.Context(), caller))
 }

@@ -43,7 +43,7 @@ type Edge struct {
 	mapError  func(error) error
 }
 
-// New checks c, and reports all that is wrong with it.
+// New returns an Edge. Its error lists all that is wrong with c.
 func New(app *weft.App, c Config) (*Edge, error) {
 	proxies, proxyErr := httpx.ParseProxies(c.TrustedProxies, c.ProxyHeader)
 	languages, languageErr := httpx.NewLanguages(c.Messages, c.Languages)
@@ -53,7 +53,8 @@ func New(app *weft.App, c Config) (*Edge, error) {
 	return &Edge{app.Logger(), proxies, languages, c.MapError}, nil
 }
 
-// Unary is a [grpc.UnaryServerInterceptor].
+// Unary is a [grpc.UnaryServerInterceptor]. It names the caller, and turns errors and panics into
+// statuses.
 func (e *Edge) Unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, next grpc.UnaryHandler) (reply any, _ error) {
 	err := e.serve(ctx, info.FullMethod, func(ctx context.Context) (err error) {
 		reply, err = next(ctx, request)
@@ -62,7 +63,7 @@ func (e *Edge) Unary(ctx context.Context, request any, info *grpc.UnaryServerInf
 	return reply, err
 }
 
-// Stream is a [grpc.StreamServerInterceptor].
+// Stream is [Edge.Unary] as a [grpc.StreamServerInterceptor].
 func (e *Edge) Stream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, next grpc.StreamHandler) error {
 	return e.serve(stream.Context(), info.FullMethod, func(ctx context.Context) error { return next(server, WithContext(ctx, stream)) })
 }

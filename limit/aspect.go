@@ -75,7 +75,7 @@ type keyedRule struct {
 	stored      string // the name of its count
 }
 
-// addRule returns the gate only for the first rule, whose advice asks all of them.
+// addRule returns the ruleSet only for the first rule, whose advice asks all of them.
 func addRule(site *weft.Site, rule Rule, form *key.Form, count, cost any) (*ruleSet, error) {
 	g, r := weft.SiteState[ruleSet](site), keyedRule{key: form, stored: rule.Name}
 	shown := strconv.Itoa(rule.Count)
@@ -126,8 +126,9 @@ func (r keyedRule) width() int {
 	}
 }
 
-// nameFor goes by the rule's values, so that its counts outlast a change of spelling. The name in
-// the store leaves the count out, so that they outlast a change of that too.
+// nameFor makes up the names of a rule that has none. They come from the rule's values, so that its
+// counts survive a change of spelling. The name in the store leaves the count out, so that they
+// survive a change of that too.
 func (g *ruleSet) nameFor(method weft.Info, r Rule, count string, keyed bool) (shown, stored string) {
 	name, rest := method.FullName(), fmt.Sprintf(" per=%v by=%v", r.Per, r.By)
 	if instance := method.InstanceName(); instance != "" {

@@ -40,7 +40,8 @@ func (l *Limiter) appendClient(ctx context.Context, buf []byte, keyed bool) ([]b
 	return appendLength(append(buf, caller.Tenant...), len(caller.Tenant)), nil
 }
 
-// appendLength follows a text, so that no two subjects read alike.
+// appendLength appends the length of the text before it, so that different subjects never have the
+// same bytes.
 func appendLength(buf []byte, n int) []byte {
 	if buf = append(buf, ':'); n == 0 {
 		return buf

@@ -26,7 +26,7 @@ type By int
 
 // The ways to count.
 const (
-	// Global counts everyone's.
+	// Global counts all callers' calls together.
 	Global By = iota
 	// IP counts each address, and each /64 of IPv6.
 	IP
@@ -155,7 +155,7 @@ type Charge struct {
 	Count int
 }
 
-// Take is [Limiter.Allow] for a call that has a charge of its own.
+// Take is [Limiter.Allow] for a call that has its own cost, or its own count.
 func (l *Limiter) Take(ctx context.Context, key string, c Charge) (Decision, error) {
 	var buf [128]byte
 	return l.allow(ctx, append(buf[:0], key...), key != "", c)

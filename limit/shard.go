@@ -69,7 +69,7 @@ func (s *shard) grow() {
 func (s *shard) makeRoom(now time.Duration, capacity int) bool {
 	var victim *entry
 	least := int64(maxPriority)
-	// A shard that is not full may be nearly empty, so its glance counts buckets.
+	// A shard that is not full may be nearly empty, so its short search counts buckets.
 	for buckets, seen := 0, 0; buckets < 2*shortSearch || s.size >= capacity && seen < longSearch; buckets++ {
 		s.cursor++
 		for e := *s.bucket(s.cursor); e != nil; e, seen = e.next, seen+1 {

@@ -55,7 +55,7 @@ func (w *window) drop(now time.Duration) {
 	w.older = slices.Delete(w.older, 0, n)
 }
 
-// add allows for now being a little old: it is read before the lock is taken.
+// add counts a call. now may be a little old, since it is read before the lock is taken.
 func (w *window) add(c Charge, now, per time.Duration) {
 	if now >= w.closes {
 		if w.newest.calls > 0 {
@@ -88,7 +88,7 @@ func (w *window) take(c Charge, now, per time.Duration) Decision {
 	return Decision{Allowed: true, Remaining: int(w.limit - w.total), Reset: w.reset() - now}
 }
 
-// maxPriority is the worth of a window whose client is being refused.
+// maxPriority is the priority of a window whose client is being refused.
 const maxPriority = math.MaxInt64
 
 // priority ranks windows for keeping: by their calls, and above those the ones that

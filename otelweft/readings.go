@@ -72,7 +72,8 @@ var legends = map[string]legend{
 
 func legendOf(metric string) legend { return cmp.Or(legends[metric], legend{of: nameKey, by: caseKey}) }
 
-// instrument makes a node's own gauges up-down counters, since they add up over nodes.
+// instrument makes the family's instrument. A gauge of one node becomes an up-down counter, since it
+// adds up over nodes.
 func (f family) instrument(meter metric.Meter) (metric.Int64Observable, error) {
 	l := legendOf(f.metric)
 	name, unit, description := "weft."+f.metric, metric.WithUnit(l.unit), metric.WithDescription(l.description)

@@ -21,7 +21,7 @@ type Options[A any] struct {
 	When       func(context.Context, A, error) bool
 }
 
-// Aspect is //weft:retry.
+// Aspect is //weft:retry. It runs the method again after an error that may be transient.
 func Aspect[A any](site *weft.Site, o Options[A]) error {
 	return advise(site, o.Attempts, o.Backoff, o.MaxBackoff, o.When)
 }

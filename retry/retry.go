@@ -3,7 +3,7 @@
 //	//weft:retry attempts=3 backoff=100ms
 //	func (p *Payments) doQuote(ctx context.Context, id int64) (Quote, error)
 //
-// It repeats what may pass: faults, errors without a code, and datasource.ErrConflict. It never
+// It repeats after errors that may be transient: faults, errors without a code, and datasource.ErrConflict. It never
 // repeats a panic, a call in its caller's transaction, or an attempt that has written to a
 // datasource, or may have. It cannot see other effects, such as a request that has timed out.
 package retry
@@ -29,7 +29,7 @@ const maxAttempts = 1000
 
 // Config sets up a [Retrier].
 type Config struct {
-	// Name is for counters.
+	// Name labels its metrics and events. It is required.
 	Name string
 	// Attempts includes the first. Default: 3.
 	Attempts int
@@ -37,7 +37,7 @@ type Config struct {
 	// a quarter longer, by chance. An error that asks for a longer one than MaxBackoff is
 	// returned. Defaults: 100ms and 10s.
 	Backoff, MaxBackoff time.Duration
-	// When, if set, decides which errors may pass, in place of their codes.
+	// When, if set, decides which errors are retried, in place of their codes.
 	When func(error) bool
 }
 
@@ -83,7 +83,7 @@ func (r *Retrier) Do(ctx context.Context, work func(context.Context) error) erro
 type attempt struct {
 	context.Context
 	number    int
-	exhausted atomic.Bool // a retry inside it has repeated its work in vain
+	exhausted atomic.Bool // a retry inside it has repeated its work, and failed
 }
 
 type attemptKey struct{}
@@ -143,7 +143,8 @@ func isTransient(when func(error) bool, err error) bool {
 	return weft.IsFault(err) || weft.CodeOf(err) == weft.Conflict && errors.Is(err, datasource.ErrConflict)
 }
 
-// pause reports false, at once if it can tell, for a wait that is too long.
+// pause waits before the next attempt. It reports false if ctx ends first, and at once if the wait
+// would be too long.
 func (r *Retrier) pause(ctx context.Context, number int, err error) bool {
 	asked := weft.RetryAfter(err)
 	wait := max(pace.After(number, r.config.Backoff, r.config.MaxBackoff), asked)

@@ -47,6 +47,7 @@ func sameRights(a, b weft.Caller) bool {
 		slices.Equal(a.Roles, b.Roles) && slices.Equal(a.Perms, b.Perms)
 }
 
+// hide returns a context in which [From] finds no scope.
 func hide(ctx context.Context) context.Context {
 	if g, _ := ctx.Value(bodyKey{}).(*grant); g == nil {
 		return ctx

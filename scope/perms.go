@@ -27,6 +27,7 @@ func newNeeds(perms auth.Required) (needs auth.Required, _ error) {
 	return needs, nil
 }
 
+// counts reports whether a role that holds these permissions counts for the rule.
 func (r *Rule) counts(held []string) bool {
 	for _, anyOf := range r.needs {
 		if !anyOf.GrantedBy(held) {

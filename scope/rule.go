@@ -76,7 +76,7 @@ func (r *Rule) Resolve(ctx context.Context) (Scope, error) {
 	if vary.Watched(ctx) {
 		value := s.fingerprint()
 		if err != nil {
-			value = "failed" // nobody's, in case the sharer goes on without the scope
+			value = "failed" // matches no scope, in case the cached method ignores the error
 		}
 		vary.On(ctx, r.dimension, value)
 	}

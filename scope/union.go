@@ -25,7 +25,7 @@ func newUnions() unions {
 	})}
 }
 
-// of reorders sets.
+// of returns the union of the sets. It reorders the slice.
 func (u unions) of(sets []Depts) Depts {
 	sets = slices.DeleteFunc(sets, func(d Depts) bool { return d.Len() == 0 })
 	slices.SortFunc(sets, func(a, b Depts) int { return bytes.Compare(a.sum[:], b.sum[:]) })

@@ -24,7 +24,7 @@ type Options struct {
 	After time.Duration `weft:",required"`
 }
 
-// Aspect is //weft:timeout.
+// Aspect is //weft:timeout. It runs the method as [Do] runs work.
 func Aspect(site *weft.Site, o Options) error {
 	app, name := site.App(), site.Info().FullName()
 	count := app.Counter(weft.Series{Metric: "timeout.expired", Of: name})

@@ -39,7 +39,7 @@ func Use(check Func) weft.Option {
 // Options are the arguments of //weft:validate, which has none.
 type Options struct{}
 
-// Aspect is //weft:validate.
+// Aspect is //weft:validate. It refuses a call whose arguments fail their checks.
 func Aspect(site *weft.Site, _ Options) error {
 	args, _ := site.Types()
 	general, _ := weft.Lookup[Func](site.App(), "")

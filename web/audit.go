@@ -71,7 +71,7 @@ func (a *audited) Write(p []byte) (int, error) {
 	return a.Writer.Write(p)
 }
 
-// ReadFrom keeps io.Copy from going past Write.
+// ReadFrom keeps io.Copy from bypassing Write.
 func (a *audited) ReadFrom(src io.Reader) (int64, error) {
 	if a.keeps() {
 		return io.Copy(struct{ io.Writer }{a}, src)

@@ -35,7 +35,7 @@ type DedupeConfig struct {
 // Dedupe refuses with 409 a request whose caller, method, path, query and body are
 // those of one that is running or has just succeeded. A status of 400 or more, an
 // error or a panic is a failure, which can be retried at once unless it has written
-// something. Safe methods pass.
+// something. GET, HEAD, OPTIONS and TRACE are not checked.
 //
 // A request with an Idempotency-Key is known by that key instead. Its handler runs
 // on if the client hangs up, and a retry gets the stored response, or 409 if that

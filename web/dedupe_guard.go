@@ -130,7 +130,7 @@ func settle(ctx context.Context, attempt *dedupe.Attempt, status int, response *
 	case response == nil, status == http.StatusSwitchingProtocols:
 		attempt.Succeed(ctx, nil)
 	case bypassed:
-		x.Policy.Log().ErrorContext(ctx, "weft: a response went past web.Dedupe, so its retries get 409 and not a replay; "+
+		x.Policy.Log().ErrorContext(ctx, "weft: a response bypassed web.Dedupe, so its retries get 409 and not a replay; "+
 			"make the framework's adapter pass on the middleware's writer", "path", weft.CallerFrom(ctx).Request.Path)
 		attempt.Succeed(ctx, nil)
 	default:

@@ -20,9 +20,10 @@ type Outcome struct {
 	Caller weft.Caller
 }
 
-// OutcomeOf is for middleware inside an [Edge], once its next handler has
-// returned. Outside an Edge it returns the zero Outcome. Panics and a router's
-// own refusals are rendered later, and only [Config.Observe] gets their errors.
+// OutcomeOf returns what has become of r. Middleware inside an [Edge] calls it once its next handler
+// has returned. Outside an Edge it returns the zero Outcome.
+//
+// Panics and a router's own refusals are rendered later, and only [Config.Observe] gets their errors.
 func OutcomeOf(r *http.Request) Outcome {
 	x := httpx.From(r.Context())
 	if x == nil {

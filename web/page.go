@@ -31,7 +31,8 @@ type AnyPage struct {
 
 type paged interface{ page(whole any) any }
 
-// page is also promoted to types that embed a Page. Those are left whole.
+// page returns the Page as an [AnyPage]. The method is also promoted to types that embed a Page, and
+// returns those unchanged.
 func (p Page[T]) page(whole any) any {
 	switch whole.(type) {
 	case Page[T], *Page[T]:

@@ -71,7 +71,7 @@ func (c *recording) result(status int) []byte {
 	return c.data.Bytes()
 }
 
-// replay has written nothing if it fails.
+// replay sends a stored response. If it fails, it has written nothing.
 func replay(w http.ResponseWriter, r *http.Request, stored []byte) error {
 	in := bufio.NewReader(bytes.NewReader(stored))
 	var status int

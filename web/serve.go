@@ -31,7 +31,7 @@ func (e *Edge) serve(next http.Handler, w http.ResponseWriter, outer *http.Reque
 		if recovered != nil {
 			x.Writer.Discard()
 			if !encoded {
-				delete(h, "Content-Encoding") // whoever promised it has been unwound
+				delete(h, "Content-Encoding") // the panic has ended the middleware that set it
 			}
 		}
 		abort := conclude(x, r, recovered)

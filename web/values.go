@@ -49,7 +49,8 @@ func Query[T Scalar](r *http.Request, name string, fallback T) (none T, _ error)
 	}
 }
 
-// queryValues fails for any malformed pair, since the one that is dropped may be this one.
+// queryValues returns the values of a name. It fails for any malformed pair, since that pair may have
+// been one of them.
 func queryValues(r *http.Request, name string) ([]string, error) {
 	query, err := url.ParseQuery(r.URL.RawQuery)
 	if err == nil {

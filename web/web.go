@@ -89,7 +89,7 @@ type Edge struct {
 
 var challenge = regexp.MustCompile(`^[\w.+-]+(?:[ ,]\PC*)?$`)
 
-// New checks c, and reports all that is wrong with it.
+// New returns an Edge. Its error lists all that is wrong with c.
 func New(app *weft.App, c Config) (*Edge, error) {
 	e := &Edge{observe: c.Observe, budget: httpx.Budget{Limit: c.MaxBufferedBytes}, policy: httpx.Policy{
 		MaxBodyBytes: c.MaxBodyBytes, MaxUploadBytes: c.MaxUploadBytes, Challenge: c.Challenge,

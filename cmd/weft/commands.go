@@ -56,7 +56,7 @@ If the result would not compile, it changes nothing.`,
 	{
 		name:    "vet",
 		args:    "[-fix] [packages]",
-		summary: "report code that bypasses or starves advice",
+		summary: "report code that bypasses advice or hides data from it",
 		help: `Vet reports, outside tests and generated code: a doX body that is used directly;
 a woven type whose weave is never called, or whose weave error is dropped; a
 *gin.Context that is passed as the ctx of an advised method or of weft's own API;

@@ -79,7 +79,7 @@ func run(ctx context.Context, env *env, args []string) int {
 	return exitOK
 }
 
-// parseFlags lets flags stand after operands too.
+// parseFlags accepts flags after operands too.
 func parseFlags(flags *flag.FlagSet, args []string) (operands []string, err error) {
 	for {
 		if err := flags.Parse(args); err != nil || flags.NArg() == 0 {

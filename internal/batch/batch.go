@@ -19,7 +19,7 @@ const (
 	maxQueued     = 4096
 )
 
-// ErrBacklog is for a request that was never sent.
+// ErrBacklog is returned for a request that waited too long, and was never sent.
 var ErrBacklog = fmt.Errorf("the requests ahead are still waiting for the store: %w", context.DeadlineExceeded)
 
 // A Queue sends the requests that are waiting as one. Nobody waits for a batch to fill.
@@ -36,7 +36,7 @@ type Queue[Q, A any] struct {
 	closed  bool
 }
 
-// A Request is one caller's.
+// A Request is one caller's question, and then its answer.
 type Request[Q, A any] struct {
 	Question Q
 	Answer   A
@@ -58,7 +58,8 @@ func New[Q, A any](app *weft.App, senders int, timeout time.Duration, size func(
 	return b, app.AddHook(context.Background(), weft.Hook{Name: "store", Stop: b.stop})
 }
 
-// Ask waits at most one timeout in the queue, and then for send.
+// Ask sends a question with the next batch, and returns its answer. It waits at most one timeout in
+// the queue, and then for send.
 func (b *Queue[Q, A]) Ask(question Q) (A, error) {
 	r := b.enqueue(question, nil)
 	<-r.done

@@ -115,7 +115,7 @@ func (s *scanner) collectBodies(t *Type, d *typeDecl) {
 	}
 }
 
-// flaw says why the method's signature cannot be advised, if it cannot.
+// flaw says why the method's signature cannot be advised, or returns "".
 func (m method) flaw(typeName string) (flaw, fix string) {
 	if name := ReceiverName(m.decl); name != typeName {
 		return "is declared through the alias " + name, "make its receiver *" + typeName

@@ -7,11 +7,11 @@ import (
 	"unicode"
 )
 
-// A mention is a line that starts with "weft", or a slip of it, and a name. It is either a
+// A mention is a line that starts with "weft", or a typo of it, and a name. It is either a
 // mistyped directive or prose.
 type mention struct {
 	marked    bool   // it has a sign in front, as an annotation has
-	word      string // "weft", or its slip
+	word      string // "weft", or its typo
 	separator string
 	name      string
 	rest      string
@@ -20,7 +20,7 @@ type mention struct {
 const afterWord = `([A-Za-z]\w*(?:\.\w+)?)(.*)`
 
 var (
-	// In order: the word itself; a slip of it before a colon; and one before anything else.
+	// In order: the word itself; a typo of it before a colon; and one before anything else.
 	mentions = []*regexp.Regexp{
 		regexp.MustCompile(`^((?i:weft))([^\pL\pN]+)` + afterWord),
 		regexp.MustCompile(`^(\S.{1,4}?)(\s*:[^\pL\pN]*)` + afterWord),

@@ -17,7 +17,7 @@ const (
 	shardCount = 16
 	overhead   = 128 // bytes for an entry, besides its key and value
 	// checkedPerInsert is how many entries each new one checks for expiry, which keeps the
-	// dead to a fraction of the living.
+	// expired entries to a fraction of the live ones.
 	checkedPerInsert = 4
 	// sweepEvery bounds the work that a flood causes while the map is nearly full.
 	sweepEvery = 100 * time.Millisecond
@@ -32,7 +32,7 @@ type Map struct {
 	epoch  time.Time
 	budget int64
 	bytes  atomic.Int64
-	swept  atomic.Int64 // when all shards last were
+	swept  atomic.Int64 // the time of the last sweep, since the epoch
 	shards [shardCount]shard
 }
 
@@ -74,7 +74,7 @@ func (m *Map) Swap(_ context.Context, key, old, next string, ttl time.Duration) 
 		return found.value, nil
 	}
 	if ok {
-		m.remove(s, key, found) // and its successor always has room, or finished work would be forgotten
+		m.remove(s, key, found) // a replacement is never refused, or finished work would be forgotten
 	} else if next != "" {
 		if m.dropExpired(s, now, checkedPerInsert); m.bytes.Load() >= m.budget {
 			return "", ErrFull

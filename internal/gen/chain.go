@@ -42,7 +42,7 @@ func (m *method) resolveChain() {
 
 // adviceFrom finds the aspects of the directives of one origin. It checks the
 // names of their arguments here, as a directive that is replaced is never
-// resolved, and its heir would silently go without a misspelt one.
+// resolved, and the one that inherits from it would silently lack a misspelt one.
 func (m *method) adviceFrom(origin directive.Origin) []*advice {
 	f, source := m.part.file, m.body.File
 	if origin == directive.FromType {

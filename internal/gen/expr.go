@@ -31,7 +31,7 @@ const (
 	errName    = "err"
 )
 
-// checkExpr type-checks an expression as if it stood in the method's body.
+// checkExpr type-checks an expression as if it were in the method's body.
 func (a *advice) checkExpr(part directive.Part, origin directive.Origin) (*expr, error) {
 	m, v := a.method, a.method.part.file.view
 	e := &expr{Part: part, info: types.Info{

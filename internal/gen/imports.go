@@ -21,7 +21,7 @@ func (f *file) use(importPath, pkgName string) string {
 	return f.imports[importPath].name
 }
 
-// parentDir returns what tells a package from its namesakes: "html" for
+// parentDir returns what tells a package from others of the same name: "html" for
 // html/template.
 func parentDir(importPath string) string { return path.Base(path.Dir(importPath)) }
 

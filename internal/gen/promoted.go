@@ -35,7 +35,7 @@ func (p *part) checkPromoted(t types.Type) {
 	}
 }
 
-// checkPatterns reports each pattern of an on= that matches no method. One slip
+// checkPatterns reports each pattern of an on= that matches no method. One typo
 // among several would otherwise leave methods without their advice.
 func (p *part) checkPatterns(methods *types.MethodSet) {
 	var names []string

@@ -24,7 +24,7 @@ func oneOf(choices []string) string {
 	return "use one of " + commas(choices)
 }
 
-// nearest returns the choice that word is likeliest a slip for, or "".
+// nearest returns the choice that word is most likely a typo of, or "".
 func nearest(word string, choices []string) string {
 	best, bound := "", min(utf8.RuneCountInString(word)/3, 2)+1
 	for _, choice := range choices {

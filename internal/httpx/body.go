@@ -10,8 +10,8 @@ import (
 	"github.com/weft/weft"
 )
 
-// A storedBody is a body that can be read again. It stands in r.Body, so that whoever
-// replaces that, to decompress it say, also replaces what later filters see.
+// A storedBody is a body that can be read again. It is kept in r.Body, so that whoever replaces that,
+// for example to decompress it, also replaces what later filters see.
 type storedBody struct {
 	*io.SectionReader
 	data     []byte // all of it, if it is in memory and not in a temporary file
@@ -91,8 +91,8 @@ func SetLength(r *http.Request, length int64) {
 	r.Header.Set("Content-Length", strconv.FormatInt(length, 10))
 }
 
-// ReadUpTo reads a part of r's body into memory that counts for r. It takes little on the
-// strength of a declared length alone.
+// ReadUpTo reads at most limit bytes of r's body from source, and counts the memory for r. Memory
+// grows as the bytes arrive, so a declared length alone takes little.
 func ReadUpTo(r *http.Request, source io.Reader, declared, limit int64) (data []byte, err error) {
 	for int64(len(data)) < limit && err == nil {
 		if len(data) == cap(data) {
@@ -130,7 +130,8 @@ func GiveBack(r *http.Request, data []byte) {
 	}
 }
 
-// counted spares a small body the Budget's lock.
+// counted returns how many of a buffer's bytes count in the [Budget]. A small one does not count, and
+// so needs no lock.
 func counted(buffer []byte) int64 {
 	if cap(buffer) <= freeBytes {
 		return 0

@@ -31,7 +31,8 @@ func WithClient(ctx context.Context, r *http.Request) context.Context {
 	return weft.WithCaller(ctx, caller)
 }
 
-// SentURL still has the prefix that a router may have stripped from r.URL.
+// SentURL returns the URL as the client sent it, with any prefix that a router has stripped from
+// r.URL.
 func SentURL(r *http.Request) *url.URL {
 	if sent, err := url.ParseRequestURI(r.RequestURI); err == nil {
 		return sent
@@ -49,8 +50,9 @@ func parseAddr(text string) netip.Addr {
 	return addr.Unmap().WithZone("")
 }
 
-// HandBack ends the use of a request's copy. Outer middleware names its spans by the pattern that
-// a router has set there. The server deletes the temporary files only of the original's form.
+// HandBack ends the use of a request's copy. It gives the original the pattern that a router has set,
+// by which outer middleware names its spans. It deletes the temporary files of a form that was parsed
+// on the copy, since the server deletes only the original's.
 func HandBack(copied, original *http.Request, inherited *multipart.Form) {
 	From(copied.Context()).notePattern(copied)
 	if copied.Pattern != original.Pattern {

@@ -8,7 +8,8 @@ import (
 // TypeJSON is the Content-Type of JSON responses.
 const TypeJSON = "application/json; charset=utf-8"
 
-// WriteJSON fails only if v cannot be encoded, and has then written nothing.
+// WriteJSON answers with v as JSON. It fails only if v cannot be encoded, and has then written
+// nothing.
 func WriteJSON(w http.ResponseWriter, status int, contentType string, v any) error {
 	body, err := json.Marshal(v)
 	if err == nil {

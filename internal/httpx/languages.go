@@ -17,7 +17,7 @@ type Languages struct {
 	others   []Translator
 }
 
-// NewLanguages takes the settings Messages and Languages.
+// NewLanguages compiles the settings Messages and Languages.
 func NewLanguages(fallback map[string]string, byTag map[string]map[string]string) (Languages, error) {
 	l := Languages{fallback: newTranslator(fallback)}
 	var tags []language.Tag

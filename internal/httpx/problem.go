@@ -54,7 +54,8 @@ func (e *Refusal) fill(message string) string {
 
 func (e *Refusal) field() string { return plainField(e.Field) }
 
-// plainField takes the client's own text, and RuoYi's client shows messages as HTML.
+// plainField makes a field's name safe to show. It is the client's own text, and RuoYi's client shows
+// messages as HTML.
 func plainField(field string) string {
 	const maxField = 200
 	return strings.Map(func(r rune) rune {
@@ -78,8 +79,8 @@ func Map(mapError func(error) error, err error) error {
 	return err
 }
 
-// ProblemOf is the one mapping of errors. The outermost code decides, and only
-// the message that goes with that code is shown.
+// ProblemOf returns what a client is told of err. The outermost code decides, and only the message
+// that goes with that code is shown.
 func ProblemOf(err error, t *Translator) *Problem {
 	code := weft.CodeOf(err)
 	answer, known := answers[code]

@@ -17,7 +17,7 @@ type Proxies struct {
 	header string
 }
 
-// ParseProxies takes the settings TrustedProxies and ProxyHeader.
+// ParseProxies checks and compiles the settings TrustedProxies and ProxyHeader.
 func ParseProxies(trusted []string, header string) (p Proxies, errs error) {
 	p.header = http.CanonicalHeaderKey(cmp.Or(strings.TrimSpace(header), "X-Forwarded-For"))
 	if header != "" && len(trusted) == 0 {
@@ -49,8 +49,8 @@ func (p *Proxies) trusts(addr netip.Addr) bool {
 // Header returns the name of the header in which they say it.
 func (p *Proxies) Header() string { return p.header }
 
-// Client goes from the peer leftwards while a trusted proxy vouches for the next
-// hop. All that lies further left is the client's own text.
+// Client returns the client's address. It goes from the peer leftwards through the header, for as long
+// as a trusted proxy names the next hop. All that is further left is the client's own text.
 func (p *Proxies) Client(peer string, header []string) netip.Addr {
 	addr := parseAddr(peer)
 	for _, line := range slices.Backward(header) {

@@ -14,7 +14,7 @@ import (
 //
 // delivered is the offset below which every frame has been delivered. Later versions
 // must keep this header, so that this one can refuse them. No text holds a
-// frame's first two bytes, so none can pass for a frame after damage.
+// frame's first two bytes, so none can be mistaken for a frame after damage.
 const (
 	version     = 1
 	headerMagic = "weftlog"
@@ -40,7 +40,7 @@ func parseHeader(h []byte) (int64, error) {
 	case len(h) < headerSize || checksum(h[:16]) != binary.BigEndian.Uint32(h[16:]):
 		return 0, nil
 	case h[len(headerMagic)] != version:
-		return 0, fmt.Errorf("it has format %d, and this version reads only %d; ship it with the version that wrote it", h[len(headerMagic)], version)
+		return 0, fmt.Errorf("it has format %d, and this version reads only %d; deliver its records with the version that wrote it", h[len(headerMagic)], version)
 	default:
 		return max(headerSize, int64(binary.BigEndian.Uint64(h[8:]))), nil
 	}

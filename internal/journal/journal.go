@@ -1,4 +1,4 @@
-// Package journal is a queue of records on the local disk, which outlasts the process.
+// Package journal is a queue of records on the local disk, which survives a restart.
 //
 // Write-ahead logs such as tidwall/wal are made for replication: at damage in the
 // middle of a log they refuse to go on. Here the records after it must still be

@@ -74,7 +74,7 @@ func (j *Journal) writeQueue() {
 	j.announce()
 }
 
-// hold returns nil if there is no room.
+// hold keeps frames in memory. It returns nil if there is no room.
 func (j *Journal) hold(frames []byte, records int64) (safe chan struct{}) {
 	j.mu.Lock()
 	defer j.mu.Unlock()

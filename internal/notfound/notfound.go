@@ -7,7 +7,8 @@ import (
 	"slices"
 )
 
-// IsMissingRow knows gorm.ErrRecordNotFound by its text, as weft does not import GORM.
+// IsMissingRow reports whether err is or wraps [sql.ErrNoRows] or gorm.ErrRecordNotFound. It knows the
+// second by its text, as weft does not import GORM.
 func IsMissingRow(err error) bool { return errors.Is(err, sql.ErrNoRows) || wrapsGORMNotFound(err) }
 
 func wrapsGORMNotFound(err error) bool {

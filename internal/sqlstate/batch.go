@@ -65,7 +65,8 @@ type Batch struct {
 	rounds int
 }
 
-// NewBatch runs no statement. writer is a random id, which batches may share if they run one at a time.
+// NewBatch groups the changes by key, and runs no statement. writer is a random id, which batches may
+// share if they run one at a time.
 func NewBatch(db sqlrun.DB, writer uint32, changes []*Change) *Batch {
 	slices.SortStableFunc(changes, func(a, b *Change) int { return bytes.Compare(a.Key[:], b.Key[:]) })
 	b := &Batch{db: db, token: binary.BigEndian.AppendUint64(nil, uint64(writer)<<32|uint64(rand.Uint32()))}
@@ -157,7 +158,7 @@ func (r *row) plan(now time.Time, token []byte) (write bool) {
 }
 
 // withToken puts a token first. The second is then the one that the write must find. The writer's
-// other tokens go, so that a busy node does not push out that of a slow one, who has yet to look.
+// other tokens go, so that a busy node does not push out that of a slow node, which has not read the row back yet.
 func withToken(writers, token []byte) []byte {
 	next := append(make([]byte, 0, len(writers)+tokenSize), token...)
 	for old := range slices.Chunk(writers, tokenSize) {

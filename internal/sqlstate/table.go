@@ -33,7 +33,7 @@ func Component() sqlrun.Component {
 // A Key names a value.
 type Key [16]byte
 
-// KeyOf returns a digest, since a name may be long or secret.
+// KeyOf returns the key of a name. It is a digest, since a name may be long or secret.
 func KeyOf(app, kind, name string) Key {
 	sum := sha256.Sum256(fields.Append(fields.Append(fields.Append(make([]byte, 0, 128), app), kind), name))
 	return Key(sum[:len(Key{})])

@@ -65,7 +65,7 @@ func takesTransaction(f function) bool {
 	return slices.ContainsFunc(slices.Collect(f.params().Variables()), func(v *types.Var) bool { return isTransaction(v.Type()) })
 }
 
-// isUnconditional keeps a function that may return a transaction, or else a pool, from passing for one that begins it.
+// isUnconditional keeps a function that may return a transaction, or else a pool, from being taken for one that begins it.
 func isUnconditional(f function) bool {
 	return !slices.ContainsFunc(f.Body.List, func(s ast.Stmt) bool { _, chooses := s.(*ast.IfStmt); return chooses })
 }

@@ -1,4 +1,4 @@
-// Package vet finds code that compiles but bypasses or starves advice.
+// Package vet finds code that compiles but bypasses advice, or hides data from it.
 package vet
 
 import (

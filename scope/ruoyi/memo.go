@@ -22,7 +22,7 @@ type memo[V any] struct {
 
 	answers    *otter.Cache[memoKey, answer[V]]
 	flights    singleflight.Group
-	generation atomic.Int64 // answers of an earlier one are forgotten
+	generation atomic.Int64 // answers of an earlier generation are not used
 }
 
 type memoKey struct {

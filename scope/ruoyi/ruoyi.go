@@ -109,7 +109,7 @@ func (d *Directory) Member(ctx context.Context, c weft.Caller) (scope.Member, er
 	m := scope.Member{Dept: u.dept, Roles: make([]scope.Role, len(u.roles))}
 	for i, r := range u.roles {
 		m.Roles[i] = scope.Role{Kind: r.kind, Perms: r.perms}
-		if id != administrator && slices.Contains(r.perms, auth.AllPerms) { // which in RuoYi passes a check, and grants no rows
+		if id != administrator && slices.Contains(r.perms, auth.AllPerms) { // in RuoYi this passes a check, but grants no rows
 			m.Roles[i].Perms = slices.DeleteFunc(slices.Clone(r.perms), func(perm string) bool { return perm == auth.AllPerms })
 		}
 		if r.kind == scope.ChosenDepts {

@@ -47,7 +47,7 @@ func connect(rawURL string, c config) (rueidis.Client, error) {
 		}
 		fix := "check the address, the login and the database's number"
 		if hungUp(err) {
-			fix = "the server has hung up; use rediss:// if it needs TLS, and connect past a proxy that lacks HELLO, CLIENT or CLUSTER"
+			fix = "the server has hung up; use rediss:// if it needs TLS, and bypass any proxy that lacks HELLO, CLIENT or CLUSTER"
 		}
 		return nil, fmt.Errorf("redisstore: cannot connect to %s: %s; %s", strings.Join(options.InitAddress, ", "), text, fix)
 	}

@@ -21,7 +21,8 @@ func (t *tier) evictCalls(e driver.Eviction, token string) (calls []call) {
 	return calls
 }
 
-// Evict announces last, or a follower could refill from what is about to go.
+// Evict implements [driver.Store]. It tells the other nodes last, or one of them could refill its
+// memory from an entry that is about to be evicted.
 func (t *tier) Evict(ctx context.Context, e driver.Eviction) error {
 	if _, err := t.run(ctx, t.evictCalls(e, newToken())...); err != nil {
 		return err

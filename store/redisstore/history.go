@@ -22,7 +22,7 @@ func (t *tier) Histories(ctx context.Context) ([]string, error) {
 	case errors.Is(err, errNoReplicationID):
 		return nil, fmt.Errorf("redisstore: %w", err)
 	case hungUp(err):
-		return nil, fmt.Errorf("redisstore: the server has hung up at INFO: %w; connect past a proxy that lacks this command", err)
+		return nil, fmt.Errorf("redisstore: the server has hung up at INFO: %w; bypass any proxy that lacks this command", err)
 	default:
 		return nil, errors.Join(errors.New("redisstore: no master answers INFO replication, by which a failover is noticed; "+
 			"connect to a master, and allow the INFO command"), err)
@@ -46,7 +46,7 @@ func (t *tier) Histories(ctx context.Context) ([]string, error) {
 	return ids, errors.Join(err, nameErr)
 }
 
-// leaveReplica is for a master that has been demoted, and may hear of no more evictions.
+// leaveReplica stops using a master that has been demoted, since it may receive no more evictions.
 func (t *tier) leaveReplica() {
 	t.onReplica.Store(true)
 	if own, ok := t.client.(ownClient); ok {

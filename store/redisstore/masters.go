@@ -19,7 +19,7 @@ type master struct {
 }
 
 var errNoReplicationID = errors.New("its INFO replication has no master_replid, by which a failover is noticed; " +
-	"use Redis 6.2 or later or Valkey, and connect past any proxy")
+	"use Redis 6.2 or later or Valkey, and bypass any proxy")
 
 // answeringMasters returns the masters that answer, and the errors of the nodes
 // that do not. Outside a Cluster it is an error that the one node is a replica.

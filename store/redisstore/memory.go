@@ -27,7 +27,7 @@ const (
 
 var errNoRoom = fmt.Errorf("redisstore: %w, which may fill %d%% of maxmemory; raise that, or shorten the ttl", driver.ErrFull, cachePercent)
 
-// A memory is what is known of the fullest master's.
+// A memory is what is known of the memory of the fullest master.
 type memory struct {
 	mayEvict bool // the application has accepted that
 	usage    atomic.Pointer[usage]
@@ -39,7 +39,8 @@ type usage struct {
 	evicts      string // the policy of a master that may drop keys, or ""
 }
 
-// watchMemory goes on without a word if Redis does not say, as some proxies do not.
+// watchMemory polls Redis's use of memory. It is no error if Redis does not report that, as some
+// proxies do not.
 func (s *server) watchMemory(app *weft.App) error {
 	s.memory.usage.Store(&usage{})
 	s.readMemory(context.Background())

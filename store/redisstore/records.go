@@ -21,7 +21,7 @@ const (
 	// A larger record travels alone, so that it holds up no batch. swap.lua has this number too.
 	maxBatched = 16 << 10
 	maxLarge   = 4 // of those at once
-	// largeWait is in addition to the timeout, which a healthy Redis would pass under a crowd of them.
+	// largeWait is in addition to the timeout, which even a healthy Redis would exceed if many large records wait.
 	largeWait = 30 * time.Second
 )
 

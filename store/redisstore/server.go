@@ -14,7 +14,7 @@ const (
 	// perCommand is added to the timeout, so that a large batch is not taken for a hang.
 	perCommand = 200 * time.Microsecond
 	// A connection of the client has room for 1,024 calls, those that were given up
-	// included, and makes more wait whatever their deadlines. crowded is well short of that.
+	// included, and makes more wait whatever their deadlines. maxDirectCalls is well below that.
 	maxDirectCalls = 512
 	// abandonedTime is longer than a call that was given up stays on a connection that hangs.
 	abandonedTime = time.Minute

@@ -26,7 +26,7 @@ func (d database) failed(ctx context.Context, err error) error {
 	return err
 }
 
-// isOutage reports whether the error may pass by itself.
+// isOutage reports whether the error may be transient.
 func isOutage(err error) bool {
 	return sqlerr.Down(err) || sqlerr.Of(err).Clashed() || errors.Is(err, context.DeadlineExceeded)
 }

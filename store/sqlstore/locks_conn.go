@@ -71,7 +71,7 @@ func (l *locks) connect(ctx context.Context) (*sql.Conn, error) {
 // settings returns the statements that fit the session for locks, and that undo it.
 func (c *lockConn) settings(ctx context.Context) (set, restore string, err error) {
 	switch c.dialect {
-	case sqlite: // whose own waiting no context can end
+	case sqlite: // no context can end SQLite's own waiting
 		var wait int
 		_, err = c.scan(ctx, "PRAGMA busy_timeout", nil, &wait)
 		return "PRAGMA busy_timeout = 0", fmt.Sprint("PRAGMA busy_timeout = ", wait), err

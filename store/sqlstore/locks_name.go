@@ -9,7 +9,7 @@ import (
 	"github.com/weft/weft/lock"
 )
 
-// rowName leaves alone each name that ShedLock can store.
+// rowName returns the name of a lock's row. Each name that ShedLock can store stays as it is.
 func rowName(name string) string {
 	if utf8.RuneCountInString(name) <= 64 && storable(name, len(name)) == name {
 		return name

@@ -27,7 +27,7 @@ var (
 type peerCheck struct {
 	made   time.Time // by the database's clock
 	latest time.Time // the latest locked_at, as a reading, or zero
-	err    error     // stands until a peer takes another lock
+	err    error     // is returned until a peer takes another lock
 }
 
 // peerRows is the condition that a row has a holder, and weft did not write it.
@@ -74,8 +74,9 @@ func (r lockRows) checkPeers(ctx context.Context, lockedAt time.Time) error {
 	return nil
 }
 
-// checkZone finds a peer in the east by a lock that it took in the future. It finds one in the
-// west by a lock that it took since the last survey, and that seems older than that.
+// checkZone fails if a peer's locked_at shows that it writes in another zone. A peer further east
+// seems to take a lock in the future. One further west takes a lock after the last check, which seems
+// older than that check.
 func (r lockRows) checkZone(lockedAt time.Time, last *peerCheck) error {
 	if lockedAt.IsZero() {
 		return nil

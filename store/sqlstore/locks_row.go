@@ -96,7 +96,7 @@ func (r lockRows) insert(ctx context.Context, requests []*lockRequest) (all bool
 	}
 	values := strings.Repeat(", "+marks(4), len(requests))[2:]
 	n, err := r.changes(ctx, r.spell("INSERT INTO {table} ({name}, {until}, {at}, {by}) VALUES "+values+r.dialect.orSkip("{name}")), args...)
-	return n == len(requests) && r.dialect != mysql, err // which may count a row that it has skipped
+	return n == len(requests) && r.dialect != mysql, err // MySQL may count a row that it has skipped
 }
 
 // update replaces only the rows that are still as they were read. A server still runs a statement

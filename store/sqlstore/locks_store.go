@@ -69,7 +69,7 @@ func (l *locks) send(ctx context.Context, waiting []*batch.Request[*lockRequest,
 	for _, w := range waiting {
 		switch {
 		case w.Question.done:
-		case isRefusal(err) && len(waiting) > 1: // which may be of another's name or time
+		case isRefusal(err) && len(waiting) > 1: // another request of the batch may have caused it
 			w.Err = l.serve(ctx, w.Question)
 		default:
 			w.Err = err

@@ -10,6 +10,8 @@ import (
 // ShedLock's columns hold what a clock on the wall shows, with no zone. Here such
 // a reading is a time.Time in UTC.
 
+// wall returns what a wall clock in t's zone shows, as a time.Time in UTC. ShedLock's columns hold
+// such readings, which have no zone.
 func wall(t time.Time) time.Time {
 	_, offset := t.Zone()
 	return t.UTC().Add(time.Duration(offset) * time.Second)

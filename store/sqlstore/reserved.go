@@ -25,9 +25,9 @@ type reserved struct {
 	closed                bool
 }
 
-// use lends work the connection. It calls work again after a clash with another node's, and once if
-// the connection breaks. The caller's
-// context ends only the wait, since a statement that is cancelled takes its connection with it.
+// use lends work the connection. It calls work again after a conflict with another node's statement,
+// and once if the connection breaks. The caller's context ends only the wait, since cancelling a
+// statement would close its connection.
 func (r *reserved) use(ctx context.Context, work func(context.Context, *sql.Conn) error) error {
 	bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.db.Timeout)
 	defer cancel()
@@ -95,8 +95,9 @@ func (r *reserved) allow(n int) {
 	}
 }
 
-// replan is for work on a table that can grow quickly. PostgreSQL would keep a plan that it made
-// while the table was nearly empty, and scan all of it until the next analysis.
+// replan makes PostgreSQL plan its statements again, for a table that can grow quickly. It would
+// otherwise keep a plan that it made while the table was nearly empty, and scan all of it until the
+// next analysis.
 func (r *reserved) replan(ctx context.Context, conn *sql.Conn) (err error) {
 	if r.dialect == postgres && time.Since(r.planned) >= time.Second {
 		r.planned = time.Now()

@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/internal/sqlrun"
 )
 
-// receiptLife is how long after it was stored a record is known again.
+// receiptLife is how long after it was stored a record is recognised if it comes again.
 const receiptLife = 30 * 24 * time.Hour
 
 var ruoyiTables = sqlrun.Component{Name: "ruoyi", Versions: func(d dialect.Dialect) [][]string {
@@ -33,7 +33,7 @@ type RuoYi struct {
 }
 
 // NewRuoYi returns the sink. RuoYi's times have no zone, so give the one in which it
-// reads them: the serverTimezone of its JDBC URL, which is UTC+8 as shipped.
+// reads them: the serverTimezone of its JDBC URL, which is UTC+8 by default.
 func NewRuoYi(c Config, zone *time.Location) (*RuoYi, error) {
 	d, err := c.database(defaultTimeout)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 const (
 	// A larger value travels alone, so that it holds up no batch.
 	maxBatched = 16 << 10
-	// largeWait is in addition to the timeout, which a healthy database would pass under a crowd of them.
+	// largeWait is in addition to the timeout, which even a healthy database would exceed if many large values wait.
 	largeWait = 30 * time.Second
 )
 

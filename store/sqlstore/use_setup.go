@@ -63,7 +63,7 @@ func explainRights(table string, err error) error {
 	return err
 }
 
-// check finds at the start what would otherwise fail the first calls. It lets an outage pass.
+// check finds at the start what would otherwise fail the first calls. An outage is no error here.
 func (s *store) check(ctx context.Context) error {
 	if s.lacksConnections(ctx) {
 		return errors.New("sqlstore: the store keeps one connection, and the pool has no other; raise pgxpool's MaxConns, or give the store a pool of its own")

@@ -29,7 +29,7 @@ type Config struct {
 	Clean []string
 	// Policy cleans the values. The default removes only what is active.
 	Policy Policy
-	// ExemptFields names fields that are not checked, nor is anything within them.
+	// ExemptFields names fields that are not checked, with all that is in them.
 	// A name matches at any depth and in any letter case.
 	ExemptFields []string
 	// CheckPasswords ends the exemption of fields with names such as newPassword.
