@@ -77,7 +77,7 @@ func legendOf(metric string) legend { return cmp.Or(legends[metric], legend{of: 
 func (f family) instrument(meter metric.Meter) (metric.Int64Observable, error) {
 	l := legendOf(f.metric)
 	name, unit, description := "weft."+f.metric, metric.WithUnit(l.unit), metric.WithDescription(l.description)
-	if slices.Contains([]string{"schedule.last_success", "job.depth", "job.age"}, f.metric) { // each node reports the fleet's
+	if slices.Contains([]string{"schedule.last_success", "job.depth", "job.age", "receipt.waiting"}, f.metric) { // each node reports the fleet's
 		return meter.Int64ObservableGauge(name, unit, description)
 	}
 	if f.gauge {
