@@ -54,7 +54,7 @@ type checkedBody struct {
 	checked int   // how much of buffer may be handed on
 	growth  int   // what cleaning has added to the length
 	err     error // what follows the checked bytes
-	refused bool  // err is the guard's own
+	refused bool  // err is the filter's own
 }
 
 func newCheckedBody(f filter, r *http.Request, body io.ReadCloser) *checkedBody {

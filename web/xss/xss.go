@@ -69,7 +69,7 @@ func New(c Config) (func(http.Handler) http.Handler, error) {
 	})), nil
 }
 
-// newFilter returns the judge for the paths of c.Clean.
+// newFilter returns the filter for the paths of c.Clean.
 func newFilter(c Config) (filter, error) {
 	f := filter{policy: c.Policy, checkPasswords: c.CheckPasswords, turns: make(chan struct{}, 2)}
 	switch {
