@@ -128,6 +128,7 @@ func Chinese() map[string]string {
 
 		"there is no such audit record":                                           "审计记录不存在",
 		"the limit is %d; give one from 1 to %d":                                  "条数 %d 无效，必须在 1 到 %d 之间",
+		"the text to find is too long; give at most %d bytes":                     "关键字过长，最多 %d 字节",
 		"the period ends before it begins; swap its times":                        "结束时间早于开始时间，请调换两者",
 		"a kind, action or status is unknown; use the constants of package audit": "类别、操作或状态无效，请使用 audit 包中的常量",
 		"the records of another tenant cannot be read; leave the tenant out":      "无法读取其他租户的记录，请勿指定租户",
