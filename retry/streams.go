@@ -24,7 +24,7 @@ func markStreams(args any, fields []int) (rewind func() bool) {
 		if field.IsZero() && (field.Kind() == reflect.Interface || field.Kind() == reflect.Pointer) {
 			continue
 		}
-		seeker, ok := field.Interface().(io.ReadSeeker)
+		seeker, ok := reflect.TypeAssert[io.ReadSeeker](field)
 		if rewindable = rewindable && ok && field.Type().Implements(reflect.TypeFor[io.Reader]()); rewindable {
 			offset, err := seeker.Seek(0, io.SeekCurrent)
 			seekers, offsets, rewindable = append(seekers, seeker), append(offsets, offset), err == nil
