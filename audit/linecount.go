@@ -9,14 +9,14 @@ import (
 )
 
 // A lineCount is how many lines of a file are not blank. It reads the file only
-// when another hand has changed it, as a readiness probe asks often.
+// when something else has changed it, as a readiness probe asks often.
 type lineCount struct {
 	mu    sync.Mutex
 	at    fs.FileInfo // the file when it was counted, or nil
 	lines int64
 }
 
-func (c *lineCount) holdsFor(info fs.FileInfo) bool {
+func (c *lineCount) isCurrent(info fs.FileInfo) bool {
 	return os.SameFile(c.at, info) && c.at.Size() == info.Size() && c.at.ModTime().Equal(info.ModTime())
 }
 
@@ -28,7 +28,7 @@ func (c *lineCount) of(path string) int64 {
 	if err != nil {
 		return 0
 	}
-	if c.holdsFor(info) {
+	if c.isCurrent(info) {
 		return c.lines
 	}
 	file, err := os.Open(path)
@@ -50,9 +50,9 @@ func (c *lineCount) of(path string) int64 {
 func (c *lineCount) add(file *os.File, line []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	before, _ := file.Stat() // without it, or the next, the lines are counted again
+	before, _ := file.Stat() // if either Stat fails, the lines are counted again
 	_, err := file.Write(line)
-	if err == nil && c.holdsFor(before) {
+	if err == nil && c.isCurrent(before) {
 		c.at, _ = file.Stat()
 		c.lines++
 	}

@@ -2,17 +2,16 @@ package audit
 
 import (
 	"context"
-	"time"
 
 	"github.com/weft/weft/txn"
 )
 
 const (
-	notCommitted  = "the enclosing transaction did not commit"
-	someCommitted = "some of the call's work was committed"
-	unknown       = "it is unknown whether the enclosing transaction committed"
-	fellBack      = "a fallback has answered, after this error: "
-	replayed      = "this was submitted already, and got the first result"
+	notCommitted     = "the enclosing transaction did not commit"
+	someCommitted    = "some of the call's work was committed"
+	unknown          = "it is unknown whether the enclosing transaction committed"
+	fallbackAnswered = "a fallback has answered, after this error: "
+	replayed         = "this was submitted already, and got the first result"
 )
 
 // settle records a call that has ended, once the fate of its writes allows.
@@ -29,10 +28,10 @@ func (c *Call) settle(ctx context.Context, succeeded bool) {
 	}
 	if cause := c.writes.Fallback(); succeeded && cause != nil {
 		c.mu.Lock()
-		text := c.redactor.Error(cause, MaxDataBytes-len(fellBack))
+		text := c.redactor.Error(cause, MaxDataBytes-len(fallbackAnswered))
 		c.mu.Unlock()
 		succeeded = false
-		c.fail(fellBack + text)
+		c.fail(fallbackAnswered + text)
 	}
 	// Without //weft:tx, a failure leaves its writes in a transaction that may still commit.
 	if _, open := c.writes.Reported(); succeeded || open && !c.recorder.transactional() {
@@ -70,7 +69,7 @@ func (c *Call) store(ctx context.Context, fate txn.Fate, succeeded bool) {
 	case txn.Committed:
 		c.deliver(ctx)
 	default:
-		c.entry.Deliver(nil) // the success, if it turns out to be one
+		c.entry.Deliver(nil) // the receipt has the success, in case the commit has happened
 		c.entry.WhenSettled(func(fate txn.Fate) {
 			if fate == txn.Unknown { // the success may yet be delivered, under the first id
 				r.ID = NewID(r.Time)
@@ -84,7 +83,8 @@ func (c *Call) store(ctx context.Context, fate txn.Fate, succeeded bool) {
 	}
 }
 
-// deliver first brings the receipt up to date, if the call has ended otherwise than that says.
+// deliver hands the receipt over for delivery. It first amends the receipt, if the call has ended
+// differently from what that says.
 func (c *Call) deliver(ctx context.Context) {
 	c.mu.Lock()
 	data, written := encodeRecord(&c.record), *c.written
@@ -98,50 +98,4 @@ func (c *Call) deliver(ctx context.Context) {
 		c.recorder.trail.append(&c.record)
 	}
 	c.entry.Deliver(data)
-}
-
-// A participant is a Call as its transactions see it.
-type participant Call
-
-// Enter refuses a call that was admitted for its receipt, if it turns out to have none.
-func (p *participant) Enter(_ context.Context, tx *txn.Outcome) error {
-	if t := p.recorder.trail; p.countsOnReceipt.Swap(false) && t.outage.Load() != nil && t.outbox.In(tx) == nil {
-		return t.check()
-	}
-	return nil
-}
-
-func (p *participant) Returned(result any) {
-	c := (*Call)(p)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.setResult(resultOf(result))
-}
-
-// Prepare writes a success. If the call has not ended, that may lack its result.
-func (p *participant) Prepare(ctx context.Context, tx *txn.Outcome, part txn.Part) {
-	c := (*Call)(p)
-	if !part.Wrote && !part.Returned || !tx.Changed() { // without a change, the journal will do
-		return
-	}
-	r := c.recorder.trail.outbox.In(tx)
-	if r == nil {
-		return
-	}
-	caller := context.Context(&c.ctx)
-	if c.beforeCommit != nil && !c.ended.Load() {
-		caller = c.beforeCommit()
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.final {
-		c.learnPathValues(ctx)
-		if c.describe(caller); c.record.Duration == 0 { // only once, so that later transactions have nothing new to write
-			c.record.Duration = time.Since(c.record.Time)
-		}
-	}
-	if c.record.Status == StatusSuccess {
-		c.written = new(c.record)
-		c.entry.Write(r, encodeRecord(&c.record))
-	}
 }

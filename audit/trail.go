@@ -28,7 +28,7 @@ const (
 
 // Config sets up an App's trail.
 type Config struct {
-	// Dir is the journal's folder, which must outlast the process and be used by no
+	// Dir is the journal's folder, which must survive a restart and be used by no
 	// other. It is created if need be. Without one, a call whose record is not in a
 	// receipt waits for the sink.
 	Dir string
@@ -36,7 +36,7 @@ type Config struct {
 	Sink Sink
 	// MaxBytes is the journal's size at which new calls are refused. Default: 1 GiB.
 	MaxBytes int64
-	// Sync makes each call wait for the disk, so that its record outlasts a power cut.
+	// Sync makes each call wait for the disk, so that its record survives a power cut.
 	Sync bool
 
 	// Locate, if set, names the place of a client's address.
@@ -67,13 +67,13 @@ type Trail struct {
 	stopping atomic.Bool
 	refusing atomic.Bool
 	flushes  atomic.Int32
-	hurry    signal // ends the writers' pauses
+	wake     signal // ends the writers' pauses
 	progress signal // a batch was delivered, a write has failed, or the last call has ended
 
-	shipped  total
-	setAside *weft.Counter
-	failures atomic.Int64
-	outage   atomic.Pointer[error]
+	delivered total
+	setAside  *weft.Counter
+	failures  atomic.Int64
+	outage    atomic.Pointer[error]
 }
 
 // Use gives the App a trail. The journal is opened and locked at once, and delivered
@@ -85,7 +85,7 @@ func Use(c Config) weft.Option {
 		case twice:
 			return errors.New("audit: the app has a trail already; set it up once")
 		case c.Dir != "" && strings.TrimSpace(c.Dir) == "":
-			return errors.New("audit: Dir is blank; give the journal a folder that outlasts the process, or leave it empty for none")
+			return errors.New("audit: Dir is blank; give the journal a folder that survives a restart, or leave it empty for none")
 		case c.Sink == nil:
 			return errors.New("audit: Sink is nil; give a database's, or audit.LogSink")
 		case c.MaxBytes != 0 && c.MaxBytes < minMaxBytes:
@@ -95,7 +95,7 @@ func Use(c Config) weft.Option {
 		t.running, t.endRunning = context.WithCancel(context.Background())
 		t.config.MaxBytes = cmp.Or(c.MaxBytes, defaultMaxBytes)
 		var err error
-		t.journal, err = journal.Open(c.Dir, journal.Options{MaxBytes: t.config.MaxBytes, Sync: c.Sync, Overflow: t.logWhole})
+		t.journal, err = journal.Open(c.Dir, journal.Options{MaxBytes: t.config.MaxBytes, Sync: c.Sync, Overflow: t.logRecord})
 		if err != nil {
 			return fmt.Errorf("audit: %w", err)
 		}
@@ -122,30 +122,6 @@ func Of(app *weft.App) (*Trail, error) {
 
 func (t *Trail) log() *slog.Logger { return t.app.Logger() }
 
-// Stats describe a trail.
-type Stats struct {
-	Backlog  int64 // records that have not been delivered
-	Bytes    int64 // that the journal takes
-	MaxBytes int64
-	Shipped  int64 // by this process
-	SetAside int64 // refused records and damaged parts of the journal that wait in set-aside.jsonl
-	Outage   error // why records are not being delivered, or nil
-	Refusing error // why new calls are refused, or nil
-}
-
-// Stats returns the trail's present state.
-func (t *Trail) Stats() Stats {
-	backlog := t.journal.Backlog()
-	s := Stats{
-		Backlog: backlog.Records, Bytes: backlog.Bytes, MaxBytes: t.config.MaxBytes,
-		Shipped: t.shipped.n.Load(), SetAside: t.waiting.of(t.asidePath()), Refusing: t.refusal(),
-	}
-	if outage := t.outage.Load(); outage != nil {
-		s.Outage = *outage
-	}
-	return s
-}
-
 // Flush waits until there is no backlog, in the journal or in receipts. That includes
 // those of nodes that have died. It is for tests and tools.
 func (t *Trail) Flush(ctx context.Context) error {
@@ -167,7 +143,7 @@ func (t *Trail) Flush(ctx context.Context) error {
 func (t *Trail) flush(ctx context.Context, giveUp func() bool) {
 	t.flushes.Add(1)
 	defer t.flushes.Add(-1)
-	t.hurry.fire()
+	t.wake.fire()
 	t.progress.await(ctx, func() bool { return t.journal.Backlog().Empty || giveUp() })
 }
 
@@ -187,7 +163,8 @@ func (t *Trail) run() {
 	})
 }
 
-// stop does not sit out an outage, since the journal keeps what is left.
+// stop delivers the backlog and closes the journal. It does not wait for an outage to end, since the
+// journal keeps what is left.
 func (t *Trail) stop(ctx context.Context) error {
 	t.stopping.Store(true)
 	t.endRunning()
@@ -206,63 +183,12 @@ func (t *Trail) stop(ctx context.Context) error {
 	return errors.Join(err, t.writers.Stop(grace))
 }
 
-// admit begins a call, which must then leave.
-func (t *Trail) admit(nested, countsOnReceipt bool) error {
-	t.run()
-	t.calls.Add(1)
-	if nested { // part of work that has begun
-		return nil
-	}
-	if t.stopping.Load() {
-		t.leave()
-		return weft.ErrStopped
-	}
-	if countsOnReceipt { // which needs no sink
-		return nil
-	}
-	err := t.check()
-	if err != nil {
-		t.leave()
-	}
-	return err
-}
-
-// check returns the error for a call whose record could not be kept, and logs each change of that.
-func (t *Trail) check() error {
-	err := t.refusal()
-	if refusing := err != nil; t.refusing.Load() != refusing && t.refusing.Swap(refusing) != refusing {
-		if refusing {
-			t.log().Error("weft: audited calls are refused", "dir", t.journal.Dir(), "error", err)
-		} else {
-			t.log().Info("weft: audited calls are admitted again")
-		}
-	}
-	if err != nil {
-		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("audit: %w", err))
-	}
-	return nil
-}
-
-func (t *Trail) leave() {
-	if t.calls.Add(-1) == 0 && t.stopping.Load() {
-		t.progress.fire()
-	}
-}
-
-// refusal returns why a new call's record could not be kept, or nil.
-func (t *Trail) refusal() error {
-	if outage := t.outage.Load(); outage != nil && t.config.Dir == "" {
-		return *outage
-	}
-	return t.journal.Check()
-}
-
 func (t *Trail) append(r *Record) (safe <-chan struct{}) {
 	return t.journal.Append(encodeRecord(r), t.calls.Load() > 1)
 }
 
-// record is append that, without a folder, waits until the sink has the record or has failed.
-// In a transaction it cannot, as the sink may need that one's connection or its locks.
+// record appends r. Without a folder it then waits until the sink has the record or has failed. It
+// does not wait in a transaction, as the sink may need that transaction's connection or locks.
 func (t *Trail) record(ctx context.Context, r *Record) {
 	safe := t.append(r)
 	if safe == nil || t.config.Dir != "" || weft.InTransaction(ctx) {
@@ -277,8 +203,8 @@ func (t *Trail) record(ctx context.Context, r *Record) {
 	}
 }
 
-// logWhole is the last resort for a record that the journal cannot keep.
-func (t *Trail) logWhole(payload []byte) {
+// logRecord is the last resort for a record that the journal cannot keep.
+func (t *Trail) logRecord(payload []byte) {
 	r, _ := parseRecord(payload) // this process has just encoded it
 	t.log().Error("weft: the audit journal cannot keep this record", "record", r)
 }

@@ -13,11 +13,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/maypok86/otter/v2"
-	"github.com/sony/gobreaker/v2"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/bulkhead"
@@ -36,7 +34,7 @@ type Config struct {
 	Name string
 	// Ratio is the share of failures at which it opens. Default: 0.5.
 	Ratio float64
-	// Min is how many calls it takes to tell. Default: 20.
+	// Min is how many calls the window must hold before it can open. Default: 20.
 	Min int
 	// Window is how long a call counts. Default: 1m.
 	Window time.Duration
@@ -51,11 +49,6 @@ type Breaker struct {
 	plain                      *circuit // of the empty key
 	keyed                      *otter.Cache[string, *circuit]
 	succeeded, failed, refused *weft.Counter
-}
-
-type circuit struct {
-	*gobreaker.TwoStepCircuitBreaker[struct{}]
-	trial atomic.Pointer[time.Time] // when it is due, or nil while it is closed
 }
 
 // New returns the App's Breaker of that name, and makes it if there is none.
@@ -93,32 +86,7 @@ func newBreaker(app *weft.App, c Config) (*Breaker, error) {
 	return b, nil
 }
 
-var errIgnored = errors.New("the call says nothing about the service")
-
-func (b *Breaker) newCircuit() *circuit {
-	const buckets = 10
-	c, config := &circuit{}, b.config
-	c.TwoStepCircuitBreaker = gobreaker.NewTwoStepCircuitBreaker[struct{}](gobreaker.Settings{
-		Interval: config.Window, BucketPeriod: config.Window / buckets, Timeout: config.Open,
-		IsExcluded: func(err error) bool { return err == errIgnored }, //nolint:errorlint // it is never wrapped
-		ReadyToTrip: func(n gobreaker.Counts) bool {
-			calls := int(n.TotalFailures + n.TotalSuccesses)
-			return calls >= config.Min && float64(n.TotalFailures)/float64(calls) >= config.Ratio
-		},
-		OnStateChange: func(_ string, _, to gobreaker.State) {
-			switch to {
-			case gobreaker.StateOpen:
-				c.trial.Store(new(time.Now().Add(config.Open)))
-			case gobreaker.StateClosed:
-				c.trial.Store(nil)
-			case gobreaker.StateHalfOpen:
-			}
-		},
-	})
-	return c
-}
-
-// count returns how many circuits are not closed, and have their trial due or not.
+// count returns how many circuits are half-open (their trial call is due) or, if due is false, open.
 func (b *Breaker) count(due bool) (n int64) {
 	add := func(c *circuit) {
 		if trial := c.trial.Load(); trial != nil && trial.Before(time.Now()) == due {
@@ -143,35 +111,13 @@ func (b *Breaker) circuit(key string) *circuit {
 	return c
 }
 
-// A trialCall is the one that a circuit has let through. It may call other methods that share the circuit.
-type trialCall struct {
-	of    *circuit
-	outer *trialCall
-	ended atomic.Bool
-}
-
-type trialKey struct{}
-
-func trialOf(ctx context.Context) *trialCall {
-	t, _ := ctx.Value(trialKey{}).(*trialCall)
-	return t
-}
-
-func (c *circuit) isTriedBy(ctx context.Context) bool {
-	for t := trialOf(ctx); t != nil; t = t.outer {
-		if t.of == c && !t.ended.Load() {
-			return true
-		}
-	}
-	return false
-}
-
-// Do calls work unless the key's circuit is open. The key may be empty.
+// Do calls work and counts its outcome, or returns [ErrOpen] if the key's circuit is open. The key may
+// be empty.
 func (b *Breaker) Do(ctx context.Context, key string, work func(context.Context) error) error {
 	c := b.circuit(key)
 	done, err := c.Allow()
 	if err != nil {
-		if c.isTriedBy(ctx) { // to refuse it would fail every trial
+		if c.isTriedBy(ctx) { // the trial call has made this one, and would always fail without it
 			return work(ctx)
 		}
 		return b.refuse(ctx, c)

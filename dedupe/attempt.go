@@ -35,7 +35,7 @@ type Attempt struct {
 	renewal *time.Timer // nil if it has none there
 
 	mu        sync.Mutex
-	unguarded error  // the refusal that stands unless a database decides
+	unguarded error  // the refusal to return unless a database decides
 	result    []byte // of the success, encoded
 	record    string // that has the result
 	succeeded bool
@@ -75,15 +75,17 @@ func (a *Attempt) Duplicate() (is bool, result []byte, err error) {
 	return true, a.duplicate.result, a.duplicate.err
 }
 
-// Succeed begins the window in which duplicates get result or, if that is nil, are
-// refused. Inside a transaction it waits for the commit, and a rollback makes it
-// a failure. So does a fallback, whose result is not the submission's.
+// Succeed ends the attempt as a success. For the guard's window, duplicates then get result or, if
+// that is nil, are refused.
+//
+// Inside a transaction it takes effect at the commit. After a rollback, or if a fallback gave the
+// result, the attempt counts as a failure.
 func (a *Attempt) Succeed(ctx context.Context, result []byte) {
 	a.decide(ctx, a.writes == nil || a.writes.Fallback() == nil, result)
 }
 
-// Fail lets the submission be made again at once, unless the work has or may have written
-// something under [Attempt.Watch].
+// Fail ends the attempt as a failure. The submission can be made again at once, unless the work has or
+// may have written something under [Attempt.Watch].
 func (a *Attempt) Fail(ctx context.Context) { a.decide(ctx, false, nil) }
 
 func (a *Attempt) decide(ctx context.Context, succeeded bool, result []byte) {
@@ -145,20 +147,18 @@ func (a *Attempt) end(ctx context.Context, next string, ttl time.Duration) {
 	a.storing.Unlock()
 	duplicate, _, _ := a.Duplicate()
 	// An attempt that the store has not admitted tells it only what no database knows.
-	if c.backed = duplicate || err == nil && a.key.Fate() == txn.Committed; renewal == nil && (c.backed || next == "") {
+	if c.inDatabase = duplicate || err == nil && a.key.Fate() == txn.Committed; renewal == nil && (c.inDatabase || next == "") {
 		return
 	}
 	if renewal != nil {
 		renewal.Stop()
 	}
 	g.shares.add(e.store, a.client, len(next), g.within)
-	// Until next is written, the running record must send duplicates to the database, or
-	// refuse them for the whole window as next would. Then nothing is lost if this node dies.
-	if (c.backed && isDecidedByDatabase(c.running) && len(next) <= maxPosted || onlyRefuses(next) && c.until.Before(a.leased) && !isDecidedByDatabase(c.running)) && e.post(c) {
+	if c.isSafeToPost(a.leased) && e.post(c) {
 		return
 	}
 	ctx = weft.Detach(ctx)
 	if err := e.apply(ctx, c); err != nil {
-		e.owe(ctx, c, err)
+		e.retryLater(ctx, c, err)
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"unicode"
 )
 
-// A mention is a line that starts with "weft", or a slip of it, and a name. It is either a
+// A mention is a line that starts with "weft", or a typo of it, and a name. It is either a
 // mistyped directive or prose.
 type mention struct {
 	marked    bool   // it has a sign in front, as an annotation has
-	word      string // "weft", or its slip
+	word      string // "weft", or its typo
 	separator string
 	name      string
 	rest      string
@@ -20,7 +20,7 @@ type mention struct {
 const afterWord = `([A-Za-z]\w*(?:\.\w+)?)(.*)`
 
 var (
-	// In order: the word itself; a slip of it before a colon; and one before anything else.
+	// In order: the word itself; a typo of it before a colon; and one before anything else.
 	mentions = []*regexp.Regexp{
 		regexp.MustCompile(`^((?i:weft))([^\pL\pN]+)` + afterWord),
 		regexp.MustCompile(`^(\S.{1,4}?)(\s*:[^\pL\pN]*)` + afterWord),
@@ -85,7 +85,7 @@ func (m mention) isMeant(previous string, attached bool) bool {
 	case tight:
 		stops := strings.TrimRight(m.rest, ".。") != m.rest
 		endsSentence := stops && (endsOpen(previous) || previous != "" && strings.TrimRight(m.rest, ".。") == "")
-		return !goesOn(m.rest) && !endsSentence
+		return !continuesSentence(m.rest) && !endsSentence
 	case endsOpen(previous):
 		return false
 	case colon && isLabel.MatchString(m.rest):
@@ -101,9 +101,9 @@ func endsOpen(line string) bool {
 		slices.ContainsFunc(chineseJoiners, func(j string) bool { return strings.HasSuffix(line, j) })
 }
 
-// goesOn reports whether what follows a directive's name makes it the subject of a sentence.
+// continuesSentence reports whether what follows a directive's name makes it the subject of a sentence.
 // "checks the caller" does, and "staff only" does not.
-func goesOn(rest string) bool {
+func continuesSentence(rest string) bool {
 	words := strings.Fields(strings.TrimLeft(rest, ",、"))
 	switch {
 	case len(words) == 0:

@@ -17,7 +17,7 @@ type heldFrames struct {
 	safe    chan struct{} // closed when they are held no more
 }
 
-// Append adds a record of at most [MaxPayload] bytes, even past the bound. When it
+// Append adds a record of at most [maxPayload] bytes, even past the bound. When it
 // returns, the record is written, or else held in memory, or else has gone to
 // Overflow.
 //
@@ -30,7 +30,7 @@ func (j *Journal) Append(payload []byte, moreExpected bool) (safe <-chan struct{
 		defer j.announce()
 		safe = j.hold(appendFrame(nil, payload), 1)
 	}
-	if len(payload) > MaxPayload || j.dir == "" {
+	if len(payload) > maxPayload || j.dir == "" {
 		if safe == nil {
 			j.options.Overflow(payload)
 		}
@@ -74,7 +74,7 @@ func (j *Journal) writeQueue() {
 	j.announce()
 }
 
-// hold returns nil if there is no room.
+// hold keeps frames in memory. It returns nil if there is no room.
 func (j *Journal) hold(frames []byte, records int64) (safe chan struct{}) {
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -12,10 +12,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
-
-	"github.com/weft/weft/internal/directive"
 )
 
 const cachePackage = weftModule + "/cache"
@@ -28,36 +25,12 @@ var (
 	telemetry = regexp.MustCompile(`(^|[/(*])(log|slog|zap|zerolog|logrus|logr)\.\w|go\.opentelemetry\.io/|(Logger|Tracer|\.Span)($|\))`)
 )
 
-// A function is a declaration with the types of its package.
-type function struct {
-	*ast.FuncDecl
-	info *types.Info
-}
-
 // cachedReads finds the context values that cached code reads.
 type cachedReads struct {
 	functions map[string]function // by full name, as they come from more than one load
 	advised   advisedMethods
-	ignored   ignored
+	ignored   nodeSet
 }
-
-// declaredFunctions returns those of pkgs by their full names, apart from weft's own: what
-// those do, weft follows at run time.
-func declaredFunctions(pkgs []*packages.Package) map[string]function {
-	functions := make(map[string]function)
-	for _, pkg := range pkgs {
-		for _, f := range pkg.Syntax {
-			for _, decl := range f.Decls {
-				if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil && !isWeft(pkg) {
-					functions[pkg.TypesInfo.Defs[decl.Name].(*types.Func).FullName()] = function{decl, pkg.TypesInfo}
-				}
-			}
-		}
-	}
-	return functions
-}
-
-func isWeft(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Path == weftModule }
 
 // report reports each cached body or load function that reads a context value.
 func (c cachedReads) report(pass *analysis.Pass) {
@@ -87,7 +60,7 @@ func reportOuterContext(pass *analysis.Pass, load *ast.FuncLit) {
 	for n := range ast.Preorder(load.Body) {
 		id, _ := n.(*ast.Ident)
 		v, ok := pass.TypesInfo.Uses[id].(*types.Var)
-		if ok && isNamed(v.Type(), "context", "Context") && (v.Pos() < load.Pos() || v.Pos() > load.End()) {
+		if ok && isContext(v.Type()) && (v.Pos() < load.Pos() || v.Pos() > load.End()) {
 			pass.Reportf(id.Pos(), "the load function uses the outer context %s, so one caller's result may be served to others; use the context that it is given", id.Name)
 		}
 	}
@@ -147,7 +120,7 @@ func (c cachedReads) check(pass *analysis.Pass, code ast.Node, key ...ast.Expr) 
 				return false
 			}
 			if isGenerated(pass, fn.Pos()) {
-				name = strings.TrimSuffix(name, fn.Name()) + directive.BodyPrefix + fn.Name()
+				name = bodyName(name, fn)
 			}
 			if contextReader.MatchString(name) {
 				at := pass.Fset.Position(call.Pos())
@@ -180,8 +153,7 @@ func isTelemetry(t types.Type) bool {
 
 // passesContext reports whether fn takes a context, and the call does not give it an empty one.
 func passesContext(call *ast.CallExpr, fn *types.Func) bool {
-	isContext := func(v *types.Var) bool { return isNamed(v.Type(), "context", "Context") }
-	return slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), isContext) &&
+	return slices.ContainsFunc(slices.Collect(fn.Signature().Params().Variables()), func(v *types.Var) bool { return isContext(v.Type()) }) &&
 		!slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
 			text := types.ExprString(arg)
 			return text == "context.Background()" || text == "context.TODO()"

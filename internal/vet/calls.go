@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/weft/weft/internal/directive"
 )
 
-// elsewhere matches the functions whose arguments run outside their caller's transaction.
-var elsewhere = regexp.MustCompile(`^` + weftModule + `(\.After(Commit|Rollback)|/async\.\w+)$`)
+// outsideTransaction matches the functions whose arguments run outside their caller's transaction.
+var outsideTransaction = regexp.MustCompile(`^` + weftModule + `(\.After(Commit|Rollback)|/async\.\w+)$`)
 
 // A callGraph knows what the user's functions call. All names are full names.
 type callGraph struct {
@@ -46,11 +47,16 @@ func (g *callGraph) callees(fn *types.Func) []string {
 		})
 	}
 	for i, name := range names {
-		if body := strings.TrimSuffix(name, fn.Name()) + directive.BodyPrefix + fn.Name(); g.advised[body].directives != nil {
+		if body := bodyName(name, fn); g.advised[body].directives != nil {
 			names[i] = body
 		}
 	}
 	return names
+}
+
+// bodyName returns the full name of a method's body: (*p.T).doGet for (*p.T).Get.
+func bodyName(fullName string, fn *types.Func) string {
+	return strings.TrimSuffix(fullName, fn.Name()) + directive.BodyPrefix + fn.Name()
 }
 
 // calleeOf returns the function that n calls, or nil.
@@ -65,8 +71,8 @@ func calleeOf(info *types.Info, n ast.Node) (fn *types.Func) {
 type region struct {
 	*callGraph
 	stopAt  []string // bodies with these directives are not part of it
-	inside  ignored
-	outside ignored
+	inside  nodeSet
+	outside nodeSet
 	reached map[string]bool
 }
 
@@ -89,7 +95,7 @@ func (r *region) add(info *types.Info, code ast.Node) {
 			r.outside = append(r.outside, n)
 			return false
 		}
-		if fn != nil && elsewhere.MatchString(fn.Origin().FullName()) {
+		if fn != nil && outsideTransaction.MatchString(fn.Origin().FullName()) {
 			for _, arg := range n.(*ast.CallExpr).Args {
 				r.outside = append(r.outside, arg)
 			}
@@ -109,3 +115,31 @@ func (r *region) addCallees(fn *types.Func) {
 }
 
 func (r *region) has(pos token.Pos) bool { return r.inside.has(pos) && !r.outside.has(pos) }
+
+// A function is a declaration with the types of its package.
+type function struct {
+	*ast.FuncDecl
+	info *types.Info
+}
+
+// declaredFunctions returns those of pkgs by their full names, apart from weft's own: what
+// those do, weft follows at run time.
+func declaredFunctions(pkgs []*packages.Package) map[string]function {
+	functions := make(map[string]function)
+	for _, pkg := range pkgs {
+		for _, f := range pkg.Syntax {
+			for _, decl := range f.Decls {
+				if decl, ok := decl.(*ast.FuncDecl); ok && decl.Body != nil && !isWeft(pkg) {
+					functions[pkg.TypesInfo.Defs[decl.Name].(*types.Func).FullName()] = function{decl, pkg.TypesInfo}
+				}
+			}
+		}
+	}
+	return functions
+}
+
+func isWeft(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Path == weftModule }
+
+func (f function) params() *types.Tuple {
+	return f.info.Defs[f.Name].(*types.Func).Signature().Params()
+}

@@ -3,12 +3,10 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/sqlerr"
 	"github.com/weft/weft/internal/sqlrun"
 )
 
@@ -19,17 +17,17 @@ type reserved struct {
 	writer uint32 // its id in weft_state
 	setUp  func(context.Context, *sql.Conn) error
 
-	turn       chan struct{} // a mutex that is fair, and can be waited for with a deadline
-	conn       *sql.Conn     // nil after a failure
-	checked    bool          // setUp has run since the last error, after which the database may be another
-	planned    time.Time     // see [reserved.replan]
-	asked, set int           // the pool's limit as the application wants it, and as the store has left it
-	closed     bool
+	turn                  chan struct{} // a mutex that is fair, and can be waited for with a deadline
+	conn                  *sql.Conn     // nil after a failure
+	checked               bool          // setUp has run since the last error, after which the database may be another
+	planned               time.Time     // see [reserved.replan]
+	appLimit, raisedLimit int           // the pool's limit as the application wants it, and as the store has left it
+	closed                bool
 }
 
-// use lends work the connection. It calls work again after a clash with another node's, and once if
-// the connection breaks. The caller's
-// context ends only the wait, since a statement that is cancelled takes its connection with it.
+// use lends work the connection. It calls work again after a conflict with another node's statement,
+// and once if the connection breaks. The caller's context ends only the wait, since cancelling a
+// statement would close its connection.
 func (r *reserved) use(ctx context.Context, work func(context.Context, *sql.Conn) error) error {
 	bounded, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.db.Timeout)
 	defer cancel()
@@ -70,15 +68,15 @@ func (r *reserved) connect(ctx context.Context) (err error) {
 	if r.closed {
 		return weft.ErrStopped
 	}
-	if stats := r.db.Pool.Stats(); stats.MaxOpenConnections == 0 || r.set == 0 || stats.MaxOpenConnections < r.set {
-		r.asked = stats.MaxOpenConnections
-		r.allow(r.asked)
+	if stats := r.db.Pool.Stats(); stats.MaxOpenConnections == 0 || r.raisedLimit == 0 || stats.MaxOpenConnections < r.raisedLimit {
+		r.appLimit = stats.MaxOpenConnections
+		r.allow(r.appLimit)
 	}
 	if r.conn == nil {
 		// A transaction may have taken the place of the last connection, and others may be waiting.
-		r.allow(max(r.asked, r.db.Pool.Stats().OpenConnections))
+		r.allow(max(r.appLimit, r.db.Pool.Stats().OpenConnections))
 		r.conn, err = r.db.Pool.Conn(ctx)
-		if r.allow(r.asked); err != nil {
+		if r.allow(r.appLimit); err != nil {
 			return err
 		}
 	}
@@ -91,14 +89,15 @@ func (r *reserved) connect(ctx context.Context) (err error) {
 
 // allow leaves room for the store beside so many of the application's connections, if the pool has a limit.
 func (r *reserved) allow(n int) {
-	if r.set = 0; r.asked > 0 {
-		r.set = n + 1
-		r.db.Pool.SetMaxOpenConns(r.set)
+	if r.raisedLimit = 0; r.appLimit > 0 {
+		r.raisedLimit = n + 1
+		r.db.Pool.SetMaxOpenConns(r.raisedLimit)
 	}
 }
 
-// replan is for work on a table that can grow quickly. PostgreSQL would keep a plan that it made
-// while the table was nearly empty, and scan all of it until the next analysis.
+// replan makes PostgreSQL plan its statements again, for a table that can grow quickly. It would
+// otherwise keep a plan that it made while the table was nearly empty, and scan all of it until the
+// next analysis.
 func (r *reserved) replan(ctx context.Context, conn *sql.Conn) (err error) {
 	if r.dialect == postgres && time.Since(r.planned) >= time.Second {
 		r.planned = time.Now()
@@ -135,22 +134,11 @@ func (r *reserved) release() error {
 	if r.closed = true; r.conn != nil {
 		_ = r.conn.Close() // fails only if it is closed already
 	}
-	if r.set > 0 && r.db.Pool.Stats().MaxOpenConnections == r.set {
-		r.db.Pool.SetMaxOpenConns(r.asked)
+	if r.raisedLimit > 0 && r.db.Pool.Stats().MaxOpenConnections == r.raisedLimit {
+		r.db.Pool.SetMaxOpenConns(r.appLimit)
 	}
 	if r.dialect == sqlite { // the pool is the store's own
 		return r.db.Pool.Close()
 	}
 	return nil
-}
-
-// isOutage reports whether the error may pass by itself.
-func isOutage(err error) bool {
-	return sqlerr.Down(err) || sqlerr.Of(err).Clashed() || errors.Is(err, context.DeadlineExceeded)
-}
-
-// isRefusal reports whether a healthy primary has objected to a statement.
-func isRefusal(err error) bool {
-	reply := sqlerr.Of(err)
-	return reply.From != 0 && !reply.ReadOnly() && !isOutage(err)
 }
