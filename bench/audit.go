@@ -30,7 +30,7 @@ const (
 
 func auditCases() []benchCase {
 	return []benchCase{
-		{name: "audit-pg", peer: "an INSERT per record", goal: 5, stretch: 5, spread: true, ours: wovenLanding, theirs: plainLanding},
+		{name: "audit-pg", peer: "an INSERT per record", goal: 5, stretch: 5, spread: true, ours: wovenRecords, theirs: plainRecords},
 	}
 }
 
@@ -75,8 +75,8 @@ func (rename renamer) as(ctx context.Context, user, n int) error {
 // A share is the n calls that one caller makes.
 type share func(ctx context.Context, caller, n int) error
 
-// landing spreads n calls over the callers, and ends when it has counted n new rows.
-func landing(db *sql.DB, flush func(context.Context) error, among int, each share) work {
+// storing spreads n calls over the callers, and ends when it has counted n new rows.
+func storing(db *sql.DB, flush func(context.Context) error, among int, each share) work {
 	return func(ctx context.Context, n int) error {
 		first, _ := audit.Query{From: time.Now().Truncate(time.Microsecond)}.Span()
 		var callers errgroup.Group
@@ -91,21 +91,21 @@ func landing(db *sql.DB, flush func(context.Context) error, among int, each shar
 	}
 }
 
-func wovenLanding(r *rig) (work, error) {
+func wovenRecords(r *rig) (work, error) {
 	db, table, err := auditTable(r)
 	if err != nil {
 		return nil, err
 	}
 	rename, trail, err := auditedRenamer(r, table)
-	return landing(db, trail.Flush, auditCallers, rename.as), err
+	return storing(db, trail.Flush, auditCallers, rename.as), err
 }
 
-func plainLanding(r *rig) (work, error) {
+func plainRecords(r *rig) (work, error) {
 	db, _, err := auditTable(r)
-	return landing(db, landedAlready, auditCallers, renamer(plainProfiles{db}.rename).as), err
+	return storing(db, storedAlready, auditCallers, renamer(plainProfiles{db}.rename).as), err
 }
 
-func landedAlready(context.Context) error { return nil }
+func storedAlready(context.Context) error { return nil }
 
 // auditTable is in a PostgreSQL with its own defaults, whose commits wait for the disk.
 func auditTable(r *rig) (*sql.DB, *sqlstore.Audit, error) {

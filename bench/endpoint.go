@@ -89,7 +89,7 @@ func wovenEndpoint(r *rig) (work, error) {
 	each, err := placeOrders(r, edge.Wrap(serveOrder(func(r *http.Request, order order) (answer, error) {
 		return o.Place(weft.WithCaller(r.Context(), weft.Caller{User: r.Header.Get("X-User")}), order)
 	})))
-	return landing(db, trail.Flush, webConnections, each), err
+	return storing(db, trail.Flush, webConnections, each), err
 }
 
 func gluedEndpoint(newGlue func(*rig, *redis.Client, *sql.DB) (*glue, error)) side {
@@ -104,7 +104,7 @@ func gluedEndpoint(newGlue func(*rig, *redis.Client, *sql.DB) (*glue, error)) si
 			return nil, err
 		}
 		each, err := placeOrders(r, serveOrder(g.place))
-		return landing(db, g.flush, webConnections, each), err
+		return storing(db, g.flush, webConnections, each), err
 	}
 }
 

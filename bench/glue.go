@@ -73,7 +73,7 @@ func usualGlue(_ *rig, client *redis.Client, db *sql.DB) (*glue, error) {
 			_, err := db.ExecContext(ctx, insert, row...)
 			return err
 		},
-		flush: landedAlready,
+		flush: storedAlready,
 	}, nil
 }
 

@@ -85,7 +85,7 @@ func plainPgxWrites(r *rig) (work, error) {
 	return depositor(plainTeller(func(ctx context.Context) (plainTx, error) {
 		tx, err := pool.Begin(ctx)
 		return pgxTx{tx, jobs}, err
-	}).deposit).writes(db, landedAlready), err
+	}).deposit).writes(db, storedAlready), err
 }
 
 func wovenPgxWrites(r *rig) (work, error) {

@@ -91,7 +91,7 @@ type depositor func(ctx context.Context, ref string, account, cents int64) (depo
 
 // writes ends when it has counted an audit row and a job for each deposit.
 func (call depositor) writes(db *sql.DB, flush func(context.Context) error) work {
-	deposits := landing(db, flush, writeCallers, func(ctx context.Context, user, n int) error {
+	deposits := storing(db, flush, writeCallers, func(ctx context.Context, user, n int) error {
 		ctx = weft.WithCaller(ctx, weft.Caller{
 			User: strconv.Itoa(user), Name: fmt.Sprint("user", user), Addr: netip.MustParseAddr("192.0.2.1"), RequestID: "5f2b8c1e9a7d4e30",
 		})
@@ -163,7 +163,7 @@ func plainWrites(r *rig, keys int) (work, error) {
 		tx, err := db.BeginTx(ctx, nil)
 		return sqlTx{tx, jobs}, err
 	})
-	return depositor(teller.deposit).writes(db, landedAlready), fill(db, fillKeys, keys)
+	return depositor(teller.deposit).writes(db, storedAlready), fill(db, fillKeys, keys)
 }
 
 func wovenWrites(r *rig, onRedis bool, keys int) (work, error) {

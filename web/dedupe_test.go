@@ -26,7 +26,7 @@ func guarded(t *testing.T, c web.Config, h http.Handler) http.Handler {
 	return must(web.New(app, c)).Wrap(login(must(web.Dedupe(app, web.DedupeConfig{}))(h)))
 }
 
-func TestFiftyTwinsRunOnce(t *testing.T) {
+func TestFiftyDuplicatesRunOnce(t *testing.T) {
 	h := guarded(t, web.Config{}, fine)
 	var admitted, refused atomic.Int32
 	var clients sync.WaitGroup
@@ -37,7 +37,7 @@ func TestFiftyTwinsRunOnce(t *testing.T) {
 	equal(t, "admitted and refused", [...]int32{admitted.Load(), refused.Load()}, [...]int32{1, 49})
 }
 
-func TestWhatMakesATwin(t *testing.T) {
+func TestWhatMakesADuplicate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := guarded(t, web.Config{}, fine)
 		distinct := [][]string{
@@ -59,7 +59,7 @@ func TestWhatMakesATwin(t *testing.T) {
 	})
 }
 
-func TestUploadsAreTwinsInSpiteOfTheBoundary(t *testing.T) {
+func TestUploadsAreDuplicatesInSpiteOfTheBoundary(t *testing.T) {
 	large := strings.Repeat("x", 1<<20)
 	for _, parsedBefore := range []bool{false, true} {
 		guard := must(web.Dedupe(newApp(t, io.Discard), web.DedupeConfig{}))(fine)
@@ -107,12 +107,12 @@ func TestFailedAttemptIsRetriedAtOnce(t *testing.T) {
 	}
 }
 
-func TestSlowAttemptStillBlocksItsTwin(t *testing.T) {
+func TestSlowAttemptStillBlocksItsDuplicate(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := guarded(t, web.Config{}, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(time.Minute) }))
 		go send(h, "POST /", "{}")
 		time.Sleep(59 * time.Second)
-		equal(t, "twin", send(h, "POST /", "{}").Msg, "this is still being processed")
+		equal(t, "duplicate", send(h, "POST /", "{}").Msg, "this is still being processed")
 		time.Sleep(2 * time.Second)
 	})
 }
@@ -185,7 +185,7 @@ func TestBadIdempotencyKeys(t *testing.T) {
 	}
 }
 
-func TestRequestIsNotItsOwnTwinUnderTwoGuards(t *testing.T) {
+func TestRequestIsNotItsOwnDuplicateUnderTwoGuards(t *testing.T) {
 	app := newApp(t, io.Discard)
 	h := must(web.Dedupe(app, web.DedupeConfig{}))(must(web.Dedupe(app, web.DedupeConfig{}))(fine))
 	for _, c := range []struct {
@@ -211,7 +211,7 @@ func TestGuardsAreNamedByTheirSettings(t *testing.T) {
 	equal(t, "counters", strings.Join(admitted, ", "), "web.Dedupe retention=24h0m0s: 1, web.Dedupe within=5s: 1")
 }
 
-func TestRoutesMountedUnderDifferentPrefixesAreNotTwins(t *testing.T) {
+func TestRoutesMountedUnderDifferentPrefixesAreNotDuplicates(t *testing.T) {
 	once := must(web.Dedupe(newApp(t, io.Discard), web.DedupeConfig{}))
 	mux := http.NewServeMux()
 	for _, prefix := range []string{"/orders", "/refunds"} {

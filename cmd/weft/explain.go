@@ -25,6 +25,9 @@ func runExplain(ctx context.Context, env *env, args []string) error {
 			patterns = append(patterns, arg)
 		}
 	}
+	if len(selectors) > 0 && len(patterns) == 0 {
+		patterns = []string{"./..."}
+	}
 	pkgs, err := gen.Run(ctx, env.genConfig(patterns))
 	if err != nil {
 		return err

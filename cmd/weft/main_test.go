@@ -146,7 +146,7 @@ Advisors that are registered on the App join these chains at run time.
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	m.contains(m.weft(exitOK, "explain", "./a", "users"), "Users.Get\n", "Users.Put\n")
-	m.contains(m.weft(exitOK, "explain", "a.Users.Put", "./..."), "Users.Put\n")
+	m.contains(m.weft(exitOK, "explain", "a.Users.Put"), "Users.Put\n")
 	m.contains(m.weft(exitFailed, "explain", "b.Users.Put", "./..."), "no advised method matches b.Users.Put")
 	m.contains(m.weft(exitFailed, "explain", "Users.Gte", "./a"), "no advised method matches Users.Gte")
 	m.contains(m.weft(exitFailed, "explain", "./mark"), "explain ./...")

@@ -10,22 +10,22 @@ import (
 
 // The bounds, from the manual and from the example's directives.
 const (
-	nodeCount   = 3
-	seededUsers = 6
-	headOffice  = 100             // a department
-	recovery    = 2 * time.Second // a timeout, the second until Redis is tried again, and another timeout
-	freshness   = time.Second
-	loginLimit  = 10
-	loginPeriod = time.Minute
-	twinWindow  = 5 * time.Second
-	twinLease   = 15 * time.Second
-	takeover    = 10 * time.Second // for another node to deliver a receipt
-	lockLease   = 5 * time.Second
-	lockRenewal = lockLease / 3
-	sweepRate   = time.Second
-	lateness    = sweepRate * 9 / 10 // of a run, without a fault
-	slack       = time.Second / 2    // by which a node's timers and background work may lag
-	longestCall = 10 * time.Second   // far less than a long fault, and more than the wait for another node's load
+	nodeCount    = 3
+	seededUsers  = 6
+	headOffice   = 100             // a department
+	recovery     = 2 * time.Second // a timeout, the second until Redis is tried again, and another timeout
+	freshness    = time.Second
+	loginLimit   = 10
+	loginPeriod  = time.Minute
+	dedupeWindow = 5 * time.Second
+	dedupeLease  = 15 * time.Second
+	takeover     = 10 * time.Second // for another node to deliver a receipt
+	lockLease    = 5 * time.Second
+	lockRenewal  = lockLease / 3
+	sweepRate    = time.Second
+	lateness     = sweepRate * 9 / 10 // of a run, without a fault
+	slack        = time.Second / 2    // by which a node's timers and background work may lag
+	longestCall  = 10 * time.Second   // far less than a long fault, and more than the wait for another node's load
 
 	spareGoroutines = 10
 	spareHeap       = 4 << 20 // of which full pools of connections take about three
@@ -103,20 +103,20 @@ func checkDelivery(h history) (v verdict) {
 }
 
 func checkDedupe(h history) (v verdict) {
-	for title, twins := range h.byKey(submit) {
+	for title, duplicates := range h.byKey(submit) {
 		runs, again := inOrder(h.Commits[title]), false
 		for i := 1; i < len(runs); i++ {
-			again = again || twins[0].Keyed || runs[i].From <= runs[i-1].To+twinWindow
+			again = again || duplicates[0].Keyed || runs[i].From <= runs[i-1].To+dedupeWindow
 		}
-		if again || len(runs) == 0 && slices.ContainsFunc(twins, func(c call) bool { return c.ok() || c.Done }) {
-			v.fail("%s ran at %v, for %v", title, runs, twins)
+		if again || len(runs) == 0 && slices.ContainsFunc(duplicates, func(c call) bool { return c.ok() || c.Done }) {
+			v.fail("%s ran at %v, for %v", title, runs, duplicates)
 		}
-		for _, c := range twins {
-			if c.Keyed && c.Status == http.StatusConflict && !slices.ContainsFunc(twins, func(o call) bool { return h.mayBlock(o, c) }) {
+		for _, c := range duplicates {
+			if c.Keyed && c.Status == http.StatusConflict && !slices.ContainsFunc(duplicates, func(o call) bool { return h.mayBlock(o, c) }) {
 				v.fail("%v was refused when no attempt had a lease", c)
 			}
 		}
-		if len(runs) > 0 && len(twins) > 1 {
+		if len(runs) > 0 && len(duplicates) > 1 {
 			v.judged++
 		}
 	}
@@ -137,14 +137,14 @@ func checkJobs(h history) (v verdict) {
 	return v
 }
 
-// mayBlock reports whether a twin may be refused for a call: that left a running record,
+// mayBlock reports whether a duplicate may be refused for a call: that left a running record,
 // or committed and was kept from storing its response.
-func (h history) mayBlock(c, twin call) bool {
+func (h history) mayBlock(c, duplicate call) bool {
 	if c.Status == http.StatusConflict || c.Replayed {
 		return false
 	}
-	return twin.overlaps(span{c.From, h.untilHeard(c.span, c.Node).To + twinLease + slack}) ||
-		twin.Done && h.touched(c.span, c.Node, noNode|noDatabase)
+	return duplicate.overlaps(span{c.From, h.untilHeard(c.span, c.Node).To + dedupeLease + slack}) ||
+		duplicate.Done && h.touched(c.span, c.Node, noNode|noDatabase)
 }
 
 // checkTicks gives each run the earliest tick that it could be for. Ticks are at

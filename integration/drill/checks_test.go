@@ -69,7 +69,7 @@ func TestARecordLandsInTimeWithoutItsNode(t *testing.T) {
 	}
 }
 
-func TestNoFaultLetsTwinsRunAgain(t *testing.T) {
+func TestNoFaultLetsDuplicatesRunAgain(t *testing.T) {
 	with := func(keyed bool, again time.Duration, faults ...fault) history {
 		return history{
 			Calls: []call{
@@ -87,7 +87,7 @@ func TestNoFaultLetsTwinsRunAgain(t *testing.T) {
 	}
 }
 
-func TestADeadAttemptBlocksTwinsOnlyForItsLeaseUnlessItCommitted(t *testing.T) {
+func TestADeadAttemptBlocksDuplicatesOnlyForItsLeaseUnlessItCommitted(t *testing.T) {
 	with := func(refused time.Duration, done bool, commits int) history {
 		return history{Faults: []fault{befell(killed, 400, 1500)}, Commits: map[string][]section{"a": make([]section, commits)}, Calls: []call{
 			{span: ms(0, 500), Kind: submit, Key: "a", Keyed: true},

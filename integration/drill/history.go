@@ -57,7 +57,7 @@ type call struct {
 	Rows     []int  // the ids of the users in the answer
 	Keyed    bool   // it had an Idempotency-Key
 	Replayed bool
-	Done     bool // it was refused because a twin had taken effect
+	Done     bool // it was refused because a duplicate had taken effect
 }
 
 func (c call) ok() bool { return c.Status == http.StatusOK }

@@ -42,7 +42,7 @@ func (cs *clients) load(ctx context.Context, seed uint64) {
 		every(time.Second/2, func(r *rand.Rand) { cs.listUsers(r, node) })
 		every(lead/3, func(*rand.Rand) { cs.sweepNow(node) })
 		every(time.Second/2, func(*rand.Rand) { cs.noteTicks(node) })
-		every(400*time.Millisecond, func(r *rand.Rand) { cs.submitTwins(r, node) })
+		every(400*time.Millisecond, func(r *rand.Rand) { cs.submitDuplicates(r, node) })
 		every(time.Second/2, func(*rand.Rand) { cs.hire(node) })
 		for range 2 {
 			every(50*time.Millisecond, func(r *rand.Rand) { cs.submitSlowly(ctx, r, node) })
@@ -116,25 +116,25 @@ func (cs *clients) post(c call, node int) call {
 }
 
 // submitTwins posts one notice twice at once, and then again.
-func (cs *clients) submitTwins(r *rand.Rand, node int) {
-	twin := call{Key: fmt.Sprint("notice-", cs.serial.Add(1)), Keyed: r.IntN(2) == 0}
+func (cs *clients) submitDuplicates(r *rand.Rand, node int) {
+	duplicate := call{Key: fmt.Sprint("notice-", cs.serial.Add(1)), Keyed: r.IntN(2) == 0}
 	var first sync.WaitGroup
-	first.Go(func() { cs.post(twin, node) })
-	cs.post(twin, r.IntN(nodeCount))
+	first.Go(func() { cs.post(duplicate, node) })
+	cs.post(duplicate, r.IntN(nodeCount))
 	first.Wait()
 	time.Sleep(time.Duration(r.IntN(200)) * time.Millisecond)
-	cs.post(twin, r.IntN(nodeCount))
+	cs.post(duplicate, r.IntN(nodeCount))
 }
 
 // submitSlowly keeps an attempt under way on a node, for a fault to find, and retries
 // it on the others until one has the answer.
 func (cs *clients) submitSlowly(ctx context.Context, r *rand.Rand, node int) {
-	twin := call{Key: fmt.Sprint("slow-", cs.serial.Add(1)), Keyed: true}
+	duplicate := call{Key: fmt.Sprint("slow-", cs.serial.Add(1)), Keyed: true}
 	var first sync.WaitGroup
 	defer first.Wait()
-	first.Go(func() { cs.post(twin, node) })
+	first.Go(func() { cs.post(duplicate, node) })
 	for sleep(ctx, 800*time.Millisecond) == nil {
-		if c := cs.post(twin, (node+1+r.IntN(nodeCount-1))%nodeCount); c.ok() || c.Done {
+		if c := cs.post(duplicate, (node+1+r.IntN(nodeCount-1))%nodeCount); c.ok() || c.Done {
 			return
 		}
 	}

@@ -9,11 +9,11 @@ import (
 const (
 	wholeDeck = 4 * time.Minute // enough to deal every card
 	quiet     = recovery + time.Second/2
-	short     = time.Second               // the least that a fault lasts
-	long      = twinLease + 2*time.Second // the least that a long one does
-	spread    = 2500 * time.Millisecond   // by which either may last longer
-	lead      = 2 * time.Second           // for work to get under way before its fault
-	slowTime  = lead + lockLease + short  // of a slow sweep, which outlasts its lease even from its fault's start
+	short     = time.Second                 // the least that a fault lasts
+	long      = dedupeLease + 2*time.Second // the least that a long one does
+	spread    = 2500 * time.Millisecond     // by which either may last longer
+	lead      = 2 * time.Second             // for work to get under way before its fault
+	slowTime  = lead + lockLease + short    // of a slow sweep, which outlasts its lease even from its fault's start
 )
 
 // A step is a planned fault. Its time counts from the start of its episode.

@@ -12,7 +12,7 @@ func TestALongRunHasEveryHazardAndSparesOneNode(t *testing.T) {
 		l, dealt, outlasting := settings{}.layout(seed), map[string]bool{}, 0
 		for _, e := range plan(l, seed, wholeDeck) {
 			for _, s := range e {
-				if dealt[s.name] = true; s.hold > twinLease {
+				if dealt[s.name] = true; s.hold > dedupeLease {
 					outlasting++
 				}
 				if s.effects&restarts != 0 && s.node == survivor(seed) {

@@ -46,7 +46,7 @@ func onRedis(t *testing.T, h http.Handler, test func(*testing.T, fleet)) {
 	}
 }
 
-func TestTwinsAndRetriesAcrossNodes(t *testing.T) {
+func TestDuplicatesAndRetriesAcrossNodes(t *testing.T) {
 	var runs atomic.Int32
 	began, gone := make(chan struct{}), make(chan struct{})
 	h := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -71,7 +71,7 @@ func TestTwinsAndRetriesAcrossNodes(t *testing.T) {
 		}
 		clients.Wait()
 		if runs.Load() != 1 || refused.Load() != 49 {
-			t.Errorf("of fifty twins, %d ran and %d were refused", runs.Load(), refused.Load())
+			t.Errorf("of fifty duplicates, %d ran and %d were refused", runs.Load(), refused.Load())
 		}
 		send(t, "POST", f.urls[0], `"B"`, "User", "ann").want(t, 201, "")
 		send(t, "POST", f.urls[1], `"A"`, "User", "ann").want(t, 409, "")
