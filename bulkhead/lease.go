@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/weft/weft"
 	"github.com/weft/weft/fleet"
 	"github.com/weft/weft/internal/retry"
 	"github.com/weft/weft/internal/tasks"
