@@ -47,12 +47,17 @@ func (i Info) String() string { return i.Type + "." + i.Name }
 // "example.com/shop/users.Users.Get".
 func (i Info) FullName() string { return i.Package + "." + i.String() }
 
-// OwnName is [Info.FullName], followed by ":" and any [Info.InstanceName].
-func (i Info) OwnName() string {
-	if i.instance.name == "" {
-		return i.FullName()
+// OwnName returns a default name for the state that an aspect keeps for this method of
+// this value. It is [Info.Qualify] of [Info.FullName].
+func (i Info) OwnName() string { return i.Qualify(i.FullName()) }
+
+// Qualify keeps a name apart from the same name on the type's other values. It returns name,
+// followed by ":" and [Info.InstanceName] if there is one. An empty name stays empty.
+func (i Info) Qualify(name string) string {
+	if name == "" || i.instance.name == "" {
+		return name
 	}
-	return i.FullName() + ":" + i.instance.name
+	return name + ":" + i.instance.name
 }
 
 // Instance tells apart values of one type, which may stand for different data.

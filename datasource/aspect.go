@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/txn"
 	"github.com/weft/weft/vary"
 )
 
@@ -29,6 +28,13 @@ type Options[A any] struct {
 	// older than their last eviction. By default the primary serves those.
 	ForCache bool
 }
+
+// A MethodRoute lets a method's other aspects call work on the route of its //weft:datasource.
+// They get it from [weft.SiteState] and read it after weave. It is nil without that directive.
+//
+// args points to the method's arguments. If it is nil and the arguments choose the route,
+// work runs on the context's route.
+type MethodRoute func(ctx context.Context, args any, work func(context.Context)) error
 
 // Aspect is //weft:datasource. The route holds for everything that the method
 // calls, and ends with it.
@@ -58,7 +64,7 @@ func advise(site *weft.Site, fixed string, fromContext func(context.Context) str
 	default:
 		name = func(context.Context, any, any) string { return fixed }
 	}
-	weft.SiteState[txn.Method](site).OnRoute = func(ctx context.Context, args any, work func(context.Context)) error {
+	*weft.SiteState[MethodRoute](site) = func(ctx context.Context, args any, work func(context.Context)) error {
 		if args == nil && fixed == "" && fromContext == nil {
 			work(ctx)
 			return nil

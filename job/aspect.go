@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/key"
 	"github.com/weft/weft/lock"
 	"github.com/weft/weft/txn"
@@ -43,16 +44,10 @@ func Aspect[A any, R ~struct{}](site *weft.Site, o Options[A]) error {
 	return advise(site, Config{o.Name, o.Queue, o.Attempts, o.Backoff, o.MaxBackoff, o.Timeout}, o.Delay, o.Unique.Form)
 }
 
-func withInstance(name string, info weft.Info) string {
-	if instance := info.InstanceName(); instance != "" && name != "" {
-		return name + ":" + instance
-	}
-	return name
-}
-
 // A split is a method's chain, cut where its guards begin and end.
 type split struct {
 	*definition
+	method *txn.Method
 	// Each part calls the next, except as [split.join] says.
 	observers, guards, rest weft.UntypedFunc
 }
@@ -63,7 +58,7 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 		return err
 	}
 	params, result := site.Types()
-	config.Name = withInstance(config.Name, site.Info())
+	config.Name = site.Info().Qualify(config.Name)
 	d, settle, err := c.define(config, params)
 	if err != nil {
 		return err
@@ -72,8 +67,8 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 	if unique.Given() {
 		d.unique = unique
 	}
-	d.method, d.omit = weft.SiteState[txn.Method](site), weft.SiteState[weft.Secrets](site)
-	s, none := &split{definition: d}, reflect.New(result).Interface()
+	d.omit, d.route = weft.SiteState[weft.Secrets](site), weft.SiteState[datasource.MethodRoute](site)
+	s, none := &split{definition: d, method: weft.SiteState[txn.Method](site)}, reflect.New(result).Interface()
 	s.method.Deferred = true
 	d.run = func(ctx context.Context, args any) error { return s.observers(ctx, args, none) }
 	delayOf := weft.Untyped[time.Duration](delayOption)

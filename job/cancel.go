@@ -35,7 +35,7 @@ func adviseCancel(site *weft.Site, name string, form *key.Form) error {
 	}
 	info := site.Info()
 	target := func() (*definition, error) {
-		d, err := c.findUnique(withInstance(name, info), name)
+		d, err := c.findUnique(info.Qualify(name), name)
 		if err == nil && d.unique.Shape() != form.Shape() {
 			err = fmt.Errorf("the job's key is %q, and this one is %q; make them agree", d.unique.Shape(), form.Shape())
 		}
@@ -46,7 +46,7 @@ func adviseCancel(site *weft.Site, name string, form *key.Form) error {
 	}
 	site.OnDone(func(woven bool) {
 		if woven {
-			c.app.AddCheck(fmt.Sprint("job.cancel ", info.FullName(), " ", withInstance(name, info), " ", form.Shape()), func() error {
+			c.app.AddCheck(fmt.Sprint("job.cancel ", info.FullName(), " ", info.Qualify(name), " ", form.Shape()), func() error {
 				_, err := target()
 				return err
 			})

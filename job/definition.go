@@ -11,9 +11,9 @@ import (
 	"unicode"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/internal/value"
 	"github.com/weft/weft/key"
-	"github.com/weft/weft/txn"
 )
 
 const (
@@ -63,10 +63,10 @@ func (c Config) validate() error {
 type definition struct {
 	Config
 	client *Client
-	params reflect.Type  // a struct, as in [weft.Func]
-	unique *key.Form     // nil if there is none
-	omit   *weft.Secrets // what the method's audit leaves out; may be nil
-	method *txn.Method   // nil without a method
+	params reflect.Type            // a struct, as in [weft.Func]
+	unique *key.Form               // nil if there is none
+	omit   *weft.Secrets           // what the method's audit leaves out; may be nil
+	route  *datasource.MethodRoute // nil without a method
 	// run gets a pointer to the params.
 	run      func(ctx context.Context, args any) error
 	counters map[Step]*weft.Counter

@@ -89,10 +89,10 @@ func (d *definition) keyOf(ctx context.Context, args any, text string) (string, 
 	}
 	switch {
 	case owner != "tenant:":
-	case d.method == nil || d.method.OnRoute == nil:
+	case d.route == nil || *d.route == nil:
 		byDatabase(vary.Ignore(ctx))
 	default:
-		if err := d.method.OnRoute(vary.Ignore(ctx), args, byDatabase); err != nil {
+		if err := (*d.route)(vary.Ignore(ctx), args, byDatabase); err != nil {
 			return "", err
 		}
 	}

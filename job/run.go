@@ -102,13 +102,19 @@ func (d *definition) attempt(ctx context.Context, p *payload, args any, run Run)
 	return Result{Next: Repeat, After: max(retry.After(run.Attempt, d.Backoff, d.MaxBackoff), min(weft.RetryAfter(err), maxDelay)), Error: text}
 }
 
-// call has a goroutine of its own, which the body may end with [runtime.Goexit].
+// call runs the job until its timeout, or until the node hands its jobs back.
 func (d *definition) call(ctx context.Context, args any) error {
 	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
 	defer context.AfterFunc(d.client.stopping, cancel)()
+	return protect(func() error { return d.run(ctx, args) })
+}
+
+// protect runs the application's code and waits for it. That has a goroutine of its own,
+// because it may call [runtime.Goexit].
+func protect(work func() error) error {
 	done := make(chan error, 1)
-	go weft.Protect(func() error { return d.run(ctx, args) }, func(err error) { done <- err })
+	go weft.Protect(work, func(err error) { done <- err })
 	return <-done
 }
 
@@ -131,12 +137,11 @@ func (c *Client) report(ctx context.Context, p *payload, args any, run Run, err 
 	}
 	c.app.Logger().LogAttrs(ctx, slog.LevelError, "weft: a job failed", attrs...)
 	if handler, ok := weft.Lookup[failureHandler](c.app, ""); ok {
-		done := make(chan error, 1)
-		go weft.Protect(func() error {
+		err := protect(func() error {
 			handler(weft.WithCaller(ctx, p.Call.Caller), Failure{run, argsText, err})
 			return nil
-		}, func(err error) { done <- err })
-		if err := <-done; err != nil {
+		})
+		if err != nil {
 			c.app.Logger().ErrorContext(ctx, "weft: the handler of failed jobs did not return", "error", err)
 		}
 	}

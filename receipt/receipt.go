@@ -61,12 +61,12 @@ func (r *Receipt) Write(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	t := r.table
-	var dropped ids
+	var dropped []*row
 	for _, claim := range r.claims {
 		if claim.kept {
 			r.rows = append(r.rows, claim)
 		} else {
-			dropped = append(dropped, claim.id, claim.token)
+			dropped = append(dropped, claim)
 		}
 	}
 	if len(r.items) > 0 {
@@ -80,8 +80,8 @@ func (r *Receipt) Write(ctx context.Context) error {
 			return fmt.Errorf("write the receipt: %w", err)
 		}
 	}
-	for i := 0; i < len(dropped); i += 2 {
-		if _, err := t.exec(ctx, r.conn, t.deleteByID()+" WHERE id = ? AND token = ?", dropped[i], dropped[i+1]); err != nil {
+	for _, claim := range dropped {
+		if _, err := t.exec(ctx, r.conn, t.deleteByID()+" WHERE id = ? AND token = ?", claim.id, claim.token); err != nil {
 			return fmt.Errorf("give up a key: %w", err)
 		}
 	}

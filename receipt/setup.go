@@ -2,7 +2,6 @@ package receipt
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -74,9 +73,8 @@ func (t *Table) inspect(ctx context.Context, s *setUp, create bool) error {
 	case 0:
 		return errors.New("the database is not PostgreSQL, MySQL, MariaDB or SQLite, so it can keep no receipts; " + optOut)
 	case dialect.SQLite:
-		err := db.Query(ctx, t.pool, "SELECT file = '', timeout FROM pragma_database_list, pragma_busy_timeout WHERE name = 'main'", nil,
-			func(rows *sql.Rows) error { return rows.Scan(&s.none, &s.busyTimeout) })
-		if err != nil || s.none {
+		var err error
+		if s.none, s.busyTimeout, err = db.InspectSQLite(ctx); err != nil || s.none {
 			return err
 		}
 	}

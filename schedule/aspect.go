@@ -85,10 +85,7 @@ func addTiming(site *weft.Site, o Options) (*job, error) {
 		return nil, err
 	}
 	info, jobs, locked := site.Info(), weft.SiteState[methodJobs](site), weft.SiteState[lock.Locked](site)
-	name := cmp.Or(o.Name, info.FullName())
-	if instance := info.InstanceName(); instance != "" {
-		name += ":" + instance
-	}
+	name := info.Qualify(cmp.Or(o.Name, info.FullName()))
 	if i := slices.IndexFunc(*jobs, func(j *job) bool { return j.name == name }); i >= 0 {
 		j := (*jobs)[i]
 		if j.system != o.System || j.missed != o.Missed {

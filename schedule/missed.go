@@ -46,7 +46,7 @@ func (j *job) checkMissed(isFleet bool) error {
 func (j *job) checkStore(ctx context.Context) error {
 	store, err := fleet.Of(j.scheduler.app), errors.ErrUnsupported
 	if store != nil {
-		_, err = fleet.Load(ctx, store, "schedule:"+j.name)
+		_, err = fleet.Load(ctx, store, recordName(j.name))
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
 		return fmt.Errorf("job %q has missed=, and nothing remembers its last tick; give the app a datasource, sqlstore.Use or redisstore.Use: %w", j.name, err)

@@ -46,6 +46,9 @@ type storedRun struct {
 	Node, By    string
 }
 
+// recordName returns the name under which a job's record is stored.
+func recordName(job string) string { return "schedule:" + job }
+
 // A recorder keeps one job's record.
 type recorder struct {
 	scheduler *Scheduler
@@ -93,7 +96,7 @@ func (r *recorder) update(ctx context.Context, change func(*record)) (err error)
 			if text == old { // which only reads
 				old, text = "", ""
 			}
-			found, err := r.scheduler.swap(ctx, "schedule:"+r.name, old, text)
+			found, err := r.scheduler.swap(ctx, recordName(r.name), old, text)
 			if err != nil {
 				return err
 			}

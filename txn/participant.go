@@ -16,9 +16,6 @@ type Method struct {
 	Deferred bool
 	// Repeated is true if the method has //weft:retry.
 	Repeated bool
-	// OnRoute calls work on the route of the method's //weft:datasource, and is nil without one.
-	// If the arguments choose the route and args is nil, it keeps the context's.
-	OnRoute func(ctx context.Context, args any, work func(context.Context)) error
 }
 
 // A Participant takes part in the transactions of a watched call, so that it can write

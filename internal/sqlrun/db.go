@@ -51,7 +51,7 @@ func (d DB) Query(ctx context.Context, on Session, statement string, args []any,
 func (d DB) Transact(ctx context.Context, begin string, work func(context.Context, Session) error) error {
 	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
-	return d.OnConn(ctx, "COMMIT", "ROLLBACK", func(conn Session) error {
+	return d.onConn(ctx, "COMMIT", "ROLLBACK", func(conn Session) error {
 		if _, err := d.Exec(ctx, conn, begin); err != nil {
 			return err
 		}
@@ -59,8 +59,8 @@ func (d DB) Transact(ctx context.Context, begin string, work func(context.Contex
 	})
 }
 
-// OnConn lends work a connection, and then runs end on it or, after a failure, undo.
-func (d DB) OnConn(ctx context.Context, end, undo string, work func(Session) error) error {
+// onConn lends work a connection, and then runs end on it or, after a failure, undo.
+func (d DB) onConn(ctx context.Context, end, undo string, work func(Session) error) error {
 	connecting, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
 	conn, err := d.Pool.Conn(connecting)
@@ -77,6 +77,13 @@ func (d DB) OnConn(ctx context.Context, end, undo string, work func(Session) err
 		}
 	}
 	return err
+}
+
+// InspectSQLite returns whether a SQLite database is in memory, and its busy timeout in milliseconds.
+func (d DB) InspectSQLite(ctx context.Context) (inMemory bool, busyTimeout int, err error) {
+	err = d.Query(ctx, d.Pool, "SELECT file = '', timeout FROM pragma_database_list, pragma_busy_timeout WHERE name = 'main'", nil,
+		func(rows *sql.Rows) error { return rows.Scan(&inMemory, &busyTimeout) })
+	return inMemory, busyTimeout, err
 }
 
 // RequireAutocommit refuses sessions in which a write would succeed and then be lost.

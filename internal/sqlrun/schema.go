@@ -103,7 +103,7 @@ func (d DB) upgrade(ctx context.Context, c Component, fromNothing bool) error {
 		end = "DO RELEASE_LOCK('weft_schema')"
 		undo = end
 	}
-	return d.OnConn(ctx, end, undo, func(conn Session) error {
+	return d.onConn(ctx, end, undo, func(conn Session) error {
 		if err := d.lockSchema(ctx, conn); err != nil {
 			return err
 		}

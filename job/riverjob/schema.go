@@ -85,9 +85,7 @@ func (e *engine) checkSQLite(ctx context.Context) error {
 	if e.db.Dialect != dialect.SQLite {
 		return nil
 	}
-	var inMemory bool
-	var busyTimeout int
-	err := e.db.Pool.QueryRowContext(ctx, "SELECT file = '', timeout FROM pragma_database_list, pragma_busy_timeout WHERE name = 'main'").Scan(&inMemory, &busyTimeout)
+	inMemory, busyTimeout, err := e.db.InspectSQLite(ctx)
 	switch {
 	case err != nil:
 		return err
