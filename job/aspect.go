@@ -9,7 +9,6 @@ import (
 	"github.com/weft/weft"
 	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/key"
-	"github.com/weft/weft/lock"
 	"github.com/weft/weft/txn"
 )
 
@@ -42,14 +41,6 @@ type Options[A any] struct {
 // Aspect is //weft:job. The method returns only an error.
 func Aspect[A any, R ~struct{}](site *weft.Site, o Options[A]) error {
 	return advise(site, Config{o.Name, o.Queue, o.Attempts, o.Backoff, o.MaxBackoff, o.Timeout}, o.Delay, o.Unique.Form)
-}
-
-// A split is a method's chain, cut where its guards begin and end.
-type split struct {
-	*definition
-	method *txn.Method
-	// Each part calls the next, except as [split.join] says.
-	observers, guards, rest weft.UntypedFunc
 }
 
 func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) error {
@@ -90,51 +81,4 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 	site.Around(onceStage, s.once)
 	site.Around(onceStage, markBusyBody)
 	return nil
-}
-
-type refusalKey struct{}
-
-// submit is what the generated method does. Observers are shown a call that ends here, so that a denial is audited.
-func (s *split) submit(ctx context.Context, args, result any) error {
-	err := s.guards(ctx, args, result)
-	if err != nil {
-		_ = s.observers(context.WithValue(ctx, refusalKey{}, refusal{s, err}), args, result) // none of them can admit it
-	}
-	return err
-}
-
-type refusal struct {
-	of  *split
-	err error
-}
-
-// join follows the observers, and bypasses the guards.
-func (s *split) join(ctx context.Context, args, result any) error {
-	if r, _ := ctx.Value(refusalKey{}).(refusal); r.of == s {
-		return r.err
-	}
-	err := s.rest(ctx, args, result)
-	if errors.Is(err, errCommitted) {
-		txn.NoteReplay(ctx, s.method)
-		return nil
-	}
-	if _, inBody := errors.AsType[busyBodyError](err); !inBody && errors.Is(err, lock.ErrBusy) {
-		return errElsewhere // the body has not begun, so this costs no attempt
-	}
-	return err
-}
-
-// A busyBodyError tells a busy lock that the body has met from the method's own.
-type busyBodyError struct{ error }
-
-func (e busyBodyError) Unwrap() error { return e.error }
-
-func markBusyBody(next weft.UntypedFunc) weft.UntypedFunc {
-	return func(ctx context.Context, args, result any) error {
-		err := next(ctx, args, result)
-		if errors.Is(err, lock.ErrBusy) {
-			return busyBodyError{err}
-		}
-		return err
-	}
 }

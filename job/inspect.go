@@ -8,13 +8,9 @@ import (
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/tasks"
 )
 
-const (
-	maxListed    = 1000
-	measureEvery = 10 * time.Second
-)
+const maxListed = 1000
 
 // Info describes a job that has not succeeded.
 type Info struct {
@@ -117,35 +113,4 @@ func (c *Client) change(ctx context.Context, do func(context.Context, string, st
 		return weft.Errorf(weft.NotFound, "there is no such job any more")
 	}
 	return err
-}
-
-// measure keeps the gauges up to date. After an error they keep their values.
-func (c *Client) measure(ctx context.Context) {
-	for more := true; more; more = tasks.Sleep(ctx, measureEvery) {
-		queues, err := c.Queues(ctx)
-		if err != nil {
-			continue
-		}
-		c.mu.Lock()
-		clear(c.queues)
-		for _, q := range queues {
-			c.queues[q.Name] = q
-		}
-		c.mu.Unlock()
-		for _, q := range queues {
-			c.publish(q.Name)
-		}
-	}
-}
-
-func (c *Client) publish(queue string) {
-	read := func() Queue {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		return c.queues[queue]
-	}
-	for _, state := range States() {
-		c.app.Gauge(weft.Series{Metric: "job.depth", Of: queue, Case: string(state)}, func() int64 { return read().Jobs[state] })
-	}
-	c.app.Gauge(weft.Series{Metric: "job.age", Of: queue}, func() int64 { return int64(read().Age.Seconds()) })
 }

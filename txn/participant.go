@@ -5,19 +5,6 @@ import (
 	"slices"
 )
 
-// A Method is what the aspects of one method know about its transaction. They share it
-// through weft.SiteState.
-type Method struct {
-	// Transactional is true if the method has //weft:tx, and that may write. Read it
-	// after weave.
-	Transactional bool
-	// Deferred is true if the guards act in one call, and the body in a later one, as with //weft:job.
-	// The method's transaction is then not the guards'.
-	Deferred bool
-	// Repeated is true if the method has //weft:retry.
-	Repeated bool
-}
-
 // A Participant takes part in the transactions of a watched call, so that it can write
 // in them. Package receipt is built on it. Its methods may be called concurrently.
 type Participant interface {
@@ -119,71 +106,4 @@ func (o *Outcome) Prepare(ctx context.Context) {
 		w.mu.Unlock()
 		w.participant.Prepare(ctx, o, part)
 	}
-}
-
-// Body calls the body of a transactional method, which sets what result points to. If it
-// succeeds, the method's participants are told. It is for //weft:tx.
-func (m *Method) Body(ctx context.Context, result any, body func(context.Context) error) error {
-	own := writesOf(ctx)
-	for own != nil && own.participant == nil && !own.boundary {
-		own = own.outer
-	}
-	if own == nil || own.boundary {
-		return body(ctx)
-	}
-	// The boundary keeps a call of the same method inside from being taken for this one.
-	err := body(context.WithValue(ctx, writesKey{}, &Writes{outer: writesOf(ctx), boundary: true, closed: true}))
-	for w := own; err == nil && w != nil && !w.boundary; w = w.outer {
-		if w.method == m {
-			w.mu.Lock()
-			w.returnedIn = outcomeOf(ctx)
-			w.mu.Unlock()
-			w.participant.Returned(result)
-		}
-	}
-	return err
-}
-
-// NoteReplay reports that a call of the method, which may be nil, was answered with an
-// earlier call's result and did not run.
-func NoteReplay(ctx context.Context, m *Method) {
-	for w := writesOf(ctx); w != nil && !w.boundary; w = w.outer {
-		if w.method == nil || w.method == m {
-			w.mu.Lock()
-			w.replayed = true
-			w.mu.Unlock()
-		}
-	}
-}
-
-// NoteFallback reports that a call of the method, which may be nil, has failed, and that its caller
-// gets a substitute for the result.
-func NoteFallback(ctx context.Context, m *Method, cause error) {
-	for w := writesOf(ctx); w != nil && !w.boundary; w = w.outer {
-		if w.method == nil || w.method == m {
-			w.mu.Lock()
-			w.fellBack = cause
-			w.mu.Unlock()
-		}
-	}
-}
-
-// Fallback returns the failure that a substitute has hidden from the call, or nil. A call of no
-// method, such as a handler, that has writes of its own has done more than pass the substitute on.
-func (w *Writes) Fallback() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.fellBack != nil && w.method == nil {
-		if w.pruneLocked(); w.fate.MayBeVisible() || len(w.open) > 0 {
-			return nil
-		}
-	}
-	return w.fellBack
-}
-
-// Replayed reports whether the call has only repeated an earlier call's result.
-func (w *Writes) Replayed() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.replayed && w.fate == None && len(w.open) == 0
 }

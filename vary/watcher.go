@@ -172,32 +172,3 @@ func (w *Watcher) Encloses(ctx context.Context) bool {
 	}
 	return inner != nil
 }
-
-// Await reports that the result which is being computed needs something that other callers may
-// hold, such as a place in a bulkhead. A caller for whom holds is true must not wait for that result.
-func Await(ctx context.Context, holds func(context.Context) bool) { await(ctx, &holds) }
-
-// PassOn is for a caller who is about to wait for the watched call. Whatever it is computing needs the same.
-func (w *Watcher) PassOn(ctx context.Context) {
-	if holds := w.awaited.Load(); holds != nil {
-		await(ctx, holds)
-	}
-}
-
-func await(ctx context.Context, holds *func(context.Context) bool) {
-	for w := Current(ctx); w != nil; w = w.outer.Load() {
-		w.mu.Lock()
-		if !w.ended.Load() && w.awaited.Swap(holds) != holds {
-			if owner, ok := w.Owner.(interface{ Awaiting() }); ok {
-				owner.Awaiting()
-			}
-		}
-		w.mu.Unlock()
-	}
-}
-
-// Needs reports whether the caller of ctx holds what the watched call has last had to [Await].
-func (w *Watcher) Needs(ctx context.Context) bool {
-	holds := w.awaited.Load()
-	return holds != nil && (*holds)(ctx)
-}
