@@ -93,7 +93,7 @@ func AfterFailing(advice func(context.Context, Call, error)) Advice {
 func (a *App) advisorLayers(info *Info) []layer {
 	var layers []layer
 	for _, advisor := range a.advisors {
-		if a.plain || !advisor.Pointcut(*info) {
+		if a.withoutAdvice || !advisor.Pointcut(*info) {
 			continue
 		}
 		l := layer{Step{Name: advisor.Name, Stage: advisor.Stage, Advisor: true}, advisor.adviceFor(info)}
@@ -108,7 +108,7 @@ func (a *App) advisorLayers(info *Info) []layer {
 // warnOfIdleAdvisors is a check that never fails: programs and tests that share
 // their options may each weave only some types, and more may be woven later.
 func (a *App) warnOfIdleAdvisors() error {
-	if a.plain || len(a.advisors) == 0 {
+	if a.withoutAdvice || len(a.advisors) == 0 {
 		return nil
 	}
 	methods := a.Methods()

@@ -21,12 +21,12 @@ const maxName = 128
 // a logger and a life cycle. Two Apps share nothing. An App is safe for
 // concurrent use.
 type App struct {
-	name     string
-	id       string                      // tells this App from every other, in any process
-	logger   atomic.Pointer[slog.Logger] // an earlier option's goroutine may log while it is set
-	advisors []Advisor
-	plain    bool
-	metered  bool
+	name          string
+	id            string                      // tells this App from every other, in any process
+	logger        atomic.Pointer[slog.Logger] // an earlier option's goroutine may log while it is set
+	advisors      []Advisor
+	withoutAdvice bool
+	metered       bool
 
 	made      bool // New has returned
 	stores    stores
@@ -127,7 +127,7 @@ func WithLogger(logger *slog.Logger) Option {
 // it is for unit tests only. Launchers stay, as they shape a method's result.
 func WithoutAdvice() Option {
 	return setting("WithoutAdvice", func(a *App) error {
-		a.plain = true
+		a.withoutAdvice = true
 		return nil
 	})
 }

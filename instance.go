@@ -24,7 +24,7 @@ type instances struct {
 
 type instance struct {
 	name    string
-	among   *instances // nil if named
+	ofType  *instances // nil if named
 	ordinal int64
 }
 
@@ -34,25 +34,25 @@ func (a *App) newInstance(typeName, name string) instance {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	among := a.instances[typeName]
-	if among == nil {
-		among = &instances{prefix: a.id + "." + strconv.Itoa(len(a.instances)) + "."}
-		a.instances[typeName] = among
+	ofType := a.instances[typeName]
+	if ofType == nil {
+		ofType = &instances{prefix: a.id + "." + strconv.Itoa(len(a.instances)) + "."}
+		a.instances[typeName] = ofType
 	}
-	return instance{among: among, ordinal: among.begun.Add(1)}
+	return instance{ofType: ofType, ordinal: ofType.begun.Add(1)}
 }
 
 // count notes that the value is woven.
 func (i instance) count() {
-	if i.among != nil && !i.among.sole.CompareAndSwap(0, i.ordinal) {
-		i.among.sole.Store(-1)
+	if i.ofType != nil && !i.ofType.sole.CompareAndSwap(0, i.ordinal) {
+		i.ofType.sole.Store(-1)
 	}
 }
 
 // label cannot be the ordinal alone: nodes may weave in different orders.
 func (i instance) label() string {
-	if i.among == nil || i.among.sole.Load() == i.ordinal {
+	if i.ofType == nil || i.ofType.sole.Load() == i.ordinal {
 		return i.name
 	}
-	return i.among.prefix + strconv.FormatInt(i.ordinal, 10)
+	return i.ofType.prefix + strconv.FormatInt(i.ordinal, 10)
 }

@@ -52,7 +52,7 @@ func (w *weaver) Method(name string, wrap wiring.Wrap, body any) *Site {
 }
 
 func (w *weaver) Begin(name, args string, stage int, launcher bool) bool {
-	if w.app.plain && !launcher {
+	if w.app.withoutAdvice && !launcher {
 		return false
 	}
 	d := w.draft

@@ -47,7 +47,7 @@ func engineOf(app *weft.App) (*engine, error) {
 	return e, e.setUpErr
 }
 
-func (e *engine) adopt(p *pool) {
+func (e *engine) addPool(p *pool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !slices.Contains(e.pools, p) {

@@ -37,7 +37,7 @@ func (e *engine) pause(ctx context.Context) (resume func()) {
 	if t == nil || t.places == nil {
 		return func() {}
 	}
-	t.more().waits++
+	t.ensureExtras().waits++
 	t.setPaused(true)
 	return func() {
 		if t.extras.waits--; t.extras.waits == 0 && t.paused {

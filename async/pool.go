@@ -91,20 +91,20 @@ func (p *pool) execute(ctx context.Context, t *task) {
 
 func (p *pool) enqueue(t *task) {
 	t.advance(queued, &p.queue)
-	p.recruit()
+	p.startWorker()
 }
 
 func (p *pool) dispatch() {
 	for p.overflow.len > 0 && p.hasRoom() {
 		p.enqueue(p.overflow.first)
 	}
-	p.recruit()
+	p.startWorker()
 }
 
-// recruit starts one worker at a time, each of which starts the next if work is
+// startWorker starts one worker at a time, each of which starts the next if work is
 // left. Tasks that block soon have a worker each, and a burst of short ones does
 // not pay for a wake-up each.
-func (p *pool) recruit() {
+func (p *pool) startWorker() {
 	if p.queue.len > 0 && !p.starting && p.working < p.Workers {
 		p.starting = true
 		p.queue.first.runner.engine.spawn(p.work)

@@ -43,17 +43,17 @@ func WithFailureHandler(handler func(context.Context, Failure)) weft.Option {
 
 // watch holds back the task's report while somebody waits.
 func (t *task) watch() {
-	t.more().watchers++
-	t.fileReport()
+	t.ensureExtras().watchers++
+	t.queueReport()
 }
 
 func (t *task) unwatch() {
 	t.extras.watchers--
-	t.fileReport()
+	t.queueReport()
 }
 
-// fileReport puts a task that has failed in the list that it now belongs in.
-func (t *task) fileReport() {
+// queueReport puts a task that has failed in the list that it now belongs in.
+func (t *task) queueReport() {
 	switch e, x := t.runner.engine, t.extras; {
 	case x.err == nil:
 	case t.quiet:
@@ -64,11 +64,11 @@ func (t *task) fileReport() {
 	default:
 		x.due = time.Now().Add(reportAfter)
 		e.failures.take(t)
-		e.recruitReporter()
+		e.startReporter()
 	}
 }
 
-func (e *engine) recruitReporter() {
+func (e *engine) startReporter() {
 	if e.failures.len > 0 && !e.reporting {
 		e.reporting = true
 		e.spawn(e.reportFailures)
@@ -78,7 +78,7 @@ func (e *engine) recruitReporter() {
 func (e *engine) reportFailures() {
 	defer func() { // also when the handler calls runtime.Goexit
 		e.reporting = false
-		e.recruitReporter()
+		e.startReporter()
 	}()
 	for e.failures.len > 0 {
 		t := e.failures.first

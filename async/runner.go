@@ -34,7 +34,7 @@ func newRunner(app *weft.App, name string) (*Runner, error) {
 		return nil, err
 	}
 	if p, ok := executor.(*pool); ok {
-		e.adopt(p)
+		e.addPool(p)
 		e.meterPool(p)
 	}
 	return &Runner{e, executor, *weft.Ensure(app, "", &propagators{}), newEnds(app, cmp.Or(name, Default))}, nil

@@ -40,7 +40,7 @@ func (r *Runner) submit(ctx context.Context, t *task, j job, delay time.Duration
 	case e.draining && e.current(ctx) == nil && writes == nil: // a write that is under way keeps its tasks
 		t.drop()
 	case writes != nil:
-		t.more().awaited = writes
+		t.ensureExtras().awaited = writes
 		e.others.take(t)
 		e.unlocked(func() { t.follow(ctx, writes, delay) })
 	default:
@@ -79,7 +79,7 @@ func (t *task) release(ctx context.Context, delay time.Duration) {
 		t.advance(delayed, &e.others)
 		t.wasDelayed = true
 		e.delayed++
-		x := t.more()
+		x := t.ensureExtras()
 		x.due, x.timer = time.Now().Add(delay), time.AfterFunc(delay, func() {
 			e.locked(func() { t.release(t.detached, 0) })
 		})

@@ -61,7 +61,7 @@ type extras struct {
 	describing       sync.Mutex // held while a report reads the arguments
 }
 
-func (t *task) more() *extras {
+func (t *task) ensureExtras() *extras {
 	if t.extras == nil {
 		t.extras = &extras{}
 	}
@@ -70,7 +70,7 @@ func (t *task) more() *extras {
 
 // reaches returns a channel that is closed when the task has come so far.
 func (t *task) reaches(p phase) <-chan struct{} {
-	x := t.more()
+	x := t.ensureExtras()
 	if x.reached[p] == nil {
 		if x.reached[p] = make(chan struct{}); t.phase >= p {
 			close(x.reached[p])
@@ -127,7 +127,7 @@ func (t *task) run(in *places) {
 			t.resolve(err)
 		}
 		if t.extras != nil && in != nil {
-			t.settle()
+			t.awaitBorrower()
 		}
 		e.idle()
 	})
@@ -156,8 +156,8 @@ func (t *task) resolve(err error) {
 	if err == nil {
 		t.succeeded.Store(true)
 	} else {
-		t.more().err = err
-		t.fileReport()
+		t.ensureExtras().err = err
+		t.queueReport()
 	}
 	e.unresolved--
 	e.wake()

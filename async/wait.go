@@ -25,13 +25,13 @@ func (t *task) waitFor(ctx context.Context, goal phase) {
 		if waiter := e.current(ctx); waiter != nil && waiter.places != nil {
 			e.depend(waiter.places, p)
 			switch {
-			case t.phase >= running || t.more().lender != nil:
+			case t.phase >= running || t.ensureExtras().lender != nil:
 			case t.phase < awaitingRoom:
 				retry = t.reaches(awaitingRoom)
 			case !e.dependencies[dependency{p, waiter.places}]:
 				// No cycle, so no need. A loan has a risk: t may need a lock that the paused task holds.
 				retry = e.newDependency
-			case waiter.more().borrower != nil:
+			case waiter.ensureExtras().borrower != nil:
 				retry = waiter.extras.repaid
 			case p.full():
 				retry = p.freed
@@ -69,9 +69,9 @@ func (t *task) borrow(lender *task) {
 	})
 }
 
-// settle keeps the worker of a task that has ended from taking another while the
+// awaitBorrower keeps the worker of a task that has ended from taking another while the
 // task has a borrower.
-func (t *task) settle() {
+func (t *task) awaitBorrower() {
 	if e, x := t.runner.engine, t.extras; x.borrower != nil && x.lender == nil {
 		t.setPaused(true)
 		e.unlocked(func() { <-x.repaid })

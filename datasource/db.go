@@ -30,15 +30,15 @@ import (
 // A DB runs each statement on the source and in the transaction that its context
 // names. It is safe for concurrent use.
 type DB struct {
-	logger   *slog.Logger
-	outbox   *receipt.Outbox
-	fallback *source  // the default
-	sources  sync.Map // name to *source
-	changing sync.Mutex
-	monitors tasks.Group
-	ends     ends
-	facade   *sql.DB
-	public   *sql.DB // which a library may close
+	logger        *slog.Logger
+	outbox        *receipt.Outbox
+	defaultSource *source
+	sources       sync.Map // name to *source
+	changing      sync.Mutex
+	monitors      tasks.Group
+	ends          ends
+	facade        *sql.DB
+	public        *sql.DB // which a library may close
 }
 
 var errTwice = errors.New("datasource: the app has a DB already; give all sources to one New, or use Add")
@@ -66,7 +66,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 			}
 		}
 	}
-	db.fallback = db.lookup(sources[0].Name)
+	db.defaultSource = db.lookup(sources[0].Name)
 	err := errors.Join(errs...)
 	if err == nil && errors.Join(weft.Provide(app, "", db), weft.Provide[native.Engine](app, "", engine{db})) != nil {
 		err = errTwice

@@ -42,9 +42,9 @@ func (s *session) observe(ctx context.Context, err error) {
 	case reply.From == dialect.Postgres:
 		s.aborted.CompareAndSwap(nil, new(err))
 	case reply.From == dialect.SQLite: // any constraint may be ON CONFLICT ROLLBACK
-		ended = s.isOver("BEGIN")
+		ended = s.hasEnded("BEGIN")
 	case reply.From == dialect.MySQL && !reply.Refused(): // for some, it depends on the server's settings
-		ended = reply.Clashed() || s.isOver("SET TRANSACTION READ WRITE")
+		ended = reply.Clashed() || s.hasEnded("SET TRANSACTION READ WRITE")
 	}
 	if ended {
 		s.broken.CompareAndSwap(nil, new(markDown(ctx, err)))
@@ -55,8 +55,8 @@ func interrupted(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// isOver asks the database, by a statement that it refuses inside a transaction.
-func (s *session) isOver(probe string) bool {
+// hasEnded asks the database, by a statement that it refuses inside a transaction.
+func (s *session) hasEnded(probe string) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()
 	_, err := s.tx.ExecContext(ctx, probe)

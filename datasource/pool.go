@@ -23,12 +23,12 @@ const (
 // A pool is one sql.DB and what is known of its health. Only replicas are
 // probed, since nothing can stand in for a primary.
 type pool struct {
-	db     *sql.DB
-	native native.Pool // or nil
-	logger *slog.Logger
-	ends   *ends
-	down   atomic.Bool
-	retire context.CancelFunc // ends the probing
+	db          *sql.DB
+	native      native.Pool // or nil
+	logger      *slog.Logger
+	ends        *ends
+	down        atomic.Bool
+	stopProbing context.CancelFunc
 
 	table *receipt.Table // nil for a replica, and with NoReceipts
 
@@ -39,7 +39,7 @@ type pool struct {
 
 func (db *DB) newPool(s Source, table *receipt.Table) *pool {
 	ctx, cancel := context.WithCancel(context.Background())
-	p := &pool{db: s.DB, table: table, ends: &db.ends, logger: db.logger.With("datasource", s.Name), retire: cancel}
+	p := &pool{db: s.DB, table: table, ends: &db.ends, logger: db.logger.With("datasource", s.Name), stopProbing: cancel}
 	if driver := reflect.ValueOf(s.DB.Driver()); driver.Kind() == reflect.Pointer {
 		switch path := driver.Type().Elem().PkgPath(); {
 		case strings.Contains(path, "jackc/pgx"):

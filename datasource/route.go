@@ -82,7 +82,7 @@ func (r *route) running(db *DB, name string) destination {
 // replicas are one database.
 func (db *DB) partition(ctx context.Context, s *source) context.Context {
 	name := s.primary.name
-	if s.primary == db.fallback {
+	if s.primary == db.defaultSource {
 		name = ""
 	}
 	return vary.WithPartition(ctx, partitionDimension, name)
@@ -115,7 +115,7 @@ func (db *DB) restoreRoute(ctx context.Context, name string) (context.Context, e
 func (db *DB) destination(ctx context.Context) (destination, error) {
 	r := db.routeOf(ctx)
 	if r == nil {
-		return destination{source: db.fallback}, nil
+		return destination{source: db.defaultSource}, nil
 	}
 	to := r.destination
 	if to.source.removed.Load() && r.running(db, to.source.name).source == nil {

@@ -112,21 +112,21 @@ func (s *session) end(commit bool) error {
 		return s.endNative(commit)
 	}
 	if s.pool.dialect() == dialect.SQLite { // which has no server to wait for
-		return s.conclude(commit)
+		return s.commitOrRollBack(commit)
 	}
 	if s.pool.pgx { // which gives up when the transaction's context ends
 		timer := time.AfterFunc(endTimeout, s.cancel)
-		err := s.conclude(commit)
+		err := s.commitOrRollBack(commit)
 		if !timer.Stop() && err != nil {
 			return errNoAnswer
 		}
 		return err
 	}
 	// Others wait until the server answers or the connection breaks.
-	concluded := make(chan error, 1)
-	go func() { concluded <- s.conclude(commit) }()
+	ended := make(chan error, 1)
+	go func() { ended <- s.commitOrRollBack(commit) }()
 	select {
-	case err := <-concluded:
+	case err := <-ended:
 		return err
 	case <-time.After(endTimeout):
 		s.cancel()
@@ -134,7 +134,7 @@ func (s *session) end(commit bool) error {
 	}
 }
 
-func (s *session) conclude(commit bool) error {
+func (s *session) commitOrRollBack(commit bool) error {
 	defer s.close()
 	if commit {
 		return s.tx.Commit()

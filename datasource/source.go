@@ -114,7 +114,7 @@ func (db *DB) Remove(ctx context.Context, name string) error {
 	s.removed.Store(true)
 	s.release()
 	for _, p := range *s.pools.Load() {
-		p.retire()
+		p.stopProbing()
 	}
 	select {
 	case <-s.idle:
@@ -132,7 +132,7 @@ func (db *DB) unlist(name string) (*source, error) {
 	switch {
 	case s == nil:
 		return nil, unknown(name)
-	case s == db.fallback:
+	case s == db.defaultSource:
 		return nil, fmt.Errorf("datasource %q is the default, which cannot be removed", name)
 	case slices.ContainsFunc(db.all(), func(other *source) bool { return other != s && other.primary == s }):
 		return nil, fmt.Errorf("datasource %q has replicas; remove them first", name)
@@ -156,7 +156,7 @@ func (db *DB) RemoveReplica(name string, replica *sql.DB) error {
 	if i < 0 || !s.isReplica() {
 		return fmt.Errorf("datasource %q has no such replica; pass the sql.DB that it was added with", name)
 	}
-	pools[i].retire()
+	pools[i].stopProbing()
 	s.pools.Store(new(slices.Delete(pools, i, i+1)))
 	return nil
 }

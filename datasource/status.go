@@ -26,7 +26,7 @@ func (db *DB) Status(ctx context.Context) []Status {
 	var pools []*pool
 	for _, s := range slices.SortedFunc(slices.Values(db.all()), func(a, b *source) int { return strings.Compare(a.name, b.name) }) {
 		for _, p := range *s.pools.Load() {
-			status := Status{Name: s.name, Default: s == db.fallback, Stats: p.stats()}
+			status := Status{Name: s.name, Default: s == db.defaultSource, Stats: p.stats()}
 			if s.isReplica() {
 				status.ReplicaOf = s.primary.name
 			}
@@ -47,4 +47,4 @@ func (db *DB) Status(ctx context.Context) []Status {
 }
 
 // Ping reports whether the default source answers within two seconds.
-func (db *DB) Ping(ctx context.Context) error { return db.fallback.primaryPool().ping(ctx) }
+func (db *DB) Ping(ctx context.Context) error { return db.defaultSource.primaryPool().ping(ctx) }

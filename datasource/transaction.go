@@ -15,9 +15,9 @@ import (
 // A transaction is one on the database, or a savepoint in one.
 type transaction struct {
 	*session
-	outcome  *txn.Outcome
-	doom     atomic.Pointer[error]
-	children atomic.Int64 // savepoints that are open
+	outcome   *txn.Outcome
+	joinedErr atomic.Pointer[error] // the first failure of work that has joined it
+	children  atomic.Int64          // savepoints that are open
 
 	// Only for a savepoint.
 	parent    *transaction
@@ -82,7 +82,7 @@ func (t *transaction) Join(ctx context.Context, options sql.TxOptions, fn func(c
 	err = weft.ErrPanicking
 	defer func() {
 		if err != nil {
-			t.doom.CompareAndSwap(nil, new(err))
+			t.joinedErr.CompareAndSwap(nil, new(err))
 		}
 	}()
 	return fn(ctx)
@@ -109,9 +109,9 @@ func (t *transaction) run(ctx context.Context, fn func(context.Context) error) (
 // finish commits, unless there is a cause not to, and returns what the caller
 // should hear.
 func (t *transaction) finish(ctx context.Context, cause error) error {
-	if doom := t.doom.Load(); cause == nil && doom != nil {
+	if joinedErr := t.joinedErr.Load(); cause == nil && joinedErr != nil {
 		// Only the text is kept: an ignored "not found" must not become the caller's 404.
-		cause = fmt.Errorf("%w: %s", ErrRolledBack, (*doom).Error())
+		cause = fmt.Errorf("%w: %s", ErrRolledBack, (*joinedErr).Error())
 	}
 	if cause == nil && t.children.Load() > 0 {
 		cause = fmt.Errorf("%w: %w", ErrRolledBack, errLeftOpen)

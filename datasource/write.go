@@ -60,7 +60,7 @@ func sendOnce[T any](ctx context.Context, p *pool, effect sqlrun.Effect, run fun
 		}
 		// A pinned session that has been used may be in a transaction of its own.
 		if isExec && p.dialect() == dialect.MySQL && effect == sqlrun.ChangesRows && ctx.Done() != nil && (l.pin == nil || !l.pin.used) {
-			result, reached, err = sendRevocably(ctx, l.conn, run)
+			result, reached, err = sendInTransaction(ctx, l.conn, run)
 		} else {
 			result, err = run(l.conn)
 			reached = !p.resendsSafely() || !errors.Is(err, driver.ErrBadConn)
@@ -72,9 +72,9 @@ func sendOnce[T any](ctx context.Context, p *pool, effect sqlrun.Effect, run fun
 	return result, reached, err
 }
 
-// sendRevocably wraps a statement in a transaction. MySQL goes on with one that its client
+// sendInTransaction wraps a statement in a transaction. MySQL goes on with one that its client
 // has given up, which would take effect after its evictions and the release of its lock.
-func sendRevocably[T any](ctx context.Context, conn *sql.Conn, run func(executor) (T, error)) (result T, reached bool, err error) {
+func sendInTransaction[T any](ctx context.Context, conn *sql.Conn, run func(executor) (T, error)) (result T, reached bool, err error) {
 	if _, err = conn.ExecContext(ctx, "BEGIN"); err == nil {
 		result, err = run(conn)
 	}

@@ -83,9 +83,9 @@ func (c *Client) List(ctx context.Context, queue string, state State, limit int)
 
 // Describe reads a job that an [Engine] has listed.
 func (c *Client) Describe(s Stored, state State) Info {
-	p, args, misfit := c.open(s.Name, s.Payload)
+	p, args, openErr := c.open(s.Name, s.Payload)
 	info := Info{Ref: s.Ref, ID: p.ID, Name: s.Name, State: state, Caller: p.Call.Caller, Attempts: s.Attempts, Time: cmp.Or(s.Time, p.Due)}
-	if info.Args, info.Error = p.describe(args, misfit); misfit == nil || state == Failed {
+	if info.Args, info.Error = p.describe(args, openErr); openErr == nil || state == Failed {
 		info.Error = s.Error
 	}
 	return info

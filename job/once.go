@@ -13,9 +13,9 @@ import (
 const (
 	// onceStage is just inside the method's transaction.
 	onceStage = weft.StageTx + 1
-	// remembered is how long a committed run keeps its job from running again. The engine may
+	// claimWindow is how long a committed run keeps its job from running again. The engine may
 	// not have heard of it, and all nodes may be down meanwhile.
-	remembered = 7 * 24 * time.Hour
+	claimWindow = 7 * 24 * time.Hour
 )
 
 var (
@@ -29,7 +29,7 @@ func (s *split) once(body weft.UntypedFunc) weft.UntypedFunc {
 		return body
 	}
 	return func(ctx context.Context, args, result any) error {
-		c := &claim{outbox: s.client.outbox, key: receipt.Key{Name: "job1:" + RunFrom(ctx).ID, Window: remembered}}
+		c := &claim{outbox: s.client.outbox, key: receipt.Key{Name: "job1:" + RunFrom(ctx).ID, Window: claimWindow}}
 		_, writes, err := txn.Participate(ctx, nil, c)
 		defer writes.Then(true, func(ctx context.Context, _ txn.Fate, _ bool) {
 			_ = c.key.End(ctx, nil) // without a record it runs no statement

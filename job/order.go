@@ -44,7 +44,7 @@ func (c *Client) stamp(ctx context.Context, ch change) (int64, error) {
 
 func (c *Client) send(ctx context.Context, ch change) error {
 	if ch.cancels() {
-		return c.carryOut(ctx, ch.Key, ch.stamp())
+		return c.cancelInEngine(ctx, ch.Key, ch.stamp())
 	}
 	if ch.Key != "" {
 		if err := c.finishCancelling(ctx, ch.Key); err != nil {
@@ -54,7 +54,7 @@ func (c *Client) send(ctx context.Context, ch change) error {
 	return c.engine.Put(ctx, []Message{ch.Message})
 }
 
-func (c *Client) carryOut(ctx context.Context, key string, cancelled int64) error {
+func (c *Client) cancelInEngine(ctx context.Context, key string, cancelled int64) error {
 	err := c.engine.Cancel(ctx, key)
 	if err == nil {
 		_, err = c.engine.Stamp(ctx, key+doneSuffix, cancelled)
@@ -72,7 +72,7 @@ func (c *Client) finishCancelling(ctx context.Context, key string) error {
 	if err != nil || done >= cancelled {
 		return err
 	}
-	return c.carryOut(ctx, key, cancelled)
+	return c.cancelInEngine(ctx, key, cancelled)
 }
 
 // deliver gives the engine the changes of receipts, which may be late, repeated and in any order.

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// A job that this node cannot run is offered again after misfitPause, since another release
-	// may be running too. It fails when it has waited for misfitPatience.
-	misfitPause, misfitPatience = 5 * time.Second, time.Hour
+	// A job that this node cannot run is offered again after unrunnablePause, since another release
+	// may be running too. It fails when it has waited for unrunnableLimit.
+	unrunnablePause, unrunnableLimit = 5 * time.Second, time.Hour
 	// spareAttempts are for a job whose last attempt ends with its node. It may be the cause.
 	spareAttempts = 3
 	reportTimeout = 30 * time.Second
@@ -68,14 +68,14 @@ func (c *Client) run(ctx context.Context, name string, data []byte, attempt int)
 		}
 	}
 	err = fmt.Errorf("the job cannot run here: %w", err)
-	if time.Since(p.Due) > misfitPatience && time.Since(c.began) > misfitPatience {
+	if time.Since(p.Due) > unrunnableLimit && time.Since(c.began) > unrunnableLimit {
 		return Result{Next: GiveUp, Error: c.report(ctx, &p, args, run, err)}
 	}
 	_, text := p.describe(args, err)
 	if now, last := time.Now().Unix(), c.warned.Load(); now-last >= 60 && c.warned.CompareAndSwap(last, now) {
 		c.app.Logger().WarnContext(ctx, "weft: a job waits for a node that can run it", "job", name, "id", p.ID, "error", text)
 	}
-	return Result{Next: Postpone, After: misfitPause, Error: text}
+	return Result{Next: Postpone, After: unrunnablePause, Error: text}
 }
 
 func (d *definition) attempt(ctx context.Context, p *payload, args any, run Run) Result {
@@ -95,7 +95,7 @@ func (d *definition) attempt(ctx context.Context, p *payload, args any, run Run)
 		return Result{Next: Postpone, Error: errStopping.Error()}
 	case ctx.Err() != nil:
 		return Result{Next: Postpone, Error: text}
-	case run.Attempt >= d.Attempts || isMistake(err):
+	case run.Attempt >= d.Attempts || isPermanent(err):
 		return Result{Next: GiveUp, Error: c.report(ctx, p, args, run, err)}
 	}
 	c.app.Logger().WarnContext(ctx, "weft: a job's attempt failed, and another follows", "job", run.Name, "id", run.ID, "attempt", run.Attempt, "error", text)
@@ -118,8 +118,8 @@ func protect(work func() error) error {
 	return <-done
 }
 
-// isMistake reports whether another attempt would fail the same way. A conflict and a rate limit pass.
-func isMistake(err error) bool {
+// isPermanent reports whether another attempt would fail the same way. A conflict and a rate limit pass.
+func isPermanent(err error) bool {
 	return slices.Contains([]weft.Code{weft.Invalid, weft.Unauthenticated, weft.Forbidden, weft.NotFound, weft.TooLarge}, weft.CodeOf(err))
 }
 

@@ -87,7 +87,7 @@ func TestAStoredJobRunsOnlyWithArgumentsThatFit(t *testing.T) {
 						c.cause != "" && (got.Next != next || ran != "" || !strings.Contains(got.Error, c.cause)) {
 						t.Errorf("got %+v, and the run %q", got, ran)
 					}
-					time.Sleep(misfitPatience + time.Second)
+					time.Sleep(unrunnableLimit + time.Second)
 				}
 			})
 		})

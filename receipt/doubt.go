@@ -15,13 +15,13 @@ import (
 const (
 	// resolveWait is how long a caller waits to learn whether its commit took effect.
 	resolveWait = 10 * time.Second
-	// keep is how long a row stays after another node has delivered it. Until then, its
+	// keepDelivered is how long a row stays after another node has delivered it. Until then, its
 	// absence proves that its transaction did not commit.
-	keep      = 5 * time.Minute
-	maxDoubts = 10_000
+	keepDelivered = 5 * time.Minute
+	maxDoubts     = 10_000
 )
 
-var errAsked = errors.New("the probe is rolled back")
+var errProbeDone = errors.New("the probe is rolled back")
 
 // Resolve is [Receipt.Settle] for a commit that got no answer. It asks the database, for up
 // to ten seconds. If it returns [txn.Unknown], the table goes on asking in the background.
@@ -69,21 +69,21 @@ func (r *Receipt) ask(ctx context.Context, since time.Time) (fate txn.Fate, _ er
 			fate = txn.Committed
 		case !errors.Is(err, sql.ErrNoRows):
 			return err
-		case time.Since(since) < keep-endOfCommit:
+		case time.Since(since) < keepDelivered-maxCommitWait:
 			fate = txn.RolledBack
 		default:
 			fate = txn.Unknown
 		}
-		return errAsked
+		return errProbeDone
 	})
-	if errors.Is(err, errAsked) {
+	if errors.Is(err, errProbeDone) {
 		return fate, nil
 	}
 	return txn.Unknown, err
 }
 
-// endOfCommit is longer than a data layer waits for a commit's answer.
-const endOfCommit = time.Minute
+// maxCommitWait is longer than a data layer waits for a commit's answer.
+const maxCommitWait = time.Minute
 
 // resolveDoubts stops at the first that gets no answer, and puts that one last.
 func (t *Table) resolveDoubts(ctx context.Context) {

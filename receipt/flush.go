@@ -18,8 +18,8 @@ func (o *Outbox) Wait(ctx context.Context) error {
 }
 
 func (t *Table) wait(ctx context.Context) error {
-	t.outbox.hurried.Add(1)
-	defer t.outbox.hurried.Add(-1)
+	t.outbox.waiters.Add(1)
+	defer t.outbox.waiters.Add(-1)
 	return poll(ctx, 5*time.Millisecond, func() bool { return t.count(&t.queued) == 0 })
 }
 

@@ -32,7 +32,7 @@ func (k *Key) Claim(ctx context.Context, r *Receipt, record []byte) (*Record, er
 	defer k.mu.Unlock()
 	// While a claim's transaction is open, no other can write its row, and it may yet roll
 	// back. So one beside it claims a second key, as a duplicate's would.
-	beside := 0
+	overlapping := 0
 	for _, c := range k.claims {
 		if c.receipt == r {
 			break
@@ -40,10 +40,10 @@ func (k *Key) Claim(ctx context.Context, r *Receipt, record []byte) (*Record, er
 		if fate := c.fate(); c.table == r.table && fate == txn.Committed {
 			return nil, nil
 		} else if c.table == r.table && fate != txn.RolledBack {
-			beside++
+			overlapping++
 		}
 	}
-	key := r.table.idOf(k.Name + strings.Repeat("\x00beside", beside))
+	key := r.table.idOf(k.Name + strings.Repeat("\x00beside", overlapping))
 	claim, found, err := r.claim(ctx, key, record, k.Window, k.claimIn(r))
 	if claim != nil {
 		k.claims = append(slices.DeleteFunc(k.claims, func(c *row) bool {
@@ -84,14 +84,14 @@ func (k *Key) Fate() txn.Fate {
 // Write has the transaction commit the key. Call it from a Participant's Prepare. Without
 // it, the transaction gives its claim up. If the call goes on after the commit, the key
 // lasts while it does, however short the window.
-func (k *Key) Write(r *Receipt, record []byte, goesOn bool) {
+func (k *Key) Write(r *Receipt, record []byte, stillRunning bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	c, window := k.claimIn(r), k.Window
 	if c == nil {
 		return
 	}
-	if goesOn {
+	if stillRunning {
 		window = max(window, lease)
 	}
 	c.table.mu.Lock()

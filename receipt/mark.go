@@ -108,7 +108,7 @@ func (t *Table) statementFor(v verdict) (string, []any) {
 	const cleared, undelivered = "state = 3, owed = NULL, error = NULL, ", " WHERE state <> 3 AND "
 	switch {
 	case v.state == delivered && v.taken:
-		until := t.after(keep)
+		until := t.after(keepDelivered)
 		return update + cleared + "due = CASE WHEN expires > ? THEN expires ELSE ? END" + undelivered, []any{until, until}
 	case v.state == delivered && v.keyed:
 		return update + cleared + "due = expires WHERE ", nil

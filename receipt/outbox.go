@@ -25,7 +25,7 @@ type Outbox struct {
 	workers   tasks.Group
 	route     atomic.Pointer[func(context.Context) *Table]
 	draining  atomic.Bool
-	hurried   atomic.Int32 // those who wait for the queues
+	waiters   atomic.Int32 // those who wait for the queues
 	delivered *weft.Counter
 
 	mu        sync.Mutex

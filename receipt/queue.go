@@ -81,7 +81,7 @@ func (q *queue) run(ctx context.Context) {
 
 // pause ends early while somebody waits for the delivery.
 func (o *Outbox) pause(ctx context.Context, d time.Duration) {
-	for d > 0 && o.hurried.Load() == 0 && tasks.Sleep(ctx, min(d, linger)) {
+	for d > 0 && o.waiters.Load() == 0 && tasks.Sleep(ctx, min(d, linger)) {
 		d -= linger
 	}
 }

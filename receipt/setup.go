@@ -22,7 +22,7 @@ type setUp struct {
 	none        bool // the database is in memory, so nothing outlasts the process
 	busyTimeout int  // SQLite's
 	err         error
-	unreached   bool // the database has not objected
+	unreachable bool // the database has not objected
 	at          time.Time
 }
 
@@ -32,7 +32,7 @@ func (t *Table) Prepare(ctx context.Context) { t.ready(ctx) }
 
 func (t *Table) ready(ctx context.Context) *setUp {
 	s := t.setUp.Load()
-	if s.err == nil || !s.unreached && time.Since(s.at) < sweepEvery || lock(ctx, t.settingUp) != nil {
+	if s.err == nil || !s.unreachable && time.Since(s.at) < sweepEvery || lock(ctx, t.settingUp) != nil {
 		return s
 	}
 	defer func() { <-t.settingUp }()
@@ -46,7 +46,7 @@ func (t *Table) ready(ctx context.Context) *setUp {
 
 // recheck follows an error of the table, which may have been dropped.
 func (t *Table) recheck(ctx context.Context) {
-	if s := t.attempt(ctx, true); !s.unreached {
+	if s := t.attempt(ctx, true); !s.unreachable {
 		t.setUp.Store(s)
 	}
 }
@@ -56,13 +56,13 @@ func (t *Table) attempt(ctx context.Context, create bool) *setUp {
 	defer cancel()
 	s := &setUp{db: sqlrun.DB{Pool: t.pool, Timeout: timeout}, at: time.Now()}
 	if s.db.Dialect, s.err = sqlrun.Detect(ctx, t.pool); s.err != nil {
-		s.unreached = true
+		s.unreachable = true
 		return s
 	}
 	if err := t.inspect(ctx, s, create); err != nil {
 		reply := sqlerr.Of(err)
 		s.err = fmt.Errorf("datasource %q: %w", t.name, err)
-		s.unreached = sqlerr.Down(err) || reply.Clashed() || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil
+		s.unreachable = sqlerr.Down(err) || reply.Clashed() || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil
 	}
 	return s
 }

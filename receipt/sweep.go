@@ -12,8 +12,8 @@ import (
 const (
 	maxTaken  = 500
 	maxPurged = 2000
-	// handicap is how much longer a node that cannot deliver leaves a row to the others.
-	handicap = 2 * time.Second
+	// takeoverDelay is how much longer a node that cannot deliver leaves a row to the others.
+	takeoverDelay = 2 * time.Second
 )
 
 // dues holds the earliest due of the rows in each state.
@@ -53,7 +53,7 @@ func (t *Table) sweep(ctx context.Context, earliest dues) (more bool, err error)
 	t.mu.Unlock()
 	overdue := now
 	if failing {
-		overdue -= handicap.Microseconds()
+		overdue -= takeoverDelay.Microseconds()
 	}
 	for s := range delivered {
 		if earliest[s] <= overdue {

@@ -75,14 +75,14 @@ func (o *Outbox) newTable(name string, pool *sql.DB) *Table {
 		outbox: o, name: name, namespace: o.namespace, pool: pool, active: map[id]*row{},
 		settingUp: make(chan struct{}, 1), passing: make(chan struct{}, 1), wake: make(chan struct{}, 1),
 	}
-	t.setUp.Store(&setUp{err: errors.New("it has not been set up"), unreached: true})
+	t.setUp.Store(&setUp{err: errors.New("it has not been set up"), unreachable: true})
 	return t
 }
 
 // start leaves a database that is down for later, so that the service starts.
 func (t *Table) start(ctx context.Context) error {
 	switch s := t.ready(ctx); {
-	case s.unreached:
+	case s.unreachable:
 		t.log().WarnContext(ctx, "weft: the database does not answer, so its table of receipts is set up later", "error", s.err)
 	case s.err != nil:
 		return s.err
@@ -153,7 +153,7 @@ func lock(ctx context.Context, mutex chan struct{}) error {
 // unusable returns why no row can be written, or nil.
 func (t *Table) unusable() error {
 	switch s := t.setUp.Load(); {
-	case s.unreached:
+	case s.unreachable:
 		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("datasource %q: the table of receipts: %w", t.name, s.err))
 	default:
 		return s.err

@@ -26,10 +26,10 @@ type job struct {
 	marks     *marks // nil if it runs on each node
 
 	// Only one step runs at a time, and these are its own.
-	triggers []*trigger
-	started  time.Time // zero once the first ticks are planned
-	since    time.Time // when it started, by the store's clock, if it makes up for missed ticks
-	cutOff   bool      // the store's failure has been reported
+	triggers       []*trigger
+	started        time.Time // zero once the first ticks are planned
+	since          time.Time // when it started, by the store's clock, if it makes up for missed ticks
+	outageReported bool      // the store's failure has been reported
 
 	busy   atomic.Bool
 	paused atomic.Bool // by its mark; see also its record

@@ -189,8 +189,8 @@ func isNotRun(run Run) bool {
 	return ok
 }
 
-// useUp is for a claim with [Skip]. Another release of the job may make up for ticks, and is not to repeat these.
-func (j *job) useUp(ctx context.Context, through time.Time) {
+// markHandled is for a claim with [Skip]. Another release of the job may make up for ticks, and is not to repeat these.
+func (j *job) markHandled(ctx context.Context, through time.Time) {
 	if known := j.record.last(); j.marks == nil || known == nil || known.Through.IsZero() {
 		return
 	}

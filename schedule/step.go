@@ -79,11 +79,11 @@ func (j *job) step(ctx context.Context) {
 		j.wake(retryEvery)
 		return
 	}
-	j.cutOff = false
+	j.outageReported = false
 	mine := !tick.IsZero()
 	if mine {
 		if j.publish(); j.missed == Skip {
-			j.useUp(ctx, clock.time)
+			j.markHandled(ctx, clock.time)
 			j.run(ctx, clock, tick)
 		} else {
 			j.catchUp(ctx, clock, tick)
@@ -103,10 +103,10 @@ func (j *job) step(ctx context.Context) {
 }
 
 func (j *job) reportOutage(ctx context.Context, err error) {
-	if !j.cutOff && !j.scheduler.app.Stopping() {
+	if !j.outageReported && !j.scheduler.app.Stopping() {
 		j.note(ctx, Run{Began: time.Now(), Outcome: Failed, Err: err})
 	}
-	j.cutOff = true
+	j.outageReported = true
 }
 
 // claim fires the triggers that are due. It returns the tick that the job is to run for, or zero.

@@ -29,7 +29,7 @@ func NoteFallback(ctx context.Context, m *Method, cause error) {
 	for w := writesOf(ctx); w != nil && !w.boundary; w = w.outer {
 		if w.method == nil || w.method == m {
 			w.mu.Lock()
-			w.fellBack = cause
+			w.fallbackCause = cause
 			w.mu.Unlock()
 		}
 	}
@@ -40,10 +40,10 @@ func NoteFallback(ctx context.Context, m *Method, cause error) {
 func (w *Writes) Fallback() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.fellBack != nil && w.method == nil {
+	if w.fallbackCause != nil && w.method == nil {
 		if w.pruneLocked(); w.fate.MayBeVisible() || len(w.open) > 0 {
 			return nil
 		}
 	}
-	return w.fellBack
+	return w.fallbackCause
 }

@@ -18,16 +18,16 @@ type Writes struct {
 	participant Participant
 	boundary    bool // it watches nothing, and marks where a body begins
 
-	mu         sync.Mutex
-	fate       Fate // of those that are decided
-	lasting    bool // some may be visible, whatever comes of a commit in doubt
-	replayed   bool
-	fellBack   error
-	returnedIn *Outcome   // the method's own transaction, once its body has succeeded
-	entered    []*Outcome // by the participant
-	rolledBack bool       // some were undone while the call ran
-	open       []*Outcome // the transactions that hold the rest
-	closed     bool       // the call has ended
+	mu            sync.Mutex
+	fate          Fate // of those that are decided
+	lasting       bool // some may be visible, whatever comes of a commit in doubt
+	replayed      bool
+	fallbackCause error
+	returnedIn    *Outcome   // the method's own transaction, once its body has succeeded
+	entered       []*Outcome // by the participant
+	rolledBack    bool       // some were undone while the call ran
+	open          []*Outcome // the transactions that hold the rest
+	closed        bool       // the call has ended
 }
 
 type writesKey struct{}

@@ -118,11 +118,11 @@ func (r Reply) LockTimedOut() bool { return r.is(dialect.MySQL, 1205) }
 // takes no work for now. The end of a context is none of these.
 func Down(err error) bool {
 	const (
-		connection, shutdown, crowded = "08", "57P0", "53300"
-		killed, idle                  = 1927, 4031 // MySQL's others have the first state
+		connection, shutdown, tooManyClients = "08", "57P0", "53300"
+		killed, idle                         = 1927, 4031 // MySQL's others have the first state
 	)
 	if r := Of(err); r.From != 0 {
-		return strings.HasPrefix(r.state, connection) || strings.HasPrefix(r.state, shutdown) || r.state == crowded || r.is(dialect.MySQL, killed, idle)
+		return strings.HasPrefix(r.state, connection) || strings.HasPrefix(r.state, shutdown) || r.state == tooManyClients || r.is(dialect.MySQL, killed, idle)
 	}
 	if err == nil {
 		return false

@@ -67,7 +67,7 @@ func parseDays(list string, f field, parseRule func(f field, item string) (dayRu
 	for item := range strings.SplitSeq(list, ",") {
 		matches, err := parseRule(f, item)
 		if err != nil {
-			return calendar{}, f.blame(list, err)
+			return calendar{}, f.wrapError(list, err)
 		}
 		for m := range shapes {
 			for day := 1; day <= m.length(); day++ {

@@ -45,14 +45,14 @@ func (f field) parse(list string) (set, error) {
 	for item := range strings.SplitSeq(list, ",") {
 		values, err := f.parseItem(item)
 		if err != nil {
-			return 0, f.blame(list, err)
+			return 0, f.wrapError(list, err)
 		}
 		all |= values
 	}
 	return all, nil
 }
 
-func (f field) blame(list string, err error) error {
+func (f field) wrapError(list string, err error) error {
 	return fmt.Errorf("%s field %q: %w", f.name, list, err)
 }
 
@@ -115,11 +115,11 @@ func (f field) parseValue(text string) (int, error) {
 	if text == "" {
 		problem = "a value is missing"
 	}
-	joint := ","
+	separator := ","
 	if f.forms == "" {
-		joint = " or"
+		separator = " or"
 	}
-	return 0, fmt.Errorf("%s; write *%s a number from %d to %d%s", problem, joint, f.min, f.max, f.forms)
+	return 0, fmt.Errorf("%s; write *%s a number from %d to %d%s", problem, separator, f.min, f.max, f.forms)
 }
 
 // parseCount reads the number after a sign such as /. All counts that exceed

@@ -26,18 +26,18 @@ func UseExecutor(name string, e Executor) weft.Option {
 		if e == nil {
 			return fmt.Errorf("async: executor %q is nil; pass a value", name)
 		}
-		return register(app, name, &foreign{e, newPlaces(0), make(chan struct{}, 1)})
+		return register(app, name, &customExecutor{e, newPlaces(0), make(chan struct{}, 1)})
 	}
 }
 
-// foreign adapts an [Executor]. It has a place for each call of run that is under way.
-type foreign struct {
+// customExecutor adapts an [Executor]. It has a place for each call of run that is under way.
+type customExecutor struct {
 	Executor
 	*places
 	borrowerEnded chan struct{}
 }
 
-func (f *foreign) execute(ctx context.Context, t *task) {
+func (f *customExecutor) execute(ctx context.Context, t *task) {
 	e := t.runner.engine
 	fromTask := e.current(ctx) != nil
 	defer e.pause(ctx)()
@@ -65,7 +65,7 @@ func (f *foreign) execute(ctx context.Context, t *task) {
 }
 
 // run keeps the executor's goroutine for as long as a borrower needs its place.
-func (f *foreign) run(t *task) {
+func (f *customExecutor) run(t *task) {
 	f.limit++
 	f.working++
 	defer func() { // also when the task calls runtime.Goexit
@@ -79,4 +79,4 @@ func (f *foreign) run(t *task) {
 	t.run(f.places)
 }
 
-func (f *foreign) dispatch() { notify(f.borrowerEnded) }
+func (f *customExecutor) dispatch() { notify(f.borrowerEnded) }
