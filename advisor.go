@@ -23,7 +23,7 @@ type Advisor struct {
 	// Observe is set in place of Advice by an advisor that needs no arguments or
 	// results and decides nothing. It is asked once for each method, in weave.
 	Observe func(Info) Observer
-	// MayBeIdle drops the warning that the pointcut selects no woven method.
+	// MayBeIdle turns off the warning that the pointcut selects no woven method.
 	MayBeIdle bool
 }
 
@@ -105,8 +105,9 @@ func (a *App) advisorLayers(info *Info) []layer {
 	return layers
 }
 
-// warnOfIdleAdvisors is a check that never fails: programs and tests that share
-// their options may each weave only some types, and more may be woven later.
+// warnOfIdleAdvisors warns of each advisor that selects no method. That is not an error:
+// programs and tests that share their options may each weave only some types, and more may be
+// woven later.
 func (a *App) warnOfIdleAdvisors() error {
 	if a.withoutAdvice || len(a.advisors) == 0 {
 		return nil

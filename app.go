@@ -45,7 +45,8 @@ type App struct {
 // An Option sets up an App. Stores and other extensions supply their own.
 type Option func(*App) error
 
-// setting returns an option that would miss whatever had been woven before it.
+// setting returns an option that is refused once methods are woven, since it would not apply
+// to them.
 func setting(name string, apply Option) Option {
 	return func(a *App) error {
 		if len(a.Methods()) > 0 {

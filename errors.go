@@ -31,14 +31,14 @@ const (
 
 func (c Code) Error() string { return string(c) }
 
-// IsFault reports whether the code stands for a failure of the service, rather than
-// for something that its client did. An unknown code is one.
+// IsFault reports whether the code stands for a failure of the service, rather than for
+// something that its client did. An unknown code is a fault.
 func (c Code) IsFault() bool {
 	return !slices.Contains([]Code{"", Invalid, Unauthenticated, Forbidden, NotFound, Conflict, TooLarge, RateLimited, Canceled}, c)
 }
 
-// IsFault reports whether err is a failure of the service, by its [Code]. A row that does not exist is none,
-// though sql.ErrNoRows and GORM's ErrRecordNotFound have no code.
+// IsFault reports whether err is a failure of the service, by its [Code]. A missing row is not
+// a fault, although sql.ErrNoRows and GORM's ErrRecordNotFound have no code.
 func IsFault(err error) bool {
 	_, coded := errors.AsType[Code](err)
 	return CodeOf(err).IsFault() && (coded || !notfound.IsMissingRow(err))
@@ -71,7 +71,8 @@ func BadField(field, message string) error {
 	return &Error{Code: Invalid, Message: message, Fields: []FieldError{{field, message}}}
 }
 
-// RetryAfter returns that of the outermost [*Error] in err's tree, or 0.
+// RetryAfter returns how long a client should wait before it tries again. That is the
+// RetryAfter of the outermost [*Error] in err's tree, or 0.
 func RetryAfter(err error) time.Duration {
 	if e, ok := errors.AsType[*Error](err); ok {
 		return e.RetryAfter
@@ -107,8 +108,8 @@ func (e *Error) Error() string {
 	return message + ": " + e.Cause.Error()
 }
 
-// Is reports whether target is an Error with the same code and message, so that
-// one which has come from another node matches the variable that it was.
+// Is reports whether target is an Error with the same code and message. So errors.Is also
+// matches an error that was stored, or that has come from another node.
 func (e *Error) Is(target error) bool {
 	other, ok := target.(*Error)
 	return ok && other.Code == e.Code && other.Message == e.Message

@@ -22,14 +22,16 @@ type Event struct {
 // Only an App with [WithMetrics] reports it.
 const EventFailed = "failed"
 
-// Listen has listener told of each event, on the call's goroutine. otelweft adds them to spans.
+// Listen adds a function that is called for each [Event], on the call's goroutine. otelweft
+// uses it to add events to spans.
 func (a *App) Listen(listener func(context.Context, Event)) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.listeners = append(a.listeners, listener)
 }
 
-// Report tells the listeners of an event. It is for aspects, and for what is not part of every call.
+// Report passes an event to the App's listeners. Aspects call it for something unusual, such
+// as a retry, and not for every call.
 func (a *App) Report(ctx context.Context, e Event) {
 	a.mu.RLock()
 	listeners := a.listeners

@@ -11,7 +11,8 @@ type Info struct {
 	Package string // import path
 	Type    string // with its type arguments, if it is generic
 	Name    string // the generated method's, as "Get"
-	// Result is the name of its result, if it has one besides the error and that has a name.
+	// Result is the name of the method's one result besides the error. It is empty if there is no
+	// such named result.
 	Result string
 	// Directives are those that apply to the method. While it is being woven,
 	// they are those up to the one whose aspect is running.
@@ -66,8 +67,8 @@ func (i Info) Qualify(name string) string {
 // process. So it changes when weave succeeds, and again when a second value is woven.
 func (i Info) Instance() string { return i.instance.label() }
 
-// InstanceName is the name given by [WithInstance], or "". It is for guards, which
-// must hold across nodes even for values that cannot be told apart there.
+// InstanceName returns the name given by [WithInstance], or "". Unlike [Info.Instance], it is
+// the same on every node, which guards such as limits need.
 func (i Info) InstanceName() string { return i.instance.name }
 
 // Methods describes the methods woven so far, sorted by full name.

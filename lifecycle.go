@@ -90,9 +90,9 @@ func (l *lifecycle) isIn(p phase) bool {
 	return l.phase == p
 }
 
-// AddCheck adds a check that can be judged only when everything is woven, such
-// as whether an eviction names a cache that exists. The next [App.Start] runs it.
-// It replaces a pending check of the same name.
+// AddCheck adds a check that can run only when everything is woven, such as whether an
+// eviction names a cache that exists. The next [App.Start] runs it. It replaces a pending
+// check of the same name.
 func (a *App) AddCheck(name string, check func() error) {
 	a.life.mu.Lock()
 	defer a.life.mu.Unlock()

@@ -95,8 +95,8 @@ func (m *Method[A, R]) AfterFailing(stage Stage, advice func(context.Context, A,
 	})
 }
 
-// OnWoven is for an aspect that calls the method itself, as a scheduler does.
-// Once the whole value is woven, use gets the method with all its directives,
-// and its chain without any launcher. An error is returned by weave, and leaves
-// the value unwoven. Start lasting work in [Site.OnDone].
+// OnWoven lets an aspect call the method itself, as a scheduler does. Once the whole value is
+// woven, use gets the method with all its directives, and its chain without any launcher. If
+// use fails, weave returns the error and leaves the value unwoven. Start background work in
+// [Site.OnDone], not here.
 func (m *Method[A, R]) OnWoven(use func(Info, Func[A, R]) error) { m.draft.onWoven(use) }

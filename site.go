@@ -51,9 +51,9 @@ func (s *Site) Untype(fn any) UntypedFunc {
 	return l.Next
 }
 
-// OnDone has weave call done at its end, with whether the whole value is woven. A
-// weave that fails must leave no trace. So an aspect that registers the method
-// anywhere either does that in done, or undoes it there.
+// OnDone adds a function that weave calls when it ends, with whether the whole value is woven.
+// A weave that fails must change nothing. So an aspect that registers the method anywhere
+// either does that in done, or undoes it there.
 func (s *Site) OnDone(done func(woven bool)) {
 	w := s.draft.weaver
 	w.done = append(w.done, done)
@@ -68,8 +68,9 @@ type Secrets struct {
 	Names []string
 }
 
-// Untyped converts an option of the type func(context.Context, A, R) T, less any of
-// the parameters, for use in an [UntypedFunc]. An error may take the place of R. It returns nil for a nil function.
+// Untyped converts an option that is a function, so that an [UntypedFunc] can call it. The
+// option has the type func(context.Context, A, R) T. It may leave out any of the parameters,
+// and may take an error in place of R. Untyped returns nil for a nil function.
 func Untyped[T any](option any) func(ctx context.Context, args, result any) T {
 	fn := reflect.ValueOf(option)
 	if !fn.IsValid() || fn.IsNil() {

@@ -9,7 +9,7 @@ import (
 // stores is how an App chooses where each concern keeps its state. Only New changes it.
 type stores struct {
 	connect    Option          // of the general store
-	hooksAt    int             // where its option stood among the hooks
+	hooksAt    int             // the position of its option among the hooks
 	connecting bool            // connect is running
 	chosen     map[string]bool // concerns that have a store
 }
@@ -47,8 +47,8 @@ func StoreFor(concern string, install Option) Option {
 	}
 }
 
-// connect moves the store's hooks to where its option stood, so that it stops after
-// the components of later options.
+// connect connects the general store. It puts the store's hooks at the position of its option,
+// so that the store stops after the components of later options.
 func (a *App) connect() error {
 	s, l := &a.stores, &a.life
 	if s.connect == nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/weft/weft/internal/wiring"
 )
 
-// Traffic is what a method's calls on this node have come to, over all values of
+// Traffic holds the counts and durations of a method's calls on this node, over all values of
 // its type. A launched call counts when it runs.
 type Traffic struct {
 	// Calls counts those that have begun. Errors includes panics.

@@ -33,6 +33,7 @@ func WithTransaction[T any](ctx context.Context, tx T) (context.Context, *txn.Ou
 	return txn.Begin(ctx, tx)
 }
 
-// NoteWrite announces a write on such a data layer, in the given transaction or, if
-// that is nil, in none. A call that fails afterwards then still evicts.
+// NoteWrite reports a write on a data layer that weft does not know, so that a call which
+// fails afterwards still evicts. in is the Outcome from [WithTransaction], or nil outside a
+// transaction.
 func NoteWrite(ctx context.Context, in *txn.Outcome) { txn.NoteWrite(ctx, in) }

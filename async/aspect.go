@@ -17,7 +17,7 @@ const maxArgs = 2000
 type Options[A any] struct {
 	// Executor defaults to that of the type's directive, and then to [Default].
 	Executor string `weft:",inherit"`
-	// Delay puts the start off.
+	// Delay postpones the start.
 	Delay func(A) time.Duration
 }
 

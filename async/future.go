@@ -24,11 +24,11 @@ func (f *Future[R]) Wait(ctx context.Context) (result R, err error) {
 	return result, err
 }
 
-// Done returns a channel that is closed when the result is there.
+// Done returns a channel that is closed when the result is ready.
 func (f *Future[R]) Done() <-chan struct{} { return f.task.resolved() }
 
-// Cancel keeps a task from starting, which makes its result [context.Canceled],
-// or cancels the context of one that runs.
+// Cancel cancels the task. If it has not started, it never does, and its result is
+// [context.Canceled]. If it is running, its context is cancelled.
 func (f *Future[R]) Cancel() { f.task.cancel() }
 
 //go:noinline
@@ -42,7 +42,7 @@ func (t *task) wait(ctx context.Context) (returned bool, err error) {
 			returned, err, t.quiet = t.returned, t.extras.err, true
 		}
 	})
-	// The caller may change the arguments now, so a report must have done with them.
+	// The caller may change the arguments now, so wait for a report that is reading them.
 	t.extras.describing.Lock()
 	defer t.extras.describing.Unlock()
 	return returned, err

@@ -25,7 +25,7 @@ func (e *engine) meterPool(p *pool) {
 	gauge("async.capacity", "queued", func() int { return p.Queue })
 }
 
-// count takes a task that never ran for refused, whatever the reason.
+// count counts a task's end. One that never ran counts as refused, whatever the reason.
 func (c ends) count(ran bool, err error) {
 	switch {
 	case !ran:

@@ -29,9 +29,9 @@ type Failure struct {
 
 type failureHandler func(context.Context, Failure)
 
-// WithFailureHandler sets what is done with failures that nobody waits for. That is, none
-// does within half a second. The context has the task's caller. The handler must
-// be safe for concurrent use. By default they are logged.
+// WithFailureHandler sets the function that gets the failures which nobody waits for within
+// half a second. By default they are logged. The context has the task's caller. The handler
+// must be safe for concurrent use.
 func WithFailureHandler(handler func(context.Context, Failure)) weft.Option {
 	return func(app *weft.App) error {
 		if handler == nil || weft.Provide(app, "", failureHandler(handler)) != nil {

@@ -45,7 +45,8 @@ func Go[R any](ctx context.Context, r *Runner, fn func(context.Context) (R, erro
 	return After(ctx, r, 0, fn)
 }
 
-// After is [Go] once the delay has passed. In a transaction that counts from the commit.
+// After runs fn in the background after a delay. In a transaction, the delay begins at the
+// commit.
 func After[R any](ctx context.Context, r *Runner, delay time.Duration, fn func(context.Context) (R, error)) *Future[R] {
 	f := &struct {
 		Future[R]

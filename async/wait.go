@@ -29,7 +29,7 @@ func (t *task) waitFor(ctx context.Context, goal phase) {
 			case t.phase < awaitingRoom:
 				retry = t.reaches(awaitingRoom)
 			case !e.dependencies[dependency{p, waiter.places}]:
-				// No cycle, so no need. A loan has a risk: t may need a lock that the paused task holds.
+				// Without a cycle there is no deadlock. Borrowing is a risk: t may need a lock that the paused task holds.
 				retry = e.newDependency
 			case waiter.ensureExtras().borrower != nil:
 				retry = waiter.extras.repaid

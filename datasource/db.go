@@ -149,10 +149,12 @@ func (db *DB) PrepareContext(ctx context.Context, query string) (*sql.Stmt, erro
 	return db.facade.PrepareContext(ctx, query)
 }
 
-// BeginTx is for libraries that run transactions of their own, as GORM does for
-// Create and Transaction. It begins one on the context's route or, inside a
-// transaction, a savepoint. Only statements that are run on the result belong to
-// it. Advised methods that run some wait for its end, as they do for //weft:tx.
+// BeginTx begins a transaction on the context's route or, inside a transaction, a savepoint.
+// It is for libraries that run transactions of their own, as GORM does for Create and
+// Transaction.
+//
+// Only statements that are run on the result belong to it. If an advised method runs one, its
+// advice waits for the transaction's end, as it does for //weft:tx.
 func (db *DB) BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error) {
 	return db.facade.BeginTx(ctx, options)
 }

@@ -29,7 +29,7 @@ var (
 	ErrRolledBack = errors.New("datasource: the transaction is rolled back, since work inside it failed")
 
 	// ErrConflict is returned, with the driver's error, for a transaction that was
-	// rolled back for another's sake: by a deadlock, a serialization failure or
+	// rolled back because of another one: by a deadlock, a serialization failure or
 	// SQLITE_BUSY. It may succeed if it is run again.
 	ErrConflict error = &weft.Error{Code: weft.Conflict, Message: "others are changing the same data; try again"}
 
@@ -39,7 +39,8 @@ var (
 	ErrInDoubt = errors.New("it may or may not have taken effect; check before you repeat the work")
 )
 
-// markConflict leaves alone an error that the application has given a code.
+// markConflict adds [ErrConflict] to a deadlock or a similar error, unless the application has
+// given it a code.
 func markConflict(err error) error {
 	if sqlerr.Of(err).Clashed() && weft.CodeOf(err) == weft.Internal {
 		return fmt.Errorf("%w: %w", ErrConflict, err)
@@ -66,8 +67,8 @@ func unavailable(err error) error {
 	return weft.Wrap(weft.Unavailable, "", err)
 }
 
-// unknown names no other source, as a request may have chosen this name and
-// the others may be tenants.
+// unknown returns the error for a missing source. It does not list the other sources, as a
+// request may have chosen this name and the others may be tenants.
 func unknown(name string) error {
 	return fmt.Errorf("datasource %q: %w; pass it to datasource.New, or to Add", name, ErrUnknownSource)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/vary"
 )
 
-// routed is what stands behind the *sql.Stmt and *sql.Tx that a DB hands out.
+// routed is the backend of the *sql.Stmt and *sql.Tx that a DB returns.
 type routed struct{ *DB }
 
 func (r routed) Begin(ctx context.Context, options sql.TxOptions) (sqlfacade.Tx, error) {

@@ -55,7 +55,8 @@ func interrupted(err error) bool {
 	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
-// hasEnded asks the database, by a statement that it refuses inside a transaction.
+// hasEnded asks the database whether the transaction has ended. probe is a statement that it
+// refuses inside one.
 func (s *session) hasEnded(probe string) bool {
 	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
 	defer cancel()

@@ -66,7 +66,7 @@ func (p *pool) stats() sql.DBStats {
 	return p.db.Stats()
 }
 
-// shed follows a primary's refusal to write. See [sqlrun.Shed].
+// shed drops connections after a primary has refused to write. See [sqlrun.Shed].
 func (p *pool) shed(ctx context.Context) {
 	if p.native != nil {
 		p.native.Reset()

@@ -54,7 +54,7 @@ func (p *pool) probe(ctx context.Context) bool {
 	}
 	switch wasDown := p.down.Swap(err != nil); {
 	case err != nil && !wasDown:
-		p.logger.WarnContext(ctx, "weft: a replica is down, and is passed over", "error", err)
+		p.logger.WarnContext(ctx, "weft: a replica is down, and is skipped", "error", err)
 	case err == nil && wasDown:
 		p.logger.InfoContext(ctx, "weft: a replica is up again")
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/weft/weft/txn"
 )
 
-// maxStale is how many closed connections one write passes over.
+// maxStale is how many broken connections one statement may skip.
 const maxStale = 64
 
 // An executor is a *sql.DB, a *sql.Conn or a *sql.Tx.

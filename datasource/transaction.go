@@ -88,7 +88,7 @@ func (t *transaction) Join(ctx context.Context, options sql.TxOptions, fn func(c
 	return fn(ctx)
 }
 
-// admits refuses work that asks for more than t gives.
+// admits returns an error if work with these options cannot join t.
 func (t *transaction) admits(options sql.TxOptions) error {
 	switch {
 	case t.options.ReadOnly && !options.ReadOnly:
@@ -106,8 +106,8 @@ func (t *transaction) run(ctx context.Context, fn func(context.Context) error) (
 	return fn(ctx)
 }
 
-// finish commits, unless there is a cause not to, and returns what the caller
-// should hear.
+// finish commits or, if there is a cause not to, rolls back. It returns the error for the
+// caller.
 func (t *transaction) finish(ctx context.Context, cause error) error {
 	if joinedErr := t.joinedErr.Load(); cause == nil && joinedErr != nil {
 		// Only the text is kept: an ignored "not found" must not become the caller's 404.

@@ -35,7 +35,8 @@ func write[T any](ctx context.Context, p *pool, effect sqlrun.Effect, w work[T])
 	return result, err
 }
 
-// noteOutcome returns the error for the caller.
+// noteOutcome reports a write, or one in doubt, to package txn. It returns the error for the
+// caller.
 func noteOutcome(ctx context.Context, effect sqlrun.Effect, result any, err error) error {
 	switch {
 	case unanswered(ctx, err):
@@ -72,8 +73,9 @@ func sendOnce[T any](ctx context.Context, p *pool, effect sqlrun.Effect, run fun
 	return result, reached, err
 }
 
-// sendInTransaction wraps a statement in a transaction. MySQL goes on with one that its client
-// has given up, which would take effect after its evictions and the release of its lock.
+// sendInTransaction wraps a statement in a transaction. MySQL goes on running a statement that
+// its client has cancelled. Without the transaction, that would take effect after the call's
+// evictions and the release of its lock.
 func sendInTransaction[T any](ctx context.Context, conn *sql.Conn, run func(executor) (T, error)) (result T, reached bool, err error) {
 	if _, err = conn.ExecContext(ctx, "BEGIN"); err == nil {
 		result, err = run(conn)
@@ -92,7 +94,7 @@ func sendInTransaction[T any](ctx context.Context, conn *sql.Conn, run func(exec
 	return result, err == nil, err
 }
 
-// unanswered reports whether a statement has failed without the database's word on it.
+// unanswered reports whether a statement has failed without an answer from the database.
 func unanswered(ctx context.Context, err error) bool {
 	switch {
 	case err == nil:

@@ -17,8 +17,8 @@ import (
 // A Store keeps the values of one App. It never joins the context's transaction.
 type Store interface {
 	// Swap sets a value to next for ttl if it is old, and returns the value that it found. ""
-	// stands for none. It ends within a deadline of its own. An error that will not pass by
-	// itself wraps [errors.ErrUnsupported].
+	// stands for none. It ends within a deadline of its own. An error that is not
+	// temporary wraps [errors.ErrUnsupported].
 	Swap(ctx context.Context, name, old, next string, ttl time.Duration) (found string, err error)
 }
 

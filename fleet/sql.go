@@ -61,8 +61,8 @@ func (s *sqlStore) Swap(ctx context.Context, name, old, next string, ttl time.Du
 // isRefusal reports whether the database has answered, and would give the same answer again.
 func isRefusal(err error) bool {
 	reply := sqlerr.Of(err)
-	passing := sqlerr.Down(err) || reply.Clashed() || reply.LockTimedOut() || reply.ReadOnly()
-	return reply.From != 0 && !passing || errors.Is(err, sqlrun.ErrNewerSchema)
+	temporary := sqlerr.Down(err) || reply.Clashed() || reply.LockTimedOut() || reply.ReadOnly()
+	return reply.From != 0 && !temporary || errors.Is(err, sqlrun.ErrNewerSchema)
 }
 
 func (s *sqlStore) prepare(ctx context.Context, db sqlrun.DB) error {

@@ -31,7 +31,7 @@ type Options[A any] struct {
 	Backoff    time.Duration
 	MaxBackoff time.Duration
 	Timeout    time.Duration
-	// Delay puts the first attempt off.
+	// Delay postpones the first attempt.
 	Delay func(A) time.Duration
 	// Unique is a key. A job is left out while another with its name and key has not begun.
 	// [Cancel] finds jobs by it.

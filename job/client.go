@@ -93,7 +93,7 @@ func (c *Client) ready(ctx context.Context) error {
 	return nil
 }
 
-// start leaves a server that is down for later, so that the service starts.
+// start begins the background work. If the engine's server is down, the service still starts.
 func (c *Client) start(ctx context.Context) error {
 	if err := c.ready(ctx); errors.Is(err, weft.Unavailable) {
 		c.app.Logger().WarnContext(ctx, "weft: the job engine does not answer, so it is set up later", "error", err)
@@ -123,7 +123,7 @@ func (c *Client) work(ctx context.Context) {
 		for warned := false; err != nil; stop, err = c.begin(ctx) {
 			if !warned && ctx.Err() == nil {
 				warned = true
-				c.app.Logger().WarnContext(ctx, "weft: jobs cannot be run, which is tried again", "error", err)
+				c.app.Logger().WarnContext(ctx, "weft: the job workers could not start; retrying", "error", err)
 			}
 			if !tasks.Sleep(ctx, retryEvery) {
 				return
@@ -173,7 +173,8 @@ func (c *Client) drain(ctx context.Context) error {
 	return nil
 }
 
-// close follows the receipts that are on their way to the engine. Those that are late stay in their table.
+// close waits for the receipts that are on their way to the engine, and closes it. Those that
+// are late stay in their table.
 func (c *Client) close(ctx context.Context) error {
 	c.handBack(errStopping)
 	deadline, _ := ctx.Deadline()

@@ -25,7 +25,7 @@ type Engine interface {
 	// whose node has died is run again within two minutes. That counts as an attempt.
 	Work(Plan) (stop func(context.Context) error, err error)
 
-	// Queues describes those that have jobs, and perhaps others.
+	// Queues describes every queue that has jobs. It may include empty ones.
 	Queues(context.Context) ([]Queue, error)
 	// List returns a queue's jobs: the latest if they have failed, and else the next.
 	List(ctx context.Context, queue string, state State, limit int) ([]Stored, error)
@@ -59,7 +59,7 @@ type Result struct {
 	Error string // without secrets
 }
 
-// A Step is part of a [Result].
+// A Step is what an [Engine] does next with a job.
 type Step int
 
 // The steps.
@@ -84,7 +84,7 @@ const (
 // States returns all states, in the order of a job's life.
 func States() []State { return []State{Delayed, Ready, Running, Failed} }
 
-// A Queue describes one, over all nodes.
+// A Queue describes the jobs of one queue, over all nodes.
 type Queue struct {
 	Name string
 	Jobs map[State]int64

@@ -19,7 +19,8 @@ import (
 // maxDelay keeps a time within what every engine can store.
 const maxDelay = 100 * 365 * 24 * time.Hour
 
-// ErrEmptyKey is the cause of a refusal: all values of a unique key are empty, so it would join jobs that have nothing in common.
+// ErrEmptyKey is returned, with the code [weft.Invalid], if all values of a job's unique key
+// are empty. Such a key would make unrelated jobs duplicates of each other.
 var ErrEmptyKey = errors.New("the values of the unique key are empty")
 
 func (d *definition) enqueue(ctx context.Context, args any, delay time.Duration) error {

@@ -62,7 +62,8 @@ func (c *Client) cancelInEngine(ctx context.Context, key string, cancelled int64
 	return err
 }
 
-// finishCancelling ends a job whose cancellation has failed halfway, or a new job would pass for its duplicate.
+// finishCancelling completes a cancellation that has failed halfway. Otherwise the engine
+// would take a new job for a duplicate of the cancelled one.
 func (c *Client) finishCancelling(ctx context.Context, key string) error {
 	cancelled, err := c.engine.Stamp(ctx, key+cancelledSuffix, 0)
 	if err != nil || cancelled == 0 {

@@ -16,7 +16,8 @@ const (
 	// A job that this node cannot run is offered again after unrunnablePause, since another release
 	// may be running too. It fails when it has waited for unrunnableLimit.
 	unrunnablePause, unrunnableLimit = 5 * time.Second, time.Hour
-	// spareAttempts are for a job whose last attempt ends with its node. It may be the cause.
+	// spareAttempts are extra attempts for a job whose node died during its last one. They are
+	// limited, since the job may be the cause.
 	spareAttempts = 3
 	reportTimeout = 30 * time.Second
 )
@@ -40,7 +41,7 @@ func RunFrom(ctx context.Context) Run {
 	return run
 }
 
-// open returns why this node cannot run a job, if so. args is then nil.
+// open decodes a stored job. An error says why this node cannot run it, and args is then nil.
 func (c *Client) open(name string, data []byte) (p payload, args any, err error) {
 	if p, err = decodePayload(data); err != nil {
 		return p, nil, err
@@ -118,7 +119,8 @@ func protect(work func() error) error {
 	return <-done
 }
 
-// isPermanent reports whether another attempt would fail the same way. A conflict and a rate limit pass.
+// isPermanent reports whether another attempt would fail the same way. A conflict and a rate
+// limit are temporary.
 func isPermanent(err error) bool {
 	return slices.Contains([]weft.Code{weft.Invalid, weft.Unauthenticated, weft.Forbidden, weft.NotFound, weft.TooLarge}, weft.CodeOf(err))
 }

@@ -28,7 +28,7 @@ type refusal struct {
 func (s *split) submit(ctx context.Context, args, result any) error {
 	err := s.guards(ctx, args, result)
 	if err != nil {
-		_ = s.observers(context.WithValue(ctx, refusalKey{}, refusal{s, err}), args, result) // none of them can admit it
+		_ = s.observers(context.WithValue(ctx, refusalKey{}, refusal{s, err}), args, result) // join returns the refusal to them
 	}
 	return err
 }
@@ -49,7 +49,8 @@ func (s *split) join(ctx context.Context, args, result any) error {
 	return err
 }
 
-// A busyBodyError tells a busy lock that the body has met from the method's own.
+// A busyBodyError marks a [lock.ErrBusy] that has come from the body, and not from the
+// method's own //weft:lock.
 type busyBodyError struct{ error }
 
 func (e busyBodyError) Unwrap() error { return e.error }

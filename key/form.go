@@ -87,8 +87,8 @@ func (f *Form) orEmpty() Form {
 	return *f
 }
 
-// Split reads the form as a list of forms, with commas between them. In one that holds a slice, that
-// stands for each of its elements, as with [Form.Each].
+// Split cuts the form at its commas, and returns a form for each piece. A piece that holds a
+// slice gives one key for each element, as with [Form.Each].
 func (f *Form) Split() (forms []*Form) {
 	var parts []Part
 	end := func() {
@@ -115,10 +115,11 @@ func (f *Form) Split() (forms []*Form) {
 
 var comma = regexp.MustCompile(`\s*[,，]\s*`)
 
-// Given is [Template.Given].
+// Given reports whether the template was written out, and is not the default.
 func (f *Form) Given() bool { return f != nil && f.given }
 
-// Err is [Template.Err].
+// Err reports the values whose types cannot be part of a key. A form that has any must not be
+// used.
 func (f *Form) Err() (errs error) {
 	for _, s := range f.orEmpty().slots {
 		if s.err != nil {

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// Each returns the form in which f's one slice stands for each of its elements, as if
-// a call that takes many ids were many calls that take one. If elem is not nil, only
-// slices of it count. It returns nil unless there is exactly one such slice.
+// Each returns a form that gives one key for each element of a slice in f, as if a call that
+// takes many ids were many calls that take one. If elem is not nil, only slices of that type
+// count. Each returns nil unless f has exactly one such slice.
 func (f *Form) Each(elem reflect.Type) *Form {
 	fits := func(s slot) bool { return s.typ.Kind() == reflect.Slice && (elem == nil || s.typ.Elem() == elem) }
 	each := f.orEmpty()
@@ -32,7 +32,8 @@ func (f *Form) Input() reflect.Type {
 	return nil
 }
 
-// Slice returns the slice of a form from [Form.Each]. Here and below, in is an *In.
+// Slice returns a call's slice, for a form from [Form.Each]. in points to the template's
+// input.
 func (f *Form) Slice(ctx context.Context, in any) reflect.Value {
 	return reflect.ValueOf(*f.slots[slices.IndexFunc(f.slots, func(s slot) bool { return s.each })].item(ctx, in).pointer).Elem()
 }
@@ -49,7 +50,8 @@ func (f *Form) Key(ctx context.Context, in any) (string, error) {
 	return keys[0], nil
 }
 
-// Keys returns a call's key or, for a form from [Form.Each], that of each element.
+// Keys returns a call's key or, for a form from [Form.Each], the key of each element. in
+// points to the template's input.
 func (f *Form) Keys(ctx context.Context, in any) ([]string, error) {
 	return f.prepare(ctx, in, false)()
 }
@@ -122,8 +124,9 @@ func (s *slot) texts(item Item) ([]string, error) {
 	return texts, nil
 }
 
-// Blanks counts the call's values that are nil, blank text or otherwise empty, and all of
-// them. A number or a bool is never blank.
+// Blanks returns how many of a call's values are blank, and how many values there are. A value
+// is blank if it is nil, only white space, or otherwise empty. A number or a bool is never
+// blank.
 func (f *Form) Blanks(ctx context.Context, in any) (blank, all int) {
 	slots := f.orEmpty().slots
 	for i := range slots {

@@ -6,9 +6,8 @@ import (
 	"strings"
 )
 
-// Most keys hold one integer. A table can then go by that, and spare itself the text.
-
-// Number returns the integer that stands for the key of these items, if there is one.
+// Number returns the integer that identifies the key of these items, if there is one. Most
+// keys hold just one integer, so a table can use that and avoid building the text.
 func (f *Form) Number(items []Item) (int64, bool) {
 	if len(items) != 1 || items[0].pointer != nil {
 		return 0, false
@@ -17,7 +16,8 @@ func (f *Form) Number(items []Item) (int64, bool) {
 	return n, kind <= reflect.Int64 || kind != reflect.String && n >= 0
 }
 
-// ParseNumber is [Form.Number] for a key's text. It gives the same for all forms of a shape.
+// ParseNumber is [Form.Number] for a key's text. Forms that have the same [Form.Shape] give
+// the same number.
 func (f *Form) ParseNumber(key string) (int64, bool) {
 	if f == nil || len(f.slots) != 1 || !f.slots[0].isInteger {
 		return 0, false

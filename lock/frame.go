@@ -17,8 +17,9 @@ type frame struct {
 
 type frameKey struct{}
 
-// Assert returns nil if ctx is inside a lock, and every lock around it is still
-// held. It goes by the clock, so it is right even just after a long pause.
+// Assert checks that the caller still holds its locks. It returns [ErrNotHeld] outside any
+// lock, and [ErrLost] if one of the locks around ctx is lost. It reads the clock, so it is
+// right even just after a long pause of the process.
 func Assert(ctx context.Context) error {
 	f, _ := ctx.Value(frameKey{}).(*frame)
 	if f == nil || f.ended.Load() {

@@ -110,7 +110,8 @@ func (l *Locker) Holder(ctx context.Context, name string) (*Owner, error) {
 	return holder, nil
 }
 
-// do tells a busy lock from an ErrBusy that fn returns.
+// do calls fn under the lock. busy is true only if this lock was busy, and not if fn has
+// returned an ErrBusy.
 func (l *Locker) do(ctx context.Context, c Config, counts attempts, fn func(context.Context) error) (busy bool, err error) {
 	outer, _ := ctx.Value(frameKey{}).(*frame)
 	h := l.reenter(ctx, outer, c.Name)

@@ -50,7 +50,7 @@ func (h *hold) release(ctx context.Context) {
 	h.mu.Unlock()
 	switch held, err := h.free(ctx, keepUntil); {
 	case err != nil:
-		h.locker.app.Logger().WarnContext(ctx, "weft: a lock could not be released, which is retried", "lock", h.name, "error", err)
+		h.locker.app.Logger().WarnContext(ctx, "weft: a lock could not be released; retrying", "lock", h.name, "error", err)
 		h.releaseLater(keepUntil, atMost)
 	case !held && !lost:
 		h.locker.app.Logger().ErrorContext(ctx, "weft: a lock's lease was lost before its holder finished", "lock", h.name, "error", errTaken)

@@ -42,7 +42,7 @@ type Ledger interface {
 	SwapMark(ctx context.Context, name string, old, next int64) (found int64, err error)
 }
 
-// Ledger returns that of the Locker's store.
+// Ledger returns the [Ledger] of the Locker's store, for a scheduler.
 func (l *Locker) Ledger() Ledger { return l.store }
 
 // An Owner is one acquisition of a lock. As a lock's holder, it has the fields

@@ -105,7 +105,7 @@ func (db *DB) forget(match func(addedSource) bool) {
 
 func (db *DB) close() { db.forget(func(addedSource) bool { return true }) }
 
-// Add is [datasource.DB.Add].
+// Add adds a source, or one more replica. See [datasource.DB.Add].
 func (db *DB) Add(s Source) error {
 	if s.Pool == nil {
 		return noPool(s)
@@ -118,7 +118,8 @@ func (db *DB) Add(s Source) error {
 	return err
 }
 
-// Remove is [datasource.DB.Remove]. After it the source's pools can be closed.
+// Remove removes a source, and waits for the work that uses it. After that its pools can be
+// closed. See [datasource.DB.Remove].
 func (db *DB) Remove(ctx context.Context, name string) error {
 	gone := db.find(func(s addedSource) bool { return s.Name == name })
 	err := db.sources.Remove(ctx, name)
@@ -128,7 +129,8 @@ func (db *DB) Remove(ctx context.Context, name string) error {
 	return err
 }
 
-// RemoveReplica is [datasource.DB.RemoveReplica].
+// RemoveReplica removes one of the replicas that share a name. See
+// [datasource.DB.RemoveReplica].
 func (db *DB) RemoveReplica(name string, replica *pgxpool.Pool) error {
 	gone := db.find(func(s addedSource) bool { return s.Name == name && s.Pool == replica })
 	if len(gone) == 0 {
@@ -155,7 +157,7 @@ func (db *DB) On(ctx context.Context, name string, fn func(context.Context) erro
 // Ping reports whether the default source answers within two seconds.
 func (db *DB) Ping(ctx context.Context) error { return db.sources.Ping(ctx) }
 
-// Status is [datasource.DB.Status].
+// Status pings every pool, and describes them in order of their names.
 func (db *DB) Status(ctx context.Context) []datasource.Status { return db.sources.Status(ctx) }
 
 // Current implements [txn.Manager], for package tx.

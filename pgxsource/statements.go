@@ -104,9 +104,11 @@ func (s *statements) SendBatch(ctx context.Context, b *pgx.Batch) pgx.BatchResul
 	return results
 }
 
-// Begin is for code that ends a transaction by hand, as with sqlc's WithTx. It begins one on
-// the context's route or, inside a transaction, a savepoint. Only statements that are run on the
-// result belong to it. Advised methods that run some wait for its end, as they do for //weft:tx.
+// Begin begins a transaction on the context's route or, inside a transaction, a savepoint. It
+// is for code that ends a transaction by hand, as with sqlc's WithTx.
+//
+// Only statements that are run on the result belong to it. If an advised method runs one, its
+// advice waits for the transaction's end, as it does for //weft:tx.
 func (s *statements) Begin(ctx context.Context) (pgx.Tx, error) { return s.begin(ctx, sql.TxOptions{}) }
 
 func (s *statements) begin(ctx context.Context, options sql.TxOptions) (pgx.Tx, error) {

@@ -24,10 +24,12 @@ func (t *Table) Borrow(ctx context.Context, work func(*sql.DB, dialect.Dialect) 
 	return work(t.pool, t.Dialect())
 }
 
-// Busy is for a data layer, which calls it before each transaction and statement, and
-// idle afterwards. SQLite may fail a writer that meets another, so the table's
-// background work waits for a pause. A busy timeout is enough for all but a
-// transaction that may write after it has read.
+// Busy tells the table that the application is using the database. A data layer calls it
+// before each transaction and statement, and calls idle afterwards.
+//
+// SQLite may fail one of two concurrent writers, so the table's background work waits for a
+// pause. With a busy timeout, that is needed only for a transaction that may write after it
+// has read, for which mayUpgrade is true.
 func (t *Table) Busy(mayUpgrade bool) (idle func()) {
 	if t == nil || t.Dialect() != dialect.SQLite || !mayUpgrade && t.setUp.Load().busyTimeout > 0 {
 		return func() {}
@@ -36,7 +38,8 @@ func (t *Table) Busy(mayUpgrade bool) (idle func()) {
 	return t.gate.RUnlock
 }
 
-// awaitPause gives up after a second. A program that is so busy has concurrent writers anyway.
+// awaitPause waits until the application is not using SQLite. It gives up after a second,
+// since a program that is so busy has concurrent writers anyway.
 func (t *Table) awaitPause(ctx context.Context) (resume func()) {
 	for began := time.Now(); t.Dialect() == dialect.SQLite && time.Since(began) < time.Second; {
 		if t.gate.TryLock() {

@@ -123,7 +123,7 @@ func (r *Receipt) take(ctx context.Context, c, own *row) (*Record, error) {
 		if err != nil || found != nil && found.Left > 0 {
 			return found, err
 		}
-		if found != nil { // it makes way, and may still owe something
+		if found != nil { // it has expired, but may still have entries, so only its id changes
 			_, err = t.exec(ctx, r.conn, "UPDATE "+t.byID()+" SET id = token WHERE id = ? AND expires <= ? AND "+unlocked, append([]any{c.id, t.now()}, lock...)...)
 			if err != nil {
 				return nil, err

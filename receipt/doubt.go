@@ -55,8 +55,9 @@ func (r *Receipt) Resolve(ctx context.Context) txn.Fate {
 	return txn.Unknown
 }
 
-// ask first inserts the receipt's id. That waits for the transaction, whose commit may
-// still be on its way.
+// ask finds out whether the receipt's transaction has committed. It first inserts the
+// receipt's id, which waits for a commit that is still on its way, and it rolls that insert
+// back.
 func (r *Receipt) ask(ctx context.Context, since time.Time) (fate txn.Fate, _ error) {
 	t, own := r.table, r.rows[0]
 	err := t.transact(ctx, func(ctx context.Context, conn ownConn) error {
@@ -85,7 +86,8 @@ func (r *Receipt) ask(ctx context.Context, since time.Time) (fate txn.Fate, _ er
 // maxCommitWait is longer than a data layer waits for a commit's answer.
 const maxCommitWait = time.Minute
 
-// resolveDoubts stops at the first that gets no answer, and puts that one last.
+// resolveDoubts asks about each commit in doubt. It stops at the first that gets no answer,
+// and moves that one to the end.
 func (t *Table) resolveDoubts(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, sweepEvery)
 	defer cancel()

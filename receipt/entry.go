@@ -52,7 +52,8 @@ func (e *Entry) find(fate txn.Fate) *item {
 	return nil
 }
 
-// Fate is [txn.Committed] if the entry is stored, [txn.Unknown] if it may be, and else [txn.None].
+// Fate returns [txn.Committed] if the entry is stored, [txn.Unknown] if it may be, and else
+// [txn.None].
 func (e *Entry) Fate() txn.Fate {
 	e.mu.Lock()
 	defer e.mu.Unlock()

@@ -31,7 +31,7 @@ func (k *Key) Claim(ctx context.Context, r *Receipt, record []byte) (*Record, er
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	// While a claim's transaction is open, no other can write its row, and it may yet roll
-	// back. So one beside it claims a second key, as a duplicate's would.
+	// back. So a transaction that overlaps it claims a second key, as a duplicate's would.
 	overlapping := 0
 	for _, c := range k.claims {
 		if c.receipt == r {

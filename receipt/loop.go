@@ -37,7 +37,7 @@ func (t *Table) work(ctx context.Context) {
 			more = full
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			t.log().WarnContext(ctx, "weft: the table of receipts cannot be used, which is tried again", "error", err)
+			t.log().WarnContext(ctx, "weft: the table of receipts cannot be used; retrying", "error", err)
 		}
 		wake := t.wake
 		if failing = err != nil; failing {
@@ -64,7 +64,8 @@ func (t *Table) count(n *int) int {
 	return *n
 }
 
-// pass marks before it sweeps, or it would deliver its own rows again.
+// pass does one round of background work. It marks finished rows before it sweeps, or it would
+// deliver them again.
 func (t *Table) pass(ctx context.Context, sweep bool) (earliest dues, more bool, err error) {
 	if err := lock(ctx, t.passing); err != nil {
 		return earliest, false, err

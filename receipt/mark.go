@@ -102,7 +102,8 @@ func (t *Table) markAll(ctx context.Context, conn ownConn, rows []*row) error {
 	return nil
 }
 
-// statementFor leaves alone a row that another node has delivered meanwhile.
+// statementFor returns the start of the statement that stores a verdict. It does not change a
+// row that another node has delivered meanwhile.
 func (t *Table) statementFor(v verdict) (string, []any) {
 	update := "UPDATE " + t.byID() + " SET "
 	const cleared, undelivered = "state = 3, owed = NULL, error = NULL, ", " WHERE state <> 3 AND "
@@ -126,8 +127,9 @@ func (t *Table) statementFor(v verdict) (string, []any) {
 	return update + undelivered, args
 }
 
-// execOn ends a statement with the condition that finds the rows. A key's row takes its
-// token as its id when it makes way for another.
+// execOn runs a statement on the given rows, by adding the condition that finds them. It also
+// searches by token, since an expired key's row gets its token as its id when the key is
+// claimed again.
 func (t *Table) execOn(ctx context.Context, conn ownConn, rows []*row, statement string, args ...any) error {
 	found, tokens := make(ids, len(rows)), make(ids, len(rows))
 	for i, r := range rows {

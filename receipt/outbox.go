@@ -25,7 +25,7 @@ type Outbox struct {
 	workers   tasks.Group
 	route     atomic.Pointer[func(context.Context) *Table]
 	draining  atomic.Bool
-	waiters   atomic.Int32 // those who wait for the queues
+	waiters   atomic.Int32 // callers who wait for the queues, so that batches do not linger
 	delivered *weft.Counter
 
 	mu        sync.Mutex
@@ -95,7 +95,7 @@ func (o *Outbox) In(tx *txn.Outcome) *Receipt {
 	return nil
 }
 
-// SetRoute is for a data layer. It gives the function behind [Outbox.TableFor].
+// SetRoute sets the function that [Outbox.TableFor] calls. It is for a data layer.
 func (o *Outbox) SetRoute(route func(context.Context) *Table) { o.route.Store(&route) }
 
 // TableFor returns the table of the database that ctx is routed to, or nil.
@@ -135,8 +135,8 @@ func (o *Outbox) start(ctx context.Context) error {
 	return o.each(func(t *Table) error { return t.start(ctx) })
 }
 
-// drain takes no more rows from other nodes, and ends the doubts while those who wait
-// for them can still act.
+// drain stops taking rows from other nodes. It also settles the commits in doubt, while the
+// components that wait for them are still running.
 func (o *Outbox) drain(ctx context.Context) error {
 	o.draining.Store(true)
 	return o.each(func(t *Table) error {
@@ -145,7 +145,8 @@ func (o *Outbox) drain(ctx context.Context) error {
 	})
 }
 
-// stop does not sit out an outage, since the tables keep what is left.
+// stop closes the tables. It does not wait for the end of an outage, since they keep what is
+// undelivered.
 func (o *Outbox) stop(ctx context.Context) error {
 	return errors.Join(o.each(func(t *Table) error { return t.Close(ctx) }), o.workers.Stop(ctx))
 }

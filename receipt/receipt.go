@@ -49,14 +49,16 @@ func (t *Table) Begin(conn Conn) *Receipt {
 	return &Receipt{table: t, conn: conn}
 }
 
-// newToken begins with the time, which keeps an index's new rows together.
+// newToken returns a unique id that begins with the time, which keeps an index's new rows
+// together.
 func newToken() id {
 	t := token.New()
 	binary.BigEndian.PutUint64(t[:], uint64(time.Now().UnixMilli())<<16|uint64(binary.BigEndian.Uint16(t[:])))
 	return t
 }
 
-// Write stores what is owed. If that is nothing, it runs no statement.
+// Write stores the receipt's entries and keys in its transaction. If there are none, it runs
+// no statement.
 func (r *Receipt) Write(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -82,13 +84,13 @@ func (r *Receipt) Write(ctx context.Context) error {
 	}
 	for _, claim := range dropped {
 		if _, err := t.exec(ctx, r.conn, t.deleteByID()+" WHERE id = ? AND token = ?", claim.id, claim.token); err != nil {
-			return fmt.Errorf("give up a key: %w", err)
+			return fmt.Errorf("release a claimed key: %w", err)
 		}
 	}
 	return nil
 }
 
-// pack puts the items in a key's row if there is one.
+// pack spreads the items over rows. It begins with a key's row, if there is one.
 func (r *Receipt) pack() {
 	r.table.mu.Lock()
 	defer r.table.mu.Unlock()

@@ -22,12 +22,12 @@ type setUp struct {
 	none        bool // the database is in memory, so nothing outlasts the process
 	busyTimeout int  // SQLite's
 	err         error
-	unreachable bool // the database has not objected
+	unreachable bool // err is an outage, and not a refusal by the database
 	at          time.Time
 }
 
-// Prepare is for a data layer, before it begins a transaction that may write. It sets the
-// table up if that is still to do. After a failure, only a transaction that owes something fails.
+// Prepare sets the table up, unless that is done. A data layer calls it before it begins a
+// transaction that may write. If the set-up fails, only transactions that need a receipt fail.
 func (t *Table) Prepare(ctx context.Context) { t.ready(ctx) }
 
 func (t *Table) ready(ctx context.Context) *setUp {
@@ -44,7 +44,7 @@ func (t *Table) ready(ctx context.Context) *setUp {
 	return s
 }
 
-// recheck follows an error of the table, which may have been dropped.
+// recheck sets the table up again after an error, since it may have been dropped.
 func (t *Table) recheck(ctx context.Context) {
 	if s := t.attempt(ctx, true); !s.unreachable {
 		t.setUp.Store(s)

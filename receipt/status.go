@@ -25,7 +25,8 @@ type Stats struct {
 	Refused  int64 // wait for a person
 }
 
-// Stats runs no statement.
+// Stats returns the counts of receipts that could not be delivered. It does not query the
+// database.
 func (o *Outbox) Stats() (s Stats) {
 	for _, t := range o.all() {
 		s.Retrying += t.waiting[retrying].Load()
@@ -34,7 +35,8 @@ func (o *Outbox) Stats() (s Stats) {
 	return s
 }
 
-// publish waits for the first table, since [weft.WithMetrics] may follow [Of].
+// publish registers the metrics. It is called for the first table, since [weft.WithMetrics]
+// may follow [Of].
 func (o *Outbox) publish() {
 	o.published.Do(func() {
 		o.delivered = o.app.Counter(weft.Series{Metric: "receipt.delivered"})
@@ -62,8 +64,8 @@ type Failure struct {
 	Error      string
 }
 
-// Failures returns up to fifty, those that were refused first. With an
-// error it returns those that it could get.
+// Failures returns up to fifty receipts that could not be delivered, the refused ones first.
+// After an error it also returns those that it has read.
 func (o *Outbox) Failures(ctx context.Context) (all []Failure, _ error) {
 	tables := o.all()
 	slices.SortFunc(tables, func(a, b *Table) int { return strings.Compare(a.name, b.name) })

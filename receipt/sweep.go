@@ -12,14 +12,16 @@ import (
 const (
 	maxTaken  = 500
 	maxPurged = 2000
-	// takeoverDelay is how much longer a node that cannot deliver leaves a row to the others.
+	// takeoverDelay is the extra time that a node whose deliveries fail waits before it takes a
+	// row, so that other nodes get it first.
 	takeoverDelay = 2 * time.Second
 )
 
 // dues holds the earliest due of the rows in each state.
 type dues [states]int64
 
-// survey is all that an idle node asks. It also reads the database's clock.
+// survey reads the earliest due of each state, and the database's clock. It is the only query
+// of an idle node.
 func (t *Table) survey(ctx context.Context, db sqlrun.DB) (earliest dues, _ error) {
 	query := "SELECT " + sqlrun.Clock(db.Dialect)
 	var now sql.NullInt64
@@ -90,7 +92,8 @@ func selectDue(ctx context.Context, conn ownConn, namespace string, s state, bef
 	return found, size >= maxBatchBytes || int64(len(found)) == limit, err
 }
 
-// takeRows moves the rows' due to a time of its own, by which it knows those that it has won.
+// takeRows takes over overdue rows, and begins their delivery. It sets their due to a new
+// time, and then selects by that time to learn which rows it has got.
 func (t *Table) takeRows(ctx context.Context, s state, before int64) (full bool, _ error) {
 	var taken []*row
 	err := t.batch(ctx, func(ctx context.Context, conn ownConn) (err error) {

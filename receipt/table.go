@@ -51,8 +51,8 @@ type Table struct {
 	failedAt time.Time
 }
 
-// Open is for a data layer. It returns the table of a primary database, whose name is the
-// same on every node. That is set up when the App starts, which may be now.
+// Open returns the table of a primary database, for a data layer. The name is the same on
+// every node. The table is set up when the App starts, or now if it has started.
 func (o *Outbox) Open(ctx context.Context, name string, pool *sql.DB) (*Table, error) {
 	t := o.newTable(name, pool)
 	o.mu.Lock()
@@ -123,7 +123,7 @@ func (t *Table) Close(ctx context.Context) error {
 	return err
 }
 
-// Name returns that of the database, or "" for the nil Table.
+// Name returns the database's name, or "" for the nil Table.
 func (t *Table) Name() string {
 	if t == nil {
 		return ""
@@ -131,7 +131,7 @@ func (t *Table) Name() string {
 	return t.name
 }
 
-// Dialect returns the database's, or zero while that is unknown.
+// Dialect returns the database's dialect, or zero while that is unknown.
 func (t *Table) Dialect() dialect.Dialect { return t.setUp.Load().db.Dialect }
 
 func (t *Table) log() *slog.Logger { return t.outbox.app.Logger().With("datasource", t.name) }

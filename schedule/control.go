@@ -49,8 +49,8 @@ func (s *Scheduler) Job(ctx context.Context, name string) (Status, error) {
 	return j.status(), err
 }
 
-// Pause lets a job's ticks pass until [Scheduler.Resume]. If the App has a shared store or a
-// datasource, that holds on all nodes and over restarts.
+// Pause skips a job's ticks until [Scheduler.Resume]. If the App has a shared store or a
+// datasource, the pause holds on all nodes and over restarts.
 func (s *Scheduler) Pause(ctx context.Context, name string) error {
 	return s.setPaused(ctx, name, true)
 }

@@ -37,7 +37,8 @@ func (s *Scheduler) start(context.Context) error {
 	return nil
 }
 
-// sendLast does not sit out an outage for the sake of a history.
+// sendLast stores the runs that are still unsent. They are only history, so it does not wait
+// for the end of an outage.
 func (s *Scheduler) sendLast(ctx context.Context) error {
 	err := s.sender.Stop(ctx)
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)

@@ -20,7 +20,7 @@ const minHold = 3 * time.Second
 //
 // The job's mark is when it was last claimed, which used up every tick until
 // then, and is negative while the job is paused. Whoever moves it runs the job.
-// Nodes agree on cron's ticks without more. Other timings depend on when nodes
+// Cron's ticks are the same on all nodes. Other timings depend on when nodes
 // started, so each has a mark too, and its tick is that of the node that moves it.
 type marks struct {
 	ledger lock.Ledger
@@ -148,7 +148,7 @@ func (ms *marks) contend(ctx context.Context, t *trigger, now time.Time) error {
 		t.due, t.won = tick, tick
 		t.fire(now)
 	case t.Rate > 0 || t.Delay > 0:
-		t.due = time.UnixMicro(t.mark.seen) // fall in with the node that has it
+		t.due = time.UnixMicro(t.mark.seen) // follow the timing of the node that has won
 	default:
 		t.due = time.Time{}
 	}

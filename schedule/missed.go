@@ -189,7 +189,8 @@ func isNotRun(run Run) bool {
 	return ok
 }
 
-// markHandled is for a claim with [Skip]. Another release of the job may make up for ticks, and is not to repeat these.
+// markHandled records that no tick until through is owed. A job with [Skip] calls it, so that
+// another release of the job, which catches up on missed ticks, does not repeat these.
 func (j *job) markHandled(ctx context.Context, through time.Time) {
 	if known := j.record.last(); j.marks == nil || known == nil || known.Through.IsZero() {
 		return

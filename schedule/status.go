@@ -12,7 +12,8 @@ type Status struct {
 	Timings  []Timing
 	// Fleet is true if each tick runs on one node only.
 	Fleet bool
-	// Paused is as of its last tick, unless it is from [Scheduler.Job]. So is all that other nodes have done.
+	// Paused is true if its ticks are skipped. [Scheduler.Jobs] gives this, and the runs of
+	// other nodes, as of the last tick. [Scheduler.Job] reads them from the store.
 	Paused bool
 	// Running is true if the job is running on this node.
 	Running bool
@@ -26,7 +27,7 @@ type Status struct {
 	LastSuccess time.Time
 }
 
-// A Pause is the start or the end of one.
+// A Pause records that a job was paused or resumed.
 type Pause struct {
 	Time   time.Time
 	Paused bool

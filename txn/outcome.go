@@ -177,7 +177,8 @@ func (o *Outcome) decide(fate Fate) (panics error) {
 	return panics
 }
 
-// lockDecider returns, locked, the Outcome that decides for o.
+// lockDecider locks and returns the Outcome whose fate o shares: o itself or, after Merge, its
+// outermost parent.
 func (o *Outcome) lockDecider() *Outcome {
 	for o.mu.Lock(); o.parent != nil; o.mu.Lock() {
 		parent := o.parent

@@ -2,13 +2,16 @@ package txn
 
 import "slices"
 
-// A position is how much waited for a transaction when a savepoint was set.
+// A position is how many callbacks and participants a transaction had when a savepoint was
+// set.
 type position struct {
 	waiting      [turns]int
 	participants int
 }
 
-// NoteSavepoint is for a savepoint that the application has set by SQL, and so has no context of its own.
+// NoteSavepoint records a savepoint that the application has set by SQL, for
+// [Outcome.RollBackTo]. Unlike one from [Outcome.BeginSavepoint], it has no context of its
+// own.
 func (o *Outcome) NoteSavepoint(name string) {
 	o = o.lockDecider()
 	defer o.mu.Unlock()
@@ -22,8 +25,9 @@ func (o *Outcome) NoteSavepoint(name string) {
 	o.positions[name] = at
 }
 
-// RollBackTo takes out the work of the calls that have ended since such a savepoint. It returns their
-// Outcome, which ends with [Outcome.Undo], or nil if there is no such savepoint.
+// RollBackTo reports a rollback to a savepoint that [Outcome.NoteSavepoint] has recorded. It
+// moves the work of the calls that have ended since then to a new Outcome, on which the caller
+// must call [Outcome.Undo]. It returns nil if there is no such savepoint.
 func (o *Outcome) RollBackTo(name string) *Outcome {
 	o = o.lockDecider()
 	at, known := o.positions[name]

@@ -35,8 +35,9 @@ func NoteFallback(ctx context.Context, m *Method, cause error) {
 	}
 }
 
-// Fallback returns the failure that a substitute has hidden from the call, or nil. A call of no
-// method, such as a handler, that has writes of its own has done more than pass the substitute on.
+// Fallback returns the failure that [NoteFallback] has reported for the call, or nil. It also
+// returns nil for a call without a method, such as an HTTP handler, that has writes of its
+// own: that call has done more than return the substitute.
 func (w *Writes) Fallback() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -117,8 +117,9 @@ func (w *Writes) add(ended Fate) {
 	w.fate, w.lasting = w.fate.and(ended), w.lasting || ended == Committed
 }
 
-// Require has each open transaction that holds some of the writes roll back, if the condition
-// fails when that is about to commit. Call it before [Writes.Then].
+// Require adds a condition for the commit of each open transaction that holds some of the
+// writes. If the condition fails just before that commit, the transaction rolls back. Call
+// Require before [Writes.Then].
 func (w *Writes) Require(condition func() error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -155,14 +156,16 @@ func (w *Writes) Reported() (some, open bool) {
 	return w.fate != None || w.rolledBack || len(w.open) > 0, len(w.open) > 0
 }
 
-// Then is called once, when the watched call has ended. If the call succeeded and
-// reported no lasting write, it is taken to have written in the enclosing transaction.
-// A transaction that the call itself rolled back does not make the fate [Partial].
+// Then tells work what becomes of the call's writes. Call it once, when the watched call has
+// ended.
 //
-// Then calls work with the fate so far: now if any writes are decided already, and
-// again each time that a transaction which holds some ends. last is true for the
-// final call, which always happens. The context has the call's values, is outside
-// its transactions, and is never cancelled.
+// work gets the fate so far: now if any writes are decided already, and again each time that a
+// transaction which holds some ends. last is true for the final call, which always happens.
+// The context has the call's values, is outside its transactions, and is never cancelled.
+//
+// If the call succeeded and reported no lasting write, it is assumed to have written in the
+// enclosing transaction. A transaction that the call itself rolled back does not make the fate
+// [Partial].
 func (w *Writes) Then(succeeded bool, work func(ctx context.Context, fate Fate, last bool)) {
 	w.follow(lastTurn, succeeded, work)
 }

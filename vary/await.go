@@ -8,7 +8,8 @@ import (
 // hold, such as a place in a bulkhead. A caller for whom holds is true must not wait for that result.
 func Await(ctx context.Context, holds func(context.Context) bool) { await(ctx, &holds) }
 
-// PassOn is for a caller who is about to wait for the watched call. Whatever it is computing needs the same.
+// PassOn repeats the watched call's last [Await] for ctx. A caller uses it before it waits for
+// that call, because its own result then needs the same resource.
 func (w *Watcher) PassOn(ctx context.Context) {
 	if holds := w.awaited.Load(); holds != nil {
 		await(ctx, holds)
@@ -27,7 +28,8 @@ func await(ctx context.Context, holds *func(context.Context) bool) {
 	}
 }
 
-// Needs reports whether the caller of ctx holds what the watched call has last had to [Await].
+// Needs reports whether the caller of ctx holds the resource of the watched call's last
+// [Await]. If so, it must not wait for that call.
 func (w *Watcher) Needs(ctx context.Context) bool {
 	holds := w.awaited.Load()
 	return holds != nil && (*holds)(ctx)

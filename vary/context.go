@@ -79,7 +79,8 @@ func nameOf(pair string) string { return pair[:strings.IndexByte(pair, '=')+1] }
 // AppPartition returns the part of the partition that [WithAppPartition] has set.
 func AppPartition(ctx context.Context) string { return stateOf(ctx).pairs[1] }
 
-// RestorePartition returns a context whose whole partition is what [Partition] and [AppPartition] gave.
+// RestorePartition replaces the partition of ctx with one that was saved. partition is the
+// result of [Partition], and ofApp is the result of [AppPartition].
 func RestorePartition(ctx context.Context, partition, ofApp string) context.Context {
 	ofAspects := split(partition)
 	for _, pair := range split(ofApp) {

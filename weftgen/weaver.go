@@ -60,8 +60,8 @@ func NewDecorator(decorator, inner any, methods int, app *weft.App, options ...w
 	return w
 }
 
-// NewSite begins to weave the method of the given name, which a space and the name of its one
-// result may follow. wrap is [Wrap].
+// NewSite begins to weave a method. name is the method's name. If it has one named result, a
+// space and that name follow. wrap is [Wrap].
 func NewSite[A, R any](w *Weaver, name string, wrap wiring.Wrap, body weft.Func[A, R]) *weft.Site {
 	return w.method(name, wrap, body)
 }

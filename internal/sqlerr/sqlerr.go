@@ -14,8 +14,8 @@ import (
 	"github.com/weft/weft/dialect"
 )
 
-// A Reply is a database's objection to a statement. The zero value stands for any
-// other error, such as the network's.
+// A Reply is an error that the database has returned for a statement. The zero value stands
+// for any other error, such as the network's.
 type Reply struct {
 	From   dialect.Dialect
 	state  string // SQLSTATE, which SQLite lacks
@@ -88,7 +88,7 @@ func (r Reply) Refused() bool {
 		r.is(dialect.MySQL, truncated, wrongString, failedCheck) || r.is(dialect.SQLite, tooBig, constraint)
 }
 
-// Clashed reports whether work was undone for another transaction's sake, and may
+// Clashed reports whether work was undone by a conflict with another transaction, and may
 // succeed if it is repeated.
 func (r Reply) Clashed() bool {
 	const (

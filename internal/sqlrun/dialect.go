@@ -19,7 +19,7 @@ func Check(d dialect.Dialect) error {
 	return nil
 }
 
-// Pick returns the dialect's own of three values.
+// Pick returns the one of three values that is for the dialect.
 func Pick[T any](d dialect.Dialect, onPostgres, onMySQL, onSQLite T) T {
 	return [...]T{onPostgres, onMySQL, onSQLite}[d-dialect.Postgres]
 }

@@ -75,7 +75,7 @@ func (d DB) explain(c Component, advice string, err error) error {
 	return fmt.Errorf("cannot set up the %s tables: %w; %s", c.Name, err, advice)
 }
 
-// Version returns that of the component's tables.
+// Version returns the version of the component's tables.
 func (d DB) Version(ctx context.Context, on Session, c Component) (have int, err error) {
 	err = d.Query(ctx, on, "SELECT COALESCE(MAX(version), 0) FROM weft_schema WHERE component = ?", []any{c.Name},
 		func(rows *sql.Rows) error { return rows.Scan(&have) })

@@ -89,5 +89,5 @@ func (e *engine) Close() error {
 	return nil
 }
 
-// name returns that of one of weft's own keys.
+// name returns the name of one of weft's own keys in Redis.
 func (e *engine) name(kind, id string) string { return e.prefix + "weft:job1:" + kind + ":" + id }

@@ -14,9 +14,10 @@ import (
 
 const (
 	keyHeader = "weft-key"
-	// keptIDs is how long a job that has succeeded keeps a copy of itself out.
+	// keptIDs is how long asynq remembers a job that has succeeded, and so refuses a duplicate.
 	keptIDs = time.Hour
-	// noTimeout leaves that to weft. asynq would start another attempt beside one that is late.
+	// noTimeout turns asynq's timeout off, and weft applies its own. asynq would start another
+	// attempt while a late one is still running.
 	noTimeout   = 100 * 365 * 24 * time.Hour
 	maxParallel = 8
 )

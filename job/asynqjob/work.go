@@ -62,7 +62,7 @@ func (e *engine) Work(plan job.Plan) (func(context.Context) error, error) {
 }
 
 // hurryRecovery backdates the leases that have run out. asynq looks for them once a minute, and
-// passes over those that ended in the last 30 seconds, which could take more than two minutes in all.
+// skips those that ended in the last 30 seconds, which could take more than two minutes in all.
 func (e *engine) hurryRecovery(ctx context.Context, queue string) {
 	const grace = 10 * time.Second // for clocks that differ
 	leases := "asynq:{" + queue + "}:lease"
@@ -137,6 +137,6 @@ func (logger) Info(...any)  {}
 func (logger) Warn(...any)  {}
 
 func (l logger) Error(args ...any) {
-	l.to.Warn("weft: asynq has an error", "error", fmt.Sprint(args...))
+	l.to.Warn("weft: asynq reported an error", "error", fmt.Sprint(args...))
 }
 func (l logger) Fatal(args ...any) { l.Error(args...) }

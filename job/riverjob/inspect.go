@@ -90,7 +90,7 @@ func (e *engine) Remove(ctx context.Context, queue, ref string) (bool, error) {
 	return true, e.cancel(ctx, ids[0])
 }
 
-// idOf gives one that no job has for text that is no number.
+// idOf returns the id in ref. If ref is not a number it returns 0, which no job has.
 func idOf(ref string) int64 {
 	id, _ := strconv.ParseInt(ref, 10, 64)
 	return id
