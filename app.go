@@ -21,12 +21,12 @@ const maxName = 128
 // a logger and a life cycle. Two Apps share nothing. An App is safe for
 // concurrent use.
 type App struct {
-	name     string
-	id       string                      // tells this App from every other, in any process
-	logger   atomic.Pointer[slog.Logger] // an earlier option's goroutine may log while it is set
-	advisors []Advisor
-	plain    bool
-	metered  bool
+	name          string
+	id            string                      // tells this App from every other, in any process
+	logger        atomic.Pointer[slog.Logger] // an earlier option's goroutine may log while it is set
+	advisors      []Advisor
+	withoutAdvice bool
+	metered       bool
 
 	made      bool // New has returned
 	stores    stores
@@ -45,7 +45,8 @@ type App struct {
 // An Option sets up an App. Stores and other extensions supply their own.
 type Option func(*App) error
 
-// setting returns an option that would miss whatever had been woven before it.
+// setting returns an option that is refused once methods are woven, since it would not apply
+// to them.
 func setting(name string, apply Option) Option {
 	return func(a *App) error {
 		if len(a.Methods()) > 0 {
@@ -127,7 +128,7 @@ func WithLogger(logger *slog.Logger) Option {
 // it is for unit tests only. Launchers stay, as they shape a method's result.
 func WithoutAdvice() Option {
 	return setting("WithoutAdvice", func(a *App) error {
-		a.plain = true
+		a.withoutAdvice = true
 		return nil
 	})
 }

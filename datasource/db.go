@@ -30,15 +30,15 @@ import (
 // A DB runs each statement on the source and in the transaction that its context
 // names. It is safe for concurrent use.
 type DB struct {
-	logger   *slog.Logger
-	outbox   *receipt.Outbox
-	fallback *source  // the default
-	sources  sync.Map // name to *source
-	changing sync.Mutex
-	monitors tasks.Group
-	ends     ends
-	facade   *sql.DB
-	public   *sql.DB // which a library may close
+	logger        *slog.Logger
+	outbox        *receipt.Outbox
+	defaultSource *source
+	sources       sync.Map // name to *source
+	changing      sync.Mutex
+	monitors      tasks.Group
+	ends          ends
+	facade        *sql.DB
+	public        *sql.DB // which a library may close
 }
 
 var errTwice = errors.New("datasource: the app has a DB already; give all sources to one New, or use Add")
@@ -66,7 +66,7 @@ func New(app *weft.App, sources ...Source) (*DB, error) {
 			}
 		}
 	}
-	db.fallback = db.lookup(sources[0].Name)
+	db.defaultSource = db.lookup(sources[0].Name)
 	err := errors.Join(errs...)
 	if err == nil && errors.Join(weft.Provide(app, "", db), weft.Provide[native.Engine](app, "", engine{db})) != nil {
 		err = errTwice
@@ -149,10 +149,12 @@ func (db *DB) PrepareContext(ctx context.Context, query string) (*sql.Stmt, erro
 	return db.facade.PrepareContext(ctx, query)
 }
 
-// BeginTx is for libraries that run transactions of their own, as GORM does for
-// Create and Transaction. It begins one on the context's route or, inside a
-// transaction, a savepoint. Only statements that are run on the result belong to
-// it. Advised methods that run some wait for its end, as they do for //weft:tx.
+// BeginTx begins a transaction on the context's route or, inside a transaction, a savepoint.
+// It is for libraries that run transactions of their own, as GORM does for Create and
+// Transaction.
+//
+// Only statements that are run on the result belong to it. If an advised method runs one, its
+// advice waits for the transaction's end, as it does for //weft:tx.
 func (db *DB) BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error) {
 	return db.facade.BeginTx(ctx, options)
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/weft/weft"
+	"github.com/weft/weft/datasource"
 	"github.com/weft/weft/key"
-	"github.com/weft/weft/lock"
 	"github.com/weft/weft/txn"
 )
 
@@ -31,7 +31,7 @@ type Options[A any] struct {
 	Backoff    time.Duration
 	MaxBackoff time.Duration
 	Timeout    time.Duration
-	// Delay puts the first attempt off.
+	// Delay postpones the first attempt.
 	Delay func(A) time.Duration
 	// Unique is a key. A job is left out while another with its name and key has not begun.
 	// [Cancel] finds jobs by it.
@@ -43,27 +43,13 @@ func Aspect[A any, R ~struct{}](site *weft.Site, o Options[A]) error {
 	return advise(site, Config{o.Name, o.Queue, o.Attempts, o.Backoff, o.MaxBackoff, o.Timeout}, o.Delay, o.Unique.Form)
 }
 
-func withInstance(name string, info weft.Info) string {
-	if instance := info.InstanceName(); instance != "" && name != "" {
-		return name + ":" + instance
-	}
-	return name
-}
-
-// A split is a method's chain, cut where its guards begin and end.
-type split struct {
-	*definition
-	// Each part calls the next, except as [split.join] says.
-	observers, guards, rest weft.UntypedFunc
-}
-
 func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) error {
 	c, err := Of(site.App())
 	if err = errors.Join(err, unique.Err()); err != nil {
 		return err
 	}
 	params, result := site.Types()
-	config.Name = withInstance(config.Name, site.Info())
+	config.Name = site.Info().Qualify(config.Name)
 	d, settle, err := c.define(config, params)
 	if err != nil {
 		return err
@@ -72,8 +58,8 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 	if unique.Given() {
 		d.unique = unique
 	}
-	d.method, d.omit = weft.SiteState[txn.Method](site), weft.SiteState[weft.Secrets](site)
-	s, none := &split{definition: d}, reflect.New(result).Interface()
+	d.omit, d.route = weft.SiteState[weft.Secrets](site), weft.SiteState[datasource.MethodRoute](site)
+	s, none := &split{definition: d, method: weft.SiteState[txn.Method](site)}, reflect.New(result).Interface()
 	s.method.Deferred = true
 	d.run = func(ctx context.Context, args any) error { return s.observers(ctx, args, none) }
 	delayOf := weft.Untyped[time.Duration](delayOption)
@@ -95,51 +81,4 @@ func advise(site *weft.Site, config Config, delayOption any, unique *key.Form) e
 	site.Around(onceStage, s.once)
 	site.Around(onceStage, markBusyBody)
 	return nil
-}
-
-type refusalKey struct{}
-
-// submit is what the generated method does. Observers are shown a call that ends here, so that a denial is audited.
-func (s *split) submit(ctx context.Context, args, result any) error {
-	err := s.guards(ctx, args, result)
-	if err != nil {
-		_ = s.observers(context.WithValue(ctx, refusalKey{}, refusal{s, err}), args, result) // none of them can admit it
-	}
-	return err
-}
-
-type refusal struct {
-	of  *split
-	err error
-}
-
-// join follows the observers, and bypasses the guards.
-func (s *split) join(ctx context.Context, args, result any) error {
-	if r, _ := ctx.Value(refusalKey{}).(refusal); r.of == s {
-		return r.err
-	}
-	err := s.rest(ctx, args, result)
-	if errors.Is(err, errCommitted) {
-		txn.NoteReplay(ctx, s.method)
-		return nil
-	}
-	if _, inBody := errors.AsType[busyBodyError](err); !inBody && errors.Is(err, lock.ErrBusy) {
-		return errElsewhere // the body has not begun, so this costs no attempt
-	}
-	return err
-}
-
-// A busyBodyError tells a busy lock that the body has met from the method's own.
-type busyBodyError struct{ error }
-
-func (e busyBodyError) Unwrap() error { return e.error }
-
-func markBusyBody(next weft.UntypedFunc) weft.UntypedFunc {
-	return func(ctx context.Context, args, result any) error {
-		err := next(ctx, args, result)
-		if errors.Is(err, lock.ErrBusy) {
-			return busyBodyError{err}
-		}
-		return err
-	}
 }

@@ -13,10 +13,11 @@ import (
 )
 
 const (
-	// A job that this node cannot run is offered again after misfitPause, since another release
-	// may be running too. It fails when it has waited for misfitPatience.
-	misfitPause, misfitPatience = 5 * time.Second, time.Hour
-	// spareAttempts are for a job whose last attempt ends with its node. It may be the cause.
+	// A job that this node cannot run is offered again after unrunnablePause, since another release
+	// may be running too. It fails when it has waited for unrunnableLimit.
+	unrunnablePause, unrunnableLimit = 5 * time.Second, time.Hour
+	// spareAttempts are extra attempts for a job whose node died during its last one. They are
+	// limited, since the job may be the cause.
 	spareAttempts = 3
 	reportTimeout = 30 * time.Second
 )
@@ -40,7 +41,7 @@ func RunFrom(ctx context.Context) Run {
 	return run
 }
 
-// open returns why this node cannot run a job, if so. args is then nil.
+// open decodes a stored job. An error says why this node cannot run it, and args is then nil.
 func (c *Client) open(name string, data []byte) (p payload, args any, err error) {
 	if p, err = decodePayload(data); err != nil {
 		return p, nil, err
@@ -68,14 +69,14 @@ func (c *Client) run(ctx context.Context, name string, data []byte, attempt int)
 		}
 	}
 	err = fmt.Errorf("the job cannot run here: %w", err)
-	if time.Since(p.Due) > misfitPatience && time.Since(c.began) > misfitPatience {
+	if time.Since(p.Due) > unrunnableLimit && time.Since(c.began) > unrunnableLimit {
 		return Result{Next: GiveUp, Error: c.report(ctx, &p, args, run, err)}
 	}
 	_, text := p.describe(args, err)
 	if now, last := time.Now().Unix(), c.warned.Load(); now-last >= 60 && c.warned.CompareAndSwap(last, now) {
 		c.app.Logger().WarnContext(ctx, "weft: a job waits for a node that can run it", "job", name, "id", p.ID, "error", text)
 	}
-	return Result{Next: Postpone, After: misfitPause, Error: text}
+	return Result{Next: Postpone, After: unrunnablePause, Error: text}
 }
 
 func (d *definition) attempt(ctx context.Context, p *payload, args any, run Run) Result {
@@ -95,25 +96,32 @@ func (d *definition) attempt(ctx context.Context, p *payload, args any, run Run)
 		return Result{Next: Postpone, Error: errStopping.Error()}
 	case ctx.Err() != nil:
 		return Result{Next: Postpone, Error: text}
-	case run.Attempt >= d.Attempts || isMistake(err):
+	case run.Attempt >= d.Attempts || isPermanent(err):
 		return Result{Next: GiveUp, Error: c.report(ctx, p, args, run, err)}
 	}
 	c.app.Logger().WarnContext(ctx, "weft: a job's attempt failed, and another follows", "job", run.Name, "id", run.ID, "attempt", run.Attempt, "error", text)
 	return Result{Next: Repeat, After: max(retry.After(run.Attempt, d.Backoff, d.MaxBackoff), min(weft.RetryAfter(err), maxDelay)), Error: text}
 }
 
-// call has a goroutine of its own, which the body may end with [runtime.Goexit].
+// call runs the job until its timeout, or until the node hands its jobs back.
 func (d *definition) call(ctx context.Context, args any) error {
 	ctx, cancel := context.WithTimeout(ctx, d.Timeout)
 	defer cancel()
 	defer context.AfterFunc(d.client.stopping, cancel)()
+	return protect(func() error { return d.run(ctx, args) })
+}
+
+// protect runs the application's code and waits for it. That has a goroutine of its own,
+// because it may call [runtime.Goexit].
+func protect(work func() error) error {
 	done := make(chan error, 1)
-	go weft.Protect(func() error { return d.run(ctx, args) }, func(err error) { done <- err })
+	go weft.Protect(work, func(err error) { done <- err })
 	return <-done
 }
 
-// isMistake reports whether another attempt would fail the same way. A conflict and a rate limit pass.
-func isMistake(err error) bool {
+// isPermanent reports whether another attempt would fail the same way. A conflict and a rate
+// limit are temporary.
+func isPermanent(err error) bool {
 	return slices.Contains([]weft.Code{weft.Invalid, weft.Unauthenticated, weft.Forbidden, weft.NotFound, weft.TooLarge}, weft.CodeOf(err))
 }
 
@@ -131,12 +139,11 @@ func (c *Client) report(ctx context.Context, p *payload, args any, run Run, err 
 	}
 	c.app.Logger().LogAttrs(ctx, slog.LevelError, "weft: a job failed", attrs...)
 	if handler, ok := weft.Lookup[failureHandler](c.app, ""); ok {
-		done := make(chan error, 1)
-		go weft.Protect(func() error {
+		err := protect(func() error {
 			handler(weft.WithCaller(ctx, p.Call.Caller), Failure{run, argsText, err})
 			return nil
-		}, func(err error) { done <- err })
-		if err := <-done; err != nil {
+		})
+		if err != nil {
 			c.app.Logger().ErrorContext(ctx, "weft: the handler of failed jobs did not return", "error", err)
 		}
 	}

@@ -15,13 +15,13 @@ import (
 const (
 	// resolveWait is how long a caller waits to learn whether its commit took effect.
 	resolveWait = 10 * time.Second
-	// keep is how long a row stays after another node has delivered it. Until then, its
+	// keepDelivered is how long a row stays after another node has delivered it. Until then, its
 	// absence proves that its transaction did not commit.
-	keep      = 5 * time.Minute
-	maxDoubts = 10_000
+	keepDelivered = 5 * time.Minute
+	maxDoubts     = 10_000
 )
 
-var errAsked = errors.New("the probe is rolled back")
+var errProbeDone = errors.New("the probe is rolled back")
 
 // Resolve is [Receipt.Settle] for a commit that got no answer. It asks the database, for up
 // to ten seconds. If it returns [txn.Unknown], the table goes on asking in the background.
@@ -55,8 +55,9 @@ func (r *Receipt) Resolve(ctx context.Context) txn.Fate {
 	return txn.Unknown
 }
 
-// ask first inserts the receipt's id. That waits for the transaction, whose commit may
-// still be on its way.
+// ask finds out whether the receipt's transaction has committed. It first inserts the
+// receipt's id, which waits for a commit that is still on its way, and it rolls that insert
+// back.
 func (r *Receipt) ask(ctx context.Context, since time.Time) (fate txn.Fate, _ error) {
 	t, own := r.table, r.rows[0]
 	err := t.transact(ctx, func(ctx context.Context, conn ownConn) error {
@@ -69,23 +70,24 @@ func (r *Receipt) ask(ctx context.Context, since time.Time) (fate txn.Fate, _ er
 			fate = txn.Committed
 		case !errors.Is(err, sql.ErrNoRows):
 			return err
-		case time.Since(since) < keep-endOfCommit:
+		case time.Since(since) < keepDelivered-maxCommitWait:
 			fate = txn.RolledBack
 		default:
 			fate = txn.Unknown
 		}
-		return errAsked
+		return errProbeDone
 	})
-	if errors.Is(err, errAsked) {
+	if errors.Is(err, errProbeDone) {
 		return fate, nil
 	}
 	return txn.Unknown, err
 }
 
-// endOfCommit is longer than a data layer waits for a commit's answer.
-const endOfCommit = time.Minute
+// maxCommitWait is longer than a data layer waits for a commit's answer.
+const maxCommitWait = time.Minute
 
-// resolveDoubts stops at the first that gets no answer, and puts that one last.
+// resolveDoubts asks about each commit in doubt. It stops at the first that gets no answer,
+// and moves that one to the end.
 func (t *Table) resolveDoubts(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, sweepEvery)
 	defer cancel()

@@ -2,7 +2,6 @@ package receipt
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"time"
@@ -23,17 +22,17 @@ type setUp struct {
 	none        bool // the database is in memory, so nothing outlasts the process
 	busyTimeout int  // SQLite's
 	err         error
-	unreached   bool // the database has not objected
+	unreachable bool // err is an outage, and not a refusal by the database
 	at          time.Time
 }
 
-// Prepare is for a data layer, before it begins a transaction that may write. It sets the
-// table up if that is still to do. After a failure, only a transaction that owes something fails.
+// Prepare sets the table up, unless that is done. A data layer calls it before it begins a
+// transaction that may write. If the set-up fails, only transactions that need a receipt fail.
 func (t *Table) Prepare(ctx context.Context) { t.ready(ctx) }
 
 func (t *Table) ready(ctx context.Context) *setUp {
 	s := t.setUp.Load()
-	if s.err == nil || !s.unreached && time.Since(s.at) < sweepEvery || lock(ctx, t.settingUp) != nil {
+	if s.err == nil || !s.unreachable && time.Since(s.at) < sweepEvery || lock(ctx, t.settingUp) != nil {
 		return s
 	}
 	defer func() { <-t.settingUp }()
@@ -45,9 +44,9 @@ func (t *Table) ready(ctx context.Context) *setUp {
 	return s
 }
 
-// recheck follows an error of the table, which may have been dropped.
+// recheck sets the table up again after an error, since it may have been dropped.
 func (t *Table) recheck(ctx context.Context) {
-	if s := t.attempt(ctx, true); !s.unreached {
+	if s := t.attempt(ctx, true); !s.unreachable {
 		t.setUp.Store(s)
 	}
 }
@@ -57,13 +56,13 @@ func (t *Table) attempt(ctx context.Context, create bool) *setUp {
 	defer cancel()
 	s := &setUp{db: sqlrun.DB{Pool: t.pool, Timeout: timeout}, at: time.Now()}
 	if s.db.Dialect, s.err = sqlrun.Detect(ctx, t.pool); s.err != nil {
-		s.unreached = true
+		s.unreachable = true
 		return s
 	}
 	if err := t.inspect(ctx, s, create); err != nil {
 		reply := sqlerr.Of(err)
 		s.err = fmt.Errorf("datasource %q: %w", t.name, err)
-		s.unreached = sqlerr.Down(err) || reply.Clashed() || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil
+		s.unreachable = sqlerr.Down(err) || reply.Clashed() || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil
 	}
 	return s
 }
@@ -74,9 +73,8 @@ func (t *Table) inspect(ctx context.Context, s *setUp, create bool) error {
 	case 0:
 		return errors.New("the database is not PostgreSQL, MySQL, MariaDB or SQLite, so it can keep no receipts; " + optOut)
 	case dialect.SQLite:
-		err := db.Query(ctx, t.pool, "SELECT file = '', timeout FROM pragma_database_list, pragma_busy_timeout WHERE name = 'main'", nil,
-			func(rows *sql.Rows) error { return rows.Scan(&s.none, &s.busyTimeout) })
-		if err != nil || s.none {
+		var err error
+		if s.none, s.busyTimeout, err = db.InspectSQLite(ctx); err != nil || s.none {
 			return err
 		}
 	}

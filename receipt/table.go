@@ -51,8 +51,8 @@ type Table struct {
 	failedAt time.Time
 }
 
-// Open is for a data layer. It returns the table of a primary database, whose name is the
-// same on every node. That is set up when the App starts, which may be now.
+// Open returns the table of a primary database, for a data layer. The name is the same on
+// every node. The table is set up when the App starts, or now if it has started.
 func (o *Outbox) Open(ctx context.Context, name string, pool *sql.DB) (*Table, error) {
 	t := o.newTable(name, pool)
 	o.mu.Lock()
@@ -75,14 +75,14 @@ func (o *Outbox) newTable(name string, pool *sql.DB) *Table {
 		outbox: o, name: name, namespace: o.namespace, pool: pool, active: map[id]*row{},
 		settingUp: make(chan struct{}, 1), passing: make(chan struct{}, 1), wake: make(chan struct{}, 1),
 	}
-	t.setUp.Store(&setUp{err: errors.New("it has not been set up"), unreached: true})
+	t.setUp.Store(&setUp{err: errors.New("it has not been set up"), unreachable: true})
 	return t
 }
 
 // start leaves a database that is down for later, so that the service starts.
 func (t *Table) start(ctx context.Context) error {
 	switch s := t.ready(ctx); {
-	case s.unreached:
+	case s.unreachable:
 		t.log().WarnContext(ctx, "weft: the database does not answer, so its table of receipts is set up later", "error", s.err)
 	case s.err != nil:
 		return s.err
@@ -123,7 +123,7 @@ func (t *Table) Close(ctx context.Context) error {
 	return err
 }
 
-// Name returns that of the database, or "" for the nil Table.
+// Name returns the database's name, or "" for the nil Table.
 func (t *Table) Name() string {
 	if t == nil {
 		return ""
@@ -131,7 +131,7 @@ func (t *Table) Name() string {
 	return t.name
 }
 
-// Dialect returns the database's, or zero while that is unknown.
+// Dialect returns the database's dialect, or zero while that is unknown.
 func (t *Table) Dialect() dialect.Dialect { return t.setUp.Load().db.Dialect }
 
 func (t *Table) log() *slog.Logger { return t.outbox.app.Logger().With("datasource", t.name) }
@@ -153,7 +153,7 @@ func lock(ctx context.Context, mutex chan struct{}) error {
 // unusable returns why no row can be written, or nil.
 func (t *Table) unusable() error {
 	switch s := t.setUp.Load(); {
-	case s.unreached:
+	case s.unreachable:
 		return weft.Wrap(weft.Unavailable, "", fmt.Errorf("datasource %q: the table of receipts: %w", t.name, s.err))
 	default:
 		return s.err

@@ -26,10 +26,10 @@ type job struct {
 	marks     *marks // nil if it runs on each node
 
 	// Only one step runs at a time, and these are its own.
-	triggers []*trigger
-	started  time.Time // zero once the first ticks are planned
-	since    time.Time // when it started, by the store's clock, if it makes up for missed ticks
-	cutOff   bool      // the store's failure has been reported
+	triggers       []*trigger
+	started        time.Time // zero once the first ticks are planned
+	since          time.Time // when it started, by the store's clock, if it makes up for missed ticks
+	outageReported bool      // the store's failure has been reported
 
 	busy   atomic.Bool
 	paused atomic.Bool // by its mark; see also its record
@@ -37,41 +37,6 @@ type job struct {
 	mu    sync.Mutex
 	timer *time.Timer
 	next  time.Time
-}
-
-type (
-	jobKey  struct{}
-	tickKey struct{}
-)
-
-// TickFrom returns the time for which the run of ctx was planned, or zero outside a run. For a
-// run that was started by hand, it is when that was.
-func TickFrom(ctx context.Context) time.Time {
-	tick, _ := ctx.Value(tickKey{}).(time.Time)
-	return tick
-}
-
-// tickCarrier takes the tick along to a //weft:job that the run enqueues.
-func tickCarrier() weft.Carrier {
-	return weft.Carrier{
-		Name: "tick", Optional: true,
-		Capture: func(ctx context.Context) string {
-			if tick := TickFrom(ctx); !tick.IsZero() {
-				return tick.Format(time.RFC3339Nano)
-			}
-			return ""
-		},
-		Restore: func(ctx context.Context, text string) (context.Context, error) {
-			tick, err := time.Parse(time.RFC3339Nano, text)
-			return context.WithValue(ctx, tickKey{}, tick), err
-		},
-	}
-}
-
-// JobFrom returns the name of the job whose run ctx belongs to, or "".
-func JobFrom(ctx context.Context) string {
-	name, _ := ctx.Value(jobKey{}).(string)
-	return name
 }
 
 // isSkipped is false for errors that are joined, as by a retry: one may be a failure.

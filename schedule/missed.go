@@ -46,7 +46,7 @@ func (j *job) checkMissed(isFleet bool) error {
 func (j *job) checkStore(ctx context.Context) error {
 	store, err := fleet.Of(j.scheduler.app), errors.ErrUnsupported
 	if store != nil {
-		_, err = fleet.Load(ctx, store, "schedule:"+j.name)
+		_, err = fleet.Load(ctx, store, recordName(j.name))
 	}
 	if errors.Is(err, errors.ErrUnsupported) {
 		return fmt.Errorf("job %q has missed=, and nothing remembers its last tick; give the app a datasource, sqlstore.Use or redisstore.Use: %w", j.name, err)
@@ -189,8 +189,9 @@ func isNotRun(run Run) bool {
 	return ok
 }
 
-// useUp is for a claim with [Skip]. Another release of the job may make up for ticks, and is not to repeat these.
-func (j *job) useUp(ctx context.Context, through time.Time) {
+// markHandled records that no tick until through is owed. A job with [Skip] calls it, so that
+// another release of the job, which catches up on missed ticks, does not repeat these.
+func (j *job) markHandled(ctx context.Context, through time.Time) {
 	if known := j.record.last(); j.marks == nil || known == nil || known.Through.IsZero() {
 		return
 	}

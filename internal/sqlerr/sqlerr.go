@@ -14,8 +14,8 @@ import (
 	"github.com/weft/weft/dialect"
 )
 
-// A Reply is a database's objection to a statement. The zero value stands for any
-// other error, such as the network's.
+// A Reply is an error that the database has returned for a statement. The zero value stands
+// for any other error, such as the network's.
 type Reply struct {
 	From   dialect.Dialect
 	state  string // SQLSTATE, which SQLite lacks
@@ -88,7 +88,7 @@ func (r Reply) Refused() bool {
 		r.is(dialect.MySQL, truncated, wrongString, failedCheck) || r.is(dialect.SQLite, tooBig, constraint)
 }
 
-// Clashed reports whether work was undone for another transaction's sake, and may
+// Clashed reports whether work was undone by a conflict with another transaction, and may
 // succeed if it is repeated.
 func (r Reply) Clashed() bool {
 	const (
@@ -118,11 +118,11 @@ func (r Reply) LockTimedOut() bool { return r.is(dialect.MySQL, 1205) }
 // takes no work for now. The end of a context is none of these.
 func Down(err error) bool {
 	const (
-		connection, shutdown, crowded = "08", "57P0", "53300"
-		killed, idle                  = 1927, 4031 // MySQL's others have the first state
+		connection, shutdown, tooManyClients = "08", "57P0", "53300"
+		killed, idle                         = 1927, 4031 // MySQL's others have the first state
 	)
 	if r := Of(err); r.From != 0 {
-		return strings.HasPrefix(r.state, connection) || strings.HasPrefix(r.state, shutdown) || r.state == crowded || r.is(dialect.MySQL, killed, idle)
+		return strings.HasPrefix(r.state, connection) || strings.HasPrefix(r.state, shutdown) || r.state == tooManyClients || r.is(dialect.MySQL, killed, idle)
 	}
 	if err == nil {
 		return false
