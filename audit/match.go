@@ -1,8 +1,11 @@
 package audit
 
 import (
+	"encoding/json"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // TextFilter returns a function that reports whether a record has [Query.Text]. It reads
@@ -12,25 +15,22 @@ func (q Query) TextFilter() func(*Record) bool {
 	if text == "" {
 		return func(*Record) bool { return true }
 	}
-	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(text) // as a string in JSON has it
-	inJSON := func(data string) bool {
-		data = fold(data)
-		return strings.Contains(data, text) || quoted != text && strings.Contains(data, quoted)
-	}
-	return func(r *Record) bool {
-		return inJSON(r.Args) || inJSON(r.Result) || strings.Contains(fold(r.Title), text) || strings.Contains(fold(r.RequestID), text)
-	}
+	in := func(s string) bool { return strings.Contains(fold(s), text) }
+	inJSON := func(data string) bool { return in(data) || strings.Contains(data, `\`) && in(unescape(data)) }
+	return func(r *Record) bool { return inJSON(r.Args) || inJSON(r.Result) || in(r.Title) || in(r.RequestID) }
 }
 
-// fold removes the differences of letter case and of width.
+// asOneString escapes what would end a JSON string, and keeps the escapes that are there.
+var asOneString = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+
+// unescape returns JSON with each escape replaced by its character, or "" if one is invalid.
+func unescape(data string) (plain string) {
+	_ = json.Unmarshal([]byte(`"`+asOneString.Replace(data)+`"`), &plain)
+	return plain
+}
+
+// fold removes the differences of letter case, of width and of how accents are encoded.
 func fold(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\u3000':
-			r = ' '
-		case '！' <= r && r <= '～':
-			r -= '！' - '!'
-		}
-		return unicode.ToLower(unicode.ToUpper(r))
-	}, text)
+	text = strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, norm.NFKC.String(text))
+	return strings.ReplaceAll(text, "ß", "ss") // its capital is SS
 }
