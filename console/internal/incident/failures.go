@@ -3,12 +3,10 @@ package incident
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/weft/weft"
-	"github.com/weft/weft/internal/redact"
 )
 
 const (
@@ -16,30 +14,23 @@ const (
 	// described in a second than are kept, since masking them takes time.
 	keptFailures = 10
 	maxCodes     = 16
-	maxError     = 500 // bytes
 )
 
 type failures struct {
-	audited bool // so its author has agreed that its arguments are read whole
+	masking masking
 
 	mu     sync.Mutex
 	byCode map[weft.Code][]Call
 }
 
 func (l *Log) addFailure(ctx context.Context, e weft.Event) {
-	f := entryOf(&l.methods, e.Of, func() *failures { return &failures{audited: l.isAudited(e.Of), byCode: map[weft.Code][]Call{}} })
+	f := entryOf(&l.methods, e.Of, func() *failures { return &failures{masking: maskingOf(l.app, e.Of), byCode: map[weft.Code][]Call{}} })
 	code, wanted := f.place(weft.CodeOf(e.Err))
 	if !wanted {
 		return
 	}
-	var redactor redact.Redactor
-	if f.audited {
-		redactor.Learn(e.Args)
-	} else {
-		redactor.LearnShared(e.Args)
-	}
 	c := l.callOf(ctx, e.Err)
-	c.Error, c.Route = strings.Clone(redactor.Error(e.Err, maxError)), redactor.Text(c.Route, maxField)
+	c.Error, c.Route = f.masking.apply(e, c.Route)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.byCode[code] = push(f.byCode[code], c, keptFailures)
@@ -54,12 +45,6 @@ func (f *failures) place(code weft.Code) (_ weft.Code, wanted bool) {
 	}
 	kept := f.byCode[code]
 	return code, len(kept) < keptFailures || time.Since(kept[len(kept)-1].Time) >= time.Second
-}
-
-func (l *Log) isAudited(method string) bool {
-	return slices.ContainsFunc(l.app.Methods(), func(m weft.Info) bool {
-		return slices.ContainsFunc(m.Directives, func(d weft.Directive) bool { return d.Name == "audit" }) && m.FullName() == method
-	})
 }
 
 // Failures returns a method's recent errors, in no order.
