@@ -15,6 +15,7 @@ type action struct {
 	name, title string
 	kind        audit.Action
 	unnamed     bool // it needs no name=
+	local       bool // it acts on the node that serves it, and cannot reach another
 	do          func(context.Context, *weft.App, target) (outcome, error)
 }
 
@@ -88,6 +89,9 @@ func (c *console) perform(v *visit) (outcome, error) {
 		}
 		if !v.mayAct {
 			return "", weft.Errorf(weft.Forbidden, "you may view but not act; log in as an operator who may")
+		}
+		if a[0].local && !c.chooses(v.query)(c.monitor.peers.Self) {
+			return "", weft.Errorf(weft.Conflict, "nothing was done, since the request did not reach the chosen node; try again, or choose all nodes to act on any one")
 		}
 		ctx, cancel := context.WithTimeout(ctx, actionTimeout)
 		defer cancel()

@@ -14,7 +14,7 @@ import (
 
 type cacheRow struct {
 	Name string `json:"name"`
-	// HasSharedTier is true if all nodes share a tier, and so each other's evictions.
+	// HasSharedTier is true if all nodes share entries. Without that, they may still share evictions.
 	HasSharedTier bool `json:"has_shared_tier"`
 	// KeyForms are the shapes of its keys, as "user:{int}".
 	KeyForms     []string `json:"key_forms"`

@@ -15,8 +15,8 @@ import (
 
 // The year comes first, since 1/2/2027 is a different day in different countries.
 var typedTime = regexp.MustCompile(`^(\d{4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d\d?) ?[日号]?` +
-	`(?:(?:[ T]|[日号])([上下]午)? ?(\d\d?)(?:[:时点](\d\d?)分?(?::?(\d\d?)(\.\d{1,9})?秒?)?|[时点])? ?([AP]M)?` +
-	` ?(Z|UTC|(?:UTC)?[-+ ]\d\d:?\d\d)?)?$`)
+	`(?:(?:[ T]|[日号])([上下]午)? ?(\d\d?)(?:[:时点](\d\d?)(?:[:分](\d\d?)(\.\d{1,9})?秒?|分)?|[时点])? ?([AP]M)?` +
+	` ?(Z|UTC|(?:UTC)?[-+ ](?:0\d|1[0-4]):?[0-5]\d)?)?$`)
 
 var compactDate = regexp.MustCompile(`^(\d{4})(\d\d)(\d\d)\b`)
 
@@ -34,8 +34,17 @@ func parseTime(values url.Values, field string, zone *time.Location, days int) (
 	case hasClock:
 		return t, nil
 	default:
-		return time.Date(t.Year(), t.Month(), t.Day()+days, 0, 0, 0, 0, zone), nil
+		return startOf(t.AddDate(0, 0, days), zone), nil
 	}
+}
+
+// startOf returns the first moment of a date in a zone.
+func startOf(date time.Time, zone *time.Location) time.Time {
+	t := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, zone)
+	if t.Day() != date.Day() { // summer time has skipped midnight
+		_, t = t.ZoneBounds()
+	}
+	return t
 }
 
 // readTime gives a date without a clock as that day in UTC.
@@ -60,6 +69,8 @@ func readTime(text string, zone *time.Location) (_ time.Time, hasClock, ok bool)
 		hour += 12
 	case half == "AM" && hour == 12:
 		hour = 0
+	case (half == "AM" || half == "上午") && hour >= 12: // 上午12点 is noon to some, and midnight to others
+		ok = false
 	}
 	if offset := strings.NewReplacer("UTC", "", "Z", "", ":", "", " ", "").Replace(m[10]); m[10] != "" { // a query turns + into a space
 		n, _ := strconv.Atoi(offset)

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"testing"
 	"time"
+	_ "time/tzdata"
 
 	"github.com/weft/weft/audit"
 )
@@ -18,7 +19,10 @@ func TestTimesAreReadAsPeopleTypeThem(t *testing.T) {
 		},
 		"01-02 14:05:06.007": {"2027-01-02 14:05:06.007 +08:00"},
 		"01-02 00:00:00":     {"2027-1-2 0:00", "2027-1-2 12 AM", "2027年1月2日0点"},
-		"":                   {"1/2/2027", "27-1-2", "2027-2-30", "2027-13-1", "2027-1", "2027-1-2 25:00", "2027-1-2 1:60", "2027-1-234", "yesterday"},
+		"": {
+			"1/2/2027", "27-1-2", "2027-2-30", "2027-13-1", "2027-1", "2027-1-2 25:00", "2027-1-2 1:60", "2027-1-234", "yesterday",
+			"2027-1-2 14:055", "2027-1-2 14:05 AM", "2027年1月2日上午12点", "2027-1-2 14:05 18:00", "2027-1-2 14:05+08:60",
+		},
 	} {
 		for _, text := range texts {
 			got, err := parseTime(url.Values{"to": {text}}, "to", zone, 1)
@@ -26,6 +30,17 @@ func TestTimesAreReadAsPeopleTypeThem(t *testing.T) {
 				t.Errorf("%q: got %v and %v, want %q", text, got, err, want)
 			}
 		}
+	}
+}
+
+func TestADayBeginsWhenItsMidnightIsSkipped(t *testing.T) {
+	zone, err := time.LoadLocation("America/Santiago")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := parseTime(url.Values{"to": {"2022-09-10"}}, "to", zone, 1)
+	if err != nil || got.Format(time.RFC3339) != "2022-09-11T01:00:00-03:00" {
+		t.Errorf("got %v and %v", got, err)
 	}
 }
 

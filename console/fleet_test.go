@@ -124,6 +124,24 @@ func TestJobsAreFilteredByWhatAnyNodeHasDone(t *testing.T) {
 	})
 }
 
+func TestAnActionIsNotDoneOnAnotherNodeThanTheChosenOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		a, _, _ := twoNodes(t)
+		var runs atomic.Int64
+		check(must(schedule.Of(a.app)).Add(schedule.Job{
+			Name: "one", Timings: []schedule.Timing{{Initial: time.Hour}}, Run: func(context.Context) error { runs.Add(1); return nil },
+		}))
+		a.expect(a.post("/jobs.json?node=b", "action=run&name=one"), 409, "nothing was done")
+		a.expect(a.post("/audit.json?node=b", "action=replay"), 409, "nothing was done")
+		for _, node := range []string{"", "a", "this"} {
+			a.expect(a.post("/jobs.json?node="+node, "action=run&name=one"), 200, "succeeded")
+		}
+		if a.expect(a.post("/jobs.json?node=b", "action=pause&name=one"), 200, "paused"); runs.Load() != 3 {
+			t.Errorf("the job ran %d times, want 3", runs.Load())
+		}
+	})
+}
+
 func TestAPageSaysWhenANodeIsLeftOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		a, b, link := twoNodes(t)

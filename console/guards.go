@@ -55,7 +55,8 @@ func (v *view) guards(_ context.Context, query url.Values) (any, error) {
 	return listOf(query, v.allGuards(), func(g guardRow) string {
 		words := []string{g.Kind, g.Name}
 		for _, c := range g.Frequent {
-			words = append(words, c.Last.UserName, c.Last.Addr.String())
+			addr, _ := c.Last.Addr.MarshalText() // never fails, and is empty for the zero Addr
+			words = append(words, c.Last.User, c.Last.UserName, string(addr))
 		}
 		return strings.Join(words, " ")
 	}, func(g guardRow) guardRow { return v.describeGuard(g, listedCallers) })
@@ -64,7 +65,7 @@ func (v *view) guards(_ context.Context, query url.Values) (any, error) {
 func (v *view) guard(_ context.Context, query url.Values) (any, error) {
 	name, kind := query.Get("name"), typed(query, "kind")
 	for _, g := range v.allGuards() {
-		if g.Name == name && (kind == "" || strings.EqualFold(g.Kind, kind)) {
+		if g.Name == name && (kind == "" || isName(kind, g.Kind)) {
 			return v.describeGuard(g, shownCallers), nil
 		}
 	}

@@ -4,11 +4,19 @@ import (
 	"net/url"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/weft/weft"
 )
 
 // typed returns a field without the spaces that come with pasting.
 func typed(values url.Values, field string) string { return strings.TrimSpace(values.Get(field)) }
+
+// fold removes the differences of letter case and of width.
+func fold(text string) string { return strings.ToLower(width.Fold.String(text)) }
+
+// isName reports whether what was typed is the name.
+func isName(text, name string) bool { return fold(strings.TrimSpace(text)) == fold(name) }
 
 // choose returns the one option that a field names, or none if the field is empty.
 func choose[T any](values url.Values, field string, options []T, name func(T) string) ([]T, error) {
@@ -16,12 +24,12 @@ func choose[T any](values url.Values, field string, options []T, name func(T) st
 	if text == "" {
 		return nil, nil
 	}
-	var names []string
+	var known []string
 	for _, o := range options {
-		if strings.EqualFold(name(o), text) {
+		if isName(text, name(o)) {
 			return []T{o}, nil
 		}
-		names = append(names, name(o))
+		known = append(known, name(o))
 	}
-	return nil, weft.Errorf(weft.Invalid, "there is no %s %q; give one of %s", field, text, strings.Join(names, ", "))
+	return nil, weft.Errorf(weft.Invalid, "there is no %s %q; give one of %s", field, text, strings.Join(known, ", "))
 }

@@ -13,7 +13,7 @@ import (
 const runWait = 3 * time.Second
 
 var jobActions = []action{
-	{name: "run", title: "Run a job now", kind: audit.ActionOther, do: onJob(runNow)},
+	{name: "run", title: "Run a job now", kind: audit.ActionOther, local: true, do: onJob(runNow)},
 	{name: "pause", title: "Pause a job", kind: audit.ActionUpdate, do: onJob(func(ctx context.Context, s *schedule.Scheduler, name string) (outcome, error) {
 		return "paused", s.Pause(ctx, name)
 	})},

@@ -95,7 +95,7 @@ func (v *view) jobs(ctx context.Context, query url.Values) (any, error) {
 // filtersByState reports whether a filter needs what the store has of every job, and not only of those on the page.
 func filtersByState(filter string) bool {
 	states := fmt.Sprint("paused ", schedule.Succeeded, " ", schedule.Failed, " ", schedule.Skipped)
-	return slices.ContainsFunc(strings.Fields(strings.ToLower(filter)), func(word string) bool { return strings.Contains(states, word) })
+	return slices.ContainsFunc(strings.Fields(fold(filter)), func(word string) bool { return strings.Contains(states, word) })
 }
 
 // state lets a filter find the jobs that need attention.

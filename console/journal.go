@@ -48,7 +48,7 @@ func addJournals(a, b *journal) *journal {
 }
 
 var auditActions = []action{{
-	name: "replay", title: "Replay the audit records that were set aside", kind: audit.ActionImport, unnamed: true,
+	name: "replay", title: "Replay the audit records that were set aside", kind: audit.ActionImport, unnamed: true, local: true,
 	do: func(ctx context.Context, app *weft.App, _ target) (outcome, error) {
 		trail, err := audit.Of(app)
 		if err != nil {

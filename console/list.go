@@ -26,13 +26,13 @@ type list[Row any] struct {
 // those on the page that is asked for.
 func listOf[Item, Row any](query url.Values, items []Item, text func(Item) string, row func(Item) Row) (list[Row], error) {
 	l := list[Row]{Filter: typed(query, "q"), Total: len(items), Rows: []Row{}}
-	number, err := strconv.Atoi(cmp.Or(typed(query, "page"), "1"))
+	number, err := strconv.Atoi(cmp.Or(fold(typed(query, "page")), "1"))
 	if err != nil || number < 1 {
 		err = weft.Errorf(weft.Invalid, "there is no page %q; give a number from 1", query.Get("page"))
 	}
-	words := slices.Compact(slices.Sorted(strings.FieldsSeq(strings.ToLower(l.Filter))))
+	words := slices.Compact(slices.Sorted(strings.FieldsSeq(fold(l.Filter))))
 	items = slices.DeleteFunc(items, func(item Item) bool {
-		has := strings.ToLower(text(item))
+		has := fold(text(item))
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(has, word) })
 	})
 	l.Matched, l.Pages = len(items), max(1, (len(items)+pageSize-1)/pageSize)

@@ -33,14 +33,12 @@ func parseTemplates(l *lang.Language, zone *time.Location) (*template.Template, 
 		"message": l.Message,
 		"percent": percent,
 		"count":   func(n any) string { return commas(fmt.Sprint(n)) },
-		"names": func(typed string, option fmt.Stringer) bool {
-			return strings.EqualFold(strings.TrimSpace(typed), option.String())
-		},
-		"lower":  func(typed string) string { return strings.ToLower(strings.TrimSpace(typed)) },
-		"when":   func(t time.Time) string { return t.In(zone).Format(time.DateTime) },
-		"offset": func(t time.Time) string { return t.In(zone).Format("UTC-07:00") },
-		"away":   func(t time.Time) string { return away(l, time.Until(t).Round(time.Second)) },
-		"indent": indent,
+		"names":   func(typed string, option fmt.Stringer) bool { return isName(typed, option.String()) },
+		"lower":   func(typed string) string { return fold(strings.TrimSpace(typed)) },
+		"when":    func(t time.Time) string { return t.In(zone).Format(time.DateTime) },
+		"offset":  func(t time.Time) string { return t.In(zone).Format("UTC-07:00") },
+		"away":    func(t time.Time) string { return away(l, time.Until(t).Round(time.Second)) },
+		"indent":  indent,
 	}).Parse(l.Template(source.String()))
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/console/internal/peers"
@@ -45,16 +44,22 @@ func (c coverage) Only() string {
 	return included[0].Name
 }
 
+// chooses returns a function that reports whether node= covers a node.
+func (c *console) chooses(query url.Values) func(peers.Node) bool {
+	chosen := typed(query, "node")
+	if isName(chosen, "this") {
+		chosen = c.monitor.peers.Self.ID
+	}
+	return func(n peers.Node) bool { return chosen == "" || isName(chosen, n.ID) || n.Name == chosen }
+}
+
 // gather adds up the reports of all nodes, or takes that of the one that node= names.
 func (c *console) gather(ctx context.Context, p page, query url.Values) (sum report, covered coverage, _ error) {
 	self, name, chosen := c.monitor.peers.Self, "", typed(query, "node")
 	if p.Section != "" {
 		name = query.Get("name")
 	}
-	if strings.EqualFold(chosen, "this") {
-		chosen = self.ID
-	}
-	wanted := func(n peers.Node) bool { return chosen == "" || strings.EqualFold(n.ID, chosen) || n.Name == chosen }
+	wanted := c.chooses(query)
 	replies, err := c.monitor.peers.Ask(ctx, topicOf(p, name), wanted)
 	covered = coverage{Nodes: []node{{Node: self, This: true, Included: wanted(self)}}, Error: errorText(err)}
 	if wanted(self) {
