@@ -16,9 +16,14 @@ func (q Query) TextFilter() func(*Record) bool {
 		return func(*Record) bool { return true }
 	}
 	in := func(s string) bool { return strings.Contains(fold(s), text) }
-	inJSON := func(data string) bool { return in(data) || strings.Contains(data, `\`) && in(unescape(data)) }
+	inText := func(data string) bool { return in(data) || strings.Contains(data, `\`) && in(unescape(data)) }
+	isPair := strings.Contains(text, "=")
+	inJSON := func(data string) bool { return inText(data) || isPair && inText(asPairs.Replace(data)) }
 	return func(r *Record) bool { return inJSON(r.Args) || inJSON(r.Result) || in(r.Title) || in(r.RequestID) }
 }
+
+// asPairs writes JSON's members as name=value, which is how people type them.
+var asPairs = strings.NewReplacer(`":"`, "=", `":["`, "=", `":[`, "=", `":`, "=")
 
 // asOneString escapes what would end a JSON string, and keeps the escapes that are there.
 var asOneString = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)

@@ -28,6 +28,9 @@ func Of(app *weft.App) (*Manager, error) {
 // IsShared reports whether the caches have a tier that all nodes share.
 func (m *Manager) IsShared() bool { return m.engine.HasStore() }
 
+// SharesEvictions reports whether an eviction reaches every node. With memstore it does not.
+func (m *Manager) SharesEvictions() bool { return m.engine.HasPeers() }
+
 // Evict evicts a key that is given as its text, such as "user:42", on every node.
 func (m *Manager) Evict(ctx context.Context, name, key string) error {
 	return m.evict(ctx, name, driver.Eviction{Keys: []string{key}})

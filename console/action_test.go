@@ -216,7 +216,7 @@ func TestAKeyOfTheWrongFormIsRefused(t *testing.T) {
 	for _, key := range []string{"order:42", "042", "４２", "{int}"} {
 		r.expect(r.post("/cache.json", "action=evict&name=orders&key="+key), 400, "its keys have the form {int}")
 	}
-	r.expect(r.get("/cache?name=orders"), 200, "This reaches every node, unless") // sqlstore has no shared tier either
+	r.expect(r.get("/cache?name=orders"), 200, "This reaches only the node") // sqlstore has no shared tier either
 	r.expect(r.post("/cache.json", "action=evict&name=orders&key=42"), 200, "evicted")
 	r.expect(r.send(http.MethodPost, "/cache", "action=evict&name=orders&key=a", "Accept-Language", "zh"), 400, "键的格式为 {int}")
 }

@@ -15,7 +15,8 @@ import (
 type cacheRow struct {
 	Name string `json:"name"`
 	// HasSharedTier is true if all nodes share entries. Without that, they may still share evictions.
-	HasSharedTier bool `json:"has_shared_tier"`
+	HasSharedTier   bool `json:"has_shared_tier"`
+	SharesEvictions bool `json:"shares_evictions"`
 	// KeyForms are the shapes of its keys, as "user:{int}".
 	KeyForms     []string `json:"key_forms"`
 	Reads        count    `json:"reads"`
@@ -48,7 +49,7 @@ func (v *view) cache(_ context.Context, query url.Values) (any, error) {
 func (v *view) cacheRow(name string) cacheRow {
 	caches, err := cache.Of(v.app)
 	row := cacheRow{
-		Name: name, HasSharedTier: err == nil && caches.IsShared(),
+		Name: name, HasSharedTier: err == nil && caches.IsShared(), SharesEvictions: err == nil && caches.SharesEvictions(),
 		Local:        v.value("cache.reads", name, "local"),
 		Shared:       v.value("cache.reads", name, "shared"),
 		Source:       v.value("cache.reads", name, "source"),

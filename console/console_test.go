@@ -111,7 +111,7 @@ func TestJSONSaysWhoseFiguresItHas(t *testing.T) {
 	}
 	r := newRig(t)
 	for name, fleet := range map[string]string{"methods": "", "jobs": "rows.lock rows.paused rows.runs rows.pauses", "locks": "rows.lock asked", "audit": "records next"} {
-		if got := read[page](r, "/"+name+".json").Scope; strings.Join(got.Fleet, " ") != fleet || !strings.Contains(got.Node, "process") {
+		if got := read[page](r, "/"+name+".json").Scope; strings.Join(got.Fleet, " ") != fleet || !strings.Contains(got.Node, "(pid ") {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

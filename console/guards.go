@@ -24,8 +24,8 @@ type guardRow struct {
 	Frequent []incident.Caller `json:"frequent"`
 	Recent   []incident.Call   `json:"recent,omitempty"` // not in the list
 
-	Title, Detail   string `json:"-"` // the name, as people read it
-	metric, refusal string // the series of its refusals
+	Title, Package, Detail string `json:"-"` // the name, as people read it
+	metric, refusal        string // the series of its refusals
 }
 
 var guardKinds = []guardRow{
@@ -88,15 +88,16 @@ func (v *view) allGuards() (rows []guardRow) {
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b guardRow) int { return cmp.Compare(b.Refused, a.Refused) })
-	methods := map[string]string{}
+	packages := map[string]string{}
 	for _, m := range v.app.Methods() {
-		methods[m.FullName()] = m.String()
+		packages[m.FullName()] = m.Package
 	}
 	for i := range rows {
 		g := &rows[i]
 		g.Title = g.Name
-		if first, rest, _ := strings.Cut(g.Name, " "); methods[first] != "" {
-			g.Method, g.Title, g.Detail = first, methods[first], rest
+		if first, rest, _ := strings.Cut(g.Name, " "); packages[first] != "" {
+			g.Method, g.Package, g.Detail = first, packages[first], rest
+			g.Title = strings.TrimPrefix(first, g.Package+".")
 		}
 	}
 	return rows

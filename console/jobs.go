@@ -79,12 +79,12 @@ func addJobs(sum, other map[string]jobState) map[string]jobState {
 
 func (v *view) jobs(ctx context.Context, query url.Values) (any, error) {
 	all := v.scheduled()
-	byState := filtersByState(typed(query, "q"))
+	byState := v.filtersByState(typed(query, "q"))
 	var stale error
 	if byState && !v.refresh(ctx, all) {
 		stale = weft.Errorf(weft.Unavailable, "the store has not answered for every job, so the filter may miss some; try again")
 	}
-	l, err := listOf(query, all, func(row *jobRow) string { return row.Name + " " + row.state() }, func(row *jobRow) *jobRow { return row })
+	l, err := listOf(query, all, func(row *jobRow) string { return row.Name + " " + v.languages.Words(row.state()) }, func(row *jobRow) *jobRow { return row })
 	if !byState {
 		v.refresh(ctx, l.Rows)
 	}
@@ -93,8 +93,8 @@ func (v *view) jobs(ctx context.Context, query url.Values) (any, error) {
 }
 
 // filtersByState reports whether a filter needs what the store has of every job, and not only of those on the page.
-func filtersByState(filter string) bool {
-	states := fmt.Sprint("paused ", schedule.Succeeded, " ", schedule.Failed, " ", schedule.Skipped)
+func (v *view) filtersByState(filter string) bool {
+	states := v.languages.Words(fmt.Sprint("paused ", schedule.Succeeded, " ", schedule.Failed, " ", schedule.Skipped))
 	return slices.ContainsFunc(strings.Fields(fold(filter)), func(word string) bool { return strings.Contains(states, word) })
 }
 

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +13,7 @@ import (
 	"github.com/weft/weft/console/internal/figures"
 	"github.com/weft/weft/console/internal/incident"
 	"github.com/weft/weft/console/internal/peers"
+	"github.com/weft/weft/internal/process"
 )
 
 // A monitor watches this node, and reports on it to any node's pages. The consoles of one App
@@ -31,8 +30,7 @@ type monitor struct {
 func monitorOf(app *weft.App, node string) (*monitor, error) {
 	m := weft.Ensure(app, "", &monitor{app: app})
 	m.setUp.Do(func() {
-		host, _ := os.Hostname() // only a label
-		node = cmp.Or(node, fmt.Sprintf("%s, process %d", host, os.Getpid()))
+		node = cmp.Or(node, process.Name())
 		m.history, m.incidents, m.peers = figures.NewHistory(app), incident.Listen(app, node), peers.New(app, node, m.answer)
 		m.err = app.AddHook(context.Background(), weft.Hook{
 			Name: "console",

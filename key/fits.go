@@ -1,8 +1,10 @@
 package key
 
 import (
+	"math/big"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/weft/weft/internal/value"
@@ -21,8 +23,18 @@ func (f *Form) Fits(text string) bool {
 	for _, s := range f.orEmpty().slots {
 		pattern.WriteString(regexp.QuoteMeta(s.text) + "(?:" + patternOf(s.typ) + ")")
 	}
-	fits, err := regexp.MatchString("(?s)^"+pattern.String()+regexp.QuoteMeta(f.orEmpty().tail)+"$", text)
-	return fits || err != nil // fixed text that is not UTF-8 cannot be checked
+	form, err := regexp.Compile("(?s)^" + pattern.String() + regexp.QuoteMeta(f.orEmpty().tail) + "$")
+	if err != nil {
+		return true // fixed text that is not UTF-8 cannot be checked
+	}
+	match := form.FindStringSubmatch(text)
+	return match != nil && !slices.ContainsFunc(match[1:], overflows)
+}
+
+// overflows reports whether no integer type holds these digits.
+func overflows(digits string) bool {
+	n, ok := new(big.Int).SetString(digits, 10)
+	return ok && !n.IsInt64() && !n.IsUint64()
 }
 
 func patternOf(typ reflect.Type) (pattern string) {
@@ -31,7 +43,7 @@ func patternOf(typ reflect.Type) (pattern string) {
 	}
 	switch shapeOf(typ) {
 	case "int":
-		return pattern + "0|-?[1-9][0-9]{0,19}"
+		return pattern + "(0|-?[1-9][0-9]*)"
 	case "bool":
 		return pattern + "true|false"
 	case "string":

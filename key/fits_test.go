@@ -21,7 +21,7 @@ func TestTypedTextFitsOnlyIfTheFormCouldGiveIt(t *testing.T) {
 			t.Errorf("the form's own key %q does not fit: %v", text, err)
 		}
 	}
-	for _, text := range []string{"", "42", "userX1:a:true", "user.01:a:true", "user.１:a:true", "user.1:a b:true", "user.1:%41:true", "user.1:a:1", "user.1:a:true:"} {
+	for _, text := range []string{"", "42", "userX1:a:true", "user.01:a:true", "user.１:a:true", "user.1:a b:true", "user.1:%41:true", "user.1:a:1", "user.1:a:true:", "user.99999999999999999999:a:true"} {
 		if form.Fits(text) {
 			t.Errorf("%q fits", text)
 		}

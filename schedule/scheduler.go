@@ -5,13 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/weft/weft"
 	"github.com/weft/weft/fleet"
+	"github.com/weft/weft/internal/process"
 	"github.com/weft/weft/internal/tasks"
 	"github.com/weft/weft/lock"
 )
@@ -51,8 +51,7 @@ func Of(app *weft.App) (*Scheduler, error) {
 		memory: fleet.Memory(), unsent: map[*recorder]bool{},
 	})
 	s.setUp.Do(func() {
-		host, _ := os.Hostname() // only a label
-		s.id, s.node = rand.Text()[:12], fmt.Sprintf("%s, process %d", host, os.Getpid())
+		s.id, s.node = rand.Text()[:12], process.Name()
 		app.AddCarrier(tickCarrier())
 		s.setUpErr = s.joinApp()
 	})

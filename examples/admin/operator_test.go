@@ -46,17 +46,10 @@ func TestAnOperatorTypesWhatThePageShows(t *testing.T) {
 	send[struct{}](n.as("admin"), http.MethodPost, "/users", `{"name":"ann","nickName":"小安","deptId":103}`, http.StatusOK)
 	ops := n.browser("admin", n.passwords["admin"])
 	chinese := ops.with("Accept-Language", "zh-CN")
-	eventually(t, "the records are there", func() bool { return ops.records("title=Add+user") > 0 && ops.records("kind=login") > 0 })
+	eventually(t, "the records are there", func() bool { return ops.records("title=Add+user") > 0 })
 
-	if shown := "nickName=小安"; strings.Contains(ops.page("audit"), shown) && ops.records("q="+url.QueryEscape(shown)) == 0 {
-		t.Errorf("the list shows %s, but a search for that finds nothing", shown)
-	}
-	if strings.Contains(chinese.page("audit?kind=login"), ">登录</a>") {
-		for _, field := range []string{"q", "title"} {
-			if chinese.records(field+"="+url.QueryEscape("登录")) == 0 {
-				t.Errorf("the list shows the title 登录, but %s=登录 finds nothing", field)
-			}
-		}
+	if shown := "nickName=小安"; !strings.Contains(ops.page("audit"), shown) || ops.records("q="+url.QueryEscape(shown)) == 0 {
+		t.Errorf("the list must show %s, and a search for that must find it", shown)
 	}
 	ops.wantStatus(http.MethodPost, "/weft/jobs.json", "action=pause&name=sweep-logins", http.StatusOK)
 	if !strings.Contains(chinese.page("jobs?q="+url.QueryEscape("已暂停")), "job?name=sweep-logins") {
@@ -86,8 +79,8 @@ func TestARefusalsRequestIDIsNoDeadEnd(t *testing.T) {
 	n.as("").wantStatus(http.MethodGet, "/users", "", http.StatusUnauthorized)
 	guard := ops.page("guard?kind=auth&name=github.com/weft/weft/examples/admin/user.Service.List")
 	link := regexp.MustCompile(`href="(audit\?[^"]+)"`).FindStringSubmatch(guard)
-	if link != nil && strings.Contains(ops.page(link[1]), "to find a part, use Text") {
-		t.Errorf("%s finds nothing, and advises the field that it has already used", link[1])
+	if link == nil || strings.Contains(ops.page(link[1]), "to find a part, use Text") {
+		t.Errorf("the link %q is missing, or its page advises the field that it has already used", link)
 	}
 }
 

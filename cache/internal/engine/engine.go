@@ -91,7 +91,10 @@ func Of(app *weft.App) (*Engine, error) {
 }
 
 // HasStore reports whether there is a tier that all nodes share.
-func (e *Engine) HasStore() bool { return e.remote != nil && e.remote.HasEntries() }
+func (e *Engine) HasStore() bool { return e.HasPeers() && e.remote.HasEntries() }
+
+// HasPeers reports whether evictions reach other nodes.
+func (e *Engine) HasPeers() bool { return e.remote != nil }
 
 // MaxValue returns the size in bytes of the largest value that is stored.
 func (e *Engine) MaxValue() int { return e.local.MaxValue() }

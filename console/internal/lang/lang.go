@@ -73,6 +73,17 @@ func (all Languages) For(accept string) *Language {
 	return all[0]
 }
 
+// Words returns English words in every language, so that a filter finds what any page shows.
+func (all Languages) Words(english string) string {
+	var words []string
+	for word := range strings.FieldsSeq(english) {
+		for _, l := range all {
+			words = append(words, l.Text(word))
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 var marked = regexp.MustCompile(`\[\[(.+?)\]\]`)
 
 // Template translates the marked parts of a template's source.
