@@ -67,7 +67,7 @@ func TestImportsPointOneWay(t *testing.T) {
 // Concerns may share private code that anybody could have written, but nothing that
 // reaches into the core or into another concern.
 func TestConcernsUseOnlyWhatAnyAspectCan(t *testing.T) {
-	libraries := []string{"breaker", "fields", "journal", "notfound", "redact", "retry", "sqlerr", "sqlfacade", "sqlrun", "tasks", "token", "value"}
+	libraries := []string{"breaker", "fields", "journal", "notfound", "process", "redact", "retry", "sqlerr", "sqlfacade", "sqlrun", "tasks", "token", "value"}
 	sharesState := regexp.MustCompile(`context\.WithValue|weft\.(Carry|Carried|Provide|Ensure|Lookup|MethodState|SiteState)\b`)
 	usesLibraryType := regexp.MustCompile(`weft\.(Carried|Provide|Ensure|Lookup|MethodState|SiteState)\[\*?(` + strings.Join(libraries, "|") + `)\.`)
 	for _, paths := range list(t, `{{.ImportPath}}`) {
