@@ -59,8 +59,9 @@ func TestAPlaceIsKeptWhileItsNodeCanRenewIt(t *testing.T) {
 		if err != nil || ended < time.Minute || entered <= ended || entered > 76*time.Second {
 			t.Errorf("got %v; the first was ended at %v, and the second entered at %v", err, ended, entered)
 		}
-		if err := a.Do(t.Context(), "", func(context.Context) error { return nil }); !errors.Is(err, bulkhead.ErrFull) {
-			t.Errorf("without its store, it got %v", err)
+		err = a.Do(t.Context(), "", func(context.Context) error { return nil })
+		if public, _ := errors.AsType[*weft.Error](err); !errors.Is(err, bulkhead.ErrFull) || public.Message != "" {
+			t.Errorf("without its store, it got %v; want ErrFull, but not that clients are told of too many calls", err)
 		}
 	})
 }

@@ -137,7 +137,7 @@ func (p *places) lease(ctx context.Context, c *compartment, w *wait) (_ context.
 		asked = time.Now()
 		switch has, err := p.ask(ctx, store, c, request{id: id, wants: true}); {
 		case err != nil: // it is unknown how many are running
-			return fmt.Errorf("%w: bulkhead %s: the store has failed: %w", ErrFull, p.name, err)
+			return weft.Wrap(weft.Unavailable, "", fmt.Errorf("bulkhead %s: the store has failed (%w), so it counts as full: %w", p.name, err, ErrFull))
 		case !has:
 			return ErrFull
 		}
