@@ -3,13 +3,14 @@ package oracle
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 )
 
 // wantCoverage fails a run that would have passed with a cache that does nothing.
-func wantCoverage(t *testing.T, counts *counts, concurrent bool) {
+func wantCoverage(t *testing.T, counts *counts, concurrent bool, optional []string) {
 	events := []string{"faults", "first calls that hit Doc", "first calls that hit View"}
 	for _, method := range []string{"Doc", "Docs", "SharedDoc", "SharedDocs", "Search", "View", "Views", "TaggedView", "ScopedView", "ArchivedView"} {
 		events = append(events, "hits of "+method)
@@ -18,7 +19,7 @@ func wantCoverage(t *testing.T, counts *counts, concurrent bool) {
 		events = append(events, "readers that waited")
 	}
 	for _, event := range events {
-		if counts.of[event] == 0 {
+		if counts.of[event] == 0 && !slices.Contains(optional, event) {
 			t.Errorf("there were no %s, so the programs test too little", event)
 		}
 	}

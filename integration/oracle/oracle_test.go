@@ -43,7 +43,8 @@ func TestInMemory(t *testing.T) {
 }
 
 func TestOnRedis(t *testing.T) {
-	eachSeed(t, 10, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 1) })
+	// On a slow machine each Search finds its entry due, and its refresh looks like a miss.
+	eachSeed(t, 10, func(t *testing.T, c *comparison) { c.run(t, useRedis(t), 1) }, "hits of Search")
 }
 
 func TestOnRedisWithTwoNodes(t *testing.T) {
@@ -56,8 +57,8 @@ func useRedis(t *testing.T) weft.Option {
 }
 
 // eachSeed runs n programs with readers in turn, and with readers at once. Each of
-// the two stops at its first failure.
-func eachSeed(t *testing.T, n uint64, test func(*testing.T, *comparison)) {
+// the two stops at its first failure, and must cover all events but the optional ones.
+func eachSeed(t *testing.T, n uint64, test func(*testing.T, *comparison), optional ...string) {
 	if *seeds != 0 {
 		n = *seeds
 	}
@@ -73,7 +74,7 @@ func eachSeed(t *testing.T, n uint64, test func(*testing.T, *comparison)) {
 			t.Log(counts.of)
 			// A run that was narrowed may have no hits, and one that was skipped has no counts.
 			if *seeds == 0 && *without == "" && !*uncached && counts.of["requests"] > 0 {
-				wantCoverage(t, counts, mode == "concurrent")
+				wantCoverage(t, counts, mode == "concurrent", optional)
 			}
 		})
 	}

@@ -71,7 +71,8 @@ func decisionsCountDown(f *fleet) {
 			equal(f, "allowed", d.Allowed, i < 3)
 			equal(f, "exceeded", errors.Is(err, limit.ErrExceeded), i >= 3)
 			equal(f, "remaining", d.Remaining, max(2-i, 0))
-			if d.Reset > per+clockSlack || d.Reset < per-time.Since(began)-clockSlack {
+			// A node counts a remembered refusal from when it asked, so that round trip counts twice.
+			if d.Reset > per+clockSlack || d.Reset < per-2*time.Since(began)-clockSlack {
 				f.Errorf("call %d: the reset is in %v, want nearly %v", i, d.Reset, per)
 			}
 		}
