@@ -30,15 +30,19 @@ type Locked bool
 
 // Aspect is //weft:lock.
 func Aspect[A any](site *weft.Site, o Options[A]) error {
-	return advise(site, o.Name, o.NameFromCall, o.AtLeast, o.AtMost, o.Wait)
+	var nameOf func(context.Context, any) string // typed, since weft.Untyped costs 5% of a lock on Redis
+	if fromCall := o.NameFromCall; fromCall != nil {
+		nameOf = func(ctx context.Context, args any) string { return fromCall(ctx, *args.(*A)) }
+	}
+	return advise(site, o.Name, nameOf, o.AtLeast, o.AtMost, o.Wait)
 }
 
-func advise(site *weft.Site, name string, nameOption any, atLeast, atMost *time.Duration, wait time.Duration) error {
+func advise(site *weft.Site, name string, nameOf func(context.Context, any) string, atLeast, atMost *time.Duration, wait time.Duration) error {
 	l, err := lockerOf(site.App())
 	if err != nil {
 		return err
 	}
-	info, nameOf := site.Info(), weft.Untyped[string](nameOption)
+	info := site.Info()
 	config := l.withDefaults(Config{Name: cmp.Or(name, defaultName(site.App(), info)), Wait: wait})
 	config.AtLeast, config.AtMost = *cmp.Or(atLeast, &config.AtLeast), *cmp.Or(atMost, &config.AtMost)
 	if err := config.validate(); err != nil {
@@ -60,7 +64,7 @@ func advise(site *weft.Site, name string, nameOption any, atLeast, atMost *time.
 		return func(ctx context.Context, args, result any) error {
 			c := config
 			if nameOf != nil {
-				c.Name = nameOf(ctx, args, nil)
+				c.Name = nameOf(ctx, args)
 				if err := checkName(c.Name); err != nil {
 					return fmt.Errorf("lock: %v: %w", info, err)
 				}
