@@ -37,8 +37,9 @@ type Options[A, R any] struct {
 	// an eviction, or in place of a refusal.
 	Stale time.Duration
 	// Tags is a list of what a result mentions, with commas, for [EvictOptions.Tag]. A slice
-	// gives a tag for each element.
-	Tags key.Template[weft.Return[A, R]]
+	// gives a tag for each element. It is a key over weft.Return[A, R], without that type,
+	// which every cached method would have to compile.
+	Tags *key.Form
 	// Shared states that the body never checks who is calling. The method then also
 	// serves what was stored by a put, or by another shared reader with the same name,
 	// key, type and TTL. Default: it serves only what it has loaded itself.
@@ -57,7 +58,7 @@ type Options[A, R any] struct {
 // the method on a miss. Errors are not cached.
 func Aspect[A, R any](site *weft.Site, o Options[A, R]) error {
 	when := o.When
-	r, err := newSingle(site, o.Key.Form, o.Tags.Form, o.Unless, &Config{o.Name, o.TTL, o.Missing, o.NotFound, o.Refresh, o.Stale, o.Shared, o.NoCopy, o.Local, o.Type})
+	r, err := newSingle(site, o.Key.Form, o.Tags, o.Unless, &Config{o.Name, o.TTL, o.Missing, o.NotFound, o.Refresh, o.Stale, o.Shared, o.NoCopy, o.Local, o.Type})
 	if err != nil {
 		return err
 	}

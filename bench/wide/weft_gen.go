@@ -736,7 +736,7 @@ func (t *tagged) weaveGet(w *weftgen.Weaver) {
 		w.End(cache.Aspect[taggedGetArgs, order](m, cache.Options[taggedGetArgs, order]{
 			Key:  key.New[taggedGetArgs](key.Field[int](func(ctx context.Context, a taggedGetArgs) key.Item { return key.Int(a.ID) })),
 			TTL:  time.Hour,
-			Tags: key.New[weft.Return[taggedGetArgs, order]](key.Field[[]string](func(ctx context.Context, a weft.Return[taggedGetArgs, order]) key.Item { return key.Ref(new(t.tags)) })),
+			Tags: key.New[weft.Return[taggedGetArgs, order]](key.Field[[]string](func(ctx context.Context, a weft.Return[taggedGetArgs, order]) key.Item { return key.Ref(new(t.tags)) })).Form,
 		}))
 	}
 	t.weft.get.Bind(w)

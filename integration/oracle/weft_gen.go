@@ -552,7 +552,7 @@ func (s *Service) weaveTaggedView(w *weftgen.Weaver) {
 				key.Field[[]int](func(ctx context.Context, a weft.Return[serviceTaggedViewArgs, View]) key.Item {
 					return key.Ref(new(s.views[a.Args.ID].rows()))
 				}),
-			),
+			).Form,
 			Local: new(s.local),
 		}))
 	}

@@ -16,6 +16,23 @@ func (v *value) key(in types.Type) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return v.keyTemplate(inText, env)
+}
+
+// form returns the value as a *key.Form over the method's weft.Return.
+func (v *value) form() (string, error) {
+	m := v.advice.method
+	code, err := v.keyTemplate(v.file().pkg(weftPath)+".Return["+m.a+", "+m.r+"]", v.returnEnv())
+	return code + ".Form", err
+}
+
+func (v *value) returnEnv() env {
+	p := v.advice.method.part
+	return env{ctx: p.ctx, args: p.args + ".Args", result: p.args + ".Result"}
+}
+
+// keyTemplate returns the value as a key.Template whose input is spelt inText.
+func (v *value) keyTemplate(inText string, env env) (string, error) {
 	if len(v.exprs) == 0 {
 		return "", faultf("%s is empty", v.label()).fixf(`write a key such as "{id}", or remove the argument`)
 	}
@@ -104,7 +121,7 @@ func (v *value) keyEnv(in types.Type) (string, env, error) {
 		return text, env{ctx: p.ctx, args: p.args}, err
 	}
 	if args := typeArgs(in, weftPath+".Return"); args != nil && types.Identical(args.At(0), aspect.a) && types.Identical(args.At(1), aspect.r) {
-		return text, env{ctx: p.ctx, args: p.args + ".Args", result: p.args + ".Result"}, err
+		return text, v.returnEnv(), err
 	}
 	return "", env{}, faultf("%s is a key over %s", v.label(), v.file().view.display(in)).
 		fixf("declare it as key.Template[A] or key.Template[weft.Return[A, R]]")

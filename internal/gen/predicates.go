@@ -61,6 +61,11 @@ func keyInput(t types.Type) types.Type {
 	return nil
 }
 
+func isKeyForm(t types.Type) bool {
+	pointer, ok := types.Unalias(t).(*types.Pointer)
+	return ok && qualifiedName(pointer.Elem()) == keyPath+".Form"
+}
+
 // printsAddress reports whether fmt.Sprint shows where a value of type t, or a
 // part of it, is rather than what it is.
 func printsAddress(t types.Type) bool {

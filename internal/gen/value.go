@@ -51,6 +51,9 @@ func (v *value) field(t types.Type) (string, error) {
 	if in := keyInput(t); in != nil && (v.single() == nil || keyInput(v.single().Type) == nil) {
 		return v.key(in)
 	}
+	if isKeyForm(t) && (v.single() == nil || !isKeyForm(v.single().Type)) {
+		return v.form()
+	}
 	if sig, ok := t.Underlying().(*types.Signature); ok && sig.Results().Len() == 1 {
 		if params, in, ok := v.callParams(sig); ok && !v.isFunc() {
 			return v.function(params, in, sig.Results().At(0).Type())
