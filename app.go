@@ -31,7 +31,7 @@ type App struct {
 	made      bool // New has returned
 	stores    stores
 	carriers  []Carrier
-	listeners []func(context.Context, Event)
+	listeners atomic.Pointer[[]func(context.Context, Event)]
 
 	life lifecycle
 

@@ -2,6 +2,7 @@ package weft
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -27,16 +28,21 @@ const EventFailed = "failed"
 func (a *App) Listen(listener func(context.Context, Event)) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.listeners = append(a.listeners, listener)
+	a.listeners.Store(new(append(slices.Clone(a.currentListeners()), listener)))
 }
 
 // Report passes an event to the App's listeners. Aspects call it for something unusual, such
 // as a retry, and not for every call.
 func (a *App) Report(ctx context.Context, e Event) {
-	a.mu.RLock()
-	listeners := a.listeners
-	a.mu.RUnlock()
-	for _, listener := range listeners {
+	for _, listener := range a.currentListeners() {
 		listener(ctx, e)
 	}
+}
+
+// currentListeners takes no lock, as a flood of refused calls would contend for it.
+func (a *App) currentListeners() []func(context.Context, Event) {
+	if listeners := a.listeners.Load(); listeners != nil {
+		return *listeners
+	}
+	return nil
 }
