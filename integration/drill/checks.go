@@ -130,8 +130,13 @@ func checkJobs(h history) (v verdict) {
 		}
 	}
 	for _, c := range h.Calls {
-		if _, added := h.Welcomes[c.Key]; c.Kind == hire && c.ok() && !added {
+		_, added := h.Welcomes[c.Key]
+		switch job := (call{ID: jobOf + c.ID}); {
+		case c.Kind != hire:
+		case c.ok() && !added:
 			v.fail("%v added nobody", c)
+		case added && (len(h.successes(c)) != 1 || len(h.successes(job)) != 1):
+			v.fail("%v has the audit rows %+v, and its job %+v", c, h.Audit[c.ID], h.Audit[job.ID])
 		}
 	}
 	return v

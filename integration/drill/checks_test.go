@@ -101,8 +101,13 @@ func TestADeadAttemptBlocksDuplicatesOnlyForItsLeaseUnlessItCommitted(t *testing
 }
 
 func TestEachAddedUserIsWelcomedOnce(t *testing.T) {
-	calls := []call{{Kind: hire, Key: "a", Status: 200}, {Kind: hire, Key: "unanswered"}}
-	wantVerdict(t, checkJobs, history{Calls: calls, Welcomes: map[string]int{"a": 1}}, 0)
+	calls := []call{{ID: "1", Kind: hire, Key: "a", Status: 200}, {ID: "2", Kind: hire, Key: "unanswered"}}
+	recorded := func(job ...auditRow) history {
+		return history{Calls: calls, Welcomes: map[string]int{"a": 1}, Audit: map[string][]auditRow{"1": {{Success: true}}, jobOf + "1": job}}
+	}
+	wantVerdict(t, checkJobs, recorded(auditRow{}, auditRow{Success: true}), 0)
+	wantVerdict(t, checkJobs, recorded(auditRow{}), 1)
+	wantVerdict(t, checkJobs, recorded(auditRow{Success: true}, auditRow{Success: true}), 1)
 	wantVerdict(t, checkJobs, history{Calls: calls, Welcomes: map[string]int{"b": 0, "c": 2, "nobody": -1}}, 4)
 }
 

@@ -128,6 +128,9 @@ func inOrder(sections []section) []section {
 	return slices.SortedFunc(slices.Values(sections), func(a, b section) int { return cmp.Compare(a.From, b.From) })
 }
 
+// jobOf is put before the request id of a job's records, which is that of the call that stored the job.
+const jobOf = "job of "
+
 type auditRow struct {
 	Success bool
 	Landed  time.Duration

@@ -79,7 +79,7 @@ func (h *history) readDatabase(ctx context.Context, db *sql.DB) error {
 		node         int
 		began, ended time.Time
 	)
-	if err := each(ctx, db, `SELECT request_id, status = 0, drill_landed FROM weft_audit`, func() {
+	if err := each(ctx, db, `SELECT CASE title WHEN 'Welcome user' THEN '`+jobOf+`' ELSE '' END || request_id, status = 0, drill_landed FROM weft_audit`, func() {
 		h.Audit[key] = append(h.Audit[key], auditRow{success, began.Sub(h.Origin)})
 	}, &key, &success, &began); err != nil {
 		return err
