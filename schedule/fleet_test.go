@@ -37,6 +37,35 @@ func TestEachTickRunsOnceAsNodesComeAndGo(t *testing.T) {
 	}
 }
 
+// A late node has slept through a tick that another has run, and then wins the next.
+func TestALateNodeIsToldTheTickThatItHasWon(t *testing.T) {
+	for _, timing := range []schedule.Timing{cronMinutely, {Rate: time.Minute, Initial: time.Minute}} {
+		run(t, timing.String(), func(t *testing.T) {
+			s, began, ticks := newStore(t), time.Now(), make(chan time.Duration, 8)
+			job := schedule.Job{Name: "job", Timings: []schedule.Timing{timing}, Fleet: true, Run: func(ctx context.Context) error {
+				ticks <- schedule.TickFrom(ctx).Sub(began)
+				return nil
+			}}
+			link := &store{Store: s.Store}
+			prompt := s.nodes(t, 1, job)[0]
+			link.nodes(t, 1, job)
+			pass(time.Second)
+			link.set(func() { link.down = true })
+			pass(90 * time.Second)
+			must(t, prompt.app.Stop(t.Context()))
+			pass(time.Minute)
+			link.set(func() { link.down = false })
+			pass(2 * time.Second)
+			if len(ticks) != 2 {
+				t.Fatalf("it ran %d times, want 2", len(ticks))
+			}
+			if first, second := <-ticks, <-ticks; first != time.Minute || second != 2*time.Minute {
+				t.Errorf("the ticks are %v and %v, want 1m and 2m", first, second)
+			}
+		})
+	}
+}
+
 func TestTheStoresClockDecides(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, w := newStore(t), newWatch(0)

@@ -85,39 +85,53 @@ func (ms *marks) read(ctx context.Context) (reading, error) {
 	return reading{now, time.Now()}, nil
 }
 
-// claim fires the triggers that are due, and reports whether this node is to run the
-// job. After an error it may be called again.
-func (ms *marks) claim(ctx context.Context, triggers []*trigger, now time.Time) (bool, error) {
+// claim fires the triggers that are due, and returns the tick that this node has won, or
+// zero. After an error it may be called again.
+func (ms *marks) claim(ctx context.Context, triggers []*trigger, now time.Time) (tick time.Time, _ error) {
 	for _, t := range triggers {
 		if t.cron == nil && t.isDue(now) {
 			if err := ms.contend(ctx, t, now); err != nil {
-				return false, err
+				return time.Time{}, err
 			}
 		}
 	}
 	mine, err := ms.updateClaimed(ctx, func(last int64) int64 {
-		if last >= 0 && slices.ContainsFunc(triggers, func(t *trigger) bool { return hasTick(t, time.UnixMicro(last), now) }) {
+		if tick = firstTick(triggers, time.UnixMicro(last), now); last >= 0 && !tick.IsZero() {
 			return max(last, now.UnixMicro())
 		}
 		return last
 	})
 	if err != nil {
-		return false, err
+		return time.Time{}, err
 	}
 	for _, t := range triggers {
 		if t.won = (time.Time{}); t.cron != nil && t.isDue(now) {
 			t.fire(now)
 		}
 	}
-	return mine, nil
+	if !mine {
+		return time.Time{}, nil
+	}
+	return tick, nil
 }
 
-// hasTick reports whether t gives this node a tick that is after last.
-func hasTick(t *trigger, last, now time.Time) bool {
-	if t.cron == nil {
-		return t.won.After(last)
+// firstTick returns the earliest tick after last that the triggers give this node, or zero.
+func firstTick(triggers []*trigger, last, now time.Time) (first time.Time) {
+	for _, t := range triggers {
+		tick := t.won
+		if t.cron != nil && t.isDue(now) {
+			if tick = t.due; !tick.After(last) { // another node has run that one
+				tick = t.after(last)
+			}
+			if tick.After(now) {
+				continue
+			}
+		}
+		if tick.After(last) && (first.IsZero() || tick.Before(first)) {
+			first = tick
+		}
 	}
-	return t.isDue(now) && (t.due.After(last) || !t.after(last).After(now))
+	return first
 }
 
 // contend tries for the tick of a timing other than cron.

@@ -128,8 +128,11 @@ func (j *job) claim(ctx context.Context) (clock reading, tick time.Time, err err
 		mine = j.fireDue(now)
 	} else if clock, err = j.marks.read(ctx); err == nil {
 		if err = j.planOnce(ctx, clock); err == nil {
-			tick = j.publish()
-			mine, err = j.marks.claim(ctx, j.triggers, clock.time)
+			planned := j.publish()
+			tick, err = j.marks.claim(ctx, j.triggers, clock.time)
+			if mine = !tick.IsZero(); j.missed != Skip { // the record tells which ticks have run since
+				tick = planned
+			}
 		}
 	}
 	if !mine || paused {

@@ -23,9 +23,8 @@ const (
 	lockLease    = 5 * time.Second
 	lockRenewal  = lockLease / 3
 	sweepRate    = time.Second
-	lateness     = sweepRate * 9 / 10 // of a run, without a fault
-	slack        = time.Second / 2    // by which a node's timers and background work may lag
-	longestCall  = 10 * time.Second   // far less than a long fault, and more than the wait for another node's load
+	slack        = time.Second / 2  // by which a node's timers and background work may lag
+	longestCall  = 10 * time.Second // far less than a long fault, and more than the wait for another node's load
 
 	spareGoroutines = 10
 	spareHeap       = 4 << 20 // of which full pools of connections take about three
@@ -152,46 +151,22 @@ func (h history) mayBlock(c, duplicate call) bool {
 		duplicate.Done && h.touched(c.span, c.Node, noNode|noDatabase)
 }
 
-// checkTicks gives each run the earliest tick that it could be for. Ticks are at
-// least the rate apart, so a run for which none has come yet repeats one.
+// checkTicks wants the runs' ticks to be a period apart, and no run before its tick.
 func checkTicks(h history) (v verdict) {
 	const clockError = 20 * time.Millisecond
-	type thaw struct {
-		fault
-		node int
-	}
-	var (
-		last   *tick
-		due    time.Duration
-		thawed = map[thaw]bool{}
-	)
-	for _, t := range slices.SortedFunc(slices.Values(h.Ticks), func(a, b tick) int { return cmp.Compare(a.At, b.At) }) {
-		now := span{t.At, t.At}
-		// A node's first run after a freeze may be for a tick that it had won before.
-		if faults := h.during(now, t.Node, noNode); faults != nil {
-			if latest := (thaw{faults[len(faults)-1], t.Node}); !thawed[latest] && latest.Effects&restarts == 0 {
-				thawed[latest] = true
-				v.weakened++
-				continue
-			}
+	ticks := slices.SortedFunc(slices.Values(h.Ticks), func(a, b tick) int { return cmp.Compare(a.Due, b.Due) })
+	for i, t := range ticks {
+		if t.At < t.Due-clockError {
+			v.fail("node %d ran the tick of %v at %v", t.Node, t.Due, t.At)
 		}
-		earliest := t.At - lateness
-		if h.touched(now, everyNode, noStore|noNode) {
-			earliest = t.At - sweepRate - recovery
-		}
-		if last == nil {
-			last, due = &t, earliest
+		if i == 0 {
 			continue
 		}
-		forgot := h.touched(span{last.At, t.At}, everyNode, storeForgets)
-		v.count(forgot)
-		if due += sweepRate; due > t.At+clockError {
-			if !forgot {
-				v.fail("node %d ran a tick at %v, after node %d at %v", t.Node, t.At, last.Node, last.At)
-			}
-			due = t.At - sweepRate
+		last := ticks[i-1]
+		forgot := h.touched(span{last.Due, max(last.At, t.At)}, everyNode, storeForgets)
+		if v.count(forgot); !forgot && t.Due-last.Due < sweepRate-clockError {
+			v.fail("node %d ran the tick of %v, and node %d that of %v", last.Node, last.Due, t.Node, t.Due)
 		}
-		last, due = &t, max(due, earliest)
 	}
 	return v
 }

@@ -113,21 +113,19 @@ func TestEachAddedUserIsWelcomedOnce(t *testing.T) {
 
 func ticksAt(times ...time.Duration) (ticks []tick) {
 	for _, at := range times {
-		ticks = append(ticks, tick{At: at * time.Millisecond})
+		ticks = append(ticks, tick{At: at * time.Millisecond, Due: at * time.Millisecond})
 	}
 	return ticks
 }
 
 func TestATickMayBeLateButNotRepeated(t *testing.T) {
 	with := func(ticks []tick, faults ...fault) history { return history{Ticks: ticks, Faults: faults} }
-	wantVerdict(t, checkTicks, with(ticksAt(0, 1700, 2000, 3000)), 0)
-	wantVerdict(t, checkTicks, with(ticksAt(0, 1000, 1005, 2000)), 1)
+	wantVerdict(t, checkTicks, with(append(ticksAt(0, 2000, 3000), tick{Due: time.Second, At: 2500 * time.Millisecond})), 0)
+	wantVerdict(t, checkTicks, with(append(ticksAt(0, 1000), tick{Due: time.Second, At: 2500 * time.Millisecond})), 1)
+	wantVerdict(t, checkTicks, with(append(ticksAt(0), tick{Due: time.Second, At: 900 * time.Millisecond})), 1)
 	wantVerdict(t, checkTicks, with(ticksAt(0, 1000, 1005), befell(redisHung, 0, 1000)), 1)
 	wantVerdict(t, checkTicks, with(ticksAt(0, 1000, 1005), befell(failedOver, 0, 1000)), 0)
-	wantVerdict(t, checkTicks, with(ticksAt(0, 18_990, 19_000), befell(redisDown, 500, 18_000)), 0)
-	wantVerdict(t, checkTicks, with(ticksAt(0, 18_100, 18_101, 18_102, 18_103, 18_104), befell(redisDown, 500, 18_000)), 1)
-	wantVerdict(t, checkTicks, with(ticksAt(0, 1000, 1600), befell(frozen, 1100, 1500)), 0)
-	wantVerdict(t, checkTicks, with(ticksAt(0, 1000, 1005, 1010), befell(frozen, 1001, 1004)), 1)
+	wantVerdict(t, checkTicks, with(ticksAt(0, 1000, 1600), befell(frozen, 1100, 1500)), 1)
 }
 
 func TestLockedSectionsOverlapOnlyWithinTheBounds(t *testing.T) {

@@ -113,7 +113,8 @@ func (f fault) String() string {
 // A tick is one that a node won, and when the node began to run it.
 type tick struct {
 	Node int
-	At   time.Duration
+	At   time.Duration // when its run began
+	Due  time.Duration
 }
 
 // A section is the database's record of when it ran a node's statement.

@@ -161,6 +161,7 @@ func (cs *clients) sweepNow(node int) {
 func (cs *clients) noteTicks(node int) {
 	type run struct {
 		Began   time.Time
+		Tick    time.Time
 		Outcome string
 		Manual  bool
 		Node    string
@@ -174,7 +175,7 @@ func (cs *clients) noteTicks(node int) {
 	defer cs.mu.Unlock()
 	for _, r := range job.Runs {
 		if r.Node == job.Scope.Node && !r.Manual && r.Outcome != "failed" { // a failure may be that of the claim
-			cs.ticks[tick{node, r.Began.Sub(cs.origin)}] = true
+			cs.ticks[tick{node, r.Began.Sub(cs.origin), r.Tick.Sub(cs.origin)}] = true
 		}
 	}
 }
