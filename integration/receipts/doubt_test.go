@@ -132,6 +132,9 @@ func TestADatabaseThatIsDownIsUnavailable(t *testing.T) {
 				_, err := n.sum(ctx)
 				return err
 			}))
+			for range 8 { // uses up the pool's broken connections, on which a write would be in doubt
+				_, _ = n.Balance(ann)
+			}
 			w.fails(weft.Unavailable)(n.PayBare(ann, "t2", 1, nil))
 		}
 		proxy.Restore()

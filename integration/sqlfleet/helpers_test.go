@@ -151,7 +151,7 @@ func emptyDatabase(t *testing.T, kind servers.Kind) *servers.Database {
 }
 
 func lockOnce(app *weft.App, name string) error {
-	return must(lock.Of(app)).Do(ann, lock.Config{Name: name}, func(context.Context) error { return nil })
+	return must(lock.Of(app)).Do(ann, lock.Config{Name: name, AtMost: time.Hour}, noWork)
 }
 
 func noWork(context.Context) error { return nil }

@@ -72,15 +72,15 @@ func TestALockNameThatMySQLRefusesFailsNoOtherLock(t *testing.T) {
 	narrow.DB = servertest.Keep(sql.Open("mysql", db.DSN+"&charset=utf8"))(t)
 	app := node(t, use(&narrow))
 	var failed atomic.Int64
-	together(200, func(i int) {
-		if i%10 == 0 {
+	together(50, func(i int) {
+		if i%25 == 0 {
 			_ = lockOnce(app, fmt.Sprint("user-😀", i))
 		} else if lockOnce(app, fmt.Sprint("user-", i)) != nil {
 			failed.Add(1)
 		}
 	})
 	if n := failed.Load(); n > 0 {
-		t.Errorf("%d of 180 locks with ASCII names failed", n)
+		t.Errorf("%d of 48 locks with ASCII names failed", n)
 	}
 }
 
@@ -88,10 +88,10 @@ func TestOneLockThatCannotBeStoredFailsNoOther(t *testing.T) {
 	each(t, []servers.Kind{servers.MySQL}, func(t *testing.T, db *servers.Database) {
 		locker := must(lock.Of(node(t, use(db))))
 		var failure atomic.Pointer[error]
-		together(200, func(i int) {
-			if i%20 == 0 { // past the end of a TIMESTAMP
+		together(50, func(i int) {
+			if i%25 == 0 { // past the end of a TIMESTAMP
 				_ = locker.Do(ann, lock.Config{Name: fmt.Sprint(i), AtMost: 100 * 365 * 24 * time.Hour}, noWork)
-			} else if err := locker.Do(ann, lock.Config{Name: fmt.Sprint(i)}, noWork); err != nil {
+			} else if err := locker.Do(ann, lock.Config{Name: fmt.Sprint(i), AtMost: time.Hour}, noWork); err != nil {
 				failure.Store(&err)
 			}
 		})

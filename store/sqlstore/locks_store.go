@@ -66,12 +66,13 @@ func (l *locks) send(ctx context.Context, waiting []*batch.Request[*lockRequest,
 		requests[i] = w.Question
 	}
 	err := l.serve(ctx, requests...)
+	if half := len(waiting) / 2; half > 0 && isRefusal(err) { // find the requests that have caused it
+		l.send(ctx, waiting[:half])
+		l.send(ctx, waiting[half:])
+		return
+	}
 	for _, w := range waiting {
-		switch {
-		case w.Question.done:
-		case isRefusal(err) && len(waiting) > 1: // another request of the batch may have caused it
-			w.Err = l.serve(ctx, w.Question)
-		default:
+		if !w.Question.done {
 			w.Err = err
 		}
 	}
