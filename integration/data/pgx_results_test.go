@@ -32,10 +32,8 @@ func TestAPanicInABatchsCallbackFreesTheConnection(t *testing.T) {
 	}
 	w.run(recovering(call(w.Required, send(1))))
 	w.holds(w.primary)
-	for _, s := range w.pgx.Status(w.ctx) {
-		if s.Stats.InUse != 0 {
-			t.Errorf("%s has %d connections in use after the transaction", s.Name, s.Stats.InUse)
-		}
+	for i := range w.pgx.Status(w.ctx) { // pgx closes a broken connection in the background
+		w.eventually("the transaction's connection is given back", func() bool { return w.pgx.Status(w.ctx)[i].Stats.InUse == 0 })
 	}
 
 	// Outside a transaction the batch takes effect, so the method evicts.
