@@ -82,7 +82,9 @@ func hitEqualsMiss(r *cacheRig) {
 	}
 	a, b := pair[row](r, cache.Config{})
 	*a.get(r.Context(), "k", build()).tags["a"] = 2
-	*b.get(r.Context(), "k", row{tags: map[string]*int{"a": new(0)}}).tags["a"] = 3
+	hit := b.get(r.Context(), "k", row{tags: map[string]*int{"a": new(0)}})
+	equalUnlessSlow(r.fleet, "it was a hit", hit.Big != 0, true)
+	*hit.tags["a"] = 3
 	b.want(r.Context(), "k", row{}, build())
 }
 
@@ -161,10 +163,11 @@ func missesLoadOnce(r *cacheRig) {
 			time.Sleep(50 * time.Millisecond)
 			return loads.Add(1), nil
 		})
-		if got != 1 || err != nil {
+		if got == 0 || err != nil {
 			r.Errorf("got the result of load %d, and error %v", got, err)
 		}
 	})
+	equalUnlessSlow(r.fleet, "loads", loads.Load(), 1)
 }
 
 func failuresNotKept(r *cacheRig) {
@@ -176,11 +179,11 @@ func failuresNotKept(r *cacheRig) {
 		_, _ = b.Get(r.Context(), "k", func(context.Context, string) (int, error) { panic("broken") })
 	}()
 	a.want(r.Context(), "k", 1, 1)
-	equal(r.fleet, "a failed load was waited for", time.Since(began) >= driver.LeaseTime, false)
+	equalUnlessSlow(r.fleet, "a failed load was waited for", time.Since(began) >= driver.LeaseTime, false)
 }
 
 func notFoundRemembered(r *cacheRig) {
-	errGone := errors.New("gone")
+	errGone, errLoaded := errors.New("gone"), errors.New("loaded again")
 	a, b := pair[int](r, cache.Config{Missing: time.Minute, NotFound: errGone})
 	for i, original := range []error{
 		sql.ErrNoRows, errGone, weft.NotFound, weft.Errorf(weft.NotFound, "no user %d", 7),
@@ -188,7 +191,8 @@ func notFoundRemembered(r *cacheRig) {
 	} {
 		key := fmt.Sprint(i)
 		equal(r.fleet, "the miss", a.fail(r.Context(), key, original), original)
-		hit := b.fail(r.Context(), key, errors.New("loaded again"))
+		hit := b.fail(r.Context(), key, errLoaded)
+		equalUnlessSlow(r.fleet, "it was loaded again", errors.Is(hit, errLoaded), false)
 		equal(r.fleet, "the hit's text", fmt.Sprint(hit), original.Error())
 		equal(r.fleet, "the hit's code", weft.CodeOf(hit), weft.CodeOf(original))
 		for _, target := range []error{sql.ErrNoRows, errGone, weft.NotFound} {
@@ -252,9 +256,9 @@ func batchLoadsMissing(r *cacheRig) {
 			return map[string]int{"b": 2}, nil
 		})
 		r.must(err)
+		equalUnlessSlow(r.fleet, "the keys loaded", asked, []string{"b", "none"})
 		equal(r.fleet, "the batch", got, map[string]int{"a": 1, "b": 2})
 	}
-	equal(r.fleet, "the keys loaded", asked, []string{"b", "none"})
 }
 
 func refreshKeepsPartition(r *cacheRig) {
@@ -276,12 +280,13 @@ func typesApart(r *cacheRig) {
 	type row struct{ ID int }
 	old := open[row](r, r.a, cache.Config{})
 	old.want(r.Context(), "k", row{1}, row{1})
+	oldIsKept := func() { old.want(r.Context(), "k", row{}, row{1}) }
 	renewOld := func() { old.wantSoon(r.Context(), time.Now(), "k", row{3}) }
 	{
 		type row struct{ Age int }
 		next := open[row](r, r.b, cache.Config{})
 		next.want(r.Context(), "k", row{2}, row{2})
-		equal(r.fleet, "the old version's entry", old.get(r.Context(), "k", struct{ ID int }{}).ID, 1)
+		oldIsKept()
 		next.Evict(r.Context(), "k")
 		renewOld()
 	}

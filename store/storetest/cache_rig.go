@@ -10,12 +10,8 @@ import (
 	"github.com/weft/weft/cache"
 )
 
-const (
-	// staleBound is how long a node may serve what another has evicted.
-	staleBound = time.Second
-	// patience bounds the wait for work in the background, on a busy machine.
-	patience = 20 * time.Second
-)
+// patience bounds the wait for work in the background, on a busy machine.
+const patience = time.Minute
 
 // A cacheRig is a fleet whose caches all have a local tier, or all have none.
 type cacheRig struct {
@@ -64,7 +60,11 @@ func (p probe[V]) put(ctx context.Context, key string, v V) {
 // want checks what is read while the source holds the given value.
 func (p probe[V]) want(ctx context.Context, key string, source, want V) {
 	p.rig.Helper()
-	equal(p.rig.fleet, "key "+key, p.get(ctx, key, source), want)
+	if got := p.get(ctx, key, source); reflect.DeepEqual(got, source) {
+		equalUnlessSlow(p.rig.fleet, "key "+key, got, want)
+	} else {
+		equal(p.rig.fleet, "key "+key, got, want)
+	}
 }
 
 // wantSoon checks that the source's value is read, as soon after an eviction as is promised.

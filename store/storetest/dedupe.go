@@ -106,6 +106,7 @@ func windowFollowsSuccess(f *fleet) {
 		time.Sleep(time.Millisecond)
 		err = duplicate()
 	}
+	equalUnlessSlow(f, "it is still in progress", errors.Is(err, dedupe.ErrInProgress), false)
 	if age := time.Since(succeeded); !errors.Is(err, dedupe.ErrDuplicate) && (err != nil || age < within-clockSlack) {
 		f.Errorf("a duplicate got %v, %v after the success", err, age)
 	}

@@ -8,6 +8,9 @@
 // The option is applied to many Apps. Each test's Apps have a name of their own,
 // so the store need not be empty, and its keys are left to expire. The tests use
 // the real clock, and run in parallel.
+//
+// A node does without a store that is slow to answer, and then loads what it has cached.
+// So a test that was slow and found such a miss is tried again. A wrong value fails at once.
 package storetest
 
 import (
@@ -22,8 +25,15 @@ import (
 	"github.com/weft/weft"
 )
 
-// clockSlack allows for a store's clock being coarser than the test's.
-const clockSlack = 3 * time.Millisecond
+const (
+	// clockSlack allows for a store's clock being coarser than the test's.
+	clockSlack = 3 * time.Millisecond
+	// staleBound is how long a node may serve what another has evicted. A node
+	// that has not heard from the store for so long stops using its memory.
+	staleBound = time.Second
+	// maxTries bounds how often a slow test runs.
+	maxTries = 10
+)
 
 // A suite maps the names of behaviours to their tests.
 type suite map[string]func(*fleet)
@@ -44,7 +54,15 @@ func (tests suite) run(t *testing.T, store weft.Option, nodes layout) {
 		}
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(newFleet(t, "storetest-"+rand.Text()[:12], store, nodes))
+			for try, again := 1, true; again; try++ {
+				again = false
+				t.Run("try", func(t *testing.T) {
+					defer func() { again = t.Skipped() }()
+					f := newFleet(t, "storetest-"+rand.Text()[:12], store, nodes)
+					f.mayRepeat = try < maxTries
+					test(f)
+				})
+			}
 		})
 	}
 }
@@ -52,14 +70,16 @@ func (tests suite) run(t *testing.T, store weft.Option, nodes layout) {
 // A fleet is one test's Apps, which have one name and one store.
 type fleet struct {
 	*testing.T
-	name  string
-	store weft.Option
-	a, b  *weft.App // the same one if the store is not shared
+	name      string
+	store     weft.Option
+	a, b      *weft.App // the same one if the store is not shared
+	began     time.Time
+	mayRepeat bool
 }
 
 func newFleet(t *testing.T, name string, store weft.Option, nodes layout) *fleet {
 	t.Helper()
-	f := &fleet{T: t, name: name, store: store}
+	f := &fleet{T: t, name: name, store: store, began: time.Now()}
 	f.a = f.node()
 	if f.b = f.a; nodes == twoNodes {
 		f.b = f.node()
@@ -102,6 +122,16 @@ func equal[T any](f *fleet, what string, got, want T) {
 	if !reflect.DeepEqual(got, want) {
 		f.Errorf("%s: got %+v, want %+v", what, got, want)
 	}
+}
+
+// equalUnlessSlow is for what holds only while the store answers promptly, such as
+// a hit. If it does not hold and the test has been slow, the test is tried again.
+func equalUnlessSlow[T any](f *fleet, what string, got, want T) {
+	f.Helper()
+	if age := time.Since(f.began); f.mayRepeat && age >= staleBound && !reflect.DeepEqual(got, want) {
+		f.Skipf("%s: got %+v after %v, want %+v; trying again", what, got, age, want)
+	}
+	equal(f, what, got, want)
 }
 
 // together makes n calls at once, and waits for them.
