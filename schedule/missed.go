@@ -4,14 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/weft/weft/fleet"
-	"github.com/weft/weft/internal/retry"
-	"github.com/weft/weft/internal/tasks"
-	"github.com/weft/weft/lock"
 )
 
 // Missed says what becomes of the ticks that pass while no node runs. Except with [Skip], the job
@@ -96,97 +92,6 @@ func (j *job) owed(through, now time.Time, n int) (ticks []time.Time) {
 		}
 	}
 	return ticks[max(len(ticks)-n, 0):]
-}
-
-// A turn is a tick that this node has taken from the record.
-type turn struct {
-	tick time.Time
-	late bool
-}
-
-// take claims the next tick that is owed, which is zero if there is none. A record that the
-// store has lost owes only the ticks after since.
-func (j *job) take(ctx context.Context, since, now time.Time) (t turn, _ error) {
-	n := maxMissed
-	if j.missed == Once {
-		n = 1
-	}
-	err := j.record.update(ctx, func(r *record) {
-		if t = (turn{}); r.Through.IsZero() {
-			r.Through = since
-		}
-		if r.Paused {
-			return
-		}
-		if ticks := j.owed(r.Through, now, n); len(r.Returned) > 0 && (j.missed == All || len(ticks) == 0) {
-			t, r.Returned = turn{r.Returned[0], true}, r.Returned[1:]
-		} else if len(ticks) > 0 {
-			t, r.Through, r.Returned = turn{ticks[0], ticks[0].Before(j.since)}, ticks[0], nil
-		}
-	})
-	return t, err
-}
-
-// giveBack makes a tick owed again. It goes on trying while the store is down, unless the App stops.
-func (j *job) giveBack(ctx context.Context, tick time.Time) {
-	const keptReturns = 16
-	id := rand.Uint32()
-	for {
-		err := j.record.update(ctx, func(r *record) {
-			if i, known := slices.BinarySearchFunc(r.Returned, tick, time.Time.Compare); !known && !r.Paused && !slices.Contains(r.Returns, id) {
-				r.Returned = slices.Insert(r.Returned, i, tick)
-				r.Returned, r.Returns = r.Returned[max(len(r.Returned)-maxMissed, 0):], append(r.Returns[max(len(r.Returns)-keptReturns, 0):], id)
-			}
-		})
-		if err == nil {
-			return
-		}
-		if j.reportOutage(ctx, err); j.scheduler.app.Stopping() || !tasks.Sleep(ctx, retryEvery) {
-			return
-		}
-	}
-}
-
-// catchUp runs the ticks that are owed, for the claim of first. One that is late waits for the
-// job's lock, as each does with [All]. It waits in the record, so that the ticks keep their order.
-func (j *job) catchUp(ctx context.Context, clock reading, first time.Time) {
-	app := j.scheduler.app
-	for since, until := first.Add(-1), clock.now(); !app.Stopping(); {
-		t, err := j.take(ctx, since, until)
-		if err != nil {
-			j.reportOutage(ctx, err)
-			tasks.Sleep(ctx, retryEvery)
-			continue
-		}
-		if t.tick.IsZero() {
-			return
-		}
-		since = t.tick
-		if run := j.runWhenLockAnswers(ctx, clock, t.tick); isNotRun(run) || run.Outcome == Skipped && (t.late || j.missed == All) {
-			j.giveBack(ctx, t.tick)
-			tasks.Sleep(ctx, retryEvery)
-		}
-		if j.missed == All {
-			until = clock.now()
-		}
-	}
-	if known := j.record.last(); known != nil { // the next node to start goes on at once
-		_, _ = j.marks.updateClaimed(ctx, func(last int64) int64 { return min(last, known.settled().UnixMicro()) })
-	}
-}
-
-// runWhenLockAnswers keeps the tick while the store is down, since it could not be given back either.
-func (j *job) runWhenLockAnswers(ctx context.Context, clock reading, tick time.Time) Run {
-	for pause := (retry.Backoff{First: retryEvery, Max: 4 * retryEvery}); ; {
-		if run := j.run(ctx, clock, tick); !isNotRun(run) || !pause.Sleep(ctx) || j.scheduler.app.Stopping() {
-			return run
-		}
-	}
-}
-
-func isNotRun(run Run) bool {
-	_, ok := errors.AsType[*lock.NotRunError](run.Err)
-	return ok
 }
 
 // markHandled records that no tick until through is owed. A job with [Skip] calls it, so that

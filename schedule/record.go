@@ -29,8 +29,9 @@ type record struct {
 	Version     int
 	Paused      bool        `json:",omitzero"`
 	Through     time.Time   `json:",omitzero"`  // no tick until then is owed; see [Missed]
+	Turn        turn        `json:",omitzero"`  // the latest, until it ends
 	Returned    []time.Time `json:",omitempty"` // earlier ticks that are owed all the same, in order
-	Returns     []uint32    `json:",omitempty"` // the ids of the latest returns, so that none counts twice
+	Returns     []uint32    `json:",omitempty"` // the latest turns that were given back, so that none counts twice
 	LastSuccess time.Time   `json:",omitzero"`
 	Runs        []storedRun `json:",omitempty"` // the latest first
 	Pauses      []Pause     `json:",omitempty"`

@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -26,13 +27,19 @@ type lasting struct {
 	locks weft.Option
 	down  atomic.Bool
 	calls atomic.Int64
+
+	losesReply atomic.Bool // to the next write
 }
 
 func (l *lasting) Swap(ctx context.Context, name, old, next string, ttl time.Duration) (string, error) {
 	if l.calls.Add(1); l.down.Load() {
 		return "", errDown
 	}
-	return l.Store.Swap(ctx, name, old, next, ttl)
+	found, err := l.Store.Swap(ctx, name, old, next, ttl)
+	if found == old && next != old && l.losesReply.Swap(false) {
+		return "", errDown
+	}
+	return found, err
 }
 
 // withEachLockStore has one test share its marks too, as on Redis, and one lose them at each start.
@@ -303,9 +310,54 @@ func TestTicksThatPassDuringAnotherNodesRunAreMadeUpFor(t *testing.T) {
 		l.node(t, j)
 		l.node(t, j)
 		pass(270 * time.Second)
-		if got := slices.Sorted(slices.Values(k.all())); strings.Join(got, " ") != "1m 2m 3m 4m" {
-			t.Errorf("it ran for %q, want each of four ticks", got)
+		k.want(t, "1m 2m 3m 4m")
+	})
+}
+
+func TestNodesThatCatchUpTogetherKeepTheOrder(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		k := ticks{then: exclusive(50 * time.Second)}
+		j := k.job(schedule.All)
+		n := l.node(t, j)
+		pass(time.Second)
+		n.stop(t)
+		pass(10 * time.Minute)
+		for _, toTheLock := range []time.Duration{time.Millisecond, 700 * time.Millisecond, 3 * time.Second} {
+			slow := j
+			slow.Run = func(ctx context.Context) error { time.Sleep(toTheLock); return j.Run(ctx) }
+			l.node(t, slow)
 		}
+		pass(time.Hour)
+		got := k.all()
+		for i := range 59 {
+			if want := fmt.Sprint(i+1, "m"); i >= len(got) || got[i] != want {
+				t.Fatalf("it ran for %q, want %s in place %d", got, want, i+1)
+			}
+		}
+	})
+}
+
+func TestATickIsRunThoughTheReplyToItsTakingIsLost(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		var k ticks
+		l.node(t, k.job(schedule.All))
+		pass(30 * time.Second)
+		l.losesReply.Store(true)
+		pass(100 * time.Second)
+		k.want(t, "1m 2m")
+	})
+}
+
+func TestANodeThatStopsAfterARunHoldsUpNoOther(t *testing.T) {
+	withEachLockStore(t, func(t *testing.T, l *lasting) {
+		k := ticks{then: exclusive(time.Second)}
+		j := k.job(schedule.All)
+		n := l.node(t, j)
+		pass(time.Minute + time.Millisecond)
+		n.stop(t)
+		l.node(t, j)
+		pass(61 * time.Second)
+		k.want(t, "1m 2m")
 	})
 }
 
@@ -337,9 +389,7 @@ func TestANodeThatStopsWhileItWaitsRepeatsNoTickOfAnother(t *testing.T) {
 		pass(time.Minute)
 		n.stop(t)
 		pass(time.Minute)
-		if got := slices.Sorted(slices.Values(k.all())); strings.Join(got, " ") != "1m 2m 3m 4m 5m" {
-			t.Errorf("it ran for %q, want each of five ticks once", got)
-		}
+		k.want(t, "1m 2m 3m 4m 5m")
 	})
 }
 
