@@ -193,6 +193,7 @@ func TestWhatCannotBeStoredIsRefusedAtTheEnqueue(t *testing.T) {
 	r.is(r.Plain(r.ctx, 1, strings.Repeat("a", job.MaxPayload)), weft.TooLarge)
 	r.says(r.Plain(r.ctx, 1, "\xb2\xe8"), "the argument note cannot be stored: it has a string that is not UTF-8")
 	r.is(r.Expire(r.ctx, " ", 0), job.ErrEmptyKey)
+	r.says(r.Expire(r.ctx, "a", 101*365*24*time.Hour), "give at most 100 years")
 	gone, cancel := context.WithCancel(r.ctx)
 	cancel()
 	r.is(r.Plain(gone, 1, ""), context.Canceled)
